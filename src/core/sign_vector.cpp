@@ -1,0 +1,61 @@
+#include "core/sign_vector.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace dualgraph {
+namespace {
+
+constexpr std::size_t shift_of_byte(std::size_t byte) {
+  return word_bits - 8 - 8 * (byte % sizeof(Word));
+}
+
+}  // namespace
+
+std::size_t first_difference(SignView left, SignView right) {
+  for (std::size_t word = 0; word < left.size(); ++word) {
+    if (left[word] != right[word]) {
+      return word * word_bits + std::countl_zero(left[word] ^ right[word]);
+    }
+  }
+  return left.size() * word_bits;
+}
+
+std::size_t hamming_distance(SignView left, SignView right) {
+  std::size_t distance = 0;
+  for (std::size_t word = 0; word < left.size(); ++word) {
+    distance += std::popcount(left[word] ^ right[word]);
+  }
+  return distance;
+}
+
+void pack(SignView signs, std::span<std::uint8_t> bytes) {
+  for (std::size_t byte = 0; byte < bytes.size(); ++byte) {
+    bytes[byte] = static_cast<std::uint8_t>(signs[byte / sizeof(Word)] >> shift_of_byte(byte));
+  }
+}
+
+void unpack(std::span<const std::uint8_t> bytes, std::span<Word> signs) {
+  std::ranges::fill(signs, 0);
+  for (std::size_t byte = 0; byte < bytes.size(); ++byte) {
+    signs[byte / sizeof(Word)] |= Word{bytes[byte]} << shift_of_byte(byte);
+  }
+}
+
+std::string to_text(SignView signs, std::size_t neurons) {
+  std::string text;
+  for (std::size_t neuron = 0; neuron < neurons; ++neuron) {
+    text += is_active(signs, neuron) ? '1' : '0';
+  }
+  return text;
+}
+
+SignVector signs_from_text(std::string_view text) {
+  SignVector signs(words_for(text.size()));
+  for (std::size_t neuron = 0; neuron < text.size(); ++neuron) {
+    set_active(signs, neuron, text[neuron] == '1');
+  }
+  return signs;
+}
+
+}  // namespace dualgraph

@@ -1,0 +1,59 @@
+// One bit per neuron. Neuron 0 is the highest bit of word 0 and unused bits are 0, so comparing
+// words in order gives the bytewise order of numpy.packbits, which is the order of a graph file.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace dualgraph {
+
+using Word = std::uint64_t;
+using SignVector = std::vector<Word>;
+using SignView = std::span<const Word>;
+
+inline constexpr std::size_t word_bits = 64;
+
+/// At least 1, so that a network without neurons still has a pattern to store.
+constexpr std::size_t words_for(std::size_t neurons) {
+  return neurons == 0 ? 1 : (neurons + word_bits - 1) / word_bits;
+}
+
+constexpr std::size_t bytes_for(std::size_t neurons) {
+  return (neurons + 7) / 8;
+}
+
+constexpr Word bit_of(std::size_t neuron) {
+  return Word{1} << (word_bits - 1 - neuron % word_bits);
+}
+
+constexpr bool is_active(SignView signs, std::size_t neuron) {
+  return (signs[neuron / word_bits] & bit_of(neuron)) != 0;
+}
+
+constexpr void set_active(std::span<Word> signs, std::size_t neuron, bool active) {
+  Word& word = signs[neuron / word_bits];
+  word = (word & ~bit_of(neuron)) | (active ? bit_of(neuron) : 0);
+}
+
+constexpr void flip(std::span<Word> signs, std::size_t neuron) {
+  signs[neuron / word_bits] ^= bit_of(neuron);
+}
+
+/// The lowest neuron whose bit differs, or all the bits of the words if none does.
+std::size_t first_difference(SignView left, SignView right);
+
+std::size_t hamming_distance(SignView left, SignView right);
+
+/// To and from the bytes of numpy.packbits.
+void pack(SignView signs, std::span<std::uint8_t> bytes);
+void unpack(std::span<const std::uint8_t> bytes, std::span<Word> signs);
+
+/// To and from text such as "0110".
+std::string to_text(SignView signs, std::size_t neurons);
+SignVector signs_from_text(std::string_view text);
+
+}  // namespace dualgraph

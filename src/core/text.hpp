@@ -1,0 +1,18 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+namespace dualgraph {
+
+/// Without the white space at both ends.
+std::string_view trim(std::string_view text);
+
+/// The pieces between separators, empty ones too.
+std::vector<std::string_view> split(std::string_view text, char separator);
+
+/// The double nearest to all of `text`, whatever the locale. Takes "+1", "inf" and "nan" too.
+std::optional<double> parse_double(std::string_view text);
+
+}  // namespace dualgraph

@@ -1,0 +1,47 @@
+// What the enumeration asks of geometry. A cell is a convex part of the domain on which the neurons
+// decided so far keep their signs. It follows a depth-first search, so it is a stack: `push`
+// narrows it to one side of a neuron and `pop` undoes that.
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "core/sign_vector.hpp"
+
+namespace dualgraph {
+
+/// Where a cell lies, for one neuron. A neuron that is zero all over the cell is inactive.
+enum class Side : std::uint8_t { inactive, active, both };
+
+/// The neighbours of a region that come after it in file order, so that each edge is listed once.
+struct Neighbours {
+  /// For those that differ in one bit, the neuron that turns active. Ascending.
+  std::vector<std::uint32_t> flips;
+  /// The whole patterns of those that differ in more, back to back and in no particular order.
+  std::vector<Word> patterns;
+
+  void clear() {
+    flips.clear();
+    patterns.clear();
+  }
+};
+
+/// A cell starts as the whole domain. Along any path of the search it meets the neurons in order.
+template <class C>
+concept Cell = requires(C cell, std::size_t index, bool active, SignView signs, Neighbours& found) {
+  /// Comes before the first neuron of layer `index`; `signs` holds the bits of the earlier layers.
+  cell.enter_layer(index, signs);
+  /// Does neuron `index` cut the cell into two full-dimensional parts?
+  { cell.side(index) } -> std::same_as<Side>;
+  /// Only after `side` said `both`: once or twice, with the `pop` of the first between them.
+  cell.push(index, active);
+  cell.pop();
+  /// Once all neurons are decided: appends to `found`.
+  cell.find_neighbours(signs, found);
+  /// How many decisions have needed exact arithmetic.
+  { cell.exact_decisions() } -> std::same_as<std::uint64_t>;
+};
+
+}  // namespace dualgraph

@@ -1,0 +1,107 @@
+#include "network/domain.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <limits>
+
+#include "core/text.hpp"
+#include "dualgraph/error.hpp"
+
+namespace dualgraph {
+namespace {
+
+constexpr double no_bound = std::numeric_limits<double>::infinity();
+
+double parse_bound(std::string_view text) {
+  const auto bound = parse_double(text);
+  if (!bound || std::isnan(*bound)) {
+    throw InputError(fmt::format("the box has a bound '{}' that is not a number", trim(text)));
+  }
+  return *bound;
+}
+
+bool all_equal(const std::vector<double>& values) {
+  return std::ranges::adjacent_find(values, std::not_equal_to{}) == values.end();
+}
+
+std::string describe_box(const Domain& domain) {
+  if (all_equal(domain.lower) && all_equal(domain.upper)) {
+    return domain.lower[0] == -no_bound && domain.upper[0] == no_bound
+               ? fmt::format("all of R^{}", domain.inputs())
+               : fmt::format("[{}, {}]^{}", domain.lower[0], domain.upper[0], domain.inputs());
+  }
+  constexpr std::size_t most_shown = 8;
+  std::string text;
+  for (std::size_t input = 0; input < std::min(domain.inputs(), most_shown); ++input) {
+    text +=
+        fmt::format("{}[{}, {}]", input > 0 ? " x " : "", domain.lower[input], domain.upper[input]);
+  }
+  return domain.inputs() > most_shown ? fmt::format("{} x ... ({} inputs)", text, domain.inputs())
+                                      : text;
+}
+
+}  // namespace
+
+Domain Domain::unbounded(std::size_t inputs) {
+  return cube(inputs, -no_bound, no_bound);
+}
+
+Domain Domain::cube(std::size_t inputs, double lower, double upper) {
+  return {std::vector(inputs, lower), std::vector(inputs, upper), {}};
+}
+
+Domain parse_box(std::string_view text, std::size_t inputs) {
+  Domain domain;
+  for (const std::string_view interval : split(text, ',')) {
+    const auto bounds = split(interval, ':');
+    if (bounds.size() != 2) {
+      throw InputError(
+          fmt::format("the box has an interval '{}' that is not of the form LO:HI", interval));
+    }
+    domain.lower.push_back(parse_bound(bounds[0]));
+    domain.upper.push_back(parse_bound(bounds[1]));
+  }
+  if (domain.inputs() == 1) {
+    domain = Domain::cube(inputs, domain.lower[0], domain.upper[0]);
+  }
+  check_domain(domain, inputs);
+  return domain;
+}
+
+void check_domain(const Domain& domain, std::size_t inputs) {
+  if (domain.lower.size() != inputs || domain.upper.size() != inputs) {
+    throw InputError(fmt::format("the box has {} intervals, but the network has {} inputs",
+                                 domain.inputs(), inputs));
+  }
+  for (std::size_t input = 0; input < inputs; ++input) {
+    const double lower = domain.lower[input];
+    const double upper = domain.upper[input];
+    if (!(lower <= upper) || lower == no_bound || upper == -no_bound) {
+      throw InputError(
+          fmt::format("the box is empty: input {} has the bounds {}:{}", input, lower, upper));
+    }
+  }
+  for (const HalfSpace& half : domain.half_spaces) {
+    if (half.normal.size() != inputs) {
+      throw InputError(
+          fmt::format("a half-space has {} coefficients, but the network has {} inputs",
+                      half.normal.size(), inputs));
+    }
+    const auto is_finite = [](double value) { return std::isfinite(value); };
+    if (!is_finite(half.offset) || !std::ranges::all_of(half.normal, is_finite)) {
+      throw InputError("a half-space has a coefficient that is NaN or infinite");
+    }
+  }
+}
+
+std::string describe(const Domain& domain) {
+  const std::size_t cuts = domain.half_spaces.size();
+  return cuts == 0 ? describe_box(domain)
+                   : fmt::format("{} cut by {} half-space{}", describe_box(domain), cuts,
+                                 cuts == 1 ? "" : "s");
+}
+
+}  // namespace dualgraph

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace dualgraph {
+
+/// normal . x <= offset
+struct HalfSpace {
+  std::vector<double> normal;
+  double offset = 0;
+
+  bool operator==(const HalfSpace&) const = default;
+};
+
+/// The inputs that count: a box, cut by half-spaces. A bound may be infinite. Equal bounds fix an
+/// input, and dimensions are then counted without it.
+struct Domain {
+  std::vector<double> lower;
+  std::vector<double> upper;
+  std::vector<HalfSpace> half_spaces;
+
+  static Domain unbounded(std::size_t inputs);
+  static Domain cube(std::size_t inputs, double lower, double upper);
+
+  [[nodiscard]] std::size_t inputs() const { return lower.size(); }
+  [[nodiscard]] bool is_fixed(std::size_t input) const { return lower[input] == upper[input]; }
+  bool operator==(const Domain&) const = default;
+};
+
+/// Reads "LO:HI" for every input, or "LO:HI,LO:HI,..." for each. Throws InputError.
+Domain parse_box(std::string_view text, std::size_t inputs);
+
+/// Throws InputError if the box is empty, or if the domain does not fit that many inputs.
+void check_domain(const Domain& domain, std::size_t inputs);
+
+/// One short line for people.
+std::string describe(const Domain& domain);
+
+}  // namespace dualgraph

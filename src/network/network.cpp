@@ -1,0 +1,125 @@
+#include "network/network.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <numeric>
+
+#include "core/overloaded.hpp"
+#include "dualgraph/error.hpp"
+
+namespace dualgraph {
+namespace {
+
+[[noreturn]] void refuse(const Node& node, std::string_view fault) {
+  throw InputError(fmt::format("layer '{}' {}", node.name, fault));
+}
+
+void check_finite(const Node& node, std::span<const double> values, std::string_view what) {
+  for (const double value : values) {
+    if (!std::isfinite(value)) {
+      refuse(node,
+             fmt::format("has a {} that is {}", what, std::isnan(value) ? "NaN" : "infinite"));
+    }
+  }
+}
+
+void check_one_per_output(const Node& node, std::span<const double> values, std::string_view what) {
+  if (values.size() != node.size()) {
+    refuse(node, fmt::format("has {} outputs but {} {} values", node.size(), values.size(), what));
+  }
+  check_finite(node, values, what);
+}
+
+void check_input_count(const Node& node, std::size_t taken, const Node& source) {
+  if (taken != source.size()) {
+    refuse(node,
+           fmt::format("takes {} inputs, but '{}' before it gives {}: the shapes do not chain",
+                       taken, source.name, source.size()));
+  }
+}
+
+void check_affine(const Node& node, const Affine& affine, std::span<const Node> earlier) {
+  for (const Term& term : affine.terms) {
+    if (!is_consistent(term.map) || rows_of(term.map) != node.size()) {
+      refuse(node, "has weights that do not fit its shape");
+    }
+    check_input_count(node, columns_of(term.map), earlier[term.source]);
+    check_finite(node, weights_of(term.map), "weight");
+  }
+  check_one_per_output(node, affine.bias, "bias");
+  if (!affine.divisors.empty()) {
+    check_one_per_output(node, affine.divisors, "divisor");
+    if (std::ranges::count(affine.divisors, 0.0) > 0) {
+      refuse(node, "divides by zero");
+    }
+  }
+}
+
+}  // namespace
+
+std::size_t size_of(const Shape& shape) {
+  return std::accumulate(shape.begin(), shape.end(), std::size_t{1}, std::multiplies{});
+}
+
+std::vector<std::size_t> Node::sources() const {
+  std::vector<std::size_t> found;
+  std::visit(Overloaded{[](const Input&) {},
+                        [&](const Affine& affine) {
+                          for (const Term& term : affine.terms) {
+                            found.push_back(term.source);
+                          }
+                        },
+                        [&](const auto& unary) { found.push_back(unary.source); }},
+             operation);
+  return found;
+}
+
+Network::Network(Shape input_shape) {
+  if (size_of(input_shape) == 0) {
+    throw InputError("the network has no inputs");
+  }
+  nodes_.push_back({"input", std::move(input_shape), Input{}});
+}
+
+std::size_t Network::add(Node node) {
+  if (node.size() == 0) {
+    refuse(node, "has no outputs");
+  }
+  for (const std::size_t source : node.sources()) {
+    if (source >= nodes_.size()) {
+      refuse(node, "uses a layer that does not come before it");
+    }
+  }
+  std::visit(
+      Overloaded{[&](const Input&) { refuse(node, "is a second input"); },
+                 [&](const Affine& affine) { check_affine(node, affine, nodes_); },
+                 [&](const Rectifier& rectifier) {
+                   check_input_count(node, node.size(), nodes_[rectifier.source]);
+                   check_one_per_output(node, rectifier.slopes, "slope");
+                   layers_.push_back({nodes_.size(), rectifier.source, neurons(), node.size()});
+                 }},
+      node.operation);
+  nodes_.push_back(std::move(node));
+  return nodes_.size() - 1;
+}
+
+std::size_t Network::add_dense(std::string name, DenseMap weights, std::vector<double> bias) {
+  Shape shape{weights.rows};
+  Affine affine{.terms = {}, .bias = std::move(bias), .divisors = {}};
+  affine.terms.push_back({nodes_.size() - 1, std::move(weights)});
+  return add({std::move(name), std::move(shape), std::move(affine)});
+}
+
+std::size_t Network::add_rectifier(std::string name, double slope) {
+  return add({std::move(name), nodes_.back().shape,
+              Rectifier{nodes_.size() - 1, std::vector(outputs(), slope)}});
+}
+
+std::size_t Network::layer_of(std::size_t neuron) const {
+  return std::ranges::upper_bound(layers_, neuron, {}, &Layer::first_neuron) - layers_.begin() - 1;
+}
+
+}  // namespace dualgraph

@@ -1,0 +1,97 @@
+// A network is a list of nodes, each computed from earlier ones. Affine steps in a row stay apart:
+// their product is not a double, and the network is its stored weights read as exact numbers.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "network/linear_map.hpp"
+
+namespace dualgraph {
+
+using Shape = std::vector<std::size_t>;
+
+std::size_t size_of(const Shape& shape);
+
+struct Input {
+  bool operator==(const Input&) const = default;
+};
+
+struct Term {
+  std::size_t source = 0;
+  LinearMap map;
+
+  bool operator==(const Term&) const = default;
+};
+
+/// (sum of the terms + bias) / divisors, element by element.
+struct Affine {
+  std::vector<Term> terms;
+  std::vector<double> bias;
+  std::vector<double> divisors;  ///< empty for none
+
+  bool operator==(const Affine&) const = default;
+};
+
+/// A hidden layer: x where x > 0, and slope * x elsewhere.
+struct Rectifier {
+  std::size_t source = 0;
+  std::vector<double> slopes;  ///< one per neuron; 0 for ReLU
+
+  bool operator==(const Rectifier&) const = default;
+};
+
+struct Node {
+  std::string name;
+  Shape shape;
+  std::variant<Input, Affine, Rectifier> operation;
+
+  [[nodiscard]] std::size_t size() const { return size_of(shape); }
+  /// The nodes that this one is computed from.
+  [[nodiscard]] std::vector<std::size_t> sources() const;
+  bool operator==(const Node&) const = default;
+};
+
+/// Where a hidden layer lies among the nodes and in a sign vector.
+struct Layer {
+  std::size_t node = 0;
+  std::size_t source = 0;  ///< the node of its pre-activations
+  std::size_t first_neuron = 0;
+  std::size_t width = 0;
+
+  [[nodiscard]] std::size_t end_neuron() const { return first_neuron + width; }
+  bool operator==(const Layer&) const = default;
+};
+
+/// Node 0 is the input and the last node is the output.
+class Network {
+ public:
+  explicit Network(Shape input_shape);
+
+  /// Appends a node and returns its number. Throws InputError, naming the node, if its sizes do
+  /// not chain or a weight is not finite.
+  std::size_t add(Node node);
+  /// Append a node that is fed by the last one.
+  std::size_t add_dense(std::string name, DenseMap weights, std::vector<double> bias);
+  std::size_t add_rectifier(std::string name, double slope = 0);
+
+  [[nodiscard]] std::span<const Node> nodes() const { return nodes_; }
+  [[nodiscard]] std::span<const Layer> layers() const { return layers_; }
+  [[nodiscard]] std::size_t inputs() const { return nodes_.front().size(); }
+  [[nodiscard]] std::size_t outputs() const { return nodes_.back().size(); }
+  [[nodiscard]] std::size_t neurons() const {
+    return layers_.empty() ? 0 : layers_.back().end_neuron();
+  }
+  [[nodiscard]] std::size_t layer_of(std::size_t neuron) const;
+
+  bool operator==(const Network&) const = default;
+
+ private:
+  std::vector<Node> nodes_;
+  std::vector<Layer> layers_;
+};
+
+}  // namespace dualgraph

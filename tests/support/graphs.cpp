@@ -1,0 +1,100 @@
+#include "support/graphs.hpp"
+
+#include <algorithm>
+#include <fstream>
+#include <stdexcept>
+
+namespace dualgraph::testing {
+namespace {
+
+struct TextSink : RegionSink {
+  explicit TextSink(std::size_t neuron_count) : neurons(neuron_count) {}
+
+  void add(SignView pattern, const Neighbours& neighbours, double /*share*/) override {
+    const std::string text = to_text(pattern, neurons);
+    for (const std::size_t neuron : neighbours.flips) {
+      edges.emplace_back(regions.size(), text).second[neuron] = '1';
+    }
+    for (std::size_t at = 0; at < neighbours.patterns.size(); at += pattern.size()) {
+      edges.emplace_back(regions.size(),
+                         to_text(SignView(neighbours.patterns).subspan(at), neurons));
+    }
+    regions.push_back(text);
+  }
+
+  std::size_t neurons;
+  std::vector<std::string> regions;
+  std::vector<std::pair<std::size_t, std::string>> edges;
+};
+
+}  // namespace
+
+std::filesystem::path data_file(const std::string& name) {
+  return std::filesystem::path(DUALGRAPH_SOURCE_DIR) / "tests" / "data" / name;
+}
+
+std::vector<std::string> known_graph_names() {
+  std::vector<std::string> names;
+  for (const auto& entry : std::filesystem::directory_iterator(data_file("exact"))) {
+    if (entry.path().extension() == ".npz") {
+      names.push_back(entry.path().stem());
+    }
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
+KnownGraph known_graph(const std::string& name) {
+  KnownGraph known{data_file("exact/" + name + ".npz"), {}, {}};
+  std::ifstream file(data_file("exact/" + name + ".graph.txt"));
+  file.exceptions(std::ios::failbit);
+  std::string heading;
+  std::size_t count = 0;
+  file >> heading >> known.box >> heading >> count;
+  if (known.box == "none") {
+    known.box = "-inf:inf";
+  }
+  known.graph.regions.resize(count);
+  for (std::string& region : known.graph.regions) {
+    file >> region;
+  }
+  file >> heading >> count;
+  known.graph.edges.resize(count);
+  for (auto& [from, to] : known.graph.edges) {
+    file >> from >> to;
+  }
+  return known;
+}
+
+SmallGraph collect_graph(RegionSearch& search, std::size_t neurons) {
+  TextSink sink(neurons);
+  search.run({.signs = SignVector(words_for(neurons))}, sink);
+  SmallGraph graph{std::move(sink.regions), {}};
+  for (const auto& [from, pattern] : sink.edges) {
+    const auto to = std::ranges::lower_bound(graph.regions, pattern);
+    if (to == graph.regions.end() || *to != pattern) {
+      throw std::logic_error("the neighbour " + pattern + " of " + graph.regions[from] +
+                             " is no region");
+    }
+    graph.edges.emplace_back(from, to - graph.regions.begin());
+  }
+  std::ranges::sort(graph.edges);
+  return graph;
+}
+
+Network relu_network(const std::vector<Rows>& layers) {
+  Network network({layers.front().front().size() - 1});
+  for (const Rows& rows : layers) {
+    DenseMap map{rows.size(), network.outputs(), {}};
+    std::vector<double> bias;
+    for (const auto& row : rows) {
+      map.weights.insert(map.weights.end(), row.begin(), row.end() - 1);
+      bias.push_back(row.back());
+    }
+    network.add_dense("dense", std::move(map), std::move(bias));
+    network.add_rectifier("relu");
+  }
+  return network;
+}
+
+}  // namespace dualgraph::testing

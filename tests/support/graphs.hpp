@@ -1,0 +1,39 @@
+// Whole small graphs as text, to compare with known answers.
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "regions/search.hpp"
+
+namespace dualgraph::testing {
+
+struct SmallGraph {
+  std::vector<std::string> regions;                        ///< ascending, such as "0110"
+  std::vector<std::pair<std::size_t, std::size_t>> edges;  ///< ascending, first < second
+
+  bool operator==(const SmallGraph&) const = default;
+};
+
+/// A case from tests/data/exact, whose graph was computed in rational arithmetic.
+struct KnownGraph {
+  std::filesystem::path network_file;
+  std::string box;  ///< as for --box
+  SmallGraph graph;
+};
+
+std::filesystem::path data_file(const std::string& name);
+std::vector<std::string> known_graph_names();
+KnownGraph known_graph(const std::string& name);
+
+/// Runs the whole search. Throws if a neighbour is not among the regions.
+SmallGraph collect_graph(RegionSearch& search, std::size_t neurons);
+
+/// A ReLU network from rows of weights, each with its bias last. It ends in a hidden layer.
+using Rows = std::vector<std::vector<double>>;
+Network relu_network(const std::vector<Rows>& layers);
+
+}  // namespace dualgraph::testing
