@@ -1,0 +1,43 @@
+#!/usr/bin/env bash
+# Usage: tools/lint.sh [FOLDER...]
+# Runs clang-format, clang-tidy and shellcheck on the project, or on the folders named, relative to
+# its root. Any finding is an error. Needs build/ configured with -DDUALGRAPH_TESTS=ON.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+# Most of clang-tidy's time goes into library headers, so a folder is one translation unit: its
+# first source gives the compiler flags, and the others are included before it.
+tidy_folder() {
+  local sources=("$PWD/$1"/*.cpp) includes=() source findings
+  for source in "${sources[@]:1}"; do
+    includes+=(--extra-arg=-include "--extra-arg=$source")
+  done
+  if ! findings=$(clang-tidy-19 --quiet -p build "${includes[@]}" "${sources[0]}" 2>&1); then
+    printf '%s\n' "$findings"
+    return 1
+  fi
+  echo "clang-tidy: $1 is clean ($SECONDS s)"
+}
+export -f tidy_folder
+
+if [[ ! -f build/compile_commands.json ]]; then
+  echo "lint.sh: first run cmake -S . -B build -DDUALGRAPH_TESTS=ON" >&2
+  exit 2
+fi
+folders=("$@")
+if (($# == 0)); then
+  folders=(include src tests tools .ci)
+  if [[ -d jobs ]]; then
+    folders+=(jobs)
+  fi
+fi
+
+status=0
+find "${folders[@]}" -name '*.[ch]pp' -print0 |
+  xargs -0 -r clang-format-19 --dry-run --Werror || status=1
+find "${folders[@]}" -type f \( -name '*.sh' -o -name '*.sbatch' -o -path '*.ci/run' \) -print0 |
+  xargs -0 -r shellcheck --external-sources || status=1
+# shellcheck disable=SC2016  # The inner shell expands $1.
+find "${folders[@]}" -name '*.cpp' -printf '%h\0' | sort -zu |
+  xargs -0 -r -n 1 -P "${LINT_JOBS:-2}" bash -c 'tidy_folder "$1"' tidy || status=1
+exit "$status"

@@ -1,0 +1,38 @@
+#!/usr/bin/env bash
+# Usage: tools/setup.sh [build] [test] [lint]
+# Installs what is missing from those groups of tools/packages.txt (default: build), as root or
+# through sudo.
+set -euo pipefail
+
+list="$(dirname "${BASH_SOURCE[0]}")/packages.txt"
+
+fail() {
+  echo "setup.sh: $1" >&2
+  exit 2
+}
+
+if ! command -v dpkg-query > /dev/null; then
+  fail "this is not Debian or Ubuntu: install the equivalents of $list, then use cmake"
+fi
+
+missing=()
+for group in "${@:-build}"; do
+  mapfile -t packages < <(awk -v group="$group" '$1 == group { print $2 }' "$list")
+  ((${#packages[@]} > 0)) || fail "$list has no group '$group'"
+  for package in "${packages[@]}"; do
+    if [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2> /dev/null) != installed* ]]; then
+      missing+=("$package")
+    fi
+  done
+done
+((${#missing[@]} > 0)) || exit 0
+
+apt=(env DEBIAN_FRONTEND=noninteractive apt-get -q -o DPkg::Lock::Timeout=300)
+if ((EUID != 0)); then
+  command -v sudo > /dev/null || fail "there is no sudo: as root, install ${missing[*]}"
+  apt=(sudo "${apt[@]}")
+fi
+echo "Installing ${missing[*]}"
+# One unreachable source need not stop us: the installation fails if it mattered.
+"${apt[@]}" update || true
+"${apt[@]}" install -y --no-install-recommends "${missing[@]}"
