@@ -1,0 +1,177 @@
+#include "parallel/communicator.hpp"
+
+#include <algorithm>
+#include <array>
+#include <new>
+#include <numeric>
+
+#include "dualgraph/error.hpp"
+
+namespace dualgraph {
+namespace {
+
+constexpr int exchange_tag = 0;
+
+struct Failure {
+  bool is_bad_input = false;
+  std::string message;
+};
+
+Failure describe_failure(const std::exception_ptr& failure) {
+  try {
+    std::rethrow_exception(failure);
+  } catch (const InputError& error) {
+    return {true, error.what()};
+  } catch (const std::bad_alloc&) {
+    return {false, "out of memory"};
+  } catch (const std::exception& error) {
+    return {false, error.what()};
+  } catch (...) {
+    return {false, "an exception of unknown type"};
+  }
+}
+
+/// Calls `visit(address, length)` for consecutive pieces of at most `piece_bytes`.
+template <class Byte, class Visit>
+void for_each_piece(std::span<Byte> bytes, std::size_t piece_bytes, const Visit& visit) {
+  for (std::size_t at = 0; at < bytes.size(); at += piece_bytes) {
+    visit(&bytes[at], static_cast<int>(std::min(piece_bytes, bytes.size() - at)));
+  }
+}
+
+/// Splits off the first `count` bytes.
+template <class Byte>
+std::span<Byte> take_front(std::span<Byte>& bytes, std::size_t count) {
+  const std::span<Byte> front = bytes.first(count);
+  bytes = bytes.subspan(count);
+  return front;
+}
+
+}  // namespace
+
+void check_mpi(int result) {
+  if (result != MPI_SUCCESS) {
+    std::array<char, MPI_MAX_ERROR_STRING> text{};
+    int length = 0;
+    MPI_Error_string(result, text.data(), &length);
+    throw Error("MPI failed: " + std::string(text.data(), length));
+  }
+}
+
+Communicator::Communicator(MPI_Comm parent, std::size_t piece_bytes) : piece_bytes_(piece_bytes) {
+  int is_started = 0;
+  check_mpi(MPI_Initialized(&is_started));
+  if (is_started == 0) {
+    throw Error("MPI_Init has not been called");
+  }
+  check_mpi(MPI_Comm_dup(parent, &handle_));
+  check_mpi(MPI_Comm_set_errhandler(handle_, MPI_ERRORS_RETURN));
+  check_mpi(MPI_Comm_rank(handle_, &rank_));
+  check_mpi(MPI_Comm_size(handle_, &size_));
+}
+
+Communicator::~Communicator() {
+  MPI_Comm_free(&handle_);
+}
+
+void Communicator::share_failure(const std::exception_ptr& failure) const {
+  const auto ranks_from_first = static_cast<int>(max(failure ? size_ - rank_ : 0));
+  if (ranks_from_first == 0) {
+    return;
+  }
+  const int first = size_ - ranks_from_first;
+  Failure shared = rank_ == first ? describe_failure(failure) : Failure{};
+  broadcast_bytes(std::as_writable_bytes(std::span(&shared.is_bad_input, 1)), first);
+  broadcast(shared.message, first);
+  if (shared.is_bad_input) {
+    throw InputError(shared.message);
+  }
+  throw Error(shared.message);
+}
+
+std::uint64_t Communicator::sum(std::uint64_t value) const {
+  return reduce(value, MPI_SUM);
+}
+
+std::uint64_t Communicator::max(std::uint64_t value) const {
+  return reduce(value, MPI_MAX);
+}
+
+void Communicator::broadcast(std::string& text, int from) const {
+  std::uint64_t length = text.size();
+  broadcast_bytes(std::as_writable_bytes(std::span(&length, 1)), from);
+  text.resize(length);
+  broadcast_bytes(std::as_writable_bytes(std::span(text)), from);
+}
+
+std::uint64_t Communicator::total(Counts counts) {
+  return std::reduce(counts.begin(), counts.end());
+}
+
+std::uint64_t Communicator::reduce(std::uint64_t value, MPI_Op operation) const {
+  check_mpi(MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_UINT64_T, operation, handle_));
+  return value;
+}
+
+std::vector<std::uint64_t> Communicator::exchange_counts(Counts counts) const {
+  std::vector<std::uint64_t> received(size_);
+  check_mpi(
+      MPI_Alltoall(counts.data(), 1, MPI_UINT64_T, received.data(), 1, MPI_UINT64_T, handle_));
+  return received;
+}
+
+void Communicator::broadcast_bytes(std::span<std::byte> bytes, int from) const {
+  for_each_piece(bytes, piece_bytes_, [&](std::byte* piece, int length) {
+    check_mpi(MPI_Bcast(piece, length, MPI_BYTE, from, handle_));
+  });
+}
+
+void Communicator::gather_bytes(std::span<const std::byte> own, std::span<std::byte> all) const {
+  const auto length = static_cast<int>(own.size());
+  check_mpi(MPI_Allgather(own.data(), length, MPI_BYTE, all.data(), length, MPI_BYTE, handle_));
+}
+
+void Communicator::concatenate_bytes(std::span<const std::byte> own, std::span<std::byte> all,
+                                     Counts counts, std::size_t item_bytes) const {
+  if (all.size() > piece_bytes_) {
+    for (int from = 0; from < size_; ++from) {
+      const std::span<std::byte> part = take_front(all, counts[from] * item_bytes);
+      if (from == rank_) {
+        std::ranges::copy(own, part.begin());
+      }
+      broadcast_bytes(part, from);
+    }
+    return;
+  }
+  std::vector<int> lengths(size_);
+  std::vector<int> starts(size_);
+  std::ranges::transform(counts, lengths.begin(),
+                         [&](std::uint64_t count) { return static_cast<int>(count * item_bytes); });
+  std::exclusive_scan(lengths.begin(), lengths.end(), starts.begin(), 0);
+  check_mpi(MPI_Allgatherv(own.data(), lengths[rank_], MPI_BYTE, all.data(), lengths.data(),
+                           starts.data(), MPI_BYTE, handle_));
+}
+
+void Communicator::exchange_bytes(std::span<const std::byte> sent, Counts sent_counts,
+                                  std::span<std::byte> received, Counts received_counts,
+                                  std::size_t item_bytes) const {
+  // Messages between two ranks keep their order, so the pieces need no numbers.
+  std::vector<MPI_Request> requests;
+  for (int other = 0; other < size_; ++other) {
+    for_each_piece(take_front(received, received_counts[other] * item_bytes), piece_bytes_,
+                   [&](std::byte* piece, int length) {
+                     check_mpi(MPI_Irecv(piece, length, MPI_BYTE, other, exchange_tag, handle_,
+                                         &requests.emplace_back()));
+                   });
+  }
+  for (int other = 0; other < size_; ++other) {
+    for_each_piece(take_front(sent, sent_counts[other] * item_bytes), piece_bytes_,
+                   [&](const std::byte* piece, int length) {
+                     check_mpi(MPI_Isend(piece, length, MPI_BYTE, other, exchange_tag, handle_,
+                                         &requests.emplace_back()));
+                   });
+  }
+  check_mpi(MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE));
+}
+
+}  // namespace dualgraph

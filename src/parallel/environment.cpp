@@ -1,0 +1,45 @@
+#include "parallel/environment.hpp"
+
+#include <mpi.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+
+#include "parallel/communicator.hpp"
+
+namespace dualgraph {
+namespace {
+
+// NOLINTBEGIN(concurrency-mt-unsafe): there is only one thread yet.
+
+bool has_launcher() {
+  constexpr std::array signs{"OMPI_COMM_WORLD_SIZE", "PMIX_RANK", "PMI_RANK", "PMI_FD",
+                             "SLURM_STEP_ID"};
+  return std::ranges::any_of(signs, [](const char* name) { return std::getenv(name) != nullptr; });
+}
+
+/// A lone process needs neither Open MPI's daemon nor its search for network hardware, which take
+/// nine tenths of the start-up time. The user's own settings are kept.
+void prefer_fast_lone_start() {
+  setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+  setenv("OMPI_MCA_pml", "ob1", 0);
+  setenv("OMPI_MCA_btl", "self", 0);
+}
+
+// NOLINTEND(concurrency-mt-unsafe)
+
+}  // namespace
+
+MpiEnvironment::MpiEnvironment() {
+  if (!has_launcher()) {
+    prefer_fast_lone_start();
+  }
+  check_mpi(MPI_Init(nullptr, nullptr));
+}
+
+MpiEnvironment::~MpiEnvironment() {
+  MPI_Finalize();
+}
+
+}  // namespace dualgraph
