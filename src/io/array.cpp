@@ -1,0 +1,96 @@
+#include "io/array.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <limits>
+
+#include "dualgraph/error.hpp"
+
+namespace dualgraph {
+namespace {
+
+double from_half(std::uint64_t bits) {
+  const int exponent = static_cast<int>(bits >> 10 & 0x1f);
+  const auto fraction = static_cast<double>(bits & 0x3ff);
+  double magnitude = std::ldexp(fraction + 1024, exponent - 25);
+  if (exponent == 0) {
+    magnitude = std::ldexp(fraction, -24);
+  } else if (exponent == 0x1f) {
+    magnitude = fraction == 0 ? std::numeric_limits<double>::infinity()
+                              : std::numeric_limits<double>::quiet_NaN();
+  }
+  return (bits & 0x8000) != 0 ? -magnitude : magnitude;
+}
+
+double from_floating(std::uint64_t bits, std::size_t bytes) {
+  if (bytes == 8) {
+    return std::bit_cast<double>(bits);
+  }
+  return bytes == 4 ? std::bit_cast<float>(static_cast<std::uint32_t>(bits)) : from_half(bits);
+}
+
+double from_integer(std::uint64_t bits, ElementType type) {
+  const std::uint64_t sign = std::uint64_t{1} << (8 * type.bytes - 1);
+  const bool negative = type.kind == ElementType::Kind::signed_integer && (bits & sign) != 0;
+  const std::uint64_t magnitude = negative ? 2 * sign - bits : bits;
+  if (64 - std::countl_zero(magnitude) - std::countr_zero(magnitude) >
+      std::numeric_limits<double>::digits) {
+    throw InputError(
+        fmt::format("the integer {}{} does not fit a double", negative ? "-" : "", magnitude));
+  }
+  return negative ? -static_cast<double>(magnitude) : static_cast<double>(magnitude);
+}
+
+}  // namespace
+
+std::size_t checked_size(const Shape& shape) {
+  // Extents of 0 are left out, so that they cannot hide a huge one.
+  std::size_t size = 1;
+  for (const std::size_t extent : shape) {
+    if (extent > most_array_values / size) {
+      throw InputError(fmt::format("the shape {} is above the limit of {} values", describe(shape),
+                                   most_array_values));
+    }
+    size *= std::max<std::size_t>(extent, 1);
+  }
+  return size_of(shape);
+}
+
+void append_decoded(std::span<const char> bytes, ElementType type, std::vector<double>& values) {
+  for (std::size_t start = 0; start + type.bytes <= bytes.size(); start += type.bytes) {
+    std::uint64_t bits = 0;
+    for (std::size_t byte = 0; byte < type.bytes; ++byte) {
+      const std::size_t place = type.big_endian ? byte : type.bytes - 1 - byte;
+      bits = bits << 8 | static_cast<unsigned char>(bytes[start + place]);
+    }
+    values.push_back(type.kind == ElementType::Kind::floating ? from_floating(bits, type.bytes)
+                                                              : from_integer(bits, type));
+  }
+}
+
+Array from_column_major(const Array& stored) {
+  Array array = stored;
+  for (std::size_t source = 0; source < stored.values.size(); ++source) {
+    std::size_t rest = source;
+    std::size_t target = 0;
+    for (const std::size_t extent : stored.shape) {
+      target = target * extent + rest % extent;
+      rest /= extent;
+    }
+    array.values[target] = stored.values[source];
+  }
+  return array;
+}
+
+std::string describe(const Shape& shape) {
+  std::string text;
+  for (const std::size_t extent : shape) {
+    text += fmt::format("{}{}", text.empty() ? "" : ", ", extent);
+  }
+  return "[" + text + "]";
+}
+
+}  // namespace dualgraph

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "io/graph_header.hpp"
+#include "io/row_range.hpp"
+#include "network/domain.hpp"
+#include "network/network.hpp"
+
+namespace dualgraph {
+
+class Communicator;
+
+/// Writes a graph file from all ranks. Every call is collective, and throws on all ranks or none.
+/// Dropped before commit(), it leaves no file behind and an existing one as it was.
+class GraphWriter {
+ public:
+  /// Throws InputError if `file` cannot be written or is one of `inputs`, so construct this before
+  /// the long work. `ranks`, `network` and `domain` must outlive the writer.
+  GraphWriter(const Communicator& ranks, const std::filesystem::path& file, const Network& network,
+              const Domain& domain, const std::vector<std::filesystem::path>& inputs);
+  ~GraphWriter();
+
+  /// Once, when the totals are known. Throws Error if the disk has no room for them.
+  void begin(const GraphHeader& header);
+
+  /// One round: this rank's ranges, disjoint and ascending, with their rows one after the other.
+  /// A rank may have none. A row is bytes_for(neurons) bytes.
+  void write_regions(std::span<const RowRange> ranges, std::span<const std::uint8_t> patterns);
+
+  /// Likewise, with two ids and one neuron a row. Either width of id suits any file, but the one
+  /// that needs_wide_ids() names is written without conversion.
+  void write_edges(std::span<const RowRange> ranges, std::span<const std::uint32_t> pairs,
+                   std::span<const std::int32_t> neurons);
+  void write_edges(std::span<const RowRange> ranges, std::span<const std::uint64_t> pairs,
+                   std::span<const std::int32_t> neurons);
+
+  /// Gives the file its name. Throws Error if the rows written do not add up to the totals.
+  void commit();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace dualgraph

@@ -1,0 +1,32 @@
+// What every reader needs first: is the file there, what kind is it, and whose fault is an error.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <string>
+
+#include "dualgraph/error.hpp"
+
+namespace dualgraph {
+
+enum class FileKind : std::uint8_t { zip, npy, hdf5, other };
+
+/// By content. Throws InputError if the file cannot be read or is empty.
+FileKind kind_of(const std::filesystem::path& file);
+
+/// The whole of a small text file, without a byte order mark; UTF-16 becomes UTF-8.
+/// Throws InputError.
+std::string read_text(const std::filesystem::path& file, std::size_t most_bytes);
+
+/// Runs `read`, and puts `subject` in front of the message of any InputError.
+template <class Read>
+auto about(const std::string& subject, const Read& read) {
+  try {
+    return read();
+  } catch (const InputError& error) {
+    throw InputError(subject + ": " + error.what());
+  }
+}
+
+}  // namespace dualgraph

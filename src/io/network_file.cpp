@@ -1,0 +1,18 @@
+#include "io/network_file.hpp"
+
+#include "dualgraph/error.hpp"
+#include "io/input_file.hpp"
+#include "io/npz_network.hpp"
+
+namespace dualgraph {
+
+Network read_network(const std::filesystem::path& file) {
+  return about(file.string(), [&] {
+    if (kind_of(file) != FileKind::zip) {
+      throw InputError("is not a network: expected an .npz file with W1, b1, W2, b2, ...");
+    }
+    return read_npz_network(ZipArchive(file));
+  });
+}
+
+}  // namespace dualgraph

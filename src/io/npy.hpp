@@ -1,0 +1,21 @@
+// NumPy's array files, as specified in numpy.lib.format.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "io/array.hpp"
+#include "io/byte_source.hpp"
+#include "io/zip_archive.hpp"
+
+namespace dualgraph {
+
+/// Reads floats, integers or Booleans, in either byte order and memory order. Throws InputError.
+Array read_npy(const ByteSource& source);
+
+/// The keys of an .npz archive. Throws InputError if a member is no array.
+std::vector<std::string> array_names(const ZipArchive& archive);
+
+Array read_npz_array(const ZipArchive& archive, const std::string& name);
+
+}  // namespace dualgraph
