@@ -7,6 +7,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 # Most of clang-tidy's time goes into library headers, so a folder is one translation unit: its
 # first source gives the compiler flags, and the others are included before it.
+# shellcheck disable=SC2317,SC2329  # xargs calls it.
 tidy_folder() {
   local sources=("$PWD/$1"/*.cpp) includes=() source findings
   for source in "${sources[@]:1}"; do
