@@ -1,11 +1,24 @@
 #pragma once
 
+#include <array>
+#include <cstddef>
 #include <cstdint>
 #include <string>
+#include <string_view>
 
 #include "dualgraph/build.hpp"
 
 namespace dualgraph {
+
+inline constexpr std::string_view graph_format = "dualgraph-graph";
+inline constexpr std::size_t graph_format_version = 1;
+
+/// In the order of EdgeMode.
+inline constexpr std::array<std::string_view, 3> edge_mode_names{"exact", "hamming", "none"};
+
+constexpr std::string_view name_of(EdgeMode mode) {
+  return edge_mode_names[static_cast<std::size_t>(mode)];
+}
 
 /// What a graph file says about itself.
 struct GraphHeader {

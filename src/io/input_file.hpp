@@ -19,12 +19,12 @@ FileKind kind_of(const std::filesystem::path& file);
 /// Throws InputError.
 std::string read_text(const std::filesystem::path& file, std::size_t most_bytes);
 
-/// Runs `read`, and puts `subject` in front of the message of any InputError.
+/// Runs `read`. Any Error becomes an InputError, with `subject` in front of its message.
 template <class Read>
 auto about(const std::string& subject, const Read& read) {
   try {
     return read();
-  } catch (const InputError& error) {
+  } catch (const Error& error) {
     throw InputError(subject + ": " + error.what());
   }
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <memory>
 #include <string_view>
 
 #include "core/text.hpp"
@@ -52,7 +53,9 @@ ElementType parse_element_type(std::string_view text) {
   }
   const char quote = text.starts_with('"') ? '"' : '\'';
   const std::string_view code = enclosed(text, quote, quote);
-  const auto among = [](std::string_view all, char one) { return all.find(one) != all.npos; };
+  const auto among = [](std::string_view all, char one) {
+    return all.find(one) != std::string_view::npos;
+  };
   if (code.size() != 3 || !among("<>|=", code[0]) || !among("fiub", code[1]) ||
       !among(code[1] == 'f' ? "248" : "1248", code[2])) {
     throw InputError(
@@ -76,7 +79,8 @@ Shape parse_shape(std::string_view text) {
     std::string_view digits = trim(piece);
     digits.remove_suffix(digits.ends_with('L') ? 1 : 0);  // Python 2 wrote 3L
     const char* last = digits.data() + digits.size();
-    const auto [end, error] = std::from_chars(&*digits.begin(), last, shape.emplace_back());
+    const auto [end, error] =
+        std::from_chars(std::to_address(digits.begin()), last, shape.emplace_back());
     if (error != std::errc{} || end != last || shape.size() > most_dimensions) {
       refuse_header();
     }

@@ -1,0 +1,112 @@
+#include "io/graph_reader.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "core/sign_vector.hpp"
+#include "io/array.hpp"
+#include "io/input_file.hpp"
+#include "io/stored_problem.hpp"
+
+namespace dualgraph {
+namespace {
+
+void check_format(const hdf5::Group& file) {
+  if (!file.has_attribute("format") || file.text("format") != graph_format) {
+    throw InputError("is an HDF5 file, but not a graph written by dualgraph");
+  }
+  if (const std::size_t version = file.count("format_version"); version != graph_format_version) {
+    throw InputError(fmt::format("has format version {}, but this dualgraph reads version {}{}",
+                                 version, graph_format_version,
+                                 version > graph_format_version ? "; use a newer one" : ""));
+  }
+}
+
+EdgeMode load_edge_mode(const hdf5::Group& file) {
+  const std::string name = file.text("edge_mode");
+  const auto* found = std::ranges::find(edge_mode_names, name);
+  if (found == edge_mode_names.end()) {
+    throw InputError(fmt::format("the edge mode '{}' is unknown", name));
+  }
+  return static_cast<EdgeMode>(found - edge_mode_names.begin());
+}
+
+void require_shape(const hdf5::Dataset& dataset, const Shape& shape) {
+  if (dataset.shape() != shape) {
+    throw InputError(fmt::format("{} has the shape {}, not {}", dataset.path(),
+                                 describe(dataset.shape()), describe(shape)));
+  }
+}
+
+GraphHeader load_header(const hdf5::Group& file, std::size_t neurons) {
+  const hdf5::Dataset patterns = file.group("regions").dataset("nsv");
+  const hdf5::Dataset pairs = file.group("edges").dataset("pairs");
+  GraphHeader header{.regions = patterns.shape(2)[0],
+                     .edges = pairs.shape(2)[0],
+                     .edge_mode = load_edge_mode(file),
+                     .complete = file.count("complete") != 0,
+                     .command_line = file.text("command_line")};
+  if (patterns.count("neurons") != neurons) {
+    throw InputError("the regions and the network differ in their number of neurons");
+  }
+  require_shape(patterns, {header.regions, bytes_for(neurons)});
+  require_shape(pairs, {header.edges, 2});
+  require_shape(file.group("edges").dataset("neuron"), {header.edges});
+  return header;
+}
+
+template <class T>
+void require_below(const std::vector<T>& values, std::uint64_t end, std::string_view what) {
+  for (const T value : values) {
+    if (std::cmp_less(value, 0) || std::cmp_greater_equal(value, end)) {
+      throw InputError(
+          fmt::format("is damaged: an edge names {} {}, but there are {}", what, value, end));
+    }
+  }
+}
+
+}  // namespace
+
+GraphReader::GraphReader(const std::filesystem::path& file)
+    : name_(file.string()), contents_(about(name_, [&] { return load(file); })) {}
+
+GraphReader::Contents GraphReader::load(const std::filesystem::path& path) {
+  if (kind_of(path) != FileKind::hdf5) {
+    throw InputError("is not a graph: expected an HDF5 file written by dualgraph");
+  }
+  hdf5::Group file = about("is cut off or damaged", [&] { return hdf5::open_to_read(path); });
+  check_format(file);
+  return about("is damaged", [&] {
+    Network network = load_network(file.group("network"));
+    Domain domain = load_domain(file.group("domain"), network.inputs());
+    GraphHeader header = load_header(file, network.neurons());
+    std::string version = file.text("program_version");
+    return Contents{std::move(file), std::move(header), std::move(version), std::move(network),
+                    std::move(domain)};
+  });
+}
+
+std::vector<std::uint8_t> GraphReader::patterns(RowRange regions) const {
+  return about(name_,
+               [&] { return contents_.file.dataset("regions/nsv").read<std::uint8_t>(regions); });
+}
+
+std::vector<std::uint64_t> GraphReader::pairs(RowRange edges) const {
+  return about(name_, [&] {
+    auto ids = contents_.file.dataset("edges/pairs").read<std::uint64_t>(edges);
+    require_below(ids, header().regions, "region");
+    return ids;
+  });
+}
+
+std::vector<std::int32_t> GraphReader::edge_neurons(RowRange edges) const {
+  return about(name_, [&] {
+    auto neurons = contents_.file.dataset("edges/neuron").read<std::int32_t>(edges);
+    require_below(neurons, network().neurons(), "neuron");
+    return neurons;
+  });
+}
+
+}  // namespace dualgraph

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "io/graph_header.hpp"
+#include "io/hdf5.hpp"
+#include "io/row_range.hpp"
+#include "network/domain.hpp"
+#include "network/network.hpp"
+
+namespace dualgraph {
+
+/// Reads a graph file on one rank; any number of ranks may each read their own rows. Everything
+/// here throws InputError with a line that names the file.
+class GraphReader {
+ public:
+  /// Checks the format, its version, and that the shapes of the datasets agree.
+  explicit GraphReader(const std::filesystem::path& file);
+
+  [[nodiscard]] const GraphHeader& header() const { return contents_.header; }
+  [[nodiscard]] const std::string& program_version() const { return contents_.program_version; }
+  [[nodiscard]] const Network& network() const { return contents_.network; }
+  [[nodiscard]] const Domain& domain() const { return contents_.domain; }
+
+  /// bytes_for(neurons) bytes a row.
+  [[nodiscard]] std::vector<std::uint8_t> patterns(RowRange regions) const;
+  /// Two ids a row, each checked to name a region.
+  [[nodiscard]] std::vector<std::uint64_t> pairs(RowRange edges) const;
+  [[nodiscard]] std::vector<std::int32_t> edge_neurons(RowRange edges) const;
+
+ private:
+  struct Contents {
+    hdf5::Group file;
+    GraphHeader header;
+    std::string program_version;
+    Network network;
+    Domain domain;
+  };
+
+  static Contents load(const std::filesystem::path& path);
+
+  std::string name_;
+  Contents contents_;
+};
+
+}  // namespace dualgraph

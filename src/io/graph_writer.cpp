@@ -1,0 +1,112 @@
+#include "io/graph_writer.hpp"
+
+#include <fmt/core.h>
+
+#include "core/sign_vector.hpp"
+#include "io/result_file.hpp"
+#include "io/stored_problem.hpp"
+#include "parallel/communicator.hpp"
+
+namespace dualgraph {
+namespace {
+
+void store_header(const hdf5::Group& file, const GraphHeader& header) {
+  file.set_text("format", std::string(graph_format));
+  file.set_count("format_version", graph_format_version);
+  file.set_text("edge_mode", std::string(name_of(header.edge_mode)));
+  file.set_count("complete", header.complete ? 1 : 0);
+  file.set_text("program_version", DUALGRAPH_VERSION);
+  file.set_text("command_line", header.command_line);
+}
+
+void lay_out_regions(const hdf5::Group& group, std::uint64_t regions, const Network& network) {
+  std::vector<std::size_t> widths;
+  std::vector<std::size_t> nodes;
+  for (const Layer& layer : network.layers()) {
+    widths.push_back(layer.width);
+    nodes.push_back(layer.node);
+  }
+  const hdf5::Dataset patterns =
+      group.add_dataset("nsv", hdf5::Type::uint8, {regions, bytes_for(network.neurons())});
+  patterns.set_count("neurons", network.neurons());
+  patterns.set_counts("layer_widths", widths);
+  patterns.set_counts("layer_nodes", nodes);
+}
+
+void lay_out_edges(const hdf5::Group& group, const GraphHeader& header) {
+  const auto id_type = needs_wide_ids(header.regions) ? hdf5::Type::uint64 : hdf5::Type::uint32;
+  group.add_dataset("pairs", id_type, {header.edges, 2}).close();
+  group.add_dataset("neuron", hdf5::Type::int32, {header.edges}).close();
+}
+
+}  // namespace
+
+struct GraphWriter::State {
+  const Communicator& ranks;
+  const Network& network;
+  const Domain& domain;
+  ResultFile file;
+  GraphHeader header{};
+  std::uint64_t regions_written = 0;  ///< by this rank
+  std::uint64_t edges_written = 0;
+
+  void write_edges(std::span<const RowRange> ranges, hdf5::Values pairs, hdf5::Values neurons) {
+    file.write("edges/pairs", ranges, pairs);
+    file.write("edges/neuron", ranges, neurons);
+    edges_written += neurons.count;
+  }
+};
+
+GraphWriter::GraphWriter(const Communicator& ranks, const std::filesystem::path& file,
+                         const Network& network, const Domain& domain,
+                         const std::vector<std::filesystem::path>& inputs)
+    : state_(new State{ranks, network, domain, ResultFile(ranks, file, inputs)}) {}
+
+GraphWriter::~GraphWriter() = default;
+
+void GraphWriter::begin(const GraphHeader& header) {
+  state_->header = header;
+  const std::uint64_t edge_bytes = needs_wide_ids(header.regions) ? 2 * 8 + 4 : 2 * 4 + 4;
+  const std::uint64_t bytes = header.regions * bytes_for(state_->network.neurons()) +
+                              header.edges * edge_bytes +
+                              stored_bytes(state_->network, state_->domain);
+  state_->file.lay_out(bytes, [&](const hdf5::Group& file) {
+    store_header(file, header);
+    store_network(file.add_group("network"), state_->network);
+    store_domain(file.add_group("domain"), state_->domain);
+    lay_out_regions(file.add_group("regions"), header.regions, state_->network);
+    lay_out_edges(file.add_group("edges"), header);
+  });
+}
+
+void GraphWriter::write_regions(std::span<const RowRange> ranges,
+                                std::span<const std::uint8_t> patterns) {
+  state_->file.write("regions/nsv", ranges, patterns);
+  for (const RowRange& range : ranges) {
+    state_->regions_written += range.count;
+  }
+}
+
+void GraphWriter::write_edges(std::span<const RowRange> ranges,
+                              std::span<const std::uint32_t> pairs,
+                              std::span<const std::int32_t> neurons) {
+  state_->write_edges(ranges, pairs, neurons);
+}
+
+void GraphWriter::write_edges(std::span<const RowRange> ranges,
+                              std::span<const std::uint64_t> pairs,
+                              std::span<const std::int32_t> neurons) {
+  state_->write_edges(ranges, pairs, neurons);
+}
+
+void GraphWriter::commit() {
+  const std::uint64_t regions = state_->ranks.sum(state_->regions_written);
+  const std::uint64_t edges = state_->ranks.sum(state_->edges_written);
+  if (regions != state_->header.regions || edges != state_->header.edges) {
+    throw Error(fmt::format("only {} of {} regions and {} of {} edges were written", regions,
+                            state_->header.regions, edges, state_->header.edges));
+  }
+  state_->file.commit();
+}
+
+}  // namespace dualgraph

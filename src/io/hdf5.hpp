@@ -1,0 +1,152 @@
+// The part of HDF5 that the project uses. A failure throws Error, and nothing is printed.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <span>
+#include <string>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "io/row_range.hpp"
+#include "network/network.hpp"
+
+namespace dualgraph {
+class Communicator;
+}
+
+namespace dualgraph::hdf5 {
+
+/// Owns an identifier of any kind.
+class Handle {
+ public:
+  /// Takes the result of a call that opens or creates something, and throws if that failed.
+  explicit Handle(std::int64_t id);
+  Handle(Handle&& other) noexcept : id_(std::exchange(other.id_, -1)) {}
+  ~Handle();
+
+  [[nodiscard]] std::int64_t get() const { return id_; }
+  /// Unlike the destructor, reports a failure.
+  void close();
+
+ private:
+  std::int64_t id_;
+};
+
+enum class Type : std::uint8_t { uint8, int32, uint32, int64, uint64, float64 };
+
+template <class T>
+constexpr Type type_of() {
+  if constexpr (std::is_same_v<T, double>) {
+    return Type::float64;
+  } else if constexpr (std::is_same_v<T, std::uint8_t>) {
+    return Type::uint8;
+  } else {
+    static_assert(std::is_integral_v<T> && sizeof(T) >= 4);
+    if constexpr (std::is_signed_v<T>) {
+      return sizeof(T) == 4 ? Type::int32 : Type::int64;
+    }
+    return sizeof(T) == 4 ? Type::uint32 : Type::uint64;
+  }
+}
+
+/// Values in memory, of any of those types.
+struct Values {
+  template <class Contiguous>
+  Values(const Contiguous& values)
+      : type(type_of<typename Contiguous::value_type>()),
+        data(values.data()),
+        count(values.size()) {}
+
+  Type type;
+  const void* data;
+  std::size_t count;
+};
+
+/// Whatever has attributes: texts, counts (integers from 0 up), and lists of counts.
+class Object {
+ public:
+  explicit Object(Handle handle) : handle_(std::move(handle)) {}
+
+  void set_text(const std::string& name, const std::string& text) const;
+  void set_count(const std::string& name, std::size_t count) const;
+  void set_counts(const std::string& name, std::span<const std::size_t> counts) const;
+
+  [[nodiscard]] bool has_attribute(const std::string& name) const;
+  [[nodiscard]] std::string text(const std::string& name) const;
+  [[nodiscard]] std::size_t count(const std::string& name) const;
+  [[nodiscard]] std::vector<std::size_t> counts(const std::string& name) const;
+
+  /// Its place in the file, such as "/edges/pairs".
+  [[nodiscard]] std::string path() const;
+  void close() { handle_.close(); }
+
+ protected:
+  [[nodiscard]] std::int64_t id() const { return handle_.get(); }
+
+ private:
+  [[nodiscard]] Handle open_attribute(const std::string& name) const;
+  void set_attribute(const std::string& name, std::int64_t type, const Handle& space,
+                     const void* data) const;
+
+  Handle handle_;
+};
+
+class Dataset : public Object {
+ public:
+  using Object::Object;
+
+  [[nodiscard]] Shape shape() const;
+  /// The same, but throws unless it has that many dimensions.
+  [[nodiscard]] Shape shape(std::size_t dimensions) const;
+
+  /// Reads convert to T, and throw if that would change a value.
+  template <class T>
+  [[nodiscard]] std::vector<T> read() const {
+    std::vector<T> values(plausible_size());
+    read_all(type_of<T>(), values.data());
+    return values;
+  }
+
+  template <class T>
+  [[nodiscard]] std::vector<T> read(RowRange rows) const {
+    std::vector<T> values(size_in(std::span(&rows, 1)));
+    read_rows(rows, type_of<T>(), values.data());
+    return values;
+  }
+
+  void write(Values values) const;
+  /// Collective. `values` are the rows of this rank's disjoint, ascending ranges.
+  void write(const Communicator& ranks, std::span<const RowRange> ranges, Values values) const;
+
+ private:
+  [[nodiscard]] std::size_t plausible_size() const;
+  [[nodiscard]] std::size_t size_in(std::span<const RowRange> ranges) const;
+  void read_all(Type type, void* values) const;
+  void read_rows(RowRange rows, Type type, void* values) const;
+};
+
+/// A file stands for its root group.
+class Group : public Object {
+ public:
+  using Object::Object;
+
+  [[nodiscard]] bool has(const std::string& name) const;
+  [[nodiscard]] Group group(const std::string& name) const;
+  [[nodiscard]] Dataset dataset(const std::string& name) const;
+
+  [[nodiscard]] Group add_group(const std::string& name) const;
+  /// Contiguous and unfilled, with its place in the file fixed at once.
+  [[nodiscard]] Dataset add_dataset(const std::string& name, Type type, const Shape& shape) const;
+  void write(const std::string& name, const Shape& shape, Values values) const;
+  void write(const std::string& name, Values values) const { write(name, {values.count}, values); }
+};
+
+Group create_file(const std::filesystem::path& file);
+Group open_to_read(const std::filesystem::path& file);
+/// Collective, as is closing it. Only the rows of existing datasets may be changed.
+Group open_to_fill(const Communicator& ranks, const std::filesystem::path& file);
+
+}  // namespace dualgraph::hdf5

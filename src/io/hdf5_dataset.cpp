@@ -1,0 +1,162 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "dualgraph/error.hpp"
+#include "io/array.hpp"
+#include "io/hdf5_calls.hpp"
+#include "parallel/communicator.hpp"
+
+namespace dualgraph::hdf5 {
+namespace {
+
+/// HDF5 takes quadratic time to join ranges into one selection.
+constexpr std::size_t ranges_per_write = 128;
+
+/// The same rows in the file and in memory. HDF5 is much faster when both have the same shape.
+struct Selection {
+  Handle in_file;
+  Handle in_memory;
+  std::size_t values = 0;
+};
+
+Selection select_rows(Shape shape, std::span<const RowRange> ranges) {
+  Handle in_file = make_space(shape);
+  checked(H5Sselect_none(in_file.get()));
+  std::vector<hsize_t> start(shape.size(), 0);
+  std::vector<hsize_t> block(shape.begin(), shape.end());
+  const std::vector<hsize_t> once(shape.size(), 1);
+  shape[0] = 0;
+  for (const RowRange& range : ranges) {
+    if (range.count > 0) {
+      start[0] = range.first;
+      block[0] = range.count;
+      checked(H5Sselect_hyperslab(in_file.get(), shape[0] == 0 ? H5S_SELECT_SET : H5S_SELECT_OR,
+                                  start.data(), nullptr, once.data(), block.data()));
+      shape[0] += range.count;
+    }
+  }
+  Handle in_memory = make_space(shape);
+  if (shape[0] == 0) {
+    checked(H5Sselect_none(in_memory.get()));
+  }
+  return {std::move(in_file), std::move(in_memory), size_of(shape)};
+}
+
+/// By default, HDF5 clamps or rounds a value that does not fit the target type.
+Handle lossless_transfer() {
+  Handle transfer(H5Pcreate(H5P_DATASET_XFER));
+  const H5T_conv_except_func_t refuse = [](auto...) { return H5T_CONV_ABORT; };
+  checked(H5Pset_type_conv_cb(transfer.get(), refuse, nullptr));
+  return transfer;
+}
+
+Handle collective_transfer(const Communicator& ranks) {
+  Handle transfer = lossless_transfer();
+  if (ranks.size() > 1) {
+    checked(H5Pset_dxpl_mpio(transfer.get(), H5FD_MPIO_COLLECTIVE));
+    // Ranges are long, so passing them to other ranks first would only add a copy.
+    checked(H5Pset_dxpl_mpio_collective_opt(transfer.get(), H5FD_MPIO_INDIVIDUAL_IO));
+  }
+  return transfer;
+}
+
+void check_value_count(const Dataset& dataset, std::size_t given, std::size_t wanted) {
+  if (given != wanted) {
+    throw Error(fmt::format("{} was given {} values for {}", dataset.path(), given, wanted));
+  }
+}
+
+}  // namespace
+
+Shape Dataset::shape() const {
+  const Handle space(H5Dget_space(id()));
+  if (H5Sget_simple_extent_type(space.get()) == H5S_NULL) {
+    return {0};
+  }
+  std::vector<hsize_t> extents(checked(H5Sget_simple_extent_ndims(space.get())));
+  checked(H5Sget_simple_extent_dims(space.get(), extents.data(), nullptr));
+  return {extents.begin(), extents.end()};
+}
+
+Shape Dataset::shape(std::size_t dimensions) const {
+  Shape found = shape();
+  if (found.size() != dimensions) {
+    throw Error(fmt::format("{} has the shape {}, but needs {} dimensions", path(), describe(found),
+                            dimensions));
+  }
+  return found;
+}
+
+std::size_t Dataset::plausible_size() const {
+  constexpr std::size_t best_compression = 2048;  // gzip's limit is 1032
+  const std::size_t size = checked_size(shape());
+  if (size / best_compression > H5Dget_storage_size(id())) {
+    throw Error(fmt::format("{} claims {} values that the file does not hold", path(), size));
+  }
+  return size;
+}
+
+std::size_t Dataset::size_in(std::span<const RowRange> ranges) const {
+  Shape part = shape();
+  const std::size_t rows = part.empty() ? 0 : std::exchange(part[0], 0);
+  std::size_t next = 0;
+  for (const auto [first, count] : ranges) {
+    if (part.empty() || first > rows || count > rows - first || (count > 0 && first < next)) {
+      throw Error(fmt::format("rows {} to {} of {} are out of range or order", first, first + count,
+                              path()));
+    }
+    next = std::max<std::size_t>(next, count > 0 ? first + count : 0);
+    part[0] += count;
+  }
+  return size_of(part);
+}
+
+void Dataset::read_all(Type type, void* values) const {
+  if (size_of(shape()) > 0) {
+    checked(H5Dread(id(), native_type(type), H5S_ALL, H5S_ALL, lossless_transfer().get(), values));
+  }
+}
+
+void Dataset::read_rows(RowRange rows, Type type, void* values) const {
+  if (size_in(std::span(&rows, 1)) > 0) {
+    const Selection selection = select_rows(shape(), std::span(&rows, 1));
+    checked(H5Dread(id(), native_type(type), selection.in_memory.get(), selection.in_file.get(),
+                    lossless_transfer().get(), values));
+  }
+}
+
+void Dataset::write(Values values) const {
+  check_value_count(*this, values.count, size_of(shape()));
+  if (values.count > 0) {
+    checked(H5Dwrite(id(), native_type(values.type), H5S_ALL, H5S_ALL, lossless_transfer().get(),
+                     values.data));
+  }
+}
+
+void Dataset::write(const Communicator& ranks, std::span<const RowRange> ranges,
+                    Values values) const {
+  const Shape whole = ranks.together([&] {
+    check_value_count(*this, values.count, size_in(ranges));
+    return shape();
+  });
+  if (size_of(whole) == 0) {
+    return;  // Such a dataset has no place in the file, and MPI-IO fails on it.
+  }
+  const hid_t type = native_type(values.type);
+  const std::byte nothing{};
+  const auto* next = values.count == 0 ? &nothing : static_cast<const std::byte*>(values.data);
+  const std::uint64_t most_ranges = ranks.max(ranges.size());
+  for (std::uint64_t done = 0; done < most_ranges; done += ranges_per_write) {
+    const auto batch = ranges.first(std::min(ranges.size(), ranges_per_write));
+    ranges = ranges.subspan(batch.size());
+    const Selection selection = ranks.together([&] { return select_rows(whole, batch); });
+    ranks.together([&] {
+      checked(H5Dwrite(id(), type, selection.in_memory.get(), selection.in_file.get(),
+                       collective_transfer(ranks).get(), next));
+    });
+    next += selection.values * H5Tget_size(type);
+  }
+}
+
+}  // namespace dualgraph::hdf5

@@ -1,0 +1,96 @@
+#include "io/result_file.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+
+#include "dualgraph/error.hpp"
+#include "parallel/communicator.hpp"
+
+namespace dualgraph {
+namespace {
+
+constexpr std::uint64_t metadata_allowance = 1 << 15;
+
+/// Open MPI's own MPI-IO aborts on a long path, and ROMIO reads what precedes a ':' as a driver.
+bool upsets_mpi_io(const std::string& path) {
+  return path.size() > 200 || path.find(':') != std::string::npos;
+}
+
+}  // namespace
+
+template <class Failure, class Step>
+void ResultFile::attempt(const Step& step) const {
+  try {
+    ranks_.together(step);
+  } catch (const Error& error) {
+    throw Failure(fmt::format("cannot write {}: {}", name_.string(), error.what()));
+  }
+}
+
+ResultFile::ResultFile(const Communicator& ranks, std::filesystem::path file,
+                       const std::vector<std::filesystem::path>& inputs)
+    : ranks_(ranks), name_(std::move(file)) {
+  attempt<InputError>([&] {
+    if (ranks_.is_root()) {
+      target_ = resolve_output(name_, inputs);
+      pending_.emplace(target_);
+      pending_->require_room(metadata_allowance);
+      pending_->reserve(metadata_allowance);
+    }
+  });
+  attempt<InputError>([&] {
+    if (!exists(shared_path())) {
+      throw Error("its directory is not on a file system that all ranks share");
+    }
+  });
+  pending_.reset();
+}
+
+void ResultFile::lay_out(std::uint64_t bytes,
+                         const std::function<void(const hdf5::Group&)>& describe) {
+  attempt<Error>([&] {
+    if (ranks_.is_root()) {
+      pending_.emplace(target_);
+      // Neither HDF5 nor MPI-IO recovers well from a full disk, so they are kept from meeting one.
+      pending_->require_room(bytes + metadata_allowance);
+      hdf5::Group file = hdf5::create_file(pending_->path());
+      describe(file);
+      file.close();
+      pending_->reserve(file_size(pending_->path()));
+    }
+  });
+  std::filesystem::path path = shared_path();
+  attempt<Error>([&] {
+    if (ranks_.size() > 1 && upsets_mpi_io(path)) {
+      directory_.emplace(path.parent_path(), O_PATH | O_DIRECTORY);
+      path = fmt::format("/proc/self/fd/{}", directory_->get()) / path.filename();
+    }
+  });
+  attempt<Error>([&] { file_.emplace(hdf5::open_to_fill(ranks_, path)); });
+}
+
+void ResultFile::write(const std::string& dataset, std::span<const RowRange> ranges,
+                       hdf5::Values values) {
+  attempt<Error>([&] {
+    hdf5::Dataset opened = ranks_.together([&] { return file_.value().dataset(dataset); });
+    opened.write(ranks_, ranges, values);
+    opened.close();
+  });
+}
+
+void ResultFile::commit() {
+  attempt<Error>([&] { file_.value().close(); });
+  attempt<Error>([&] {
+    if (ranks_.is_root()) {
+      pending_->commit();
+    }
+  });
+}
+
+std::filesystem::path ResultFile::shared_path() const {
+  std::string path = pending_ ? pending_->path().string() : "";
+  ranks_.broadcast(path);
+  return path;
+}
+
+}  // namespace dualgraph
