@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
+
 #include "dualgraph/error.hpp"
 #include "io/network_file.hpp"
 #include "regions/exh_enum.hpp"
@@ -109,6 +111,25 @@ TEST(ExhEnum, ListsTheSignVectorsThatHaveAWitness) {
   }
   EXPECT_EQ(cells, (std::vector<std::string>{"001", "101", "111"}));
   EXPECT_FALSE(suits_exh_enum(network, parse_box("0:1,0:1,0:0", 3)));
+}
+
+TEST(ExhEnum, PrefixesHoldEveryRegionOnceAndInOrder) {
+  struct Patterns : RegionSink {
+    void add(SignView pattern, const Neighbours& /*neighbours*/, double /*share*/) override {
+      found.emplace_back(pattern.begin(), pattern.end());
+    }
+    std::vector<SignVector> found;
+  };
+  const KnownGraph known = known_graph("wide-input-box");
+  const Network network = read_network(known.network_file);
+  const Domain domain = parse_box(known.box, network.inputs());
+  ASSERT_TRUE(suits_exh_enum(network, domain));
+  const auto search = make_reference_search(network, domain, Wanted::regions);
+  Patterns patterns;
+  for (const Prefix& prefix : search->first_layer_prefixes(1)) {
+    search->run(prefix, patterns);
+  }
+  EXPECT_TRUE(std::ranges::equal(patterns.found, known.graph.regions, {}, {}, signs_from_text));
 }
 
 }  // namespace

@@ -1,0 +1,122 @@
+#!/usr/bin/env bash
+set -euo pipefail
+export LC_ALL=C
+
+root=$(dirname "${BASH_SOURCE[0]}")/..
+folder=$root/tests/data/bench
+program=$root/build/dualgraph
+reference_seconds=30
+
+usage() {
+  cat << 'END'
+Usage: tools/benchmark.sh [-d FOLDER] [-r SECONDS] [-p PROGRAM] [PATTERN]
+Times `dualgraph build` on one core, whole process and file included, beside --method reference.
+  -d FOLDER   the networks, as .npz (default: tests/data/bench)
+  -r SECONDS  time for the reference method in each row; 0 leaves it out (default: 30)
+  -p PROGRAM  the program to time (default: build/dualgraph)
+  PATTERN     an extended regular expression that picks rows by "NAME BOX"
+A ~ marks a rate from a run that was stopped at the time limit.
+END
+}
+
+fail() {
+  echo "benchmark.sh: $1" >&2
+  exit 2
+}
+
+# Usage: measure SECONDS NETWORK OPTION...; 0 seconds is no limit. Sets `seconds`, and leaves the
+# summary, the log and the peak memory in the scratch folder. Status 124 means out of time.
+measure() {
+  local start=$EPOCHREALTIME status=0
+  /usr/bin/time -q -f %M -o "$scratch/kibibytes" timeout --foreground "$1" \
+    "$program" build "${@:2}" -o "$scratch/graph.h5" --json \
+    > "$scratch/summary" 2> "$scratch/log" || status=$?
+  seconds=$(calculate %.6f "$EPOCHREALTIME - $start")
+  rm -f "$scratch"/graph.h5*
+  if ((status != 0 && status != 124)); then
+    tail -n 1 "$scratch/log" >&2
+  fi
+  return "$status"
+}
+
+calculate() {
+  awk "BEGIN { printf \"$1\", $2 }"
+}
+
+from_summary() {
+  grep -oE "\"$1\": *[0-9]+" "$scratch/summary" | head -n 1 | tr -dc 0-9
+}
+
+rate_from_log() {
+  grep -oE '[0-9][0-9,.]* regions/s' "$scratch/log" | tail -n 1 | tr -dc 0-9.
+}
+
+print_row() {
+  printf '%-24s %-5s %9s %10s %8s %10s %6s | %8s %10s %6s %9s\n' "$@"
+}
+
+# Usage: benchmark NAME BOX
+benchmark() {
+  local job=("$folder/$1.npz") row=("$1" "$2") rate reference_rate='' status=0
+  if [[ $2 != none ]]; then
+    job+=(--box "$2")
+  fi
+  measure 0 "${job[@]}" || return 1
+  rate=$(calculate %.0f "$(from_summary regions) / $seconds")
+  row+=("$(from_summary regions)" "$(from_summary edges)" "$(calculate %.3f "$seconds")" "$rate"
+    "$(($(< "$scratch/kibibytes") / 1024))")
+  if ((reference_seconds > 0)); then
+    measure "$reference_seconds" "${job[@]}" --method reference || status=$?
+    if ((status == 0)); then
+      reference_rate=$(calculate %.1f "$(from_summary regions) / $seconds")
+      row+=("$(calculate %.2f "$seconds")" "$reference_rate"
+        "$(($(< "$scratch/kibibytes") / 1024))" "$(calculate %.0f "$rate / $reference_rate")")
+    elif ((status != 124)); then
+      row+=(failed)
+    elif reference_rate=$(rate_from_log) && [[ $reference_rate =~ [1-9] ]]; then
+      row+=(">$reference_seconds" "~$reference_rate" - "~$(calculate %.0f "$rate / $reference_rate")")
+    else
+      row+=(">$reference_seconds" - - -)
+    fi
+  fi
+  print_row "${row[@]}"
+  ((status == 0 || status == 124))
+}
+
+while getopts d:r:p:h option; do
+  case $option in
+    d) folder=$OPTARG ;;
+    r) reference_seconds=$OPTARG ;;
+    p) program=$OPTARG ;;
+    h) usage && exit 0 ;;
+    *) usage >&2 && exit 2 ;;
+  esac
+done
+shift $((OPTIND - 1))
+(($# <= 1)) || fail "give the options first, then at most one pattern"
+pattern=${1:-.}
+[[ $reference_seconds =~ ^(0|[1-9][0-9]*)$ ]] || fail "-r takes a whole number of seconds"
+[[ -x $program ]] || fail "there is no program $program: run tools/build.sh"
+
+names=()
+boxes=()
+for network in "$folder"/*.npz; do
+  name=$(basename "$network" .npz)
+  for box in $([[ $name == random-* ]] && echo -1:1 || echo none 0:1); do
+    if [[ -f $network && "$name $box" =~ $pattern ]]; then
+      names+=("$name")
+      boxes+=("$box")
+    fi
+  done
+done
+((${#names[@]} > 0)) || fail "no network in $folder matches '$pattern'"
+
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+printf '%-51s %-26s | %s\n' '' 'default method' 'reference method'
+print_row network box regions edges seconds regions/s MiB seconds regions/s MiB speed-up
+result=0
+for index in "${!names[@]}"; do
+  benchmark "${names[index]}" "${boxes[index]}" || result=1
+done
+exit "$result"
