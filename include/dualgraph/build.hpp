@@ -43,7 +43,7 @@ struct BuildOptions {
   Method method = Method::automatic;
   bool count_only = false;
   std::string command_line;  ///< recorded in the file
-  /// Called on rank 0, a few times a second. If it throws, the job ends on every rank.
+  /// Called on rank 0, several times a second. If it throws, the job ends on every rank.
   std::function<void(const Progress&)> on_progress;
 };
 

@@ -64,7 +64,7 @@ class Communicator {
     } else {
       std::optional<std::invoke_result_t<Step>> result;
       together([&] { result.emplace(std::forward<Step>(step)()); });
-      return std::move(*result);  // NOLINT(bugprone-unchecked-optional-access): or it has thrown
+      return std::move(*result);
     }
   }
 

@@ -11,8 +11,6 @@
 namespace dualgraph {
 namespace {
 
-// NOLINTBEGIN(concurrency-mt-unsafe): there is only one thread yet.
-
 bool has_launcher() {
   constexpr std::array signs{"OMPI_COMM_WORLD_SIZE", "PMIX_RANK", "PMI_RANK", "PMI_FD",
                              "SLURM_STEP_ID"};
@@ -26,8 +24,6 @@ void prefer_fast_lone_start() {
   setenv("OMPI_MCA_pml", "ob1", 0);
   setenv("OMPI_MCA_btl", "self", 0);
 }
-
-// NOLINTEND(concurrency-mt-unsafe)
 
 }  // namespace
 

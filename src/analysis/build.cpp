@@ -1,0 +1,153 @@
+#include "dualgraph/build.hpp"
+
+#include <algorithm>
+
+#include "analysis/parallel_search.hpp"
+#include "analysis/stopwatch.hpp"
+#include "analysis/write_graph.hpp"
+#include "graph/hamming.hpp"
+#include "io/network_file.hpp"
+#include "regions/reference.hpp"
+
+namespace dualgraph {
+namespace {
+
+Domain domain_of(const BuildOptions& options, const Network& network) {
+  return options.box ? parse_box(*options.box, network.inputs())
+                     : Domain::unbounded(network.inputs());
+}
+
+std::unique_ptr<RegionSearch> search_for(const BuildOptions& options, const Network& network,
+                                         const Domain& domain) {
+  const Wanted wanted =
+      options.edges == EdgeMode::exact ? Wanted::regions_and_neighbours : Wanted::regions;
+  return options.method == Method::reference ? make_reference_search(network, domain, wanted)
+                                             : make_search(network, domain, wanted);
+}
+
+void add_up(std::span<const SearchEffort> efforts, BuildSummary& summary) {
+  std::uint64_t edges = 0;
+  double total_seconds = 0;
+  double longest_seconds = 0;
+  summary.fewest_regions = efforts.front().regions;
+  for (const SearchEffort& effort : efforts) {
+    summary.regions += effort.regions;
+    edges += effort.edges;
+    summary.steals += effort.steals;
+    summary.exact_decisions += effort.exact_decisions;
+    summary.fewest_regions = std::min(summary.fewest_regions, effort.regions);
+    summary.most_regions = std::max(summary.most_regions, effort.regions);
+    total_seconds += effort.busy_seconds;
+    longest_seconds = std::max(longest_seconds, effort.busy_seconds);
+  }
+  summary.edges = edges;
+  summary.ranks = static_cast<int>(efforts.size());
+  summary.balance = longest_seconds > 0 ? total_seconds / summary.ranks / longest_seconds : 1;
+}
+
+class BuildJob {
+ public:
+  /// Finds all that is wrong with the input.
+  BuildJob(const BuildOptions& options, const Communicator& ranks)
+      : options_(options),
+        ranks_(ranks),
+        network_(ranks.together([&] { return read_network(options.network); })),
+        domain_(ranks.together([&] { return domain_of(options, network_); })) {
+    if (!options.count_only) {
+      writer_.emplace(ranks, options.output, network_, domain_, std::vector{options.network});
+    }
+    search_ = ranks.together([&] { return search_for(options, network_, domain_); });
+    summary_.inputs = network_.inputs();
+    summary_.neurons = network_.neurons();
+    summary_.domain = describe(domain_);
+    summary_.seconds.setup = phase_watch_.lap();
+  }
+
+  BuildSummary run() {
+    if (options_.count_only && options_.edges != EdgeMode::hamming) {
+      find_regions(nullptr);
+    } else {
+      RegionStore store(network_.neurons());
+      find_regions(&store);
+      const DistributedGraph graph = connect(std::move(store));
+      if (writer_) {
+        write(graph);
+      }
+    }
+    return finish();
+  }
+
+ private:
+  void find_regions(RegionStore* store) {
+    const SearchEffort effort = search_in_parallel(
+        ranks_, *search_, store,
+        [&](const Tally& total) { show(Phase::search, total.count, total.share); });
+    search_.reset();
+    add_up(ranks_.gather(effort), summary_);
+    if (summary_.regions == 0) {
+      throw Error("the search found no region");
+    }
+    summary_.seconds.search = phase_watch_.lap();
+  }
+
+  DistributedGraph connect(RegionStore store) {
+    DistributedGraph graph(ranks_, std::move(store));
+    if (options_.edges == EdgeMode::hamming) {
+      graph = DistributedGraph(ranks_, find_hamming_neighbours(graph));
+    }
+    summary_.edges = graph.edges();
+    summary_.seconds.resolve = phase_watch_.lap();
+    return graph;
+  }
+
+  void write(const DistributedGraph& graph) {
+    writer_->begin({.regions = graph.regions(),
+                    .edges = graph.edges(),
+                    .edge_mode = options_.edges,
+                    .command_line = options_.command_line});
+    const WriteReport report = write_graph(
+        graph, *writer_, [&](double share) { show(Phase::write, graph.regions(), share); });
+    writer_->commit();
+    summary_.degree_deviation = report.degree_deviation;
+    summary_.seconds.resolve += report.resolve_seconds;
+    summary_.seconds.write = phase_watch_.lap() - report.resolve_seconds;
+  }
+
+  BuildSummary finish() {
+    if (options_.edges == EdgeMode::none) {
+      summary_.edges.reset();
+      summary_.degree_deviation.reset();
+    } else {
+      summary_.mean_degree =
+          2 * static_cast<double>(*summary_.edges) / static_cast<double>(summary_.regions);
+    }
+    summary_.seconds.total = total_watch_.seconds();
+    summary_.seconds = ranks_.gather(summary_.seconds).front();
+    return summary_;
+  }
+
+  void show(Phase phase, std::uint64_t regions, double share) const {
+    if (options_.on_progress) {
+      options_.on_progress({phase, regions, phase_watch_.seconds(), std::min(share, 1.0)});
+    }
+  }
+
+  Stopwatch total_watch_;
+  Stopwatch phase_watch_;
+  const BuildOptions& options_;
+  const Communicator& ranks_;
+  Network network_;
+  Domain domain_;
+  std::optional<GraphWriter> writer_;
+  std::unique_ptr<RegionSearch> search_;
+  BuildSummary summary_;
+};
+
+}  // namespace
+
+BuildSummary build(const BuildOptions& options, MPI_Comm ranks) {
+  const Communicator communicator(ranks);
+  return BuildJob(options, communicator).run();
+}
+
+}  // namespace dualgraph

@@ -1,0 +1,103 @@
+#include "analysis/parallel_search.hpp"
+
+#include <cstring>
+
+namespace dualgraph {
+namespace {
+
+/// Stealing does the balancing. Prefixes only let all ranks start at once.
+constexpr std::size_t prefixes_per_rank = 4;
+
+struct PrefixHeading {
+  std::size_t length;
+  double share;
+};
+
+Bytes to_unit(const Prefix& prefix) {
+  const PrefixHeading heading{prefix.length, prefix.share};
+  const auto signs = std::as_bytes(std::span(prefix.signs));
+  Bytes unit(sizeof heading + signs.size());
+  std::memcpy(unit.data(), &heading, sizeof heading);
+  std::memcpy(&unit[sizeof heading], signs.data(), signs.size());
+  return unit;
+}
+
+Prefix to_prefix(const Bytes& unit) {
+  PrefixHeading heading{};
+  std::memcpy(&heading, unit.data(), sizeof heading);
+  SignVector signs((unit.size() - sizeof heading) / sizeof(Word));
+  std::memcpy(signs.data(), &unit[sizeof heading], unit.size() - sizeof heading);
+  return {std::move(signs), heading.length, heading.share};
+}
+
+/// Consecutive prefixes go to one rank, so that more edges have both ends there.
+std::deque<Bytes> deal_prefixes(const Communicator& ranks, RegionSearch& search) {
+  const std::size_t rank = ranks.rank();
+  const std::size_t size = ranks.size();
+  const auto prefixes = search.first_layer_prefixes(size == 1 ? 1 : prefixes_per_rank * size);
+  std::deque<Bytes> own;
+  for (std::size_t index = 0; index < prefixes.size(); ++index) {
+    if (index * size / prefixes.size() == rank) {
+      own.push_back(to_unit(prefixes[index]));
+    }
+  }
+  return own;
+}
+
+class SearchWorker final : public Worker, public RegionSink {
+ public:
+  SearchWorker(WorkPool& pool, RegionSearch& search, RegionStore* store,
+               const std::function<void(const Tally&)>& show)
+      : pool_(pool), search_(search), store_(store), show_(show) {}
+
+  void run(const Bytes& unit) override {
+    search_.run(to_prefix(unit), *this);
+    if (store_) {
+      store_->end_run();
+    }
+  }
+
+  void add(SignView pattern, const Neighbours& neighbours, double share) override {
+    ++tally_.count;
+    tally_.share += share;
+    edges_ += edge_count(neighbours, pattern.size());
+    if (store_) {
+      store_->add(pattern, neighbours);
+    }
+    pool_.poll();
+  }
+
+  std::optional<Bytes> give_away() override {
+    const auto prefix = search_.give_away();
+    return prefix ? std::optional(to_unit(*prefix)) : std::nullopt;
+  }
+
+  [[nodiscard]] Tally tally() const override { return tally_; }
+  void show_progress(const Tally& total) override { show_(total); }
+  [[nodiscard]] std::uint64_t edges() const { return edges_; }
+
+ private:
+  WorkPool& pool_;
+  RegionSearch& search_;
+  RegionStore* store_;
+  const std::function<void(const Tally&)>& show_;
+  Tally tally_;
+  std::uint64_t edges_ = 0;
+};
+
+}  // namespace
+
+SearchEffort search_in_parallel(const Communicator& ranks, RegionSearch& search, RegionStore* store,
+                                const std::function<void(const Tally&)>& show_progress) {
+  std::deque<Bytes> units = ranks.together([&] { return deal_prefixes(ranks, search); });
+  WorkPool pool(ranks);
+  SearchWorker worker(pool, search, store, show_progress);
+  pool.run(worker, std::move(units));
+  return {.regions = worker.tally().count,
+          .edges = worker.edges(),
+          .steals = pool.steals(),
+          .exact_decisions = search.exact_decisions(),
+          .busy_seconds = pool.busy_seconds()};
+}
+
+}  // namespace dualgraph

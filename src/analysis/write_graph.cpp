@@ -1,0 +1,90 @@
+#include "analysis/write_graph.hpp"
+
+#include "analysis/stopwatch.hpp"
+#include "graph/rows.hpp"
+
+namespace dualgraph {
+namespace {
+
+class BatchWriter {
+ public:
+  BatchWriter(const DistributedGraph& graph, GraphWriter& writer,
+              const std::function<void(double)>& show_progress)
+      : graph_(graph), writer_(writer), show_progress_(show_progress) {}
+
+  void write(const RegionBatch& batch) {
+    graph_.ranks().together([&] { select(batch.rows); });
+    writer_.write_regions(ranges_, batch.patterns);
+    count_rows();
+  }
+
+  void write(const EdgeBatch& batch) {
+    if (needs_wide_ids(graph_.regions())) {
+      write_as(batch, wide_pairs_);
+    } else {
+      write_as(batch, narrow_pairs_);
+    }
+    count_rows();
+  }
+
+ private:
+  template <class Id>
+  void write_as(const EdgeBatch& batch, std::vector<Id>& pairs) {
+    graph_.ranks().together([&] {
+      select(batch.rows);
+      pairs.resize(2 * batch.sources.size());
+      for (std::size_t edge = 0; edge < batch.sources.size(); ++edge) {
+        pairs[2 * edge] = static_cast<Id>(batch.sources[edge]);
+        pairs[2 * edge + 1] = static_cast<Id>(batch.targets[edge]);
+      }
+    });
+    writer_.write_edges(ranges_, std::span<const Id>(pairs), batch.neurons);
+  }
+
+  void select(std::span<const Stretch> rows) {
+    ranges_.clear();
+    for (const auto& [first, count] : rows) {
+      ranges_.push_back({first, count});
+      own_rows_ += count;
+    }
+  }
+
+  void count_rows() {
+    const Communicator& ranks = graph_.ranks();
+    const double share = static_cast<double>(ranks.sum(own_rows_)) /
+                         static_cast<double>(graph_.regions() + graph_.edges());
+    ranks.together([&] {
+      if (ranks.is_root()) {
+        show_progress_(share);
+      }
+    });
+  }
+
+  const DistributedGraph& graph_;
+  GraphWriter& writer_;
+  const std::function<void(double)>& show_progress_;
+  std::uint64_t own_rows_ = 0;
+  std::vector<RowRange> ranges_;
+  std::vector<std::uint32_t> narrow_pairs_;
+  std::vector<std::uint64_t> wide_pairs_;
+};
+
+}  // namespace
+
+WriteReport write_graph(const DistributedGraph& graph, GraphWriter& writer,
+                        const std::function<void(double)>& show_progress) {
+  BatchWriter batches(graph, writer, show_progress);
+  stream_regions(graph, [&](const RegionBatch& batch) { batches.write(batch); });
+  WriteReport report;
+  if (graph.edges() > 0) {
+    Stopwatch watch;
+    report.degree_deviation = stream_edges(graph, [&](const EdgeBatch& batch) {
+      report.resolve_seconds += watch.lap();
+      batches.write(batch);
+      watch.lap();
+    });
+  }
+  return report;
+}
+
+}  // namespace dualgraph

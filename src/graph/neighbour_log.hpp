@@ -1,0 +1,40 @@
+// The neighbours of one region after another, as bytes. A record is:
+//
+//   2 * (number of flips) + (1 if there are whole patterns)
+//   the flips: a packed mask of all neurons, or the gaps between them if that is shorter
+//   if there are whole patterns: their number of words, then the words
+//
+// Numbers take 7 bits a byte, low bits first, so most take one byte.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "geometry/cell.hpp"
+#include "graph/growing_array.hpp"
+
+namespace dualgraph {
+
+class NeighbourLog {
+ public:
+  explicit NeighbourLog(std::size_t neurons) : mask_bytes_(bytes_for(neurons)) {}
+
+  /// Throws Error unless the flips ascend.
+  void append(const Neighbours& neighbours);
+
+  /// Reads the record at `offset`, and returns the offset of the next.
+  std::size_t read(std::size_t offset, Neighbours& neighbours) const;
+
+  /// The offset of the next record to be appended.
+  [[nodiscard]] std::size_t size() const { return bytes_.size(); }
+
+ private:
+  [[nodiscard]] bool prefers_mask(std::size_t flips) const { return flips >= mask_bytes_; }
+  void append_number(std::uint64_t number);
+  std::uint64_t read_number(std::size_t& offset) const;
+
+  std::size_t mask_bytes_;
+  GrowingArray<std::uint8_t> bytes_;
+};
+
+}  // namespace dualgraph

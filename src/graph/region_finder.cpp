@@ -1,0 +1,95 @@
+#include "graph/region_finder.hpp"
+
+namespace dualgraph {
+
+RegionFinder::RegionFinder(const DistributedGraph& graph, std::span<std::uint32_t> times_found)
+    : graph_(graph),
+      first_patterns_(graph.first_patterns()),
+      patterns_(graph.store().patterns()),
+      times_found_(times_found),
+      cursors_(graph.store().neurons()),
+      outboxes_(graph.ranks().size()) {}
+
+inline const PlacedRun* RegionFinder::find_run(SignView pattern, Cursor& cursor) const {
+  const auto run = first_patterns_.floor(pattern, 0, graph_.runs().size(), cursor.run);
+  if (!run) {
+    return nullptr;
+  }
+  cursor.run = *run;
+  return &graph_.runs()[*run];
+}
+
+inline RegionId RegionFinder::find_in_run(SignView pattern, const PlacedRun& run, Cursor& cursor) {
+  // The run's first pattern is not after this one, so there is a floor.
+  cursor.index = *patterns_.floor(pattern, run.first_index, run.end_index(), cursor.index);
+  if (precedes(patterns_[cursor.index], pattern)) {
+    return no_region;
+  }
+  if (!times_found_.empty()) {
+    ++times_found_[cursor.index];
+  }
+  return run.id_of(cursor.index);
+}
+
+void RegionFinder::ask(SignView pattern, std::size_t neuron) {
+  Cursor& cursor = cursors_[neuron];
+  const PlacedRun* run = find_run(pattern, cursor);
+  RegionId id = no_region;
+  if (run && run->owner == graph_.ranks().rank()) {
+    id = find_in_run(pattern, *run, cursor);
+  } else if (run) {
+    Outbox& outbox = outboxes_[run->owner];
+    for (const Word word : pattern) {
+      outbox.words.push_back(word);
+    }
+    outbox.words.push_back(neuron);
+    outbox.slots.push_back(answers_.size());
+  }
+  answers_.push_back(id);
+}
+
+void RegionFinder::answer(std::vector<RegionId>& ids) {
+  const Communicator& ranks = graph_.ranks();
+  ranks.together([&] { pack_questions(); });
+  ranks.exchange(sent_, received_);
+  ranks.together([&] { answer_others(); });
+  ranks.exchange(sent_, received_);
+  file_replies();
+  ids.swap(answers_);
+  answers_.clear();
+}
+
+void RegionFinder::pack_questions() {
+  sent_.items.clear();
+  sent_.counts.clear();
+  for (const Outbox& outbox : outboxes_) {
+    sent_.items.insert(sent_.items.end(), outbox.words.begin(), outbox.words.end());
+    sent_.counts.push_back(outbox.words.size());
+  }
+}
+
+void RegionFinder::answer_others() {
+  const std::size_t words = graph_.store().words();
+  sent_.items.clear();
+  for (SignView rest = received_.items; !rest.empty(); rest = rest.subspan(words + 1)) {
+    const SignView pattern = rest.first(words);
+    Cursor& cursor = cursors_[rest[words]];
+    sent_.items.push_back(find_in_run(pattern, *find_run(pattern, cursor), cursor));
+  }
+  for (std::size_t rank = 0; rank < outboxes_.size(); ++rank) {
+    sent_.counts[rank] = received_.counts[rank] / (words + 1);
+  }
+}
+
+void RegionFinder::file_replies() {
+  auto reply = received_.items.begin();
+  for (Outbox& outbox : outboxes_) {
+    for (const std::size_t slot : outbox.slots) {
+      answers_[slot] = *reply++;
+    }
+    // Over many rounds, every outbox would keep the memory of its fullest.
+    outbox = {};
+  }
+}
+
+}  // namespace dualgraph

@@ -1,0 +1,21 @@
+#include "graph/region_store.hpp"
+
+#include "dualgraph/error.hpp"
+
+namespace dualgraph {
+
+void RegionStore::add(SignView pattern, const Neighbours& neighbours) {
+  if (!is_in_run_) {
+    runs_.push_back({.first_index = size_, .log_offset = log_.size()});
+    is_in_run_ = true;
+  } else if (!precedes(patterns()[size_ - 1], pattern)) {
+    throw Error("the search gave the region " + to_text(pattern, neurons_) + " out of order");
+  }
+  patterns_.append(pattern);
+  log_.append(neighbours);
+  ++size_;
+  ++runs_.back().regions;
+  runs_.back().edges += edge_count(neighbours, words());
+}
+
+}  // namespace dualgraph

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "geometry/cell.hpp"
+#include "graph/growing_array.hpp"
+#include "graph/neighbour_log.hpp"
+#include "graph/pattern_list.hpp"
+
+namespace dualgraph {
+
+inline std::size_t edge_count(const Neighbours& neighbours, std::size_t words) {
+  return neighbours.flips.size() +
+         (neighbours.patterns.empty() ? 0 : neighbours.patterns.size() / words);
+}
+
+/// Regions that are consecutive both in a store and in the whole graph.
+struct Run {
+  std::uint64_t first_index = 0;  ///< in the store
+  std::uint64_t log_offset = 0;
+  std::uint64_t regions = 0;
+  std::uint64_t edges = 0;  ///< from these regions to later ones
+
+  [[nodiscard]] std::uint64_t end_index() const { return first_index + regions; }
+};
+
+/// The regions that one rank has found. Runs may come in any order.
+class RegionStore {
+ public:
+  explicit RegionStore(std::size_t neurons) : neurons_(neurons), log_(neurons) {}
+
+  /// The next region, if there is one, starts a run.
+  void end_run() { is_in_run_ = false; }
+
+  /// Throws Error unless `pattern` comes after the last one of its run.
+  void add(SignView pattern, const Neighbours& neighbours);
+
+  [[nodiscard]] std::size_t neurons() const { return neurons_; }
+  [[nodiscard]] std::size_t words() const { return words_for(neurons_); }
+  [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] std::span<const Run> runs() const { return runs_; }
+  [[nodiscard]] PatternList patterns() const { return {patterns_.items(), words()}; }
+  [[nodiscard]] const NeighbourLog& log() const { return log_; }
+
+ private:
+  std::size_t neurons_;
+  std::size_t size_ = 0;
+  GrowingArray<Word> patterns_;
+  NeighbourLog log_;
+  std::vector<Run> runs_;
+  bool is_in_run_ = false;
+};
+
+}  // namespace dualgraph

@@ -1,0 +1,204 @@
+#include "parallel/work_pool.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <thread>
+#include <utility>
+
+namespace dualgraph {
+namespace {
+
+constexpr std::chrono::microseconds poll_interval{250};
+constexpr std::chrono::milliseconds report_interval{200};
+constexpr std::chrono::microseconds shortest_rest{10};
+constexpr std::chrono::microseconds longest_rest{1000};
+
+/// Unwinds a worker because another has failed.
+struct Interruption : std::exception {};
+
+}  // namespace
+
+WorkPool::WorkPool(const Communicator& ranks)
+    : ranks_(ranks),
+      mailbox_(ranks),
+      random_(ranks.rank() + 1),
+      tallies_(ranks.is_root() ? ranks.size() : 0) {}
+
+void WorkPool::run(Worker& worker, std::deque<Bytes> own_units) {
+  worker_ = &worker;
+  units_ = std::move(own_units);
+  while (debt_ != Debt::none || !mailbox_.has_all_arrived()) {
+    if (units_.empty()) {
+      pay_debt();
+      ask_for_work();
+      guard([&] { report_progress(); });
+      rest();
+    } else {
+      run_next_unit();
+    }
+    read_mail();
+  }
+  drain_mail();
+  ranks_.share_failure(failure_);
+}
+
+void WorkPool::poll_now() {
+  read_mail();
+  if (is_stopped_) {
+    throw Interruption();
+  }
+  report_progress();
+  next_poll_ = Clock::now() + poll_interval;
+}
+
+void WorkPool::run_next_unit() {
+  const Bytes unit = std::move(units_.front());
+  units_.pop_front();
+  const auto start = Clock::now();
+  is_running_unit_ = true;
+  guard([&] { worker_->run(unit); });
+  is_running_unit_ = false;
+  busy_ += Clock::now() - start;
+  rest_ = {};
+}
+
+/// After a failure every rank drops its work, so the job ends in the usual way.
+template <class Step>
+void WorkPool::guard(const Step& step) {
+  try {
+    step();
+  } catch (...) {
+    if (is_stopped_) {
+      return;
+    }
+    failure_ = std::current_exception();
+    stop_working();
+    for (int other = 0; other < ranks_.size(); ++other) {
+      if (other != ranks_.rank()) {
+        mailbox_.send(other, Tag::stop);
+      }
+    }
+  }
+}
+
+void WorkPool::stop_working() {
+  is_stopped_ = true;
+  units_.clear();
+}
+
+void WorkPool::read_mail() {
+  while (auto message = mailbox_.receive()) {
+    switch (static_cast<Tag>(message->tag)) {
+      case Tag::request:
+        answer_request(message->from);
+        break;
+      case Tag::gift:
+        accept_gift(std::move(*message));
+        break;
+      case Tag::refusal:
+        is_asking_ = false;
+        break;
+      case Tag::receipt:
+        --awaited_receipts_;
+        break;
+      case Tag::report:
+        std::memcpy(&tallies_[message->from], message->body.data(), sizeof(Tally));
+        break;
+      case Tag::stop:
+        stop_working();
+        break;
+    }
+  }
+}
+
+void WorkPool::answer_request(int thief) {
+  std::optional<Bytes> unit;
+  // A rank keeps the unit that it is about to start, or two could pass it to and fro for ever.
+  if (units_.size() > (is_running_unit_ ? 0 : 1)) {
+    unit = std::move(units_.back());
+    units_.pop_back();
+  } else if (is_running_unit_ && !is_stopped_) {
+    guard([&] { unit = worker_->give_away(); });
+  }
+  if (unit) {
+    ++awaited_receipts_;
+    mailbox_.send(thief, Tag::gift, std::move(*unit));
+  } else {
+    mailbox_.send(thief, Tag::refusal);
+  }
+}
+
+void WorkPool::accept_gift(Mailbox::Message message) {
+  is_asking_ = false;
+  ++steals_;
+  if (!is_stopped_) {
+    units_.push_back(std::move(message.body));
+  }
+  if (debt_ == Debt::none) {
+    debt_ = Debt::to_victim;
+    creditor_ = message.from;
+  } else {
+    mailbox_.send(message.from, Tag::receipt);
+  }
+}
+
+void WorkPool::pay_debt() {
+  if (awaited_receipts_ > 0) {
+    return;
+  }
+  if (debt_ == Debt::to_barrier) {
+    mailbox_.arrive();
+  } else if (debt_ == Debt::to_victim) {
+    mailbox_.send(creditor_, Tag::receipt);
+  }
+  debt_ = Debt::none;
+}
+
+void WorkPool::ask_for_work() {
+  if (is_asking_ || is_stopped_ || ranks_.size() == 1) {
+    return;
+  }
+  const int distance = std::uniform_int_distribution(1, ranks_.size() - 1)(random_);
+  mailbox_.send((ranks_.rank() + distance) % ranks_.size(), Tag::request);
+  is_asking_ = true;
+}
+
+void WorkPool::report_progress() {
+  const auto now = Clock::now();
+  if (now < next_report_ || is_stopped_) {
+    return;
+  }
+  next_report_ = now + report_interval;
+  Tally tally = worker_->tally();
+  if (ranks_.is_root()) {
+    for (const Tally& other : tallies_) {
+      tally.count += other.count;
+      tally.share += other.share;
+    }
+    worker_->show_progress(tally);
+  } else {
+    const auto bytes = std::as_bytes(std::span(&tally, 1));
+    mailbox_.send(0, Tag::report, Bytes(bytes.begin(), bytes.end()));
+  }
+}
+
+/// Sleeps, for longer each time, so that an idle rank leaves its core to the busy ones.
+void WorkPool::rest() {
+  rest_ = std::clamp<Clock::duration>(rest_ + rest_ / 4, shortest_rest, longest_rest);
+  std::this_thread::sleep_for(rest_);
+}
+
+/// The work is done, but requests and reports may be under way. Only refusals are sent from here
+/// on, and a rank arrives only when it has had its own, so the barrier leaves no message unread.
+void WorkPool::drain_mail() {
+  const auto serve_until = [&](const auto& is_done) {
+    for (rest_ = {}; !is_done(); read_mail()) {
+      rest();
+    }
+  };
+  serve_until([&] { return !is_asking_ && mailbox_.is_delivered(); });
+  mailbox_.arrive();
+  serve_until([&] { return mailbox_.has_all_arrived() && mailbox_.is_delivered(); });
+}
+
+}  // namespace dualgraph
