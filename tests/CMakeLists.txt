@@ -22,3 +22,29 @@ endfunction()
 foreach(folder core network geometry regions)
   add_test_program(${folder})
 endforeach()
+
+add_library(mpi_test_main STATIC support/mpi/main.cpp)
+target_link_libraries(mpi_test_main PUBLIC test_support)
+
+# Lets Open MPI run as root, on more ranks than cores, and beside other tests.
+set(mpi_test_environment
+  OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_pml=ob1
+  OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+  OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_mpi_yield_when_idle=1)
+
+# Likewise, run without a launcher and then at each number of ranks that follows the folder.
+function(add_mpi_test_program folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_executable(${folder}_tests ${sources})
+  target_link_libraries(${folder}_tests PRIVATE mpi_test_main)
+  add_test(NAME ${folder} COMMAND ${folder}_tests)
+  foreach(ranks ${ARGN})
+    add_test(NAME ${folder}_on_${ranks}_ranks COMMAND
+      ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:${folder}_tests>)
+    set_tests_properties(${folder}_on_${ranks}_ranks PROPERTIES
+      ENVIRONMENT "${mpi_test_environment}" PROCESSORS ${ranks} TIMEOUT 300)
+  endforeach()
+endfunction()
+
+add_mpi_test_program(parallel 2 7)
+add_mpi_test_program(graph 2 7)
