@@ -1,0 +1,292 @@
+#include "geometry/dictionary.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numbers>
+
+namespace dualgraph {
+namespace {
+
+/// A smaller entry is taken for the rounding noise of a zero. Rows start at a size of about 1.
+constexpr double noise = 0x1p-37;
+/// Well above the slack of a combination, and well below its genuine coefficients.
+constexpr double tilt = 0x1p-33;
+constexpr double no_ratio = std::numeric_limits<double>::infinity();
+
+void add_multiple(double* sum, double factor, const double* row, std::size_t stride) {
+  for (std::size_t at = 0; at < stride; at += simd::lanes) {
+    simd::store(sum + at, simd::load(sum + at) + factor * simd::load(row + at));
+  }
+}
+
+/// The first place of the least value, or 0 if all are `no_ratio`.
+std::size_t place_of_least(std::span<const double> ratios) {
+  simd::Doubles least = simd::broadcast(no_ratio);
+  simd::Doubles places{};
+  simd::Doubles place{0, 1, 2, 3};
+  for (std::size_t at = 0; at < ratios.size(); at += simd::lanes, place += simd::lanes) {
+    const simd::Doubles next = simd::load(&ratios[at]);
+    places = next < least ? place : places;
+    least = simd::min(next, least);
+  }
+  const simd::Doubles best = least == simd::smallest(least) ? places : simd::broadcast(no_ratio);
+  return static_cast<std::size_t>(static_cast<std::int64_t>(simd::smallest(best)));
+}
+
+}  // namespace
+
+void Dictionary::make_room(std::size_t rows, std::size_t stride) {
+  if (labels_.size() < stride + rows) {
+    entries_.resize(2 * rows * stride);
+    labels_.resize(stride + 2 * rows);
+  }
+}
+
+DUALGRAPH_KERNEL void Dictionary::append(std::span<const double> constraint) {
+  // Label 0, like the labels of constraints, gets the weight 0.
+  const auto weight_of = [&](Label label) {
+    const bool counts = label - 2 < 2 * stride_ - 2;
+    return constraint[counts ? label / 2 : 0] *
+           static_cast<double>(static_cast<int>(counts) * (1 - 2 * static_cast<int>(label % 2)));
+  };
+  double* added = row(rows_);
+  double constant = constraint[0] - margin_;
+  const auto shift = [&](Label label, double weight) {
+    constant += weight * (label % 2 == 0 ? margin_ : margin_ - 1);
+  };
+  for (std::size_t column = 0; column < stride_; ++column) {
+    added[column] = weight_of(nonbasic(column));
+    shift(nonbasic(column), added[column]);
+  }
+  for (std::size_t index = 1; index < rows_; ++index) {
+    if (is_coordinate(basic(index))) {
+      const double weight = weight_of(basic(index));
+      shift(basic(index), weight);
+      add_multiple(added, weight, row(index), stride_);
+    }
+  }
+  added[0] += constant;
+  basic(rows_) = label_of_row(rows_ - 1);
+  ++rows_;
+}
+
+void Dictionary::reset(const Constraints& constraints, std::size_t columns, double margin) {
+  stride_ = constraints.stride();
+  columns_ = columns;
+  margin_ = margin;
+  upper_bounds_ = constraints.upper_bounds();
+  has_bounds_ = std::ranges::count(upper_bounds_, 1.0) > 0;
+  make_room(constraints.size() + 1, stride_);
+  rows_ = 1;
+  for (std::size_t column = 0; column < stride_; ++column) {
+    nonbasic(column) = label_of_coordinate(column);
+    // Irregular costs leave no ties in the ratio test, even for weights of -1, 0 and 1.
+    row(0)[column] = 1 + std::fmod(static_cast<double>(column * column) * std::numbers::phi, 1) / 4;
+  }
+  for (std::size_t index = 0; index < constraints.size(); ++index) {
+    append(constraints.row(index));
+  }
+}
+
+void Dictionary::assign(const Dictionary& other) {
+  make_room(other.rows_ + 1, other.stride_);
+  stride_ = other.stride_;
+  columns_ = other.columns_;
+  rows_ = other.rows_;
+  margin_ = other.margin_;
+  has_bounds_ = other.has_bounds_;
+  upper_bounds_ = other.upper_bounds_;
+  std::copy_n(other.entries_.begin(), rows_ * stride_, entries_.begin());
+  std::copy_n(other.labels_.begin(), stride_ + rows_, labels_.begin());
+}
+
+void Dictionary::assign_with_row(const Dictionary& other, std::span<const double> row) {
+  assign(other);
+  append(row);
+}
+
+// To reflect a variable is to replace it by `end` minus it.
+void Dictionary::reflect_row(std::size_t index, double end) {
+  double* entries = row(index);
+  for (std::size_t column = 0; column < stride_; ++column) {
+    entries[column] = -entries[column];
+  }
+  entries[0] += end;
+}
+
+void Dictionary::reflect_column(std::size_t column, double end) {
+  for (std::size_t index = 0; index < rows_; ++index) {
+    double* entries = row(index);
+    entries[0] += end * entries[column];
+    entries[column] = -entries[column];
+  }
+}
+
+void Dictionary::reverse(Label label) {
+  const std::size_t place =
+      std::ranges::find(labels_.begin(),
+                        labels_.begin() + static_cast<std::ptrdiff_t>(stride_ + rows_), label) -
+      labels_.begin();
+  if (place >= stride_) {
+    reflect_row(place - stride_, -2 * margin_);
+  } else {
+    reflect_column(place, -2 * margin_);
+    // Another objective serves as well, and this one keeps the dictionary dual feasible.
+    row(0)[place] = -row(0)[place];
+  }
+}
+
+/// The row that is furthest outside its bounds, or 0.
+std::size_t Dictionary::leaving_row() {
+  std::size_t leaving = 0;
+  double lowest = -margin_ / 2;
+  for (std::size_t index = 1; index < rows_; ++index) {
+    if (has_bounds_ && row(index)[0] > range() && is_bounded(basic(index))) {
+      reflect_row(index, range());
+      basic(index) ^= 1;
+    }
+    const double value = row(index)[0];
+    leaving = value < lowest ? index : leaving;
+    lowest = value < lowest ? value : lowest;
+  }
+  return leaving;
+}
+
+/// The long-step ratio test: a variable that cannot mend the row even at its other bound goes
+/// there, which costs no pivot. Returns 0 if nothing can mend the row.
+std::size_t Dictionary::entering_column(std::size_t leaving, std::span<double> ratios) {
+  const double* entries = row(leaving);
+  for (std::size_t at = 0; at < stride_; at += simd::lanes) {
+    // The constant is negative, so it is never chosen.
+    const simd::Doubles rates = simd::load(entries + at);
+    simd::store(&ratios[at],
+                rates > noise ? simd::load(row(0) + at) / rates : simd::broadcast(no_ratio));
+  }
+  while (true) {
+    const std::size_t column = place_of_least(ratios);
+    if (!has_bounds_ || column == 0 || !is_bounded(nonbasic(column)) ||
+        !(entries[0] + entries[column] * range() < 0)) {
+      return column;
+    }
+    reflect_column(column, range());
+    nonbasic(column) ^= 1;
+    ratios[column] = no_ratio;
+  }
+}
+
+void Dictionary::pivot(std::size_t leaving, std::size_t entering) {
+  const std::size_t stride = stride_;
+  double* const first = row(0);
+  double* const end = first + rows_ * stride;
+  double* const solved = row(leaving);
+  const double inverse = 1 / solved[entering];
+  // The vector that holds the entering column goes last, since every row's factor is in it.
+  const std::size_t last = entering / simd::lanes * simd::lanes;
+  for (std::size_t at = 0; at < stride; at += simd::lanes) {
+    if (at != last) {
+      const simd::Doubles update = simd::load(solved + at) * -inverse;
+      for (double* entries = first; entries != end; entries += stride) {
+        simd::store(entries + at, simd::load(entries + at) + entries[entering] * update);
+      }
+      simd::store(solved + at, update);
+    }
+  }
+  const simd::Integers is_entering =
+      simd::Integers{0, 1, 2, 3} == static_cast<std::int64_t>(entering - last);
+  const simd::Doubles update =
+      is_entering ? simd::broadcast(inverse) : simd::load(solved + last) * -inverse;
+  for (double* entries = first; entries != end; entries += stride) {
+    const simd::Doubles kept = is_entering ? simd::Doubles{} : simd::load(entries + last);
+    simd::store(entries + last, kept + entries[entering] * update);
+  }
+  simd::store(solved + last, update);
+  std::swap(basic(leaving), nonbasic(entering));
+}
+
+DUALGRAPH_KERNEL Dictionary::Outcome Dictionary::solve(std::span<double> scratch) {
+  // Far more than it takes, unless it cycles or has overflowed.
+  const std::size_t most_pivots = 8 * (rows_ + stride_);
+  for (std::size_t pivots = 0; pivots < most_pivots; ++pivots) {
+    const std::size_t leaving = leaving_row();
+    if (leaving == 0) {
+      return Outcome::feasible;
+    }
+    const std::size_t entering = entering_column(leaving, scratch);
+    if (entering == 0) {
+      infeasible_row_ = leaving;
+      return Outcome::infeasible;
+    }
+    pivot(leaving, entering);
+  }
+  return Outcome::gave_up;
+}
+
+void Dictionary::get_point(std::span<double> point) const {
+  // Constraints write to column 0, which is set last.
+  const auto set = [&](Label label, double value) {
+    point[is_coordinate(label) ? label / 2 : 0] =
+        label % 2 == 0 ? margin_ + value : 1 - margin_ - value;
+  };
+  for (std::size_t column = 1; column < columns_; ++column) {
+    set(nonbasic(column), 0);
+  }
+  for (std::size_t index = 1; index < rows_; ++index) {
+    set(basic(index), row(index)[0]);
+  }
+  point[0] = 1;
+}
+
+void Dictionary::read_multipliers(const double* entries, std::span<double> multipliers) const {
+  std::fill_n(multipliers.begin(), rows_ - 1, 0.0);
+  for (std::size_t column = 1; column < columns_; ++column) {
+    if (!is_coordinate(nonbasic(column)) && entries[column] < -noise) {
+      multipliers[nonbasic(column) / 2 - stride_] = -entries[column];
+    }
+  }
+  if (!is_coordinate(basic(infeasible_row_))) {
+    multipliers[basic(infeasible_row_) / 2 - stride_] = 1;
+  }
+}
+
+void Dictionary::get_multipliers(std::span<double> multipliers) const {
+  read_multipliers(row(infeasible_row_), multipliers);
+}
+
+DUALGRAPH_KERNEL void Dictionary::get_tilted_multipliers(std::span<const double> combination,
+                                                         std::span<double> scratch,
+                                                         std::span<double> multipliers) const {
+  const double* infeasible = row(infeasible_row_);
+  simd::Doubles sizes = simd::broadcast(1);
+  for (std::size_t at = 0; at < stride_; at += simd::lanes) {
+    simd::store(&scratch[at], simd::load(infeasible + at));
+    sizes = simd::max(sizes, simd::abs(simd::load(infeasible + at)));
+  }
+  const double step = tilt * simd::largest(sizes);
+  for (std::size_t index = 1; index < rows_; ++index) {
+    const Label label = basic(index);
+    if (index != infeasible_row_ && is_coordinate(label) && combination[label / 2] != 0) {
+      add_multiple(scratch.data(), label % 2 == 0 ? step : -step, row(index), stride_);
+    }
+  }
+  read_multipliers(scratch.data(), multipliers);
+}
+
+void Dictionary::get_basis(std::span<ExactConstraint> constraints,
+                           std::span<ExactColumn> columns) const {
+  for (std::size_t column = 1; column < columns_; ++column) {
+    const Label label = nonbasic(column);
+    if (is_coordinate(label)) {
+      columns[label / 2].is_one = label % 2 == 1;
+    } else {
+      constraints[label / 2 - stride_].is_tight = true;
+    }
+  }
+  for (std::size_t index = 1; index < rows_; ++index) {
+    if (is_coordinate(basic(index))) {
+      columns[basic(index) / 2].is_basic = true;
+    }
+  }
+}
+
+}  // namespace dualgraph

@@ -1,0 +1,56 @@
+// The nodes of a network as exact affine functions of some coordinates.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "core/exact.hpp"
+#include "core/sign_vector.hpp"
+#include "network/network.hpp"
+
+namespace dualgraph {
+
+/// Affine functions, one per row: the constant, then a coefficient for each coordinate.
+struct ExactRows : Fractions {
+  std::size_t columns = 1;
+
+  [[nodiscard]] std::size_t size() const { return numerators.size() / columns; }
+  [[nodiscard]] std::span<Integer> row(std::size_t index) {
+    return std::span(numerators).subspan(index * columns, columns);
+  }
+  [[nodiscard]] std::span<const Integer> row(std::size_t index) const {
+    return std::span(numerators).subspan(index * columns, columns);
+  }
+};
+
+class ExactMaps {
+ public:
+  ExactMaps(const Network& network, std::size_t columns);
+
+  /// Computes a node from its sources, which must be up to date. `signs` is read for a rectifier.
+  void evaluate(std::size_t node, SignView signs);
+
+  [[nodiscard]] ExactRows& rows(std::size_t node) { return nodes_[node].rows; }
+
+ private:
+  /// A node's weights are converted on first use: most runs need few of them, or none.
+  struct State {
+    ExactRows rows;
+    std::vector<Fractions> term_weights;
+    std::optional<Fractions> bias;
+    std::optional<Fractions> factors;  ///< slopes, or the inverses of divisors
+  };
+
+  void evaluate_affine(const Affine& affine, State& state);
+  void evaluate_rectifier(const Rectifier& rectifier, State& state, std::size_t first_neuron,
+                          SignView signs);
+  void add_term(const LinearMap& map, const Fractions& weights, const ExactRows& source,
+                ExactRows& sum);
+
+  const Network& network_;
+  std::vector<State> nodes_;
+  std::vector<std::vector<std::size_t>> nonzero_columns_;
+};
+
+}  // namespace dualgraph

@@ -1,0 +1,15 @@
+#include "regions/search.hpp"
+
+#include "geometry/dictionary_cell.hpp"
+#include "regions/inc_enum.hpp"
+
+namespace dualgraph {
+
+std::unique_ptr<RegionSearch> make_search(const Network& network, const Domain& domain,
+                                          Wanted wanted) {
+  Chart chart = make_chart(network, domain);
+  check_interior(chart);
+  return std::make_unique<IncEnum<DictionaryCell>>(network, wanted, network, std::move(chart));
+}
+
+}  // namespace dualgraph
