@@ -48,3 +48,4 @@ endfunction()
 
 add_mpi_test_program(parallel 2 7)
 add_mpi_test_program(graph 2 7)
+add_mpi_test_program(analysis 2 3 7)
