@@ -48,7 +48,7 @@ from_summary() {
 }
 
 rate_from_log() {
-  grep -oE '[0-9][0-9,.]* regions/s' "$scratch/log" | tail -n 1 | tr -dc 0-9.
+  grep -oE '[0-9,]+/s' "$scratch/log" | tail -n 1 | tr -dc 0-9
 }
 
 print_row() {
