@@ -1,0 +1,53 @@
+#include "cli/command.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace dualgraph::cli {
+
+std::vector<Command> all_commands() {
+  return {build_command(), info_command()};
+}
+
+const Command* find_command(std::span<const Command> commands, std::string_view name) {
+  const auto found = std::ranges::find(commands, name, &Command::name);
+  return found == commands.end() ? nullptr : &*found;
+}
+
+std::vector<Option> options_of(const Command& command) {
+  std::vector<Option> options = command.options;
+  options.insert(options.end(),
+                 {{"config", "FILE", "read 'key = value' lines; the command line wins"},
+                  {"json", "", "print the result as one JSON object"},
+                  {"quiet", "", "print no progress", 'q'},
+                  {"help", "", "print this help", 'h'},
+                  {"version", "", "print the version"}});
+  return options;
+}
+
+std::string program_help() {
+  std::string help =
+      "Usage: [mpirun -n RANKS] dualgraph COMMAND [ARGUMENT...]\n\n"
+      "Computes the dual graph of a ReLU network: its linear regions, and which of them touch.\n\n"
+      "Commands:\n";
+  for (const Command& command : all_commands()) {
+    help += fmt::format("  {:<16}{}\n", command.name, command.summary);
+  }
+  return help +
+         "\n'dualgraph COMMAND --help' lists a command's options; --version prints the version.\n"
+         "Exit status: 0 done, 1 failed, 2 bad input or usage.\n";
+}
+
+std::string command_help(const Command& command) {
+  std::string help = fmt::format("Usage: dualgraph {} {} [OPTION...]\n\n{}.\n\nOptions:\n",
+                                 command.name, command.usage, command.summary);
+  for (const Option& option : options_of(command)) {
+    const std::string letter = option.letter == 0 ? "" : fmt::format("-{},", option.letter);
+    help +=
+        fmt::format("  {:<4}--{:<24}{}\n", letter, option.name + " " + option.value, option.help);
+  }
+  return help;
+}
+
+}  // namespace dualgraph::cli

@@ -1,0 +1,56 @@
+// A command is a description of its arguments and a function: options in, one call, a report out.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace dualgraph {
+class Communicator;
+}
+
+namespace dualgraph::cli {
+
+class Arguments;
+class Report;
+
+struct Option {
+  std::string name;
+  std::string value;  ///< its placeholder in the help; empty for a flag
+  std::string help;
+  char letter = 0;
+};
+
+struct Context {
+  const Communicator& ranks;
+  const Arguments& arguments;
+  std::string command_line;
+  bool shows_progress = false;  ///< on rank 0, without --quiet
+};
+
+struct Command {
+  std::string name;
+  std::string summary;
+  std::string usage;                  ///< what follows the name in the help
+  std::vector<std::string> operands;  ///< their keys in a config file
+  std::vector<Option> options;        ///< besides those that every command has
+  /// Collective. An Error must be thrown on all ranks or none. Rank 0's report is printed.
+  Report (*run)(const Context&) = nullptr;
+};
+
+Command build_command();
+Command info_command();
+
+/// The table of commands, in the order of the help.
+std::vector<Command> all_commands();
+/// Null if there is none of that name.
+const Command* find_command(std::span<const Command> commands, std::string_view name);
+
+/// Its own options, then the common ones.
+std::vector<Option> options_of(const Command& command);
+
+std::string program_help();
+std::string command_help(const Command& command);
+
+}  // namespace dualgraph::cli

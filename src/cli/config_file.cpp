@@ -1,0 +1,108 @@
+#include "cli/config_file.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/text.hpp"
+#include "io/input_file.hpp"
+
+namespace dualgraph::cli {
+namespace {
+
+constexpr std::size_t most_config_bytes = 1 << 20;
+
+bool is_comment_or_blank(std::string_view text) {
+  text = trim(text);
+  return text.empty() || text.starts_with('#') || text.starts_with(';');
+}
+
+/// A comment starts after a blank, so that `run#2.h5` stays a name.
+std::string_view without_comment(std::string_view text) {
+  for (std::size_t at = 1; at < text.size(); ++at) {
+    if ((text[at] == '#' || text[at] == ';') && (text[at - 1] == ' ' || text[at - 1] == '\t')) {
+      return trim(text.substr(0, at));
+    }
+  }
+  return trim(text);
+}
+
+std::string_view parse_value(std::string_view text) {
+  const std::string_view quoted = trim(text);
+  if (!quoted.starts_with('"') && !quoted.starts_with('\'')) {
+    return without_comment(text);
+  }
+  const std::size_t end = quoted.find(quoted[0], 1);
+  if (end == std::string_view::npos || !is_comment_or_blank(quoted.substr(end + 1))) {
+    throw InputError("the quotes do not enclose the whole value");
+  }
+  return quoted.substr(1, end - 1);
+}
+
+Option find_key(std::string_view key, const Command& command) {
+  std::string name = lower_case(key.substr(key.starts_with("--") ? 2 : 0));
+  std::ranges::replace(name, '_', '-');
+  if (std::ranges::count(command.operands, name) > 0) {
+    return {name, "FILE", ""};
+  }
+  if (name == "config") {
+    throw InputError("a config file cannot name another");
+  }
+  for (const Option& option : options_of(command)) {
+    if (option.name == name) {
+      return option;
+    }
+  }
+  throw InputError(
+      fmt::format("'{}' is not an option of {}; lines are 'key = value'", key, command.name));
+}
+
+void read_setting(std::string_view line, const Command& command, Settings& settings) {
+  const std::size_t equals = without_comment(line).find('=');
+  const Option option = find_key(without_comment(line.substr(0, equals)), command);
+  if (equals != std::string_view::npos) {
+    add_setting(settings, option, parse_value(line.substr(equals + 1)));
+  } else {
+    add_setting(settings, option, option.value.empty() ? "true" : "");
+  }
+}
+
+/// The command that a line such as "[build]" names.
+std::string parse_section(std::string_view line) {
+  line = without_comment(line);
+  std::string name = lower_case(trim(line.substr(1, line.size() - 2)));
+  if (!line.ends_with(']') || find_command(all_commands(), name) == nullptr) {
+    throw InputError(fmt::format("the section '{}' names no command", line));
+  }
+  return name;
+}
+
+}  // namespace
+
+Settings read_config_file(const std::string& file, const Command& command) {
+  const std::string text = about(file, [&] { return read_text(file, most_config_bytes); });
+  const char line_end = text.find('\n') == std::string::npos ? '\r' : '\n';
+  Settings settings;
+  std::string section = command.name;
+  for (std::size_t number = 0; const std::string_view untrimmed : split(text, line_end)) {
+    const std::string_view line = trim(untrimmed);
+    about(fmt::format("{}, line {}", file, ++number), [&] {
+      if (line.starts_with('[')) {
+        section = parse_section(line);
+      } else if (section == command.name && !is_comment_or_blank(line)) {
+        read_setting(line, command, settings);
+      }
+    });
+  }
+  return settings;
+}
+
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& letter : lower) {
+    letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+  }
+  return lower;
+}
+
+}  // namespace dualgraph::cli

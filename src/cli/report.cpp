@@ -1,0 +1,42 @@
+#include "cli/report.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "cli/wording.hpp"
+#include "core/overloaded.hpp"
+
+namespace dualgraph::cli {
+
+void Report::line(const std::string& label, const std::string& text) {
+  std::string words = label;
+  std::ranges::replace(words, '_', ' ');
+  text_ += fmt::format("{:<17}{}\n", words, on_one_line(text));
+}
+
+void Report::show(const std::string& name, const std::string& text) {
+  set(name, text);
+  line(name, text);
+}
+
+void Report::show(const std::string& name, std::uint64_t count) {
+  set(name, count);
+  line(name, with_commas(count));
+}
+
+std::string Report::json() const {
+  using Json = nlohmann::ordered_json;
+  Json object = Json::object();
+  for (const auto& [path, value] : fields_) {
+    object[Json::json_pointer("/" + path)] =
+        std::visit(Overloaded{[](std::monostate) { return Json(); },
+                              [](const auto& present) { return Json(present); }},
+                   value);
+  }
+  // A file's name need not be UTF-8.
+  return object.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+}  // namespace dualgraph::cli

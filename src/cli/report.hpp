@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <utility>
+#include <variant>
+#include <vector>
+
+namespace dualgraph::cli {
+
+/// A command's result twice over: as fields for programs, and as lines for people.
+class Report {
+ public:
+  using Value = std::variant<std::monostate, bool, std::uint64_t, double, std::string,
+                             std::vector<std::size_t>>;
+
+  /// A path such as "seconds/total" or "layers/0/name" makes nested objects and arrays.
+  void set(std::string path, Value value) {
+    fields_.emplace_back(std::move(path), std::move(value));
+  }
+  /// An absent value is null.
+  template <class T>
+  void set(std::string path, const std::optional<T>& value) {
+    set(std::move(path), value ? Value(*value) : Value());
+  }
+
+  void line(const std::string& label, const std::string& text);
+  /// A field and a line of the same name.
+  void show(const std::string& name, const std::string& text);
+  void show(const std::string& name, std::uint64_t count);
+
+  [[nodiscard]] std::string json() const;
+  [[nodiscard]] const std::string& text() const { return text_; }
+
+ private:
+  std::vector<std::pair<std::string, Value>> fields_;
+  std::string text_;
+};
+
+}  // namespace dualgraph::cli
