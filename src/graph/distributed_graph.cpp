@@ -39,7 +39,7 @@ void DistributedGraph::place(const Parcels<Run>& runs, const PatternList& first_
   }
   std::vector<std::size_t> order(owners.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, precedes, [&](std::size_t run) { return first_patterns[run]; });
+  std::ranges::sort(order, precedes, [&](std::size_t run) { return first_patterns[run]; });
   runs_.reserve(order.size());
   first_patterns_.reserve(order.size() * store_.words());
   for (const std::size_t run : order) {

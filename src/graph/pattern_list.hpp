@@ -31,13 +31,13 @@ class PatternList {
   [[nodiscard]] std::optional<std::size_t> floor(SignView target, std::size_t begin,
                                                  std::size_t end, std::size_t guess) const {
     std::size_t at = guess;
-    if (at < begin || at >= end || precedes(target, (*this)[at])) {
+    if (at < begin || at >= end || is_after(at, target)) {
       at = begin;
-      if (precedes(target, (*this)[at])) {
+      if (is_after(at, target)) {
         return std::nullopt;
       }
     }
-    if (words_ == 1 && at + window < end) {
+    if (target.size() == 1 && at + window < end) {
       const std::size_t skipped = count_in_window(at + 1, target[0]);
       at += skipped;
       if (skipped < window) {
@@ -51,6 +51,11 @@ class PatternList {
   /// Most steps are this short, and counting has no branch to mispredict.
   static constexpr std::size_t window = 8;
 
+  /// Takes the width from `target`, where the compiler may know it.
+  [[nodiscard]] bool is_after(std::size_t index, SignView target) const {
+    return precedes(target, all_words_.subspan(index * target.size(), target.size()));
+  }
+
   [[nodiscard]] std::size_t count_in_window(std::size_t start, Word limit) const {
     std::size_t count = 0;
     for (const Word word : all_words_.subspan(start).first<window>()) {
@@ -60,9 +65,7 @@ class PatternList {
   }
 
   [[nodiscard]] std::size_t gallop(SignView target, std::size_t at, std::size_t end) const {
-    const auto fits = [&](std::size_t index) {
-      return index < end && !precedes(target, (*this)[index]);
-    };
+    const auto fits = [&](std::size_t index) { return index < end && !is_after(index, target); };
     std::size_t step = 1;
     for (; fits(at + step); step *= 2) {
       at += step;

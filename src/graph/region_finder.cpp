@@ -1,5 +1,7 @@
 #include "graph/region_finder.hpp"
 
+#include <array>
+
 namespace dualgraph {
 
 RegionFinder::RegionFinder(const DistributedGraph& graph, std::span<std::uint32_t> times_found)
@@ -10,7 +12,7 @@ RegionFinder::RegionFinder(const DistributedGraph& graph, std::span<std::uint32_
       cursors_(graph.store().neurons()),
       outboxes_(graph.ranks().size()) {}
 
-inline const PlacedRun* RegionFinder::find_run(SignView pattern, Cursor& cursor) const {
+const PlacedRun* RegionFinder::find_run(SignView pattern, Cursor& cursor) const {
   const auto run = first_patterns_.floor(pattern, 0, graph_.runs().size(), cursor.run);
   if (!run) {
     return nullptr;
@@ -19,10 +21,10 @@ inline const PlacedRun* RegionFinder::find_run(SignView pattern, Cursor& cursor)
   return &graph_.runs()[*run];
 }
 
-inline RegionId RegionFinder::find_in_run(SignView pattern, const PlacedRun& run, Cursor& cursor) {
+RegionId RegionFinder::find_in_run(SignView pattern, const PlacedRun& run, Cursor& cursor) {
   // The run's first pattern is not after this one, so there is a floor.
   cursor.index = *patterns_.floor(pattern, run.first_index, run.end_index(), cursor.index);
-  if (precedes(patterns_[cursor.index], pattern)) {
+  if (precedes(patterns_[cursor.index].first(pattern.size()), pattern)) {
     return no_region;
   }
   if (!times_found_.empty()) {
@@ -31,7 +33,16 @@ inline RegionId RegionFinder::find_in_run(SignView pattern, const PlacedRun& run
   return run.id_of(cursor.index);
 }
 
-void RegionFinder::ask(SignView pattern, std::size_t neuron) {
+[[gnu::flatten]] void RegionFinder::ask(SignView pattern, std::size_t neuron) {
+  // The first call is compiled without any loop over words.
+  if (pattern.size() == 1) {
+    look_up(std::array{pattern[0]}, neuron);
+  } else {
+    look_up(pattern, neuron);
+  }
+}
+
+void RegionFinder::look_up(SignView pattern, std::size_t neuron) {
   Cursor& cursor = cursors_[neuron];
   const PlacedRun* run = find_run(pattern, cursor);
   RegionId id = no_region;

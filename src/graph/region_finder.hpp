@@ -38,6 +38,7 @@ class RegionFinder {
     std::vector<std::size_t> slots;  ///< where the answers belong
   };
 
+  void look_up(SignView pattern, std::size_t neuron);
   const PlacedRun* find_run(SignView pattern, Cursor& cursor) const;
   RegionId find_in_run(SignView pattern, const PlacedRun& run, Cursor& cursor);
   void pack_questions();
