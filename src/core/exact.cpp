@@ -18,6 +18,12 @@ Rounded rounded_quotient(const Integer& numerator, const Integer& denominator) {
   return {value, 3 * 0x1p-52 * std::abs(value) + error_floor};
 }
 
+double nearest_double(const Rational& value) {
+  const double towards_zero = value.get_d();
+  const double away = std::nextafter(towards_zero, std::copysign(HUGE_VAL, sgn(value)));
+  return std::isfinite(away) && abs(away - value) < abs(value - towards_zero) ? away : towards_zero;
+}
+
 Fractions Fractions::of(std::span<const double> values) {
   const std::vector<Rational> rationals(values.begin(), values.end());
   return of(rationals);

@@ -35,6 +35,9 @@ inline std::size_t bit_length(const Integer& value) {
 
 Rounded rounded_quotient(const Integer& numerator, const Integer& denominator);
 
+/// May be infinite.
+double nearest_double(const Rational& value);
+
 /// Rationals over one positive denominator. Sums and products of these need no common divisors
 /// found, which makes them about ten times as fast as separate rationals.
 struct Fractions {

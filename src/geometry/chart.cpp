@@ -152,7 +152,12 @@ class ChartTableau {
     for (const HalfSpace& half : domain.half_spaces) {
       append_half_space(half, inputs, tableau_);
     }
-    half_spaces_ = tableau_.size();
+    for (std::size_t row = 0; row < tableau_.size(); ++row) {
+      half_space_rows_.push_back(row);
+    }
+    for (std::size_t column = 0; column < columns_.size(); ++column) {
+      kept_.push_back({column, false});
+    }
     ExactMaps maps(network, columns_.size());
     maps.rows(0) = std::move(inputs);
     for (const std::size_t node : before_roots) {
@@ -165,14 +170,17 @@ class ChartTableau {
     }
   }
 
-  void finish(const Network& network, Chart& chart) {
-    const std::vector<std::size_t> remaining = replace_free_columns(network);
+  void change_to_orthant(const Network& network) {
+    replace_free_columns(network);
     kept_ = columns_to_keep(tableau_, columns_);
+  }
+
+  void finish(const Network& network, Chart& chart) {
     for (const Kept& kept : kept_) {
       chart.coordinates.push_back(columns_[kept.column]);
     }
     chart.half_spaces.columns = kept_.size();
-    for (const std::size_t row : remaining) {
+    for (const std::size_t row : half_space_rows_) {
       copy_row(row, chart.half_spaces);
     }
     for (auto& [node, root] : chart.roots) {
@@ -186,8 +194,7 @@ class ChartTableau {
   }
 
  private:
-  /// Returns the half-spaces that did not become coordinates.
-  std::vector<std::size_t> replace_free_columns(const Network& network) {
+  void replace_free_columns(const Network& network) {
     // Dividing a new coordinate by its row's size keeps it in the units of the inputs.
     std::vector<std::size_t> exponents;
     exponents.reserve(tableau_.size());
@@ -195,7 +202,7 @@ class ChartTableau {
       exponents.push_back(longest_entry(tableau_.row(row)));
     }
     std::vector<std::size_t> remaining;
-    for (std::size_t row = 0; row < half_spaces_; ++row) {
+    for (const std::size_t row : half_space_rows_) {
       if (!make_coordinate(tableau_, row, {{}, false, exponents[row]}, columns_)) {
         remaining.push_back(row);
       }
@@ -206,7 +213,7 @@ class ChartTableau {
         make_coordinate(tableau_, row, {{.neuron = neuron}, false, exponents[row]}, columns_);
       }
     }
-    return remaining;
+    half_space_rows_ = std::move(remaining);
   }
 
   void copy_row(std::size_t row, ExactRows& target) {
@@ -219,7 +226,7 @@ class ChartTableau {
 
   std::vector<Column> columns_{1};
   ExactRows tableau_;
-  std::size_t half_spaces_ = 0;
+  std::vector<std::size_t> half_space_rows_;  ///< those that are not coordinates
   std::map<std::size_t, std::size_t> first_row_;
   std::vector<Kept> kept_;
 };
@@ -229,7 +236,23 @@ class ChartTableau {
 Chart make_chart(const Network& network, const Domain& domain) {
   Chart chart;
   const std::vector<std::size_t> before_roots = plan_steps(network, chart);
-  ChartTableau(network, domain, before_roots, chart).finish(network, chart);
+  ChartTableau tableau(network, domain, before_roots, chart);
+  tableau.change_to_orthant(network);
+  tableau.finish(network, chart);
+  return chart;
+}
+
+Chart make_input_chart(const Network& network, const Domain& domain) {
+  Domain without_box = Domain::unbounded(domain.inputs());
+  without_box.half_spaces = domain.half_spaces;
+  for (std::size_t input = 0; input < domain.inputs(); ++input) {
+    if (domain.is_fixed(input)) {
+      without_box.lower[input] = without_box.upper[input] = domain.lower[input];
+    }
+  }
+  Chart chart;
+  const std::vector<std::size_t> before_roots = plan_steps(network, chart);
+  ChartTableau(network, without_box, before_roots, chart).finish(network, chart);
   return chart;
 }
 

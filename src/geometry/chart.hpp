@@ -42,4 +42,8 @@ struct Chart {
 
 Chart make_chart(const Network& network, const Domain& domain);
 
+/// The inputs that are not fixed, in order and as they are. That is no orthant and knows no box, so
+/// it serves `Hyperplanes` but no cell.
+Chart make_input_chart(const Network& network, const Domain& domain);
+
 }  // namespace dualgraph

@@ -41,6 +41,7 @@ class Constraints {
   /// the row is exactly zero; it is added all the same.
   bool push(RoundedRow row);
   void pop() { --size_; }
+  void clear() { size_ = 0; }
   /// Brings back the row that was popped last at this height.
   void restore() { ++size_; }
 

@@ -34,6 +34,19 @@ bool ExactLp::has_interior(std::span<const ExactConstraint> constraints,
   }
 }
 
+std::vector<Rational> ExactLp::vertex() const {
+  std::vector<Rational> point(chart_.columns());
+  for (std::size_t row = 0; row < basic_.size(); ++row) {
+    if (basic_[row] < point.size()) {
+      point[basic_[row]] = Rational(tableau_.row(row).front()) / tableau_.denominator;
+    }
+  }
+  for (std::size_t column = 1; column < point.size(); ++column) {
+    point[column] = is_from_one_[column] ? Rational(1 - point[column]) : point[column];
+  }
+  return point;
+}
+
 // A variable is a constraint or a coordinate, minus epsilon; or 1 - epsilon minus a coordinate.
 void ExactLp::load(std::span<const ExactConstraint> constraints,
                    std::span<const ExactColumn> columns) {
@@ -59,6 +72,10 @@ void ExactLp::load(std::span<const ExactConstraint> constraints,
     }
   }
   std::ranges::fill(tableau_.row(constraints.size()), 0);
+  is_from_one_.resize(width);
+  for (std::size_t column = 0; column < width; ++column) {
+    is_from_one_[column] = columns[column].is_one;
+  }
   nonbasic_.resize(width);
   basic_.resize(constraints.size());
   std::iota(nonbasic_.begin(), nonbasic_.end(), std::size_t{0});
@@ -97,6 +114,7 @@ void ExactLp::reflect_if_above_one(std::size_t row) {
     negate(entries);
     entries.front() += tableau_.denominator;
     entries.back() -= 2 * tableau_.denominator;
+    is_from_one_[basic_[row]].flip();
   }
 }
 

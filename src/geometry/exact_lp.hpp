@@ -35,6 +35,9 @@ class ExactLp {
   bool has_interior(std::span<const ExactConstraint> constraints,
                     std::span<const ExactColumn> columns);
 
+  /// After `has_interior` said so: a point of the closure, by column, for positive coordinates.
+  [[nodiscard]] std::vector<Rational> vertex() const;
+
  private:
   void load(std::span<const ExactConstraint> constraints, std::span<const ExactColumn> columns);
   void set_up_basis(std::span<const ExactConstraint> constraints,
@@ -51,6 +54,7 @@ class ExactLp {
   /// A coordinate is numbered by its column in the chart, and the constraints come after.
   std::vector<std::size_t> basic_;
   std::vector<std::size_t> nonbasic_;
+  std::vector<bool> is_from_one_;  ///< by coordinate: its variable counts down from 1
 };
 
 }  // namespace dualgraph

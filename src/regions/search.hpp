@@ -50,9 +50,12 @@ class RegionSearch {
 /// What a sink is told about each region.
 enum class Wanted : std::uint8_t { regions, regions_and_neighbours };
 
+/// Every kind gives the same graph. Only tests and benchmarks need to choose.
+enum class CellKind : std::uint8_t { fastest, dictionary, rational };
+
 /// The default method. Throws InputError if the domain has no interior. `network` and `domain`
 /// must outlive the search.
 std::unique_ptr<RegionSearch> make_search(const Network& network, const Domain& domain,
-                                          Wanted wanted);
+                                          Wanted wanted, CellKind kind = CellKind::fastest);
 
 }  // namespace dualgraph

@@ -1,0 +1,78 @@
+// A cell with no floating point at all: every question is an exact linear program from scratch.
+// It is the yardstick for the cells that round.
+#pragma once
+
+#include <utility>
+#include <vector>
+
+#include "geometry/cell.hpp"
+#include "geometry/crossing.hpp"
+#include "geometry/walls.hpp"
+
+namespace dualgraph {
+
+class RationalCell {
+ public:
+  RationalCell(const Network& network, Chart chart)
+      : chart_(std::move(chart)),
+        hyperplanes_(network, chart_),
+        crossing_(network, chart_, hyperplanes_, Arithmetic::exact_only),
+        polyhedron_(network, chart_, hyperplanes_) {}
+  RationalCell(const RationalCell&) = delete;
+  RationalCell& operator=(const RationalCell&) = delete;
+
+  void enter_layer(std::size_t /*layer*/, SignView signs) { hyperplanes_.follow(signs); }
+
+  Side side(std::size_t neuron) {
+    const bool can_be_active = reaches({neuron, true});
+    const bool cuts = can_be_active && reaches({neuron, false});
+    crossing_.set_touching(neuron, !cuts);
+    if (cuts) {
+      return Side::both;
+    }
+    return can_be_active ? Side::active : Side::inactive;
+  }
+
+  void push(std::size_t neuron, bool active) { walls_.push_back({neuron, active}); }
+  void pop() { walls_.pop_back(); }
+
+  void find_neighbours(SignView signs, Neighbours& found) {
+    for (Wall& wall : walls_) {
+      if (!wall.active) {
+        wall.active = true;
+        const bool is_facet = has_interior();
+        wall.active = false;
+        if (is_facet) {
+          crossing_.add_neighbour(wall.neuron, signs, found);
+        }
+      }
+    }
+  }
+
+  [[nodiscard]] std::uint64_t exact_decisions() const {
+    return decisions_ + crossing_.exact_decisions();
+  }
+
+ private:
+  bool has_interior() {
+    ++decisions_;
+    polyhedron_.load(walls_);
+    return polyhedron_.has_interior();
+  }
+
+  bool reaches(Wall wall) {
+    walls_.push_back(wall);
+    const bool answer = has_interior();
+    walls_.pop_back();
+    return answer;
+  }
+
+  Chart chart_;
+  Hyperplanes hyperplanes_;
+  Crossing crossing_;
+  ExactPolyhedron polyhedron_;
+  std::vector<Wall> walls_;
+  std::uint64_t decisions_ = 0;
+};
+
+}  // namespace dualgraph

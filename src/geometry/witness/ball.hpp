@@ -1,0 +1,41 @@
+// Large balls in a polyhedron { x in a box : each row of (1, x) is positive }.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "geometry/dictionary.hpp"
+#include "geometry/witness/axes.hpp"
+
+namespace dualgraph {
+
+/// In floating point, so the answer is a proposal.
+class BallFinder {
+ public:
+  explicit BallFinder(std::vector<Bounds> box);
+
+  /// The centre of a ball of at least 0.9 times the largest radius, which counts as 1 if it is more
+  /// and the box is not bounded. `rows` lie back to back, constant first, with normals of length 1.
+  std::optional<std::vector<double>> centre(std::span<const double> rows);
+
+ private:
+  void load(std::span<const double> rows, const Axes<double>& axes, double radius);
+  [[nodiscard]] double radius_allowed_by_multipliers(std::span<const double> rows) const;
+
+  std::vector<Bounds> box_;
+  double largest_radius_;
+  Chart chart_;
+  Constraints constraints_;
+  Dictionary dictionary_;
+  std::vector<double> scratch_;
+  std::vector<double> no_errors_;
+  std::vector<double> scales_;
+  std::vector<double> multipliers_;
+};
+
+/// For a polyhedron that is too thin or too far for `BallFinder`. Finds in exact arithmetic the
+/// centre of a cube that is near the largest in size, and rounds it.
+std::optional<std::vector<double>> exact_cube_centre(std::span<const Bounds> box, std::span<const ExactConstraint> rows);
+
+}  // namespace dualgraph

@@ -1,0 +1,33 @@
+// A point well inside a region, in input coordinates. It depends on the pattern alone, not on the
+// search that found the region, so it is the same for any number of ranks.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "core/sign_vector.hpp"
+#include "network/domain.hpp"
+#include "network/network.hpp"
+
+namespace dualgraph {
+
+class WitnessFinder {
+ public:
+  /// Both must outlive this.
+  WitnessFinder(const Network& network, const Domain& domain);
+  ~WitnessFinder();
+
+  /// Fills `point` with doubles that are proved to lie strictly inside the region, or with NaN if
+  /// it finds none. Fastest when patterns come in file order.
+  void find(SignView pattern, std::span<double> point);
+
+ private:
+  class Implementation;
+  std::unique_ptr<Implementation> implementation_;
+};
+
+/// A point strictly inside the domain: the middle, for a bounded box. NaN if doubles hold none.
+std::vector<double> domain_centre(const Domain& domain);
+
+}  // namespace dualgraph

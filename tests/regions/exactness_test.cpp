@@ -1,0 +1,219 @@
+// Every kind of cell against graphs and counts that were found in other ways.
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+#include <numeric>
+#include <random>
+
+#include "dualgraph/error.hpp"
+#include "io/network_file.hpp"
+#include "support/graphs.hpp"
+#include "support/random_networks.hpp"
+
+namespace dualgraph::testing {
+namespace {
+
+SmallGraph graph_with(CellKind kind, const Network& network, const Domain& domain) {
+  return collect_graph(*make_search(network, domain, Wanted::regions_and_neighbours, kind),
+                       network.neurons());
+}
+
+/// Set DUALGRAPH_RANDOM_CASES for a longer run.
+std::uint64_t random_cases() {
+  const char* text = std::getenv("DUALGRAPH_RANDOM_CASES");
+  return text != nullptr ? std::stoull(text) : 300;
+}
+
+/// The hyperplanes x_i - x_j = offset for i < j.
+Network difference_arrangement(std::size_t n, const std::vector<double>& offsets) {
+  Rows rows;
+  for (std::size_t i = 0; i < n; ++i) {
+    for (std::size_t j = i + 1; j < n; ++j) {
+      for (const double offset : offsets) {
+        std::vector<double>& row = rows.emplace_back(n + 1);
+        row[i] = 1;
+        row[j] = -1;
+        row[n] = -offset;
+      }
+    }
+  }
+  return relu_network({rows});
+}
+
+Network resonance_arrangement(std::size_t n) {
+  Rows rows;
+  for (std::size_t subset = 1; subset < std::size_t{1} << n; ++subset) {
+    std::vector<double>& row = rows.emplace_back(n + 1);
+    for (std::size_t i = 0; i < n; ++i) {
+      row[i] = static_cast<double>(subset >> i & 1U);
+    }
+  }
+  return relu_network({rows});
+}
+
+/// The graph after neuron `order[i]` has become neuron i.
+SmallGraph with_neurons_in_order(const SmallGraph& graph, const std::vector<std::size_t>& order) {
+  std::vector<std::string> patterns;
+  for (const std::string& region : graph.regions) {
+    std::ranges::transform(order, std::back_inserter(patterns.emplace_back()),
+                           [&](std::size_t neuron) { return region[neuron]; });
+  }
+  SmallGraph result{patterns, {}};
+  std::ranges::sort(result.regions);
+  const auto id = [&](std::size_t old) -> std::size_t {
+    return std::ranges::lower_bound(result.regions, patterns[old]) - result.regions.begin();
+  };
+  for (const auto& [from, to] : graph.edges) {
+    result.edges.emplace_back(std::min(id(from), id(to)), std::max(id(from), id(to)));
+  }
+  std::ranges::sort(result.edges);
+  return result;
+}
+
+/// Shuffles each layer and scales each neuron by a power of two, which keeps the function.
+std::vector<std::size_t> shuffle_and_rescale(std::vector<Rows>& layers, std::mt19937_64& engine) {
+  std::vector<std::size_t> all_neurons;
+  std::vector<std::size_t> inputs(layers[0][0].size() - 1);
+  std::iota(inputs.begin(), inputs.end(), std::size_t{0});
+  std::vector<int> input_exponents(inputs.size());
+  for (Rows& rows : layers) {
+    std::vector<std::size_t> order(rows.size());
+    std::iota(order.begin(), order.end(), std::size_t{0});
+    std::ranges::shuffle(order, engine);
+    const std::size_t first = all_neurons.size();
+    std::vector<int> exponents;
+    Rows changed;
+    for (const std::size_t old : order) {
+      const int exponent = exponents.emplace_back(static_cast<int>(engine() % 81) - 40);
+      std::vector<double>& row = changed.emplace_back();
+      for (std::size_t input = 0; input < inputs.size(); ++input) {
+        row.push_back(std::ldexp(rows[old][inputs[input]], exponent - input_exponents[input]));
+      }
+      row.push_back(std::ldexp(rows[old].back(), exponent));
+      all_neurons.push_back(first + old);
+    }
+    rows = changed;
+    inputs = order;
+    input_exponents = exponents;
+  }
+  return all_neurons;
+}
+
+class EveryCell : public ::testing::TestWithParam<CellKind> {};
+class RoundingCell : public EveryCell {};
+
+TEST_P(EveryCell, ReproducesTheKnownGraphs) {
+  ASSERT_EQ(known_graph_names().size(), 18U);
+  for (const std::string& name : known_graph_names()) {
+    const KnownGraph known = known_graph(name);
+    const Network network = read_network(known.network_file);
+    EXPECT_TRUE(graph_with(GetParam(), network, parse_box(known.box, network.inputs())) ==
+                known.graph)
+        << name;
+  }
+}
+
+TEST_P(EveryCell, IgnoresHyperplanesAlongFacesAndThroughCorners) {
+  const Network network =
+      relu_network({{{1, 0, 0}, {1, 1, -2}, {0, -1, 0}, {1, -1, 0}, {-1, 1, 0}}});
+  EXPECT_EQ(graph_with(GetParam(), network, Domain::cube(2, 0, 1)),
+            (SmallGraph{{"10001", "10010"}, {{0, 1}}}));
+}
+
+TEST_P(EveryCell, CountsDimensionsWithoutFixedInputs) {
+  const Network network = relu_network({{{1, 0, -0.5}, {0, 1, -0.5}, {1, 1, -1}}});
+  EXPECT_EQ(graph_with(GetParam(), network, parse_box("0:1,0.5:0.5", 2)),
+            (SmallGraph{{"000", "101"}, {{0, 1}}}));
+  EXPECT_EQ(graph_with(GetParam(), network, parse_box("1:1,0.5:0.5", 2)),
+            (SmallGraph{{"101"}, {}}));
+}
+
+TEST_P(EveryCell, WakesANeuronThatIsZeroOnOneSide) {
+  const Network network = relu_network({{{1, 0}}, {{1, 0}, {-1, 0}}, {{2, 1, 0}}});
+  EXPECT_EQ(graph_with(GetParam(), network, Domain::cube(1, -1, 1)),
+            (SmallGraph{{"0000", "1101"}, {{0, 1}}}));
+}
+
+TEST_P(EveryCell, SurvivesUnderflowAndOverflow) {
+  for (const double size : {5e-324, 1e-200, 1e200, 1.7e308}) {
+    const Network network = relu_network({{{size, 0}}, {{size, 0}}, {{size, 0}, {-size, 0}}});
+    EXPECT_EQ(graph_with(GetParam(), network, Domain::cube(1, -2, 2)),
+              (SmallGraph{{"0000", "1110"}, {{0, 1}}}))
+        << size;
+  }
+}
+
+TEST_P(EveryCell, RefusesADomainWithNoInterior) {
+  const Network network = relu_network({{{1, 1, 0}}});
+  Domain domain = Domain::cube(2, 0, 1);
+  domain.half_spaces = {{{1, -1}, 0}, {{-1, 1}, 0}};
+  EXPECT_THROW(graph_with(GetParam(), network, domain), InputError);
+}
+
+TEST_P(RoundingCell, CountsTheClassicArrangements) {
+  // The box meets every region, and lets the kinds that need bounds take part.
+  for (const std::string box : {"-inf:inf", "-9:9"}) {
+    const auto regions = [&](const Network& network) {
+      return graph_with(GetParam(), network, parse_box(box, network.inputs())).regions.size();
+    };
+    EXPECT_EQ(regions(difference_arrangement(7, {0})), 5040U) << "braid";
+    EXPECT_EQ(regions(difference_arrangement(5, {0, 1})), 1296U) << "Shi";
+    EXPECT_EQ(regions(difference_arrangement(5, {-1, 0, 1})), 5040U) << "Catalan";
+    EXPECT_EQ(regions(difference_arrangement(7, {1})), 21652U) << "Linial";
+    EXPECT_EQ(regions(resonance_arrangement(5)), 11292U) << "resonance";
+  }
+}
+
+TEST_P(RoundingCell, AgreesWithRationalsOnDegenerateNetworks) {
+  for (std::uint64_t seed = 0; seed < random_cases(); ++seed) {
+    const auto [layers, domain] = degenerate_case(seed);
+    const Network network = relu_network(layers);
+    ASSERT_TRUE(graph_with(GetParam(), network, domain) ==
+                graph_with(CellKind::rational, network, domain))
+        << "seed " << seed;
+  }
+}
+
+TEST_P(RoundingCell, AgreesWithRationalsOnBranchingNetworks) {
+  for (std::uint64_t seed = 0; seed < random_cases(); ++seed) {
+    const Domain domain = degenerate_case(seed).domain;
+    const Network network = branching_network(seed, domain.inputs());
+    ASSERT_TRUE(graph_with(GetParam(), network, domain) ==
+                graph_with(CellKind::rational, network, domain))
+        << "seed " << seed;
+  }
+}
+
+TEST_P(RoundingCell, IsBlindToTheOrderAndScaleOfNeurons) {
+  for (std::uint64_t seed = 0; seed < random_cases(); ++seed) {
+    auto [layers, domain] = degenerate_case(seed);
+    const SmallGraph before = graph_with(GetParam(), relu_network(layers), domain);
+    std::mt19937_64 engine(seed);
+    const std::vector<std::size_t> order = shuffle_and_rescale(layers, engine);
+    ASSERT_TRUE(graph_with(GetParam(), relu_network(layers), domain) ==
+                with_neurons_in_order(before, order))
+        << "seed " << seed;
+  }
+}
+
+TEST_P(RoundingCell, NeedsNoExactArithmeticInGeneralPosition) {
+  const Network network = read_network(known_graph("generic-box").network_file);
+  const Domain domain = Domain::cube(network.inputs(), -1, 1);
+  const auto search = make_search(network, domain, Wanted::regions_and_neighbours, GetParam());
+  collect_graph(*search, network.neurons());
+  EXPECT_EQ(search->exact_decisions(), 0U);
+}
+
+std::string name_of_kind(const ::testing::TestParamInfo<CellKind>& info) {
+  return std::vector{"fastest", "dictionary", "rational"}.at(static_cast<std::size_t>(info.param));
+}
+
+INSTANTIATE_TEST_SUITE_P(Kinds, EveryCell,
+                         ::testing::Values(CellKind::dictionary, CellKind::rational), name_of_kind);
+INSTANTIATE_TEST_SUITE_P(Kinds, RoundingCell, ::testing::Values(CellKind::dictionary),
+                         name_of_kind);
+
+}  // namespace
+}  // namespace dualgraph::testing

@@ -1,0 +1,24 @@
+// Small seeded networks and domains that are far from general position.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "network/domain.hpp"
+#include "support/graphs.hpp"
+
+namespace dualgraph::testing {
+
+struct RandomCase {
+  std::vector<Rows> layers;  ///< for `relu_network`
+  Domain domain;
+};
+
+/// Mixes kinds of weights (generic, ternary, quantised, decimal, pruned), zero biases, dead, copied
+/// and negated neurons, nearly parallel rows, cancellation, extreme scales, and kinds of domain.
+RandomCase degenerate_case(std::uint64_t seed);
+
+/// The same kinds of weights, with leaky units, divisors, skip connections and sparse maps.
+Network branching_network(std::uint64_t seed, std::size_t inputs);
+
+}  // namespace dualgraph::testing
