@@ -49,3 +49,13 @@ endfunction()
 add_mpi_test_program(parallel 2 7)
 add_mpi_test_program(graph 2 7)
 add_mpi_test_program(analysis 2 3 7)
+add_mpi_test_program(io 3)
+
+# These tests start the launcher themselves.
+add_test_program(cli)
+add_dependencies(cli_tests dualgraph_program)
+target_sources(cli_tests PRIVATE ../src/cli/progress_line.cpp ../src/cli/wording.cpp)
+target_compile_definitions(cli_tests PRIVATE
+  DUALGRAPH_PROGRAM="$<TARGET_FILE:dualgraph_program>"
+  DUALGRAPH_LAUNCHER="${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG}")
+set_tests_properties(cli PROPERTIES ENVIRONMENT "${mpi_test_environment}" TIMEOUT 300)

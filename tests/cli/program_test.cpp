@@ -1,0 +1,176 @@
+// Runs the real program, alone and under mpirun.
+#include <gtest/gtest.h>
+#include <sys/wait.h>
+
+#include <nlohmann/json.hpp>
+
+#include "core/text.hpp"
+#include "io/graph_reader.hpp"
+#include "support/graphs.hpp"
+#include "support/scratch_folder.hpp"
+
+namespace dualgraph::testing {
+namespace {
+
+using ::testing::IsSubstring;
+using Json = nlohmann::json;
+
+struct Ending {
+  int status = 0;
+  std::string out;
+  std::string err;
+};
+
+class ProgramTest : public ::testing::Test {
+ protected:
+  ProgramTest() { copy_file(known_.network_file, folder_.path() / "net.npz"); }
+
+  /// In the scratch folder; without a launcher for 0 ranks.
+  [[nodiscard]] Ending run(const std::string& arguments, int ranks = 0) const {
+    const std::string launcher = ranks == 0 ? "" : DUALGRAPH_LAUNCHER " " + std::to_string(ranks);
+    const std::string logs = logs_.path();
+    const std::string command = "cd '" + folder_.path().string() + "' && timeout 120 " + launcher +
+                                " '" DUALGRAPH_PROGRAM "' " + arguments + " </dev/null >'" + logs +
+                                "/out' 2>'" + logs + "/err'";
+    const int status = std::system(command.c_str());
+    return {WEXITSTATUS(status), file_contents(logs + "/out"), file_contents(logs + "/err")};
+  }
+
+  [[nodiscard]] Json json_of(const std::string& arguments, int ranks = 0) const {
+    const Ending ending = run(arguments + " --json", ranks);
+    EXPECT_EQ(ending.status, 0) << arguments << ": " << ending.err;
+    return Json::parse(ending.out);
+  }
+
+  void expect_refusal(const std::string& arguments, const std::string& cause, int ranks = 0) const {
+    const Ending ending = run(arguments, ranks);
+    EXPECT_EQ(ending.status, 2) << arguments;
+    EXPECT_EQ(ending.out, "");
+    EXPECT_PRED_FORMAT2(IsSubstring, cause, ending.err);
+    // A launcher adds lines of its own.
+    const auto is_ours = [&](std::string_view line) {
+      return ranks == 0 ? !line.empty() : line.starts_with("dualgraph: ");
+    };
+    EXPECT_EQ(std::ranges::count_if(split(ending.err, '\n'), is_ours), 1) << ending.err;
+  }
+
+  [[nodiscard]] auto datasets_of(const std::string& name) const {
+    const GraphReader reader(folder_.path() / name);
+    const RowRange edges{0, reader.header().edges};
+    return std::tuple(reader.patterns({0, reader.header().regions}), reader.pairs(edges),
+                      reader.edge_neurons(edges));
+  }
+
+  KnownGraph known_ = known_graph("generic-2d");
+  ScratchFolder folder_;
+  ScratchFolder logs_;
+};
+
+TEST_F(ProgramTest, WritesTheSameDatasetsAtAnyNumberOfRanks) {
+  EXPECT_EQ(json_of("build net.npz -o alone.h5")["regions"], known_.graph.regions.size());
+  for (const int ranks : {1, 2, 3, 7}) {
+    const Json summary = json_of("build net.npz -o g.h5", ranks);
+    EXPECT_EQ(summary["ranks"], ranks);
+    EXPECT_EQ(summary["edges"], known_.graph.edges.size());
+    EXPECT_EQ(datasets_of("g.h5"), datasets_of("alone.h5"));
+  }
+  EXPECT_EQ(names_in(folder_.path()), (Names{"alone.h5", "g.h5", "net.npz"}));
+}
+
+TEST_F(ProgramTest, DescribesNetworksAndGraphs) {
+  const Ending built = run("build net.npz -o \"it's.h5\" --quiet");
+  EXPECT_PRED_FORMAT2(IsSubstring, "all of R^2", built.out);
+  EXPECT_EQ(built.err, "");
+  const Json graph = json_of("info it*.h5", 2);
+  EXPECT_EQ(graph["regions"], known_.graph.regions.size());
+  EXPECT_EQ(graph["edges"], known_.graph.edges.size());
+  EXPECT_EQ(graph["complete"], true);
+  EXPECT_PRED_FORMAT2(IsSubstring, R"(build net.npz -o 'it'\''s.h5' --quiet)",
+                      graph["command_line"].get<std::string>());
+  const Json network = json_of("info net.npz");
+  EXPECT_EQ(network["neurons"], known_.graph.regions[0].size());
+  EXPECT_EQ(network["layers"][0]["name"], "relu1");
+  EXPECT_EQ(network["layer_widths"], graph["layer_widths"]);
+}
+
+TEST_F(ProgramTest, PassesOptionsOn) {
+  for (const std::string box : {"--box -1:1", "--box=-1:1", "--box -1:1,-1:1"}) {
+    EXPECT_EQ(json_of("build " + box + " --count-only net.npz")["domain"], "[-1, 1]^2");
+  }
+  EXPECT_EQ(json_of("build net.npz --count-only -o g.h5 --box -inf:0")["domain"], "[-inf, 0]^2");
+  EXPECT_EQ(names_in(folder_.path()), Names{"net.npz"});
+  const Json summary = json_of("build net.npz -o g.h5 --edges none --method reference");
+  EXPECT_EQ(summary["method"], "reference");
+  EXPECT_TRUE(summary["edges"].is_null());
+  EXPECT_EQ(json_of("info g.h5")["edge_mode"], "none");
+}
+
+TEST_F(ProgramTest, ReadsConfigFilesAsPeopleSaveThem) {
+  write_file(
+      folder_.path() / "job.cfg",
+      "\xef\xbb\xbf# A job\r\n\r\nnetwork=net.npz\r\n[info]\r\nfile = x\r\n[build] ; ours\r\n"
+      "  Output = \"a #1.h5\"  # quoted\r\nbox = -2:2 ; wide\r\ncount_only = True\r\nquiet");
+  const Json counted = json_of("build --config job.cfg");
+  EXPECT_EQ(counted["domain"], "[-2, 2]^2");
+  EXPECT_TRUE(counted["output"].is_null());
+  EXPECT_EQ(json_of("build --box 0:1 --config job.cfg --count-only=false")["domain"], "[0, 1]^2");
+  EXPECT_TRUE(exists(folder_.path() / "a #1.h5"));
+
+  std::string utf16 = "\xff\xfe";
+  for (const char character : std::string("file = 'net.npz'\r\n")) {
+    utf16 += {character, '\0'};
+  }
+  write_file(folder_.path() / "job.cfg", utf16);
+  EXPECT_EQ(json_of("info --config job.cfg")["inputs"], 2);
+}
+
+TEST_F(ProgramTest, NamesTheBadLineOfAConfigFile) {
+  for (const auto& [line, cause] : {std::pair{"bocks = 0:1", "'bocks' is not an option"},
+                                    {"quiet = maybe", "'quiet' must be true or false"},
+                                    {"edges = exact", "'edges' is given twice"},
+                                    {"box = # none", "'box' has an empty value"},
+                                    {"box = '0:1", "the quotes"},
+                                    {"[biuld]", "the section '[biuld]'"}}) {
+    write_file(folder_.path() / "job.cfg", std::string("edges = none\n") + line);
+    expect_refusal("build net.npz -o g.h5 --config job.cfg",
+                   std::string("job.cfg, line 2: ") + cause);
+  }
+}
+
+TEST_F(ProgramTest, RefusesBadInputInOneLineAndKeepsTheOutput) {
+  write_file(folder_.path() / "g.h5", "kept");
+  write_file(folder_.path() / "cut.npz", file_contents(known_.network_file).substr(0, 500));
+  write_file(folder_.path() / "cut.h5", "\x89HDF\r\n\x1a\n");
+  for (const auto& [arguments, cause] :
+       {std::pair{"", "no command"},
+        {"biuld", "not a command"},
+        {"build -o g.h5", "no network"},
+        {"build net.npz", "no output"},
+        {"build net.npz -o --json", "needs a value"},
+        {"build net.npz -output", "'-output'"},
+        {"build net.npz -o g.h5 --count", "'--count'"},
+        {"build net.npz net.npz -o g.h5", "unexpected argument"},
+        {"build net.npz -o g.h5 --edges all", "exact, hamming, none"},
+        {"build net.npz -o g.h5 --box 1:0", "empty"},
+        {"build net.npz -o g.h5 --config absent", "No such file"},
+        {"build 'two\nlines' -o g.h5", "No such file"},
+        {"build net.npz -o net.npz", "is an input"},
+        {"info cut.h5", "cut off"}}) {
+    expect_refusal(arguments, cause);
+  }
+  expect_refusal("build cut.npz -o g.h5", "cut off", 3);
+  expect_refusal("build net.npz -o absent/g.h5", "no directory", 2);
+  EXPECT_EQ(file_contents(folder_.path() / "g.h5"), "kept");
+  EXPECT_EQ(names_in(folder_.path()), (Names{"cut.h5", "cut.npz", "g.h5", "net.npz"}));
+}
+
+TEST_F(ProgramTest, PrintsHelpAndVersionOnce) {
+  EXPECT_EQ(run("--version", 2).out, "dualgraph " DUALGRAPH_VERSION "\n");
+  EXPECT_PRED_FORMAT2(IsSubstring, "  info ", run("--help").out);
+  const Ending help = run("build --help");
+  EXPECT_EQ(help.status, 0);
+  EXPECT_PRED_FORMAT2(IsSubstring, "--count-only", help.out);
+}
+
+}  // namespace
+}  // namespace dualgraph::testing
