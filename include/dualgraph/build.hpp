@@ -42,6 +42,7 @@ struct BuildOptions {
   EdgeMode edges = EdgeMode::exact;
   Method method = Method::automatic;
   bool count_only = false;
+  bool witnesses = false;    ///< store a point well inside each region
   std::string command_line;  ///< recorded in the file
   /// Called on rank 0, several times a second. If it throws, the job ends on every rank.
   std::function<void(const Progress&)> on_progress;

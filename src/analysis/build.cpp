@@ -53,6 +53,9 @@ class BuildJob {
         ranks_(ranks),
         network_(ranks.together([&] { return read_network(options.network); })),
         domain_(ranks.together([&] { return domain_of(options, network_); })) {
+    if (options.count_only && options.witnesses) {
+      throw InputError("witnesses need an output file, and --count-only writes none");
+    }
     if (!options.count_only) {
       writer_.emplace(ranks, options.output, network_, domain_, std::vector{options.network});
     }
@@ -104,9 +107,14 @@ class BuildJob {
     writer_->begin({.regions = graph.regions(),
                     .edges = graph.edges(),
                     .edge_mode = options_.edges,
+                    .has_witnesses = options_.witnesses,
                     .command_line = options_.command_line});
-    const WriteReport report = write_graph(
-        graph, *writer_, [&](double share) { show(Phase::write, graph.regions(), share); });
+    const auto witnesses = ranks_.together([&] {
+      return options_.witnesses ? std::make_unique<WitnessFinder>(network_, domain_) : nullptr;
+    });
+    const WriteReport report = write_graph(graph, *writer_, witnesses.get(), [&](double share) {
+      show(Phase::write, graph.regions(), share);
+    });
     writer_->commit();
     summary_.degree_deviation = report.degree_deviation;
     summary_.seconds.resolve += report.resolve_seconds;

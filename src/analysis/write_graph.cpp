@@ -8,14 +8,17 @@ namespace {
 
 class BatchWriter {
  public:
-  BatchWriter(const DistributedGraph& graph, GraphWriter& writer,
+  BatchWriter(const DistributedGraph& graph, GraphWriter& writer, WitnessFinder* witnesses,
               const std::function<void(double)>& show_progress)
-      : graph_(graph), writer_(writer), show_progress_(show_progress) {}
+      : graph_(graph), writer_(writer), witnesses_(witnesses), show_progress_(show_progress) {}
 
   void write(const RegionBatch& batch) {
-    graph_.ranks().together([&] { select(batch.rows); });
-    writer_.write_regions(ranges_, batch.patterns);
-    count_rows();
+    writer_.write_regions(batch.rows, batch.patterns);
+    if (witnesses_ != nullptr) {
+      writer_.write_witnesses(batch.rows,
+                              graph_.ranks().together([&] { return find_witnesses(batch); }));
+    }
+    count(batch.rows);
   }
 
   void write(const EdgeBatch& batch) {
@@ -24,32 +27,36 @@ class BatchWriter {
     } else {
       write_as(batch, narrow_pairs_);
     }
-    count_rows();
+    count(batch.rows);
   }
 
  private:
   template <class Id>
   void write_as(const EdgeBatch& batch, std::vector<Id>& pairs) {
     graph_.ranks().together([&] {
-      select(batch.rows);
       pairs.resize(2 * batch.sources.size());
       for (std::size_t edge = 0; edge < batch.sources.size(); ++edge) {
         pairs[2 * edge] = static_cast<Id>(batch.sources[edge]);
         pairs[2 * edge + 1] = static_cast<Id>(batch.targets[edge]);
       }
     });
-    writer_.write_edges(ranges_, std::span<const Id>(pairs), batch.neurons);
+    writer_.write_edges(batch.rows, std::span<const Id>(pairs), batch.neurons);
   }
 
-  void select(std::span<const Stretch> rows) {
-    ranges_.clear();
-    for (const auto& [first, count] : rows) {
-      ranges_.push_back({first, count});
-      own_rows_ += count;
+  [[nodiscard]] std::vector<double> find_witnesses(const RegionBatch& batch) const {
+    const std::size_t row_bytes = bytes_for(graph_.store().neurons());
+    const std::size_t inputs = witnesses_->inputs();
+    SignVector pattern(graph_.store().words());
+    std::vector<double> points(rows_in(batch.rows) * inputs);
+    for (std::size_t row = 0; row < points.size() / inputs; ++row) {
+      unpack(std::span(batch.patterns).subspan(row * row_bytes, row_bytes), pattern);
+      witnesses_->find(pattern, std::span(points).subspan(row * inputs, inputs));
     }
+    return points;
   }
 
-  void count_rows() {
+  void count(std::span<const RowRange> rows) {
+    own_rows_ += rows_in(rows);
     const Communicator& ranks = graph_.ranks();
     const double share = static_cast<double>(ranks.sum(own_rows_)) /
                          static_cast<double>(graph_.regions() + graph_.edges());
@@ -62,9 +69,9 @@ class BatchWriter {
 
   const DistributedGraph& graph_;
   GraphWriter& writer_;
+  WitnessFinder* witnesses_;
   const std::function<void(double)>& show_progress_;
   std::uint64_t own_rows_ = 0;
-  std::vector<RowRange> ranges_;
   std::vector<std::uint32_t> narrow_pairs_;
   std::vector<std::uint64_t> wide_pairs_;
 };
@@ -72,9 +79,12 @@ class BatchWriter {
 }  // namespace
 
 WriteReport write_graph(const DistributedGraph& graph, GraphWriter& writer,
+                        WitnessFinder* witnesses,
                         const std::function<void(double)>& show_progress) {
-  BatchWriter batches(graph, writer, show_progress);
-  stream_regions(graph, [&](const RegionBatch& batch) { batches.write(batch); });
+  BatchWriter batches(graph, writer, witnesses, show_progress);
+  stream_regions(
+      graph, [&](const RegionBatch& batch) { batches.write(batch); },
+      witnesses != nullptr ? sizeof(double) * witnesses->inputs() : 0);
   WriteReport report;
   if (graph.edges() > 0) {
     Stopwatch watch;

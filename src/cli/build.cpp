@@ -22,6 +22,7 @@ BuildOptions build_options(const Context& context) {
   options.network = arguments.required("network");
   options.count_only = arguments.flag("count-only");
   options.output = options.count_only ? "" : arguments.required("output");
+  options.witnesses = arguments.flag("witnesses");
   options.box = arguments.text("box");
   options.edges = arguments.choice<EdgeMode>("edges", edge_mode_names);
   options.method = arguments.choice<Method>("method", method_names);
@@ -107,6 +108,7 @@ Command build_command() {
            {"box", "LO:HI[,LO:HI...]", "bounds for all inputs, or for each (default: unbounded)"},
            {"edges", "MODE", "exact (default), hamming (one bit apart) or none"},
            {"method", "METHOD", "auto (default), or reference (the paper's; floating point)"},
+           {"witnesses", "", "store a point well inside each region"},
            {"count-only", "", "count regions and edges, and write no file"}},
           run_build};
 }

@@ -42,8 +42,8 @@ class DistributedGraph {
   [[nodiscard]] PatternList first_patterns() const { return {first_patterns_, store_.words()}; }
 
   /// How many rows make a round, if each takes a pattern and a few numbers.
-  [[nodiscard]] std::size_t round_rows() const {
-    return 1 + round_bytes_ / (sizeof(Word) * (3 * store_.words() + 8));
+  [[nodiscard]] std::size_t round_rows(std::size_t extra_bytes = 0) const {
+    return 1 + round_bytes_ / (sizeof(Word) * (3 * store_.words() + 8) + extra_bytes);
   }
 
  private:

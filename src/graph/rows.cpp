@@ -12,7 +12,7 @@
 namespace dualgraph {
 namespace {
 
-void add_rows(std::vector<Stretch>& rows, std::uint64_t first, std::uint64_t count) {
+void add_rows(std::vector<RowRange>& rows, std::uint64_t first, std::uint64_t count) {
   if (!rows.empty() && rows.back().first + rows.back().count == first) {
     rows.back().count += count;
   } else if (count > 0) {
@@ -20,9 +20,10 @@ void add_rows(std::vector<Stretch>& rows, std::uint64_t first, std::uint64_t cou
   }
 }
 
-void fill_with_regions(const DistributedGraph& graph, RegionWalk& walk, RegionBatch& batch) {
+void fill_with_regions(const DistributedGraph& graph, RegionWalk& walk, std::size_t round_rows,
+                       RegionBatch& batch) {
   const std::size_t row_bytes = bytes_for(graph.store().neurons());
-  const std::size_t most_rows = std::min(graph.round_rows(), graph.store().size());
+  const std::size_t most_rows = std::min(round_rows, graph.store().size());
   batch.rows.clear();
   batch.patterns.resize(most_rows * row_bytes);
   std::size_t row = 0;
@@ -146,10 +147,11 @@ class EdgePass {
 }  // namespace
 
 void stream_regions(const DistributedGraph& graph,
-                    const std::function<void(const RegionBatch&)>& take) {
+                    const std::function<void(const RegionBatch&)>& take, std::size_t extra_bytes) {
   RegionBatch batch;
   for (RegionWalk walk(graph); !walk.is_done_everywhere();) {
-    graph.ranks().together([&] { fill_with_regions(graph, walk, batch); });
+    graph.ranks().together(
+        [&] { fill_with_regions(graph, walk, graph.round_rows(extra_bytes), batch); });
     take(batch);
   }
 }

@@ -6,31 +6,28 @@
 #include <functional>
 #include <vector>
 
+#include "core/row_range.hpp"
 #include "graph/distributed_graph.hpp"
 
 namespace dualgraph {
 
-/// Consecutive rows. Those of a batch ascend, and their contents follow each other.
-struct Stretch {
-  std::uint64_t first = 0;
-  std::uint64_t count = 0;
-};
-
+/// The ranges of a batch ascend, and their contents follow each other.
 struct RegionBatch {
-  std::vector<Stretch> rows;
+  std::vector<RowRange> rows;
   std::vector<std::uint8_t> patterns;  ///< packed
 };
 
 struct EdgeBatch {
-  std::vector<Stretch> rows;
+  std::vector<RowRange> rows;
   std::vector<RegionId> sources;
   std::vector<RegionId> targets;
   std::vector<std::int32_t> neurons;  ///< the lowest whose bit differs
 };
 
-/// Collective.
+/// Collective. Rounds are shorter if `take` spends `extra_bytes` on each row.
 void stream_regions(const DistributedGraph& graph,
-                    const std::function<void(const RegionBatch&)>& take);
+                    const std::function<void(const RegionBatch&)>& take,
+                    std::size_t extra_bytes = 0);
 
 /// Collective. Returns the standard deviation of the degree. Throws Error if a neighbour is not a
 /// later region, or is listed twice.

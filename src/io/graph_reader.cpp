@@ -40,13 +40,15 @@ void require_shape(const hdf5::Dataset& dataset, const Shape& shape) {
   }
 }
 
-GraphHeader load_header(const hdf5::Group& file, std::size_t neurons) {
+GraphHeader load_header(const hdf5::Group& file, const Network& network) {
+  const std::size_t neurons = network.neurons();
   const hdf5::Dataset patterns = file.group("regions").dataset("nsv");
   const hdf5::Dataset pairs = file.group("edges").dataset("pairs");
   GraphHeader header{.regions = patterns.shape(2)[0],
                      .edges = pairs.shape(2)[0],
                      .edge_mode = load_edge_mode(file),
                      .complete = file.count("complete") != 0,
+                     .has_witnesses = file.group("regions").has("witness"),
                      .command_line = file.text("command_line")};
   if (patterns.count("neurons") != neurons) {
     throw InputError("the regions and the network differ in their number of neurons");
@@ -54,6 +56,9 @@ GraphHeader load_header(const hdf5::Group& file, std::size_t neurons) {
   require_shape(patterns, {header.regions, bytes_for(neurons)});
   require_shape(pairs, {header.edges, 2});
   require_shape(file.group("edges").dataset("neuron"), {header.edges});
+  if (header.has_witnesses) {
+    require_shape(file.dataset("regions/witness"), {header.regions, network.inputs()});
+  }
   return header;
 }
 
@@ -81,7 +86,7 @@ GraphReader::Contents GraphReader::load(const std::filesystem::path& path) {
   return about("is damaged", [&] {
     Network network = load_network(file.group("network"));
     Domain domain = load_domain(file.group("domain"), network.inputs());
-    GraphHeader header = load_header(file, network.neurons());
+    GraphHeader header = load_header(file, network);
     std::string version = file.text("program_version");
     return Contents{std::move(file), std::move(header), std::move(version), std::move(network),
                     std::move(domain)};
@@ -91,6 +96,11 @@ GraphReader::Contents GraphReader::load(const std::filesystem::path& path) {
 std::vector<std::uint8_t> GraphReader::patterns(RowRange regions) const {
   return about(name_,
                [&] { return contents_.file.dataset("regions/nsv").read<std::uint8_t>(regions); });
+}
+
+std::vector<double> GraphReader::witnesses(RowRange regions) const {
+  return about(name_,
+               [&] { return contents_.file.dataset("regions/witness").read<double>(regions); });
 }
 
 std::vector<std::uint64_t> GraphReader::pairs(RowRange edges) const {

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "core/row_range.hpp"
 #include "io/graph_header.hpp"
 #include "io/hdf5.hpp"
-#include "io/row_range.hpp"
 #include "network/domain.hpp"
 #include "network/network.hpp"
 
@@ -27,6 +27,8 @@ class GraphReader {
 
   /// bytes_for(neurons) bytes a row.
   [[nodiscard]] std::vector<std::uint8_t> patterns(RowRange regions) const;
+  /// If the header says so: one number for each input, or all NaN.
+  [[nodiscard]] std::vector<double> witnesses(RowRange regions) const;
   /// Two ids a row, each checked to name a region.
   [[nodiscard]] std::vector<std::uint64_t> pairs(RowRange edges) const;
   [[nodiscard]] std::vector<std::int32_t> edge_neurons(RowRange edges) const;

@@ -19,7 +19,7 @@ void store_header(const hdf5::Group& file, const GraphHeader& header) {
   file.set_text("command_line", header.command_line);
 }
 
-void lay_out_regions(const hdf5::Group& group, std::uint64_t regions, const Network& network) {
+void lay_out_regions(const hdf5::Group& group, const GraphHeader& header, const Network& network) {
   std::vector<std::size_t> widths;
   std::vector<std::size_t> nodes;
   for (const Layer& layer : network.layers()) {
@@ -27,10 +27,13 @@ void lay_out_regions(const hdf5::Group& group, std::uint64_t regions, const Netw
     nodes.push_back(layer.node);
   }
   const hdf5::Dataset patterns =
-      group.add_dataset("nsv", hdf5::Type::uint8, {regions, bytes_for(network.neurons())});
+      group.add_dataset("nsv", hdf5::Type::uint8, {header.regions, bytes_for(network.neurons())});
   patterns.set_count("neurons", network.neurons());
   patterns.set_counts("layer_widths", widths);
   patterns.set_counts("layer_nodes", nodes);
+  if (header.has_witnesses) {
+    group.add_dataset("witness", hdf5::Type::float64, {header.regions, network.inputs()}).close();
+  }
 }
 
 void lay_out_edges(const hdf5::Group& group, const GraphHeader& header) {
@@ -67,14 +70,16 @@ GraphWriter::~GraphWriter() = default;
 void GraphWriter::begin(const GraphHeader& header) {
   state_->header = header;
   const std::uint64_t edge_bytes = needs_wide_ids(header.regions) ? 2 * 8 + 4 : 2 * 4 + 4;
-  const std::uint64_t bytes = header.regions * bytes_for(state_->network.neurons()) +
-                              header.edges * edge_bytes +
+  const std::uint64_t region_bytes =
+      bytes_for(state_->network.neurons()) +
+      (header.has_witnesses ? sizeof(double) * state_->network.inputs() : 0);
+  const std::uint64_t bytes = header.regions * region_bytes + header.edges * edge_bytes +
                               stored_bytes(state_->network, state_->domain);
   state_->file.lay_out(bytes, [&](const hdf5::Group& file) {
     store_header(file, header);
     store_network(file.add_group("network"), state_->network);
     store_domain(file.add_group("domain"), state_->domain);
-    lay_out_regions(file.add_group("regions"), header.regions, state_->network);
+    lay_out_regions(file.add_group("regions"), header, state_->network);
     lay_out_edges(file.add_group("edges"), header);
   });
 }
@@ -82,9 +87,12 @@ void GraphWriter::begin(const GraphHeader& header) {
 void GraphWriter::write_regions(std::span<const RowRange> ranges,
                                 std::span<const std::uint8_t> patterns) {
   state_->file.write("regions/nsv", ranges, patterns);
-  for (const RowRange& range : ranges) {
-    state_->regions_written += range.count;
-  }
+  state_->regions_written += rows_in(ranges);
+}
+
+void GraphWriter::write_witnesses(std::span<const RowRange> ranges,
+                                  std::span<const double> points) {
+  state_->file.write("regions/witness", ranges, points);
 }
 
 void GraphWriter::write_edges(std::span<const RowRange> ranges,

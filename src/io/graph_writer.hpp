@@ -6,8 +6,8 @@
 #include <span>
 #include <vector>
 
+#include "core/row_range.hpp"
 #include "io/graph_header.hpp"
-#include "io/row_range.hpp"
 #include "network/domain.hpp"
 #include "network/network.hpp"
 
@@ -31,6 +31,9 @@ class GraphWriter {
   /// One round: this rank's ranges, disjoint and ascending, with their rows one after the other.
   /// A rank may have none. A row is bytes_for(neurons) bytes.
   void write_regions(std::span<const RowRange> ranges, std::span<const std::uint8_t> patterns);
+
+  /// Likewise, if the header says so, with one number for each input.
+  void write_witnesses(std::span<const RowRange> ranges, std::span<const double> points);
 
   /// Likewise, with two ids and one neuron a row. Either width of id suits any file, but the one
   /// that needs_wide_ids() names is written without conversion.

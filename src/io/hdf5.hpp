@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include "io/row_range.hpp"
+#include "core/row_range.hpp"
 #include "network/network.hpp"
 
 namespace dualgraph {

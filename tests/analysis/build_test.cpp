@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "analysis/parallel_search.hpp"
+#include "geometry/witness/witness.hpp"
 #include "graph/distributed_graph.hpp"
 #include "io/graph_reader.hpp"
 #include "support/graph_facts.hpp"
@@ -113,6 +114,21 @@ TEST_F(BuildTest, WritesTheKnownGraphs) {
     SCOPED_TRACE(name);
     expect_built(choose(name));
   }
+}
+
+TEST_F(BuildTest, StoresTheWitnessOfEachRow) {
+  options_.witnesses = true;
+  const SmallGraph expected = choose("wide-input-box");
+  expect_built(expected);
+  on_root([&] {
+    const GraphReader reader(options_.output);
+    WitnessFinder finder(reader.network(), reader.domain());
+    std::vector<double> point(finder.inputs());
+    for (std::size_t row = 0; row < expected.regions.size(); ++row) {
+      finder.find(signs_from_text(expected.regions[row]), point);
+      EXPECT_EQ(reader.witnesses({row, 1}), point);
+    }
+  });
 }
 
 TEST_F(BuildTest, TheReferenceMethodAgrees) {

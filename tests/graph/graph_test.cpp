@@ -64,7 +64,7 @@ class GraphTest : public ::testing::Test {
   }
 
   /// Calls `check(row of the file, row of the batch)`, and returns the number of rows.
-  static std::size_t for_each_row(const std::vector<Stretch>& rows,
+  static std::size_t for_each_row(const std::vector<RowRange>& rows,
                                   const std::function<void(std::size_t, std::size_t)>& check) {
     std::size_t index = 0;
     for (const auto& [first, count] : rows) {

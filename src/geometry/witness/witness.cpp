@@ -206,7 +206,8 @@ class WitnessFinder::Implementation {
 };
 
 WitnessFinder::WitnessFinder(const Network& network, const Domain& domain)
-    : implementation_(std::make_unique<Implementation>(network, domain)) {}
+    : inputs_(domain.inputs()),
+      implementation_(std::make_unique<Implementation>(network, domain)) {}
 
 WitnessFinder::~WitnessFinder() = default;
 

@@ -22,7 +22,10 @@ class WitnessFinder {
   /// it finds none. Fastest when patterns come in file order.
   void find(SignView pattern, std::span<double> point);
 
+  [[nodiscard]] std::size_t inputs() const { return inputs_; }
+
  private:
+  std::size_t inputs_;
   class Implementation;
   std::unique_ptr<Implementation> implementation_;
 };
