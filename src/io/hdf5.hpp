@@ -96,7 +96,7 @@ class Object {
 
 class Dataset : public Object {
  public:
-  using Object::Object;
+  explicit Dataset(Handle handle) : Object(std::move(handle)) {}
 
   [[nodiscard]] Shape shape() const;
   /// The same, but throws unless it has that many dimensions.
@@ -131,7 +131,7 @@ class Dataset : public Object {
 /// A file stands for its root group.
 class Group : public Object {
  public:
-  using Object::Object;
+  explicit Group(Handle handle) : Object(std::move(handle)) {}
 
   [[nodiscard]] bool has(const std::string& name) const;
   [[nodiscard]] Group group(const std::string& name) const;
