@@ -25,7 +25,7 @@ enum class Method : std::uint8_t {
   reference,  ///< the paper's algorithms, in floating point
 };
 
-enum class Phase : std::uint8_t { search, write };
+enum class Phase : std::uint8_t { search, write, verify };
 
 struct Progress {
   Phase phase = Phase::search;

@@ -6,6 +6,7 @@
 #include <boost/program_options/cmdline.hpp>
 #include <boost/program_options/options_description.hpp>
 #include <boost/program_options/parsers.hpp>
+#include <charconv>
 
 #include "cli/config_file.hpp"
 #include "dualgraph/error.hpp"
@@ -102,6 +103,20 @@ std::string Arguments::required(const std::string& name) const {
     throw InputError(fmt::format("no {} was given; usage: {}", name, usage_));
   }
   return settings_.at(name);
+}
+
+std::optional<std::uint64_t> Arguments::count(const std::string& name) const {
+  const std::optional<std::string> given = text(name);
+  if (!given) {
+    return std::nullopt;
+  }
+  std::uint64_t value = 0;
+  const char* end = given->data() + given->size();
+  if (const auto [stop, error] = std::from_chars(given->data(), end, value);
+      stop != end || error != std::errc()) {
+    throw InputError(fmt::format("--{} needs a whole number from 0 up, not '{}'", name, *given));
+  }
+  return value;
 }
 
 std::size_t Arguments::index_among(const std::string& name,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <span>
@@ -23,6 +24,7 @@ class Arguments {
   [[nodiscard]] bool flag(const std::string& name) const { return text(name) == "true"; }
   [[nodiscard]] std::optional<std::string> text(const std::string& name) const;
   [[nodiscard]] std::string required(const std::string& name) const;
+  [[nodiscard]] std::optional<std::uint64_t> count(const std::string& name) const;
 
   /// `names` follow the order of Enum, and the first is the default.
   template <class Enum>

@@ -41,6 +41,7 @@ struct Command {
 
 Command build_command();
 Command info_command();
+Command verify_command();
 
 /// The table of commands, in the order of the help.
 std::vector<Command> all_commands();

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "cli/wording.hpp"
@@ -14,10 +15,11 @@ namespace {
 constexpr const char* erase_line = "\r\x1b[K";
 
 std::string describe_progress(const Progress& progress) {
-  const bool is_search = progress.phase == Phase::search;
+  constexpr std::array verbs{"found", "writing", "checked"};  // in the order of Phase
   std::string text =
-      fmt::format("{} {} regions", is_search ? "found" : "writing", with_commas(progress.regions));
-  if (is_search && progress.seconds > 0) {
+      fmt::format("{} {} regions", verbs.at(static_cast<std::size_t>(progress.phase)),
+                  with_commas(progress.regions));
+  if (progress.phase != Phase::write && progress.seconds > 0) {
     const double rate = static_cast<double>(progress.regions) / progress.seconds;
     text += fmt::format(", {}/s", with_commas(std::llround(rate)));
   }

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+#include "core/exact.hpp"
+#include "network/network.hpp"
+
+namespace dualgraph::verification {
+
+/// An affine function: its constant, then its coefficients.
+using Form = std::vector<Integer>;
+
+/// Forms of one length over one denominator. With a denominator of 0 they are directions, which
+/// biases do not move.
+struct Forms {
+  std::vector<Form> rows;
+  Integer denominator;
+};
+
+/// The hidden layers of a network, with each node scaled so that all its weights are integers.
+class IntegerNetwork {
+ public:
+  enum class State : std::uint8_t { inactive, active, removed };
+  /// Gets a positive multiple of a neuron's pre-activation, and says what the neuron does.
+  using Decide = std::function<State(std::size_t neuron, const Form&)>;
+
+  /// `network` must outlive this.
+  explicit IntegerNetwork(const Network& network);
+
+  /// Passes one form per input through the network, meeting the neurons in order.
+  void run(const Forms& input, const Decide& decide);
+
+ private:
+  struct Step {
+    Integer denominator = 1;
+    std::vector<std::vector<Integer>> weights;  ///< of each term
+    std::vector<Integer> bias;
+    std::vector<Integer> factors;  ///< reciprocals of the divisors, or a rectifier's slopes
+    Integer active_factor;
+    std::vector<Form> values;  ///< of the latest run
+  };
+
+  [[nodiscard]] Step scaled(const Affine& affine) const;
+  [[nodiscard]] Step scaled(const Rectifier& rectifier) const;
+  [[nodiscard]] const std::vector<Form>& values_of(std::size_t node, const Forms& input) const;
+  void apply(const Affine& affine, const Forms& input, Step& step) const;
+
+  const Network& network_;
+  std::vector<Step> steps_;  ///< by node, up to the last hidden layer
+};
+
+}  // namespace dualgraph::verification

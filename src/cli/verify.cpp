@@ -1,0 +1,84 @@
+#include "analysis/verify/verify.hpp"
+
+#include <fmt/core.h>
+
+#include "cli/arguments.hpp"
+#include "cli/progress_line.hpp"
+#include "cli/report.hpp"
+#include "cli/wording.hpp"
+#include "parallel/communicator.hpp"
+
+namespace dualgraph::cli {
+namespace {
+
+/// What keeps a passed check from being a proof of the whole dual graph.
+std::vector<std::string> gaps_in_proof(const VerifySummary& summary) {
+  std::vector<std::string> gaps;
+  if (summary.checked_regions < summary.header.regions) {
+    gaps.emplace_back("the regions outside the sample");
+  }
+  if (!summary.header.complete) {
+    gaps.emplace_back("whether regions or edges are missing (the file is only part of a graph)");
+  }
+  if (summary.header.edge_mode == EdgeMode::hamming) {
+    gaps.emplace_back("whether the edges are the facets (they are the pairs one bit apart)");
+  } else if (summary.header.edge_mode == EdgeMode::none) {
+    gaps.emplace_back("edges (the file has none)");
+  }
+  return gaps;
+}
+
+void report_checked(Report& report, const std::string& name, std::uint64_t checked,
+                    std::uint64_t all) {
+  report.set("checked_" + name, checked);
+  report.line(name, fmt::format("{} of {} checked", with_commas(checked), with_commas(all)));
+}
+
+Report run_verify(const Context& context) {
+  ProgressLine progress(stderr);
+  const VerifyOptions options{.graph = context.arguments.required("graph"),
+                              .sample = context.arguments.count("sample"),
+                              .seed = context.arguments.count("seed").value_or(0),
+                              .on_progress = [&](const Progress& now) {
+                                if (context.shows_progress) {
+                                  progress.show(now);
+                                }
+                              }};
+  const VerifySummary summary = verify(options, context.ranks);
+  const GraphHeader& header = summary.header;
+
+  Report report;
+  report.show("graph", options.graph.string());
+  report.set("regions", header.regions);
+  report.set("edges", header.edges);
+  report.set("edge_mode", std::string(name_of(header.edge_mode)));
+  report.set("complete", header.complete);
+  report_checked(report, "regions", summary.checked_regions, header.regions);
+  report_checked(report, "edges", summary.checked_edges, header.edges);
+  report_checked(report, "witnesses", summary.checked_witnesses,
+                 header.has_witnesses ? header.regions : 0);
+  const std::vector<std::string> gaps = gaps_in_proof(summary);
+  report.set("proven", gaps.empty());
+  report.line("result", gaps.empty() ? "proven: this is the whole dual graph" : "no fault found");
+  for (std::size_t gap = 0; gap < gaps.size(); ++gap) {
+    report.set(fmt::format("not_checked/{}", gap), gaps[gap]);
+    report.line("not checked", gaps[gap]);
+  }
+  report.set("seconds", summary.seconds);
+  report.line("time", fmt::format("{:.2f} s", summary.seconds));
+  return report;
+}
+
+}  // namespace
+
+Command verify_command() {
+  return {"verify",
+          "Check a graph file in exact arithmetic",
+          "GRAPH.h5",
+          {"graph"},
+          {{"sample", "N", "check N random regions (default: all)"},
+           {"seed", "S", "chooses the sample (default: 0)"}},
+          run_verify};
+}
+
+}  // namespace dualgraph::cli
