@@ -107,8 +107,8 @@ class BuildJob {
     writer_->begin({.regions = graph.regions(),
                     .edges = graph.edges(),
                     .edge_mode = options_.edges,
-                    .has_witnesses = options_.witnesses,
-                    .command_line = options_.command_line});
+                    .command_line = options_.command_line,
+                    .has_witnesses = options_.witnesses});
     const auto witnesses = ranks_.together([&] {
       return options_.witnesses ? std::make_unique<WitnessFinder>(network_, domain_) : nullptr;
     });

@@ -26,8 +26,8 @@ struct GraphHeader {
   std::uint64_t edges = 0;
   EdgeMode edge_mode = EdgeMode::exact;
   bool complete = true;  ///< false for a shard or a neighbourhood
-  bool has_witnesses = false;
   std::string command_line;
+  bool has_witnesses = false;
 
   bool operator==(const GraphHeader&) const = default;
 };

@@ -48,8 +48,8 @@ GraphHeader load_header(const hdf5::Group& file, const Network& network) {
                      .edges = pairs.shape(2)[0],
                      .edge_mode = load_edge_mode(file),
                      .complete = file.count("complete") != 0,
-                     .has_witnesses = file.group("regions").has("witness"),
-                     .command_line = file.text("command_line")};
+                     .command_line = file.text("command_line"),
+                     .has_witnesses = file.group("regions").has("witness")};
   if (patterns.count("neurons") != neurons) {
     throw InputError("the regions and the network differ in their number of neurons");
   }
