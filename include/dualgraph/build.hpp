@@ -11,6 +11,7 @@
 #include <string>
 
 #include "dualgraph/error.hpp"
+#include "dualgraph/problem.hpp"
 
 namespace dualgraph {
 
@@ -34,11 +35,8 @@ struct Progress {
   double share = 0;           ///< of the phase that is done, from 0 to 1; a guess while searching
 };
 
-struct BuildOptions {
-  std::filesystem::path network;
+struct BuildOptions : ProblemOptions {
   std::filesystem::path output;  ///< not used with `count_only`
-  /// "LO:HI" for every input, or "LO:HI,LO:HI,..." for each. Without it, inputs are unbounded.
-  std::optional<std::string> box;
   EdgeMode edges = EdgeMode::exact;
   Method method = Method::automatic;
   bool count_only = false;

@@ -6,16 +6,11 @@
 #include "analysis/stopwatch.hpp"
 #include "analysis/write_graph.hpp"
 #include "graph/hamming.hpp"
-#include "io/network_file.hpp"
+#include "io/problem.hpp"
 #include "regions/reference.hpp"
 
 namespace dualgraph {
 namespace {
-
-Domain domain_of(const BuildOptions& options, const Network& network) {
-  return options.box ? parse_box(*options.box, network.inputs())
-                     : Domain::unbounded(network.inputs());
-}
 
 std::unique_ptr<RegionSearch> search_for(const BuildOptions& options, const Network& network,
                                          const Domain& domain) {
@@ -49,20 +44,19 @@ class BuildJob {
  public:
   /// Finds all that is wrong with the input.
   BuildJob(const BuildOptions& options, const Communicator& ranks)
-      : options_(options),
-        ranks_(ranks),
-        network_(ranks.together([&] { return read_network(options.network); })),
-        domain_(ranks.together([&] { return domain_of(options, network_); })) {
+      : options_(options), ranks_(ranks), problem_(load_problem(ranks, options)) {
     if (options.count_only && options.witnesses) {
       throw InputError("witnesses need an output file, and --count-only writes none");
     }
     if (!options.count_only) {
-      writer_.emplace(ranks, options.output, network_, domain_, std::vector{options.network});
+      writer_.emplace(ranks, options.output, problem_.network, problem_.domain,
+                      input_files(options));
     }
-    search_ = ranks.together([&] { return search_for(options, network_, domain_); });
-    summary_.inputs = network_.inputs();
-    summary_.neurons = network_.neurons();
-    summary_.domain = describe(domain_);
+    search_ =
+        ranks.together([&] { return search_for(options, problem_.network, problem_.domain); });
+    summary_.inputs = problem_.network.inputs();
+    summary_.neurons = problem_.network.neurons();
+    summary_.domain = describe(problem_.domain);
     summary_.seconds.setup = phase_watch_.lap();
   }
 
@@ -70,7 +64,7 @@ class BuildJob {
     if (options_.count_only && options_.edges != EdgeMode::hamming) {
       find_regions(nullptr);
     } else {
-      RegionStore store(network_.neurons());
+      RegionStore store(problem_.network.neurons());
       find_regions(&store);
       const DistributedGraph graph = connect(std::move(store));
       if (writer_) {
@@ -110,7 +104,8 @@ class BuildJob {
                     .command_line = options_.command_line,
                     .has_witnesses = options_.witnesses});
     const auto witnesses = ranks_.together([&] {
-      return options_.witnesses ? std::make_unique<WitnessFinder>(network_, domain_) : nullptr;
+      return options_.witnesses ? std::make_unique<WitnessFinder>(problem_.network, problem_.domain)
+                                : nullptr;
     });
     const WriteReport report = write_graph(graph, *writer_, witnesses.get(), [&](double share) {
       show(Phase::write, graph.regions(), share);
@@ -144,8 +139,7 @@ class BuildJob {
   Stopwatch phase_watch_;
   const BuildOptions& options_;
   const Communicator& ranks_;
-  Network network_;
-  Domain domain_;
+  Problem problem_;
   std::optional<GraphWriter> writer_;
   std::unique_ptr<RegionSearch> search_;
   BuildSummary summary_;

@@ -5,6 +5,7 @@
 #include <array>
 
 #include "cli/arguments.hpp"
+#include "cli/problem_options.hpp"
 #include "cli/progress_line.hpp"
 #include "cli/report.hpp"
 #include "cli/wording.hpp"
@@ -19,11 +20,10 @@ constexpr std::array<std::string_view, 2> method_names{"auto", "reference"};
 BuildOptions build_options(const Context& context) {
   const Arguments& arguments = context.arguments;
   BuildOptions options;
-  options.network = arguments.required("network");
+  static_cast<ProblemOptions&>(options) = problem_options(arguments);
   options.count_only = arguments.flag("count-only");
   options.output = options.count_only ? "" : arguments.required("output");
   options.witnesses = arguments.flag("witnesses");
-  options.box = arguments.text("box");
   options.edges = arguments.choice<EdgeMode>("edges", edge_mode_names);
   options.method = arguments.choice<Method>("method", method_names);
   options.command_line = context.command_line;
@@ -104,12 +104,12 @@ Command build_command() {
           "Compute a network's dual graph",
           "NETWORK -o GRAPH.h5",
           {"network"},
-          {{"output", "GRAPH.h5", "the graph file to write", 'o'},
-           {"box", "LO:HI[,LO:HI...]", "bounds for all inputs, or for each (default: unbounded)"},
-           {"edges", "MODE", "exact (default), hamming (one bit apart) or none"},
-           {"method", "METHOD", "auto (default), or reference (the paper's; floating point)"},
-           {"witnesses", "", "store a point well inside each region"},
-           {"count-only", "", "count regions and edges, and write no file"}},
+          with_problem_options(
+              {{"output", "GRAPH.h5", "the graph file to write", 'o'},
+               {"edges", "MODE", "exact (default), hamming (one bit apart) or none"},
+               {"method", "METHOD", "auto (default), or reference (the paper's; floating point)"},
+               {"witnesses", "", "store a point well inside each region"},
+               {"count-only", "", "count regions and edges, and write no file"}}),
           run_build};
 }
 

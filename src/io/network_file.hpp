@@ -1,12 +1,30 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
 
+#include "network/domain.hpp"
 #include "network/network.hpp"
 
 namespace dualgraph {
 
+struct ReadingOptions {
+  /// For a file that names no activations. Other files refuse it.
+  std::optional<double> leaky_slope;
+};
+
+struct LoadedNetwork {
+  Network network;
+  std::optional<Domain> domain;      ///< if the file has one
+  std::vector<std::string> notices;  ///< a line for each thing that was assumed or left out
+};
+
 /// Recognises the format by content. Throws InputError with a line that names the file.
+LoadedNetwork load_network_file(const std::filesystem::path& file,
+                                const ReadingOptions& options = {});
+
 Network read_network(const std::filesystem::path& file);
 
 }  // namespace dualgraph

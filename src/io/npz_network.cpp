@@ -60,13 +60,13 @@ std::vector<double> read_bias(const ZipArchive& archive, std::size_t layer, cons
 
 }  // namespace
 
-Network read_npz_network(const ZipArchive& archive) {
+Network read_npz_network(const ZipArchive& archive, double slope) {
   const std::size_t layers = count_layers(array_names(archive));
   DenseMap weights = read_weights(archive, 1);
   Network network({weights.columns});
   for (std::size_t layer = 1; layer <= layers; ++layer) {
     if (layer > 1) {
-      network.add_rectifier(fmt::format("relu{}", layer - 1));
+      network.add_rectifier(fmt::format("relu{}", layer - 1), slope);
       weights = read_weights(archive, layer);
     }
     std::vector<double> bias = read_bias(archive, layer, weights);

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+#include "dualgraph/problem.hpp"
+#include "network/domain.hpp"
+#include "network/network.hpp"
+
+namespace dualgraph {
+
+class Communicator;
+
+struct Problem {
+  Network network;
+  Domain domain;
+};
+
+/// Collective: every rank reads the files, and rank 0 passes on the notices. Throws InputError.
+Problem load_problem(const Communicator& ranks, const ProblemOptions& options);
+
+/// The files that `options` name, which an output must not replace.
+std::vector<std::filesystem::path> input_files(const ProblemOptions& options);
+
+}  // namespace dualgraph
