@@ -14,6 +14,7 @@ namespace {
 
 std::unique_ptr<RegionSearch> search_for(const BuildOptions& options, const Network& network,
                                          const Domain& domain) {
+  check_has_regions(network);
   const Wanted wanted =
       options.edges == EdgeMode::exact ? Wanted::regions_and_neighbours : Wanted::regions;
   return options.method == Method::reference ? make_reference_search(network, domain, wanted)

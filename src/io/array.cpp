@@ -46,19 +46,6 @@ double from_integer(std::uint64_t bits, ElementType type) {
 
 }  // namespace
 
-std::size_t checked_size(const Shape& shape) {
-  // Extents of 0 are left out, so that they cannot hide a huge one.
-  std::size_t size = 1;
-  for (const std::size_t extent : shape) {
-    if (extent > most_array_values / size) {
-      throw InputError(fmt::format("the shape {} is above the limit of {} values", describe(shape),
-                                   most_array_values));
-    }
-    size *= std::max<std::size_t>(extent, 1);
-  }
-  return size_of(shape);
-}
-
 void append_decoded(std::span<const char> bytes, ElementType type, std::vector<double>& values) {
   for (std::size_t start = 0; start + type.bytes <= bytes.size(); start += type.bytes) {
     std::uint64_t bits = 0;
@@ -83,14 +70,6 @@ Array from_column_major(const Array& stored) {
     array.values[target] = stored.values[source];
   }
   return array;
-}
-
-std::string describe(const Shape& shape) {
-  std::string text;
-  for (const std::size_t extent : shape) {
-    text += fmt::format("{}{}", text.empty() ? "" : ", ", extent);
-  }
-  return "[" + text + "]";
 }
 
 }  // namespace dualgraph

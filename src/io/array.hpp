@@ -11,13 +11,6 @@
 
 namespace dualgraph {
 
-struct Array {
-  Shape shape;
-  std::vector<double> values;  ///< row-major
-
-  bool operator==(const Array&) const = default;
-};
-
 struct ElementType {
   enum class Kind : std::uint8_t { floating, signed_integer, unsigned_integer };
 
@@ -26,18 +19,10 @@ struct ElementType {
   bool big_endian = false;
 };
 
-inline constexpr std::size_t most_array_values = std::size_t{1} << 31;
-
-/// The number of values in a shape that a file claims. Throws InputError above the limit.
-std::size_t checked_size(const Shape& shape);
-
 /// Throws InputError for an integer that no double equals.
 void append_decoded(std::span<const char> bytes, ElementType type, std::vector<double>& values);
 
 /// Reorders values that were read with the first index running fastest.
 Array from_column_major(const Array& stored);
-
-/// Such as "[3, 4]".
-std::string describe(const Shape& shape);
 
 }  // namespace dualgraph

@@ -116,6 +116,13 @@ void store_operation(const Group& group, const Rectifier& rectifier) {
   group.write("slopes", rectifier.slopes);
 }
 
+void store_operation(const Group& group, const MaxPool& pool) {
+  group.set_text("kind", "max_pool");
+  group.set_count("source", pool.source);
+  group.write("window_starts", pool.window_starts);
+  group.write("members", pool.members);
+}
+
 Affine load_affine(const Group& group) {
   Affine affine{{}, group.dataset("bias").read<double>(), group.dataset("divisors").read<double>()};
   for (std::size_t index = 0; index < group.count("terms"); ++index) {
@@ -133,6 +140,10 @@ Node load_node(const Group& group) {
     node.operation = load_affine(group);
   } else if (kind == "rectifier") {
     node.operation = Rectifier{group.count("source"), group.dataset("slopes").read<double>()};
+  } else if (kind == "max_pool") {
+    node.operation =
+        MaxPool{group.count("source"), group.dataset("window_starts").read<std::size_t>(),
+                group.dataset("members").read<std::size_t>()};
   } else if (kind != "input") {
     refuse_kind(group);
   }
@@ -197,6 +208,8 @@ std::uint64_t stored_bytes(const Network& network, const Domain& domain) {
         const std::size_t weights = weights_of(term.map).size();
         values += std::holds_alternative<SparseMap>(term.map) ? 2 * weights + node.size() : weights;
       }
+    } else if (const auto* pool = std::get_if<MaxPool>(&node.operation)) {
+      values += pool->members.size();
     }
   }
   return values * sizeof(double);

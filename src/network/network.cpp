@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
-#include <numeric>
 
 #include "core/overloaded.hpp"
 #include "dualgraph/error.hpp"
@@ -58,11 +57,17 @@ void check_affine(const Node& node, const Affine& affine, std::span<const Node> 
   }
 }
 
-}  // namespace
-
-std::size_t size_of(const Shape& shape) {
-  return std::accumulate(shape.begin(), shape.end(), std::size_t{1}, std::multiplies{});
+void check_pool(const Node& node, const MaxPool& pool, const Node& source) {
+  const auto& starts = pool.window_starts;
+  if (starts.size() != node.size() + 1 || starts.front() != 0 ||
+      starts.back() != pool.members.size() ||
+      std::ranges::adjacent_find(starts, std::greater_equal{}) != starts.end() ||
+      std::ranges::max(pool.members) >= source.size()) {
+    refuse(node, "has windows that do not fit its shape");
+  }
 }
+
+}  // namespace
 
 std::vector<std::size_t> Node::sources() const {
   std::vector<std::size_t> found;
@@ -96,6 +101,7 @@ std::size_t Network::add(Node node) {
   std::visit(
       Overloaded{[&](const Input&) { refuse(node, "is a second input"); },
                  [&](const Affine& affine) { check_affine(node, affine, nodes_); },
+                 [&](const MaxPool& pool) { check_pool(node, pool, nodes_[pool.source]); },
                  [&](const Rectifier& rectifier) {
                    check_input_count(node, node.size(), nodes_[rectifier.source]);
                    check_one_per_output(node, rectifier.slopes, "slope");
@@ -120,6 +126,16 @@ std::size_t Network::add_rectifier(std::string name, double slope) {
 
 std::size_t Network::layer_of(std::size_t neuron) const {
   return std::ranges::upper_bound(layers_, neuron, {}, &Layer::first_neuron) - layers_.begin() - 1;
+}
+
+void check_has_regions(const Network& network) {
+  for (const Node& node : network.nodes()) {
+    if (std::holds_alternative<MaxPool>(node.operation)) {
+      refuse(node,
+             "is a max pooling, which bends the network where no neuron changes sign: "
+             "such a network can be evaluated, but has no dual graph");
+    }
+  }
 }
 
 }  // namespace dualgraph

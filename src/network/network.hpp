@@ -9,12 +9,9 @@
 #include <vector>
 
 #include "network/linear_map.hpp"
+#include "network/shape.hpp"
 
 namespace dualgraph {
-
-using Shape = std::vector<std::size_t>;
-
-std::size_t size_of(const Shape& shape);
 
 struct Input {
   bool operator==(const Input&) const = default;
@@ -44,10 +41,21 @@ struct Rectifier {
   bool operator==(const Rectifier&) const = default;
 };
 
+/// Output i is the largest source value at `members[window_starts[i]]` up to the next window.
+struct MaxPool {
+  std::size_t source = 0;
+  std::vector<std::size_t> window_starts;  ///< one more than there are outputs
+  std::vector<std::size_t> members;
+
+  bool operator==(const MaxPool&) const = default;
+};
+
 struct Node {
+  using Operation = std::variant<Input, Affine, Rectifier, MaxPool>;
+
   std::string name;
   Shape shape;
-  std::variant<Input, Affine, Rectifier> operation;
+  Operation operation;
 
   [[nodiscard]] std::size_t size() const { return size_of(shape); }
   /// The nodes that this one is computed from.
@@ -93,5 +101,8 @@ class Network {
   std::vector<Node> nodes_;
   std::vector<Layer> layers_;
 };
+
+/// Throws InputError, naming the layer, if sign vectors do not determine the linear regions.
+void check_has_regions(const Network& network);
 
 }  // namespace dualgraph

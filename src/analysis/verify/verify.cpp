@@ -98,6 +98,7 @@ VerifySummary verify(const VerifyOptions& options, const Communicator& ranks) {
   }
   const Stopwatch watch;
   const GraphReader file = ranks.together([&] { return GraphReader(options.graph); });
+  check_has_regions(file.network());
   try {
     check_all_rows(file, ranks);
     VerifySummary summary = check_in_rounds(file, options, ranks);

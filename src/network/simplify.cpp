@@ -1,0 +1,81 @@
+#include "network/simplify.hpp"
+
+#include <algorithm>
+#include <iterator>
+
+#include "core/overloaded.hpp"
+
+namespace dualgraph {
+namespace {
+
+/// How often each node is read on the way to the output, which itself counts as read.
+std::vector<std::size_t> count_readers(const std::vector<Node>& nodes) {
+  std::vector<std::size_t> readers(nodes.size() - 1);
+  readers.push_back(1);
+  for (std::size_t node = nodes.size(); node-- > 0;) {
+    for (const std::size_t source : nodes[node].sources()) {
+      readers[source] += readers[node] > 0 ? 1 : 0;
+    }
+  }
+  return readers;
+}
+
+bool is_identity(const LinearMap& map) {
+  const auto* sparse = std::get_if<SparseMap>(&map);
+  return sparse && *sparse == SparseMap::diagonal(std::vector(sparse->columns, 1.0));
+}
+
+bool has_bias(const Affine& affine) {
+  return std::ranges::any_of(affine.bias, [](double value) { return value != 0; });
+}
+
+void absorb_sources(Affine& affine, std::vector<Node>& nodes, std::vector<std::size_t>& readers) {
+  std::vector<Term> terms;
+  for (Term& term : affine.terms) {
+    auto* source = std::get_if<Affine>(&nodes[term.source].operation);
+    if (!source || readers[term.source] != 1 || !source->divisors.empty() ||
+        (has_bias(*source) && has_bias(affine)) || !is_identity(term.map)) {
+      terms.push_back(std::move(term));
+      continue;
+    }
+    if (has_bias(*source)) {
+      affine.bias = std::move(source->bias);
+    }
+    std::ranges::move(source->terms, std::back_inserter(terms));
+    readers[term.source] = 0;
+  }
+  affine.terms = std::move(terms);
+}
+
+void renumber_sources(Node& node, const std::vector<std::size_t>& numbers) {
+  std::visit(Overloaded{[](Input&) {},
+                        [&](Affine& affine) {
+                          for (Term& term : affine.terms) {
+                            term.source = numbers[term.source];
+                          }
+                        },
+                        [&](auto& unary) { unary.source = numbers[unary.source]; }},
+             node.operation);
+}
+
+}  // namespace
+
+Network simplified(std::vector<Node> nodes) {
+  std::vector<std::size_t> readers = count_readers(nodes);
+  for (std::size_t node = 1; node < nodes.size(); ++node) {
+    if (auto* affine = std::get_if<Affine>(&nodes[node].operation); affine && readers[node] > 0) {
+      absorb_sources(*affine, nodes, readers);
+    }
+  }
+  Network network(nodes.front().shape);
+  std::vector<std::size_t> numbers(nodes.size());
+  for (std::size_t node = 1; node < nodes.size(); ++node) {
+    if (readers[node] > 0) {
+      renumber_sources(nodes[node], numbers);
+      numbers[node] = network.add(std::move(nodes[node]));
+    }
+  }
+  return network;
+}
+
+}  // namespace dualgraph
