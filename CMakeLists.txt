@@ -27,6 +27,8 @@ find_package(Boost REQUIRED COMPONENTS program_options)
 find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(Protobuf REQUIRED)
+find_package(ONNX REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(CLP REQUIRED IMPORTED_TARGET clp)
 pkg_check_modules(GMP REQUIRED IMPORTED_TARGET gmpxx)
@@ -39,7 +41,7 @@ add_library(dualgraph_internals INTERFACE)
 target_include_directories(dualgraph_internals INTERFACE src)
 target_compile_definitions(dualgraph_internals INTERFACE DUALGRAPH_VERSION="${PROJECT_VERSION}")
 target_link_libraries(dualgraph_internals INTERFACE
-  Eigen3::Eigen fmt::fmt HDF5::HDF5 nlohmann_json::nlohmann_json
+  Eigen3::Eigen fmt::fmt HDF5::HDF5 nlohmann_json::nlohmann_json onnx_proto
   PkgConfig::CLP PkgConfig::GMP PkgConfig::ZIP)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cpp)

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <filesystem>
+
+#include "io/network_file.hpp"
+
+namespace dualgraph {
+
+/// Whether the file starts as an ONNX model does.
+bool looks_like_onnx(const std::filesystem::path& file);
+
+/// Reads what docs/onnx.md lists. Throws InputError, naming the operator and node, for the rest.
+LoadedNetwork read_onnx_network(const std::filesystem::path& file);
+
+}  // namespace dualgraph
