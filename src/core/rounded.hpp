@@ -10,6 +10,10 @@
 
 #include "core/simd.hpp"
 
+#ifdef __FAST_MATH__
+#error "The error bounds assume IEEE arithmetic: build without -ffast-math and -Ofast."
+#endif
+
 namespace dualgraph {
 
 /// Is added to every bound that is not an exact zero. The product of two such bounds still dwarfs
