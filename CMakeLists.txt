@@ -30,6 +30,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(Protobuf REQUIRED)
 find_package(ONNX REQUIRED)
 find_package(PkgConfig REQUIRED)
+find_package(ZLIB REQUIRED)
 pkg_check_modules(CLP REQUIRED IMPORTED_TARGET clp)
 pkg_check_modules(GMP REQUIRED IMPORTED_TARGET gmpxx)
 pkg_check_modules(ZIP REQUIRED IMPORTED_TARGET libzip)
@@ -42,7 +43,7 @@ target_include_directories(dualgraph_internals INTERFACE src)
 target_compile_definitions(dualgraph_internals INTERFACE DUALGRAPH_VERSION="${PROJECT_VERSION}")
 target_link_libraries(dualgraph_internals INTERFACE
   Eigen3::Eigen fmt::fmt HDF5::HDF5 nlohmann_json::nlohmann_json onnx_proto
-  PkgConfig::CLP PkgConfig::GMP PkgConfig::ZIP)
+  PkgConfig::CLP PkgConfig::GMP PkgConfig::ZIP ZLIB::ZLIB)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cpp)
 list(FILTER library_sources EXCLUDE REGEX "/src/cli/[^/]*$")

@@ -7,7 +7,7 @@
 namespace dualgraph::cli {
 
 std::vector<Command> all_commands() {
-  return {build_command(), info_command(), verify_command()};
+  return {build_command(), info_command(), verify_command(), eval_command()};
 }
 
 const Command* find_command(std::span<const Command> commands, std::string_view name) {

@@ -40,6 +40,7 @@ struct Command {
 };
 
 Command build_command();
+Command eval_command();
 Command info_command();
 Command verify_command();
 

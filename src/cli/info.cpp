@@ -2,6 +2,7 @@
 
 #include "cli/arguments.hpp"
 #include "cli/report.hpp"
+#include "cli/result_info.hpp"
 #include "cli/wording.hpp"
 #include "io/array.hpp"
 #include "io/graph_reader.hpp"
@@ -49,6 +50,9 @@ void report_graph_file(Report& report, const GraphReader& graph) {
 
 Report describe_file(const std::string& file) {
   Report report;
+  if (report_result_file(report, file)) {
+    return report;
+  }
   if (about(file, [&] { return kind_of(file); }) == FileKind::hdf5) {
     report.show("kind", "graph");
     report_graph_file(report, GraphReader(file));

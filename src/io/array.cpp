@@ -58,16 +58,19 @@ void append_decoded(std::span<const char> bytes, ElementType type, std::vector<d
   }
 }
 
+std::size_t row_major_place(const Shape& shape, std::size_t column_major_place) {
+  std::size_t place = 0;
+  for (const std::size_t extent : shape) {
+    place = place * extent + column_major_place % extent;
+    column_major_place /= extent;
+  }
+  return place;
+}
+
 Array from_column_major(const Array& stored) {
   Array array = stored;
   for (std::size_t source = 0; source < stored.values.size(); ++source) {
-    std::size_t rest = source;
-    std::size_t target = 0;
-    for (const std::size_t extent : stored.shape) {
-      target = target * extent + rest % extent;
-      rest /= extent;
-    }
-    array.values[target] = stored.values[source];
+    array.values[row_major_place(stored.shape, source)] = stored.values[source];
   }
   return array;
 }

@@ -22,6 +22,8 @@ struct ElementType {
 /// Throws InputError for an integer that no double equals.
 void append_decoded(std::span<const char> bytes, ElementType type, std::vector<double>& values);
 
+std::size_t row_major_place(const Shape& shape, std::size_t column_major_place);
+
 /// Reorders values that were read with the first index running fastest.
 Array from_column_major(const Array& stored);
 

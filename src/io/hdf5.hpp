@@ -102,6 +102,9 @@ class Dataset : public Object {
   /// The same, but throws unless it has that many dimensions.
   [[nodiscard]] Shape shape(std::size_t dimensions) const;
 
+  /// Whether its type is uint8.
+  [[nodiscard]] bool holds_bytes() const;
+
   /// Reads convert to T, and throw if that would change a value.
   template <class T>
   [[nodiscard]] std::vector<T> read() const {
@@ -136,6 +139,8 @@ class Group : public Object {
   [[nodiscard]] bool has(const std::string& name) const;
   [[nodiscard]] Group group(const std::string& name) const;
   [[nodiscard]] Dataset dataset(const std::string& name) const;
+  /// Of all datasets below it, relative to it. Soft and external links are not followed.
+  [[nodiscard]] std::vector<std::string> dataset_paths() const;
 
   [[nodiscard]] Group add_group(const std::string& name) const;
   /// Contiguous and unfilled, with its place in the file fixed at once.

@@ -67,6 +67,10 @@ std::string read_text(const std::filesystem::path& file, std::size_t most_bytes)
   if (text.size() > most_bytes) {
     throw InputError(fmt::format("is above the limit of {} bytes", most_bytes));
   }
+  return decode_text(std::move(text));
+}
+
+std::string decode_text(std::string text) {
   if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
     text = from_utf16(text);
   } else if (text.starts_with("\xef\xbb\xbf")) {

@@ -19,6 +19,9 @@ FileKind kind_of(const std::filesystem::path& file);
 /// Throws InputError.
 std::string read_text(const std::filesystem::path& file, std::size_t most_bytes);
 
+/// The same for a file's bytes.
+std::string decode_text(std::string text);
+
 /// Runs `read`. Any Error becomes an InputError, with `subject` in front of its message.
 template <class Read>
 auto about(const std::string& subject, const Read& read) {

@@ -88,12 +88,7 @@ Shape parse_shape(std::string_view text) {
   return shape;
 }
 
-struct NpyHeader {
-  ElementType type;
-  Shape shape;
-  bool column_major = false;
-  std::uint64_t data_bytes = 0;
-};
+}  // namespace
 
 NpyHeader read_npy_header(const ByteSource& source) {
   const std::string magic = take(source, 8);
@@ -111,20 +106,20 @@ NpyHeader read_npy_header(const ByteSource& source) {
   if (!order.starts_with("True") && !order.starts_with("False")) {
     refuse_header();
   }
-  return {parse_element_type(after_key(text, "descr")), parse_shape(after_key(text, "shape")),
-          order.starts_with("True"),
-          source.size - magic.size() - length_bytes.size() - text.size()};
+  NpyHeader header{parse_element_type(after_key(text, "descr")),
+                   parse_shape(after_key(text, "shape")), order.starts_with("True")};
+  const std::size_t needed = checked_size(header.shape) * header.type.bytes;
+  const std::size_t left = source.size - magic.size() - length_bytes.size() - text.size();
+  if (needed != left) {
+    throw InputError(fmt::format("is cut off or damaged: the shape {} needs {} bytes, not {}",
+                                 describe(header.shape), needed, left));
+  }
+  return header;
 }
-
-}  // namespace
 
 Array read_npy(const ByteSource& source) {
   const NpyHeader header = read_npy_header(source);
-  std::size_t unread = checked_size(header.shape) * header.type.bytes;
-  if (unread != header.data_bytes) {
-    throw InputError(fmt::format("is cut off or damaged: the shape {} needs {} bytes, not {}",
-                                 describe(header.shape), unread, header.data_bytes));
-  }
+  std::size_t unread = size_of(header.shape) * header.type.bytes;
   Array array{header.shape, {}};
   while (unread > 0) {
     const std::string bytes = take(source, std::min(unread, bytes_per_read));

@@ -10,6 +10,15 @@
 
 namespace dualgraph {
 
+struct NpyHeader {
+  ElementType type;
+  Shape shape;
+  bool column_major = false;
+};
+
+/// Throws InputError unless just the values that it announces are left in the source.
+NpyHeader read_npy_header(const ByteSource& source);
+
 /// Reads floats, integers or Booleans, in either byte order and memory order. Throws InputError.
 Array read_npy(const ByteSource& source);
 

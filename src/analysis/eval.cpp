@@ -1,0 +1,74 @@
+#include "analysis/eval.hpp"
+
+#include <algorithm>
+
+#include "core/sign_vector.hpp"
+#include "io/result_file.hpp"
+#include "network/forward.hpp"
+#include "parallel/communicator.hpp"
+
+namespace dualgraph {
+namespace {
+
+/// Of results that a rank holds before it writes them.
+constexpr std::size_t eval_batch_bytes = 1 << 25;
+
+std::size_t bytes_per_point(const Network& network) {
+  return sizeof(double) * network.outputs() + bytes_for(network.neurons()) + 16;
+}
+
+void lay_out_evaluation(const hdf5::Group& root, const Network& network, const DataSet& data,
+                        const std::vector<std::int32_t>& labels, const std::string& command_line) {
+  root.set_text("format", "dualgraph-eval");
+  root.set_count("format_version", 1);
+  root.set_text("program_version", DUALGRAPH_VERSION);
+  root.set_text("command_line", command_line);
+  root.add_dataset("outputs", hdf5::Type::float64, {data.size(), network.outputs()}).close();
+  root.add_dataset("predicted", hdf5::Type::int32, {data.size()}).close();
+  const hdf5::Dataset patterns =
+      root.add_dataset("nsv", hdf5::Type::uint8, {data.size(), bytes_for(network.neurons())});
+  Shape widths;
+  std::ranges::transform(network.layers(), std::back_inserter(widths), &Layer::width);
+  patterns.set_count("neurons", network.neurons());
+  patterns.set_counts("layer_widths", widths);
+  root.write("row", data.rows());
+  if (data.is_labelled()) {
+    root.write("label", labels);
+  }
+}
+
+}  // namespace
+
+RowRange own_rows(const Communicator& ranks, std::uint64_t rows) {
+  const std::uint64_t first = rows * ranks.rank() / ranks.size();
+  return {first, rows * (ranks.rank() + 1) / ranks.size() - first};
+}
+
+std::optional<std::uint64_t> evaluate_data(const Communicator& ranks, const Network& network,
+                                           const DataSet& data, ResultFile& file,
+                                           const std::string& command_line) {
+  const std::vector<std::int32_t> labels = ranks.together([&] {
+    return data.is_labelled() ? data.labels(classes_of(network)) : std::vector<std::int32_t>();
+  });
+  file.lay_out(data.size() * bytes_per_point(network), [&](const hdf5::Group& root) {
+    lay_out_evaluation(root, network, data, labels, command_line);
+  });
+  const std::uint64_t batch = (eval_batch_bytes / bytes_per_point(network) + 1) * ranks.size();
+  std::uint64_t correct = 0;
+  for (std::uint64_t done = 0; done < data.size(); done += batch) {
+    RowRange rows = own_rows(ranks, std::min(batch, data.size() - done));
+    rows.first += done;
+    const Evaluation result = ranks.together(
+        [&] { return evaluate(network, rows, std::bind_front(&DataSet::copy_point, &data)); });
+    for (std::uint64_t row = 0; row < rows.count && !labels.empty(); ++row) {
+      correct += result.predicted[row] == labels[rows.first + row] ? 1 : 0;
+    }
+    file.write("outputs", std::span(&rows, 1), result.outputs);
+    file.write("nsv", std::span(&rows, 1), result.patterns);
+    file.write("predicted", std::span(&rows, 1), result.predicted);
+  }
+  file.commit();
+  return data.is_labelled() ? std::optional(ranks.sum(correct)) : std::nullopt;
+}
+
+}  // namespace dualgraph

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "core/row_range.hpp"
+#include "io/data/data_set.hpp"
+#include "network/network.hpp"
+
+namespace dualgraph {
+
+class Communicator;
+class ResultFile;
+
+/// This rank's part of that many rows. The parts follow each other in the order of the ranks.
+RowRange own_rows(const Communicator& ranks, std::uint64_t rows);
+
+/// Collective. Evaluates the network at every point and commits the file. Returns
+/// the number of points whose label was predicted, if there are labels.
+std::optional<std::uint64_t> evaluate_data(const Communicator& ranks, const Network& network,
+                                           const DataSet& data, ResultFile& file,
+                                           const std::string& command_line);
+
+}  // namespace dualgraph

@@ -1,0 +1,85 @@
+#include "cli/data_arguments.hpp"
+
+#include <array>
+
+#include "cli/problem_options.hpp"
+#include "parallel/communicator.hpp"
+
+namespace dualgraph::cli {
+namespace {
+
+DataOptions data_options(const Arguments& arguments, const std::string& set) {
+  using Choices = std::array<std::string_view, 3>;
+  const auto key = [&](const std::string& name) {
+    return arguments.text(set + "-" + name) ? set + "-" + name : name;
+  };
+  DataOptions options;
+  options.path = arguments.required(set);
+  options.usual_part = set == "train" || set == "test" ? set : "";
+  for (const auto& [name, text] : {std::pair{"part", &options.part},
+                                   {"array", &options.array},
+                                   {"labels", &options.labels},
+                                   {"ignore", &options.ignore},
+                                   {"classes", &options.classes},
+                                   {"rows", &options.rows},
+                                   {"shape", &options.shape},
+                                   {"scale", &options.scale},
+                                   {"mean", &options.mean},
+                                   {"std", &options.deviation}}) {
+    *text = arguments.text(key(name)).value_or(*text);
+  }
+  options.header = arguments.choice<HeaderRow>(key("header"), Choices{"auto", "yes", "no"});
+  options.decimal =
+      arguments.choice<DecimalMark>(key("decimal"), Choices{"auto", "point", "comma"});
+  options.channels =
+      arguments.choice<ChannelOrder>(key("channels"), Choices{"auto", "first", "last"});
+  options.per_class = arguments.count(key("per-class"));
+  options.transpose = arguments.flag(key("transpose"));
+  options.shrink = arguments.count(key("shrink")).value_or(1);
+  return options;
+}
+
+}  // namespace
+
+std::vector<Option> with_data_options(std::vector<Option> options,
+                                      const std::vector<std::string>& sets) {
+  const std::vector<Option> shared{
+      {"part", "NAME", "the part of a file or folder, such as train or test"},
+      {"array", "NAME", "the array of points in an .npz or HDF5 file"},
+      {"labels", "WHICH", "a file, an array, a column (name, number, first, last), or none"},
+      {"header", "auto|yes|no", "whether a table has a row of names"},
+      {"decimal", "MARK", "a table's decimal mark: auto, point or comma"},
+      {"ignore", "COLUMN,...", "columns of a table to leave out"},
+      {"classes", "LIST", "keep these classes (as 1-15 or 3,5), renumbered from 0"},
+      {"per-class", "N", "keep the first N points of each class"},
+      {"rows", "LIST", "then keep these rows (as 0,1,2 or 0-99)"},
+      {"shape", "LIST", "the shape of a point that is stored flat, as 3,32,32"},
+      {"transpose", "", "swap the rows and columns of images, as EMNIST needs"},
+      {"shrink", "K", "replace K x K pixels by their mean: 2 turns 28 into 14"},
+      {"scale", "FACTOR", "multiply by a number or a fraction, as 1/255"},
+      {"mean", "LIST", "then subtract this: one value, or one per channel"},
+      {"std", "LIST", "then divide by this"},
+      {"channels", "ORDER", "where a flat network takes the channels: auto, first or last"}};
+  options.insert(options.end(), shared.begin(), shared.end());
+  for (const std::string& set : sets) {
+    for (const Option& option : shared) {
+      options.push_back(
+          {set + "-" + option.name, option.value, "--" + option.name + " for --" + set + " alone"});
+    }
+  }
+  return options;
+}
+
+DataSet load_data(const Context& context, const std::string& set, const Network& network) {
+  const DataOptions options = data_options(context.arguments, set);
+  DataSet data =
+      context.ranks.together([&] { return DataSet::read(options, network.nodes().front().shape); });
+  if (context.ranks.is_root()) {
+    for (const std::string& note : data.notes()) {
+      show_notice(options.path + ": " + note);
+    }
+  }
+  return data;
+}
+
+}  // namespace dualgraph::cli

@@ -1,0 +1,67 @@
+#include "analysis/eval.hpp"
+
+#include <fmt/core.h>
+
+#include "analysis/stopwatch.hpp"
+#include "cli/data_arguments.hpp"
+#include "cli/problem_options.hpp"
+#include "cli/report.hpp"
+#include "cli/wording.hpp"
+#include "io/problem.hpp"
+#include "io/result_file.hpp"
+#include "parallel/communicator.hpp"
+
+namespace dualgraph::cli {
+namespace {
+
+void report_accuracy(Report& report, std::optional<std::uint64_t> correct, std::size_t points) {
+  report.set("correct", correct);
+  if (correct && points > 0) {
+    const double accuracy = static_cast<double>(*correct) / static_cast<double>(points);
+    report.set("accuracy", accuracy);
+    report.line("accuracy",
+                fmt::format("{:.2f}% ({} right)", 100 * accuracy, with_commas(*correct)));
+  } else {
+    report.set("accuracy", Report::Value());
+  }
+}
+
+Report run_eval(const Context& context) {
+  Stopwatch watch;
+  const Communicator& ranks = context.ranks;
+  const ProblemOptions options = problem_options(context.arguments);
+  const std::string output = context.arguments.required("output");
+  const Problem problem = load_problem(ranks, options);
+  const DataSet data = load_data(context, "data", problem.network);
+  if (options.box || options.domain_file) {
+    ranks.together([&] { data.require_inside(problem.domain, own_rows(ranks, data.size())); });
+  }
+  std::vector<std::filesystem::path> inputs = input_files(options);
+  inputs.insert(inputs.end(), data.files().begin(), data.files().end());
+  ResultFile file(ranks, output, inputs);
+  const auto correct = evaluate_data(ranks, problem.network, data, file, context.command_line);
+
+  Report report;
+  report.show("network", options.network.string());
+  report.show("data", context.arguments.required("data"));
+  report.show("points", data.size());
+  report_accuracy(report, correct, data.size());
+  const double seconds = watch.lap();
+  report.set("seconds", seconds);
+  report.line("time", fmt::format("{:.2f} s", seconds));
+  report.show("output", output);
+  return report;
+}
+
+}  // namespace
+
+Command eval_command() {
+  return {"eval",
+          "Compute a network's outputs and sign vectors on data",
+          "NETWORK DATA -o OUT.h5",
+          {"network", "data"},
+          with_data_options(with_problem_options({{"output", "OUT.h5", "the file to write", 'o'}})),
+          run_eval};
+}
+
+}  // namespace dualgraph::cli

@@ -1,0 +1,38 @@
+// Splits delimited text into records, as RFC 4180 does but with any delimiter and line end.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace dualgraph {
+
+struct CsvRecord {
+  std::size_t line = 0;             ///< where it starts, from 1
+  std::vector<std::string> fields;  ///< without quotes, outer blanks, or empty ones at the end
+};
+
+class CsvScanner {
+ public:
+  /// A space as the delimiter stands for any run of blanks.
+  CsvScanner(std::string_view text, char delimiter) : rest_(text), delimiter_(delimiter) {}
+
+  /// Skips records without content. False at the end. Throws InputError for an unclosed quote.
+  bool next(CsvRecord& record);
+
+ private:
+  void read_field(std::string& field);
+  void read_quoted(std::string& field);
+  void skip_blanks();
+
+  std::string_view rest_;
+  char delimiter_;
+  std::size_t line_ = 1;
+};
+
+/// From a spreadsheet's "sep=" line, which is then blanked, or else from the rows of numbers. Also
+/// turns the typographic blanks and minus signs in `text` into plain ones, and line ends into LF.
+char prepare_csv(std::string& text, bool has_decimal_commas);
+
+}  // namespace dualgraph

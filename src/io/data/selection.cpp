@@ -1,0 +1,121 @@
+#include "io/data/selection.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "dualgraph/error.hpp"
+
+namespace dualgraph {
+namespace {
+
+/// From [N], [N, 1] or one-hot [N, K]. None for other values, such as a regression's targets.
+std::optional<std::vector<std::int64_t>> class_numbers(const PackedArray& labels,
+                                                       std::size_t points) {
+  if (labels.shape.empty() ? points != 1
+                           : labels.shape[0] != points && size_of(labels.shape) != points) {
+    throw InputError(
+        fmt::format("has {} points, but labels of the shape {}", points, describe(labels.shape)));
+  }
+  const std::size_t width = points == 0 ? 1 : size_of(labels.shape) / points;
+  std::vector<std::int64_t> numbers;
+  std::vector<double> row;
+  for (std::size_t point = 0; point < points; ++point) {
+    labels.decode(point * width, width, row);
+    const auto one = std::ranges::find(row, 1);
+    if (width == 1 && is_whole(row[0])) {
+      numbers.push_back(static_cast<std::int64_t>(row[0]));
+    } else if (one != row.end() && std::ranges::count(row, 0) + 1 == std::ssize(row)) {
+      numbers.push_back(one - row.begin());
+    } else {
+      return std::nullopt;
+    }
+  }
+  return numbers;
+}
+
+/// The new number of each class that is kept.
+std::map<std::int64_t, std::int64_t> renumbering(const StoredData& data, const std::string& list) {
+  std::vector<std::int64_t> kept;
+  if (data.label_names.empty()) {
+    kept = parse_integers("classes", list);
+  } else {
+    for (const std::string& name : parse_list("classes", list)) {
+      const auto found = std::ranges::find(data.label_names, name);
+      if (found == data.label_names.end()) {
+        throw InputError(fmt::format("no point has the label '{}'", name));
+      }
+      kept.push_back(found - data.label_names.begin());
+    }
+  }
+  std::map<std::int64_t, std::int64_t> numbers;
+  for (const std::int64_t label : kept) {
+    if (!numbers.emplace(label, numbers.size()).second) {
+      throw InputError("--classes lists a class twice");
+    }
+  }
+  return numbers;
+}
+
+ChosenRows choose_by_class(const StoredData& data, std::span<const std::int64_t> labels,
+                           const DataOptions& options) {
+  const bool keeps_all = options.classes.empty();
+  const auto numbers =
+      keeps_all ? std::map<std::int64_t, std::int64_t>() : renumbering(data, options.classes);
+  ChosenRows chosen;
+  std::map<std::int64_t, std::uint64_t> seen;
+  for (std::int64_t row = 0; row < std::ssize(labels); ++row) {
+    const std::int64_t label = labels[row];
+    if ((keeps_all || numbers.contains(label)) &&
+        seen[label]++ < options.per_class.value_or(labels.size())) {
+      chosen.rows.push_back(row);
+      chosen.labels.push_back(keeps_all ? label : numbers.at(label));
+    }
+  }
+  return chosen;
+}
+
+ChosenRows pick(const ChosenRows& all, const std::string& list) {
+  ChosenRows picked;
+  for (const std::int64_t row : parse_integers("rows", list)) {
+    if (row < 0 || row >= std::ssize(all.rows)) {
+      throw InputError(fmt::format("--rows asks for row {}, but the {} rows count from 0", row,
+                                   all.rows.size()));
+    }
+    picked.rows.push_back(all.rows[row]);
+    if (!all.labels.empty()) {
+      picked.labels.push_back(all.labels[row]);
+    }
+  }
+  return picked;
+}
+
+}  // namespace
+
+ChosenRows choose_rows(StoredData& data, const DataOptions& options) {
+  const std::size_t points = data.points.shape[0];
+  const auto labels = data.labels ? class_numbers(*data.labels, points) : std::nullopt;
+  if (data.labels && !labels) {
+    data.labels.reset();
+    data.notes.emplace_back("the labels are neither whole numbers nor one-hot, and are not used");
+  }
+  if (!data.label_names.empty() && labels && options.classes.empty()) {
+    throw InputError(fmt::format(
+        "the labels are words such as '{}'; list them in the order of the network's outputs with "
+        "--classes, or give --labels none",
+        data.label_names[0]));
+  }
+  ChosenRows chosen;
+  if (labels) {
+    chosen = choose_by_class(data, *labels, options);
+  } else if (!options.classes.empty() || options.per_class) {
+    throw InputError("has no class labels, which --classes and --per-class need");
+  } else {
+    std::generate_n(std::back_inserter(chosen.rows), points,
+                    [row = std::int64_t{0}]() mutable { return row++; });
+  }
+  return options.rows.empty() ? chosen : pick(chosen, options.rows);
+}
+
+}  // namespace dualgraph
