@@ -9,6 +9,7 @@
 #include <charconv>
 
 #include "cli/config_file.hpp"
+#include "core/text.hpp"
 #include "dualgraph/error.hpp"
 
 namespace dualgraph::cli {

@@ -97,12 +97,4 @@ Settings read_config_file(const std::string& file, const Command& command) {
   return settings;
 }
 
-std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& letter : lower) {
-    letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
-  }
-  return lower;
-}
-
 }  // namespace dualgraph::cli

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "cli/arguments.hpp"
+#include "cli/problem_options.hpp"
 #include "cli/report.hpp"
 #include "cli/result_info.hpp"
 #include "cli/wording.hpp"
@@ -48,31 +49,72 @@ void report_graph_file(Report& report, const GraphReader& graph) {
   report.show("command_line", header.command_line);
 }
 
-Report describe_file(const std::string& file) {
+/// Scalings and rearrangements have none.
+std::size_t parameters_of(const Node& node) {
+  const auto* affine = std::get_if<Affine>(&node.operation);
+  if (affine == nullptr) {
+    return 0;
+  }
+  std::size_t weights = 0;
+  std::size_t biases = node.size();
+  for (const Term& term : affine->terms) {
+    if (const auto* convolution = std::get_if<Convolution>(&term.map)) {
+      biases = convolution->output_channels;
+    }
+    weights += std::holds_alternative<SparseMap>(term.map) ? 0 : weights_of(term.map).size();
+  }
+  return weights == 0 ? 0 : weights + biases;
+}
+
+void report_network_file(Report& report, const LoadedNetwork& loaded) {
+  const Network& network = loaded.network;
+  report_network(report, network);
+  report.set("input_shape", network.nodes().front().shape);
+  report.line("input_shape", describe(network.nodes().front().shape));
+  std::size_t parameters = 0;
+  for (const Node& node : network.nodes()) {
+    parameters += parameters_of(node);
+  }
+  report.show("parameters", parameters);
+  report.show("domain", describe(loaded.domain.value_or(Domain::unbounded(network.inputs()))));
+  report.set("notices", Shape());
+  for (std::size_t index = 0; const std::string& notice : loaded.notices) {
+    report.set(fmt::format("notices/{}", index++), notice);
+    report.line("note", notice);
+  }
+}
+
+bool has_format_attribute(const std::string& file) {
+  return kind_of(file) == FileKind::hdf5 && hdf5::open_to_read(file).has_attribute("format");
+}
+
+Report describe_file(const std::string& file, const ReadingOptions& options) {
   Report report;
   if (report_result_file(report, file)) {
     return report;
   }
-  if (about(file, [&] { return kind_of(file); }) == FileKind::hdf5) {
+  if (about(file, [&] { return has_format_attribute(file); })) {
     report.show("kind", "graph");
     report_graph_file(report, GraphReader(file));
   } else {
     report.show("kind", "network");
-    report_network(report, read_network(file));
+    report_network_file(report, load_network_file(file, options));
   }
   return report;
 }
 
 Report run_info(const Context& context) {
   const std::string file = context.arguments.required("file");
+  const ReadingOptions options{leaky_slope(context.arguments)};
   return context.ranks.together(
-      [&] { return context.ranks.is_root() ? describe_file(file) : Report(); });
+      [&] { return context.ranks.is_root() ? describe_file(file, options) : Report(); });
 }
 
 }  // namespace
 
 Command info_command() {
-  return {"info", "Describe a network or a graph file", "FILE", {"file"}, {}, run_info};
+  return {"info",  "Describe a network or a graph file", "FILE", {"file"}, with_network_options({}),
+          run_info};
 }
 
 }  // namespace dualgraph::cli

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -14,5 +15,8 @@ std::vector<std::string_view> split(std::string_view text, char separator);
 
 /// The double nearest to all of `text`, whatever the locale. Takes "+1", "inf" and "nan" too.
 std::optional<double> parse_double(std::string_view text);
+
+/// Of ASCII letters only.
+std::string lower_case(std::string_view text);
 
 }  // namespace dualgraph

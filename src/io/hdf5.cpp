@@ -142,20 +142,40 @@ Handle Object::open_attribute(const std::string& name) const {
 }
 
 std::string Object::text(const std::string& name) const {
+  std::vector<std::string> all = texts(name);
+  if (all.size() != 1) {
+    refuse_attribute(*this, name, "is not a text");
+  }
+  return std::move(all[0]);
+}
+
+std::vector<std::string> Object::texts(const std::string& name) const {
   const Handle attribute = open_attribute(name);
   const Handle type(H5Aget_type(attribute.get()));
-  if (H5Tget_class(type.get()) != H5T_STRING || value_count(attribute) != 1) {
+  std::vector<std::string> all(value_count(attribute));
+  if (all.empty()) {
+    return all;
+  }
+  if (H5Tget_class(type.get()) != H5T_STRING) {
     refuse_attribute(*this, name, "is not a text");
   }
   if (checked(H5Tis_variable_str(type.get())) == 0) {
-    std::string padded(H5Tget_size(type.get()), '\0');
+    const std::size_t width = H5Tget_size(type.get());
+    std::string padded(all.size() * width, '\0');
     checked(H5Aread(attribute.get(), type.get(), padded.data()));
-    return padded.substr(0, padded.find('\0'));
+    for (std::size_t index = 0; index < all.size(); ++index) {
+      const std::string_view field = std::string_view(padded).substr(index * width, width);
+      all[index] = field.substr(0, field.find('\0'));
+    }
+    return all;
   }
-  char* characters = nullptr;
-  checked(H5Aread(attribute.get(), type.get(), static_cast<void*>(&characters)));
-  const std::unique_ptr<char, herr_t (*)(void*)> owner(characters, H5free_memory);
-  return characters == nullptr ? "" : characters;
+  std::vector<char*> pointers(all.size());
+  checked(H5Aread(attribute.get(), type.get(), static_cast<void*>(pointers.data())));
+  for (std::size_t index = 0; index < all.size(); ++index) {
+    const std::unique_ptr<char, herr_t (*)(void*)> owner(pointers[index], H5free_memory);
+    all[index] = owner ? owner.get() : "";
+  }
+  return all;
 }
 
 std::size_t Object::count(const std::string& name) const {
@@ -228,6 +248,14 @@ Group create_file(const std::filesystem::path& file) {
 
 Group open_to_read(const std::filesystem::path& file) {
   return Group(Handle(H5Fopen(file.c_str(), H5F_ACC_RDONLY, file_access().get())));
+}
+
+Group open_image(std::string bytes) {
+  const Handle access = file_access();
+  checked(H5Pset_fapl_core(access.get(), 1, false));
+  checked(H5Pset_file_image(access.get(), bytes.data(), bytes.size()));
+  // HDF5 wants a name that no file has.
+  return Group(Handle(H5Fopen("/dev/null/image", H5F_ACC_RDONLY, access.get())));
 }
 
 Group open_to_fill(const Communicator& ranks, const std::filesystem::path& file) {

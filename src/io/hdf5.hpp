@@ -76,6 +76,7 @@ class Object {
 
   [[nodiscard]] bool has_attribute(const std::string& name) const;
   [[nodiscard]] std::string text(const std::string& name) const;
+  [[nodiscard]] std::vector<std::string> texts(const std::string& name) const;
   [[nodiscard]] std::size_t count(const std::string& name) const;
   [[nodiscard]] std::vector<std::size_t> counts(const std::string& name) const;
 
@@ -151,6 +152,8 @@ class Group : public Object {
 
 Group create_file(const std::filesystem::path& file);
 Group open_to_read(const std::filesystem::path& file);
+/// A file that is held in memory.
+Group open_image(std::string bytes);
 /// Collective, as is closing it. Only the rows of existing datasets may be changed.
 Group open_to_fill(const Communicator& ranks, const std::filesystem::path& file);
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <iconv.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <fstream>
 #include <memory>
@@ -11,25 +12,6 @@
 
 namespace dualgraph {
 namespace {
-
-std::string read_start(const std::filesystem::path& file, std::size_t bytes) {
-  std::error_code error;
-  const auto status = std::filesystem::status(file, error);
-  if (error) {
-    throw InputError("cannot be read: " + error.message());
-  }
-  // Every rank reads the file for itself, which a pipe does not allow.
-  if (!is_regular_file(status)) {
-    throw InputError(is_directory(status) ? "is a directory" : "is not a regular file");
-  }
-  std::ifstream stream(file, std::ios::binary);
-  std::string start(bytes, '\0');
-  if (!stream || stream.read(start.data(), static_cast<std::streamsize>(bytes)).bad()) {
-    throw InputError("cannot be read: " + std::generic_category().message(errno));
-  }
-  start.resize(stream.gcount());
-  return start;
-}
 
 std::string from_utf16(std::string source) {
   const std::unique_ptr<void, int (*)(iconv_t)> converter(iconv_open("UTF-8", "UTF-16"),
@@ -47,6 +29,25 @@ std::string from_utf16(std::string source) {
 }
 
 }  // namespace
+
+std::string read_start(const std::filesystem::path& file, std::size_t bytes) {
+  std::error_code error;
+  const auto status = std::filesystem::status(file, error);
+  if (error) {
+    throw InputError("cannot be read: " + error.message());
+  }
+  // Every rank reads the file for itself, which a pipe does not allow.
+  if (!is_regular_file(status)) {
+    throw InputError(is_directory(status) ? "is a directory" : "is not a regular file");
+  }
+  std::ifstream stream(file, std::ios::binary);
+  std::string start(std::min<std::uintmax_t>(bytes, file_size(file, error)), '\0');
+  if (!stream || stream.read(start.data(), std::ssize(start)).bad()) {
+    throw InputError("cannot be read: " + std::generic_category().message(errno));
+  }
+  start.resize(stream.gcount());
+  return start;
+}
 
 FileKind kind_of(const std::filesystem::path& file) {
   const std::string start = read_start(file, 8);

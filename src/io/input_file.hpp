@@ -12,6 +12,12 @@ namespace dualgraph {
 
 enum class FileKind : std::uint8_t { zip, npy, hdf5, other };
 
+/// For a network or a domain in a text file.
+inline constexpr std::size_t most_text_bytes = std::size_t{1} << 28;
+
+/// The first bytes of a file, or all of a shorter one. Throws InputError.
+std::string read_start(const std::filesystem::path& file, std::size_t bytes);
+
 /// By content. Throws InputError if the file cannot be read or is empty.
 FileKind kind_of(const std::filesystem::path& file);
 

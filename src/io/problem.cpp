@@ -1,19 +1,43 @@
 #include "io/problem.hpp"
 
-#include "dualgraph/error.hpp"
+#include <fmt/core.h>
+
+#include "io/domains/domain_file.hpp"
+#include "io/input_file.hpp"
 #include "io/network_file.hpp"
 #include "parallel/communicator.hpp"
 
 namespace dualgraph {
 namespace {
 
+Domain given_domain(const ProblemOptions& options, std::size_t inputs,
+                    std::vector<std::string>& notices) {
+  Domain domain = options.box ? parse_box(*options.box, inputs) : Domain::unbounded(inputs);
+  if (options.domain_file) {
+    const LoadedDomain file = load_domain_file(*options.domain_file, inputs, options.domain_branch);
+    notices.insert(notices.end(), file.notices.begin(), file.notices.end());
+    domain = intersection(std::move(domain), file.domain);
+    about("--box and --domain together", [&] { check_domain(domain, inputs); });
+  }
+  return domain;
+}
+
 Domain chosen_domain(const ProblemOptions& options, LoadedNetwork& loaded) {
   const std::size_t inputs = loaded.network.inputs();
-  if (options.domain_file || options.domain_branch) {
-    throw InputError("domain files are not supported");
+  if (options.domain_branch && !options.domain_file) {
+    throw InputError("--domain-branch needs --domain");
   }
-  return options.box ? parse_box(*options.box, inputs)
-                     : loaded.domain.value_or(Domain::unbounded(inputs));
+  if (!options.box && !options.domain_file) {
+    return loaded.domain.value_or(Domain::unbounded(inputs));
+  }
+  Domain domain = given_domain(options, inputs, loaded.notices);
+  // Published properties are often in normalised units, and .nnet files are read in raw ones.
+  if (loaded.domain && intersection(domain, *loaded.domain) != domain) {
+    loaded.notices.push_back(fmt::format(
+        "the domain's box reaches outside the network's own, {}; is it in the same raw units?",
+        describe(*loaded.domain)));
+  }
+  return domain;
 }
 
 }  // namespace

@@ -71,6 +71,48 @@ Domain parse_box(std::string_view text, std::size_t inputs) {
   return domain;
 }
 
+bool bound_input(Domain& domain, std::size_t input, double coefficient, double offset) {
+  // Below this, the remainder of the division could underflow to 0.
+  constexpr double least_offset = 0x1p-900;
+  const double bound = offset / coefficient + 0.0;  // Adding 0 turns -0 into 0.
+  const bool divides_exactly = (offset == 0 || std::abs(offset) > least_offset) &&
+                               std::fma(bound, coefficient, -offset) == 0;
+  if (std::isnan(bound) || (std::abs(coefficient) != 1 && !divides_exactly)) {
+    return false;
+  }
+  if (coefficient > 0) {
+    domain.upper[input] = std::min(domain.upper[input], bound);
+  } else {
+    domain.lower[input] = std::max(domain.lower[input], bound);
+  }
+  return true;
+}
+
+void cut(Domain& domain, HalfSpace half) {
+  const auto is_used = [](double coefficient) { return coefficient != 0; };
+  const auto used = std::ranges::count_if(half.normal, is_used);
+  if (used == 0 && half.offset < 0) {
+    throw InputError(fmt::format("the domain is empty: it needs 0 <= {}", half.offset));
+  }
+  if (half.offset == no_bound || (used == 0 && half.offset >= 0)) {
+    return;
+  }
+  const auto first = std::ranges::find_if(half.normal, is_used);
+  if (used != 1 || !bound_input(domain, first - half.normal.begin(), *first, half.offset)) {
+    domain.half_spaces.push_back(std::move(half));
+  }
+}
+
+Domain intersection(Domain domain, const Domain& other) {
+  for (std::size_t input = 0; input < domain.inputs(); ++input) {
+    domain.lower[input] = std::max(domain.lower[input], other.lower[input]);
+    domain.upper[input] = std::min(domain.upper[input], other.upper[input]);
+  }
+  domain.half_spaces.insert(domain.half_spaces.end(), other.half_spaces.begin(),
+                            other.half_spaces.end());
+  return domain;
+}
+
 void check_domain(const Domain& domain, std::size_t inputs) {
   if (domain.lower.size() != inputs || domain.upper.size() != inputs) {
     throw InputError(fmt::format("the box has {} intervals, but the network has {} inputs",

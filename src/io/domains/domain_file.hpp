@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "network/domain.hpp"
+
+namespace dualgraph {
+
+struct LoadedDomain {
+  Domain domain;
+  std::vector<std::string> notices;
+};
+
+/// VNN-LIB, arrays A and b in .npz, HDF5 or JSON, or the domain of a graph file; by content.
+/// `branch` picks from a disjunction. Throws InputError with a line that names the file.
+LoadedDomain load_domain_file(const std::filesystem::path& file, std::size_t inputs,
+                              std::optional<std::size_t> branch = {});
+
+}  // namespace dualgraph

@@ -1,0 +1,82 @@
+#include "io/domains/s_expression.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "dualgraph/error.hpp"
+
+namespace dualgraph {
+namespace {
+
+constexpr std::size_t most_expression_depth = 1000;
+
+class ExpressionScanner {
+ public:
+  explicit ExpressionScanner(std::string_view text) : rest_(text) {}
+
+  /// Skips blanks and comments.
+  bool has_more() {
+    for (bool in_comment = false; !rest_.empty(); rest_.remove_prefix(1)) {
+      if (rest_[0] == '\n' || rest_[0] == '\r') {
+        line_ += rest_.starts_with("\r\n") ? 0 : 1;
+        in_comment = false;
+      } else if (rest_[0] == ';') {
+        in_comment = true;
+      } else if (!in_comment && rest_[0] != ' ' && rest_[0] != '\t') {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  Expression take(std::size_t depth) {
+    Expression expression{.word = {}, .operands = {}, .is_list = rest_[0] == '(', .line = line_};
+    if (rest_[0] == ')') {
+      expression.refuse("a ')' closes nothing");
+    }
+    if (depth > most_expression_depth) {
+      expression.refuse(fmt::format("nesting is above the limit of {}", most_expression_depth));
+    }
+    if (!expression.is_list) {
+      expression.word = take_word();
+      return expression;
+    }
+    rest_.remove_prefix(1);
+    expression.word = has_more() ? take_word() : "";
+    while (has_more() && rest_[0] != ')') {
+      expression.operands.push_back(take(depth + 1));
+    }
+    if (rest_.empty()) {
+      expression.refuse("a '(' is never closed; is the file cut off?");
+    }
+    rest_.remove_prefix(1);
+    return expression;
+  }
+
+ private:
+  std::string_view take_word() {
+    const std::string_view word = rest_.substr(0, rest_.find_first_of("(); \t\r\n"));
+    rest_.remove_prefix(word.size());
+    return word;
+  }
+
+  std::string_view rest_;
+  std::size_t line_ = 1;
+};
+
+}  // namespace
+
+void Expression::refuse(std::string_view fault) const {
+  throw InputError(fmt::format("line {}: {}", line, fault));
+}
+
+std::vector<Expression> parse_expressions(std::string_view text) {
+  std::vector<Expression> expressions;
+  for (ExpressionScanner scanner(text); scanner.has_more();) {
+    expressions.push_back(scanner.take(1));
+  }
+  return expressions;
+}
+
+}  // namespace dualgraph

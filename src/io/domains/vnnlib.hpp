@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string_view>
+
+#include "io/domains/domain_file.hpp"
+
+namespace dualgraph {
+
+/// The constraints on the inputs X_0, X_1, ... of a VNN-LIB 1 property. Throws InputError.
+LoadedDomain parse_vnnlib(std::string_view text, std::size_t inputs,
+                          std::optional<std::size_t> branch);
+
+}  // namespace dualgraph

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "io/json.hpp"
+#include "io/network_file.hpp"
+
+namespace dualgraph {
+
+/// From {"layers": [...]}, as docs/networks.md describes. Throws InputError.
+LoadedNetwork network_from_json(const Json& json);
+
+}  // namespace dualgraph

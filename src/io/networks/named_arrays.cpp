@@ -1,0 +1,156 @@
+#include "io/networks/named_arrays.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "dualgraph/error.hpp"
+#include "io/networks/layer_order.hpp"
+
+namespace dualgraph {
+namespace {
+
+constexpr std::string_view expected_arrays =
+    "a network has the arrays W1, b1, W2, b2, ... or NAME.weight, NAME.bias";
+constexpr std::string_view export_instead = "export the model to ONNX";
+
+bool is_numbered_array(std::string_view name) {
+  return name.size() > 1 && (name[0] == 'W' || name[0] == 'b') && name[1] != '0' &&
+         name.find_first_not_of("0123456789", 1) == std::string_view::npos;
+}
+
+[[noreturn]] void refuse_array(std::string_view name) {
+  throw InputError(fmt::format("has an unexpected array '{}'; {}", name, expected_arrays));
+}
+
+std::vector<DenseLayer> numbered_layers(const NamedArrays& arrays) {
+  std::set<std::string> unused(arrays.names.begin(), arrays.names.end());
+  if (const auto stray = std::ranges::find_if_not(unused, is_numbered_array);
+      stray != unused.end()) {
+    refuse_array(*stray);
+  }
+  std::vector<DenseLayer> layers;
+  while (layers.empty() || !unused.empty()) {
+    const std::string number = std::to_string(layers.size() + 1);
+    for (const std::string& name : {"W" + number, "b" + number}) {
+      if (unused.erase(name) == 0) {
+        throw InputError(fmt::format("has no array '{}'; {}", name, expected_arrays));
+      }
+    }
+    DenseMap weights = as_weights("W" + number, arrays.read("W" + number));
+    std::vector<double> bias = as_bias("b" + number, arrays.read("b" + number), weights);
+    layers.push_back({"dense" + number, std::move(weights), std::move(bias)});
+  }
+  return layers;
+}
+
+struct ArraysOfLayer {
+  std::string weights;
+  std::string bias;
+};
+
+std::map<std::string, ArraysOfLayer> arrays_by_layer(const std::vector<std::string>& names) {
+  std::map<std::string, ArraysOfLayer> layers;
+  for (const std::string& name : names) {
+    const std::size_t role_start = name.find_last_of("./") + 1;
+    const std::string role = name.substr(role_start);
+    if (role.starts_with("running_") || role == "num_batches_tracked") {
+      throw InputError(fmt::format(
+          "has a batch normalisation ('{}'), whose place and epsilon it does not say; {}", name,
+          export_instead));
+    }
+    ArraysOfLayer& layer = layers[role_start == 0 ? "dense" : name.substr(0, role_start - 1)];
+    std::string& slot = role == "bias" ? layer.bias : layer.weights;
+    if ((role != "weight" && role != "kernel" && role != "bias") || !slot.empty()) {
+      refuse_array(name);
+    }
+    slot = name;
+  }
+  return layers;
+}
+
+DenseMap state_dict_weights(const std::string& name, Array array) {
+  if (array.shape.size() != 2) {
+    throw InputError(fmt::format(
+        "array '{}' has the shape {}, as in {}, whose settings a state dict does not hold; {}",
+        name, describe(array.shape),
+        array.shape.size() > 2 ? "a convolution" : "a normalisation or PReLU", export_instead));
+  }
+  DenseMap weights = as_weights(name, std::move(array));
+  // Keras and Flax call theirs a kernel, and store it as [inputs, outputs].
+  return name.ends_with("kernel") ? transposed(weights) : std::move(weights);
+}
+
+std::vector<DenseLayer> state_dict_layers(const NamedArrays& arrays) {
+  std::vector<DenseLayer> layers;
+  for (const auto& [name, own] : arrays_by_layer(arrays.names)) {
+    if (own.weights.empty()) {
+      throw InputError(fmt::format("has '{}', but no weights for it", own.bias));
+    }
+    DenseMap weights = state_dict_weights(own.weights, arrays.read(own.weights));
+    std::vector<double> bias = own.bias.empty() ? std::vector(weights.rows, 0.0)
+                                                : as_bias(own.bias, arrays.read(own.bias), weights);
+    layers.push_back({name, std::move(weights), std::move(bias)});
+  }
+  return in_order_of_use(std::move(layers));
+}
+
+std::string assumption_about(const std::vector<DenseLayer>& layers, const ReadingOptions& options) {
+  std::string chain;
+  for (const DenseLayer& layer : layers) {
+    chain += fmt::format("{}{}", chain.empty() ? "" : " -> ", layer.name);
+  }
+  return fmt::format("a state dict holds only weights: the chain {} is assumed, with {}", chain,
+                     options.leaky_slope
+                         ? fmt::format("leaky ReLU of slope {} in between", *options.leaky_slope)
+                         : "ReLU in between (see --leaky-slope)");
+}
+
+}  // namespace
+
+LoadedNetwork network_from_arrays(const NamedArrays& arrays, const ReadingOptions& options) {
+  const bool is_numbered =
+      arrays.names.empty() || std::ranges::any_of(arrays.names, is_numbered_array);
+  std::vector<DenseLayer> layers =
+      is_numbered ? numbered_layers(arrays) : state_dict_layers(arrays);
+  LoadedNetwork loaded{Network({layers[0].weights.columns}), {}, {}};
+  if (!is_numbered) {
+    loaded.notices.push_back(assumption_about(layers, options));
+  }
+  for (std::size_t index = 0; DenseLayer & layer : layers) {
+    loaded.network.add_dense(layer.name, std::move(layer.weights), std::move(layer.bias));
+    if (++index < layers.size()) {
+      loaded.network.add_rectifier(fmt::format("relu{}", index), options.leaky_slope.value_or(0));
+    }
+  }
+  return loaded;
+}
+
+DenseMap as_weights(const std::string& name, Array array) {
+  if (array.shape.size() != 2 || array.values.empty()) {
+    throw InputError(fmt::format("array '{}' has the shape {}, not [outputs, inputs]", name,
+                                 describe(array.shape)));
+  }
+  return {array.shape[0], array.shape[1], std::move(array.values)};
+}
+
+// Takes a row or a column too, and a scalar for one output.
+std::vector<double> as_bias(const std::string& name, Array array, const DenseMap& weights) {
+  const auto long_axes = std::ranges::count_if(array.shape, [](auto extent) { return extent > 1; });
+  if (long_axes > 1 || array.values.size() != weights.rows) {
+    throw InputError(fmt::format("array '{}' has the shape {}, but its weights have {} rows{}",
+                                 name, describe(array.shape), weights.rows,
+                                 array.values.size() == weights.columns
+                                     ? "; are they transposed? Weights are [outputs, inputs]"
+                                     : ""));
+  }
+  return std::move(array.values);
+}
+
+DenseMap transposed(const DenseMap& map) {
+  return {map.columns, map.rows, from_column_major({{map.columns, map.rows}, map.weights}).values};
+}
+
+}  // namespace dualgraph

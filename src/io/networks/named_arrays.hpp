@@ -1,0 +1,27 @@
+// Networks that are nothing but arrays with names: W1, b1, W2, ..., or a state dict.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "io/array.hpp"
+#include "io/network_file.hpp"
+
+namespace dualgraph {
+
+struct NamedArrays {
+  std::vector<std::string> names;
+  std::function<Array(const std::string&)> read;
+};
+
+/// A chain of dense layers, with a rectifier after each but the last. Throws InputError.
+LoadedNetwork network_from_arrays(const NamedArrays& arrays, const ReadingOptions& options);
+
+/// Throw InputError unless the array is a matrix, or a bias that fits the matrix.
+DenseMap as_weights(const std::string& name, Array array);
+std::vector<double> as_bias(const std::string& name, Array array, const DenseMap& weights);
+
+DenseMap transposed(const DenseMap& map);
+
+}  // namespace dualgraph
