@@ -50,6 +50,7 @@ add_mpi_test_program(parallel 2 7)
 add_mpi_test_program(graph 2 7)
 add_mpi_test_program(analysis 2 3 7)
 add_mpi_test_program(io 3)
+target_link_libraries(io_tests PRIVATE onnx)  # for its text form
 
 # These tests start the launcher themselves.
 add_test_program(cli)

@@ -40,7 +40,7 @@ struct Sliding {
       throw InputError(fmt::format("a kernel, stride, dilation or padding of {} does not fit {}",
                                    describe(list), describe(shape)));
     }
-    std::copy(list.rbegin(), list.rend(), pair.rbegin());
+    std::ranges::copy_backward(list, pair.end());
     return pair;
   }
 

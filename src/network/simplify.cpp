@@ -22,7 +22,7 @@ std::vector<std::size_t> count_readers(const std::vector<Node>& nodes) {
 
 bool is_identity(const LinearMap& map) {
   const auto* sparse = std::get_if<SparseMap>(&map);
-  return sparse && *sparse == SparseMap::diagonal(std::vector(sparse->columns, 1.0));
+  return sparse != nullptr && *sparse == SparseMap::diagonal(std::vector(sparse->columns, 1.0));
 }
 
 bool has_bias(const Affine& affine) {

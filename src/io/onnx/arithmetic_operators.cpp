@@ -75,7 +75,7 @@ Value scaled(const Call& call, const Value& x, double factor) {
 /// Before operator set 7, an attribute could say with which axis the second operand starts.
 Value second_operand(const Call& call) {
   const Value& b = call.value(1);
-  if (!call.attribute("axis") || call.integer("broadcast", 0) == 0) {
+  if (call.attribute("axis") == nullptr || call.integer("broadcast", 0) == 0) {
     return b;
   }
   const std::size_t rest =

@@ -49,7 +49,7 @@ Value value_of(Array array, bool integral) {
 }
 
 bool Call::has(std::size_t input) const {
-  return input < inputs.size() && inputs[input];
+  return input < inputs.size() && inputs[input] != nullptr;
 }
 
 const Value& Call::value(std::size_t input) const {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <fstream>
+#include <ranges>
 #include <set>
 
 #include "core/text.hpp"
@@ -24,12 +25,12 @@ std::string on_one_line(std::string text) {
 
 /// `names`, and those of all tensors that they are computed from.
 Names with_sources(const Model& model, Names names) {
-  for (auto step = model.steps.rbegin(); step != model.steps.rend(); ++step) {
+  for (const Step& step : std::views::reverse(model.steps)) {
     const auto is_needed = [&](const std::string& name) {
       return !name.empty() && names.contains(name);
     };
-    if (std::ranges::any_of(step->outputs, is_needed)) {
-      names.insert(step->inputs.begin(), step->inputs.end());
+    if (std::ranges::any_of(step.outputs, is_needed)) {
+      names.insert(step.inputs.begin(), step.inputs.end());
     }
   }
   names.erase("");

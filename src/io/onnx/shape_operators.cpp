@@ -53,7 +53,7 @@ Value on_constant_of_shape(const Call& call) {
   const Shape shape = extents_of(call.integers("", 0));
   return value_of(
       {shape, std::vector(checked_size(shape, most_tensor_values), call.number("value", 0))},
-      call.attribute("value") && call.step.attributes.at("value").numbers.integral);
+      call.attribute("value") != nullptr && call.step.attributes.at("value").numbers.integral);
 }
 
 std::int64_t clamped(std::int64_t position, std::int64_t extent, std::int64_t least,
