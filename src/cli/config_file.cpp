@@ -28,6 +28,10 @@ std::string_view without_comment(std::string_view text) {
 }
 
 std::string_view parse_value(std::string_view text) {
+  constexpr std::string_view no_break_space = "\xc2\xa0";  // comes with text pasted from a page
+  while (trim(text).starts_with(no_break_space)) {
+    text = trim(text).substr(no_break_space.size());
+  }
   const std::string_view quoted = trim(text);
   if (!quoted.starts_with('"') && !quoted.starts_with('\'')) {
     return without_comment(text);

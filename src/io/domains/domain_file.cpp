@@ -13,7 +13,8 @@ namespace {
 
 Domain from_half_spaces(const Array& normals, const Array& offsets, std::size_t inputs) {
   const std::size_t rows = offsets.values.size();
-  if (normals.shape != Shape{rows, inputs} && !(rows == 1 && normals.shape == Shape{inputs})) {
+  const bool is_lone_row = rows == 1 && normals.shape == Shape{inputs};
+  if (normals.shape != Shape{rows, inputs} && !is_lone_row) {
     throw InputError(fmt::format("A has the shape {}, but {} values of b and {} inputs need {}",
                                  describe(normals.shape), rows, inputs,
                                  describe(Shape{rows, inputs})));

@@ -20,7 +20,7 @@ Array json_array(const Json& layer, const std::string& key) {
 std::optional<double> json_slope(const Json& layer, bool is_last) {
   const Json* given = layer.find("activation");
   const std::string usual = is_last ? "linear" : "relu";
-  const std::string activation = given != nullptr ? lower_case(given->text()) : usual;
+  const std::string activation = given != nullptr ? lower_case(trim(given->text())) : usual;
   if (activation == "leaky_relu") {
     return layer.at("slope").number();
   }

@@ -54,7 +54,7 @@ class NnetLines {
   Shape take_counts(std::string_view what) {
     Shape counts;
     for (const double number : take(what)) {
-      if (!(number >= 1 && number <= most_array_values) || number != std::floor(number)) {
+      if (number < 1 || number > most_array_values || number != std::floor(number)) {
         refuse(fmt::format("has {} among {}, which run from 1 to the limit of {}", number, what,
                            most_array_values));
       }
@@ -130,7 +130,8 @@ std::pair<Numbers, Numbers> nnet_pair(NnetLines& lines, std::string_view what, s
 /// What follows the inputs' part in the line of means or ranges, for each output.
 Numbers for_nnet_outputs(const Numbers& line, std::size_t listed_inputs, std::size_t outputs) {
   if (line.size() == listed_inputs + 1) {
-    return Numbers(outputs, line.back());
+    Numbers shared(outputs, line.back());
+    return shared;
   }
   if (line.size() != listed_inputs + outputs) {
     throw InputError(fmt::format("has {} means and ranges, but {} inputs need {}", line.size(),
