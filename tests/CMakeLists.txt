@@ -19,7 +19,7 @@ function(add_test_program folder)
   endif()
 endfunction()
 
-foreach(folder core network geometry regions)
+foreach(folder core network data_sets geometry regions)
   add_test_program(${folder})
 endforeach()
 

@@ -66,6 +66,20 @@ class ProgramTest : public ::testing::Test {
   ScratchFolder logs_;
 };
 
+TEST_F(ProgramTest, EvaluatesDataAlikeAtAnyNumberOfRanks) {
+  write_file(folder_.path() / "points.csv", "a;b\n0,5;1\n-2;3\n");
+  const auto evaluated = [&](int ranks) {
+    EXPECT_EQ(json_of("eval net.npz points.csv -o out.h5", ranks)["points"], 2);
+    const hdf5::Group file = hdf5::open_to_read(folder_.path() / "out.h5");
+    return std::pair(file.dataset("outputs").read<double>(),
+                     file.dataset("nsv").read<std::uint8_t>());
+  };
+  EXPECT_EQ(evaluated(0), evaluated(3));
+  EXPECT_EQ(json_of("info out.h5")["kind"], "eval");
+  expect_refusal("eval net.npz points.csv -o out.h5 --box 0:1", "row 1 lies outside", 3);
+  expect_refusal("eval net.npz points.csv -o points.csv", "cannot write");
+}
+
 TEST_F(ProgramTest, WritesTheSameDatasetsAtAnyNumberOfRanks) {
   EXPECT_EQ(json_of("build net.npz -o alone.h5")["regions"], known_.graph.regions.size());
   for (const int ranks : {1, 2, 3, 7}) {

@@ -47,7 +47,10 @@ class NumberReader {
     const bool has_comma = field.find(',') != std::string::npos;
     const auto value = has_comma ? with_either_mark(field) : parse_double(field);
     if (!value || !std::isfinite(*value)) {
-      refuse_value(line, field, field.empty() ? "is a missing value" : "is not a finite number");
+      refuse_value(line, field,
+                   field.empty() ? "is a missing value"
+                                 : "is not a plain, finite number; mend it, or name its column "
+                                   "with --ignore or --labels");
     }
     if (has_comma || field.find('.') != std::string::npos) {
       note_mark(has_comma ? DecimalMark::comma : DecimalMark::point, field, line);
@@ -97,15 +100,25 @@ class NumberReader {
   std::size_t doubtful_line_ = 0;
 };
 
-/// Skips comments. A spreadsheet's error value, such as #N/A, is none.
+/// A spreadsheet's error value, such as #DIV/0!, is none.
+bool is_comment(const Fields& fields) {
+  constexpr std::string_view errors = "#N/A #DIV/0! #VALUE! #REF! #NAME? #NUM! #NULL! #SPILL!";
+  const std::string& first = fields[0];
+  const bool is_error = first.size() > 3 && errors.find(first) != std::string_view::npos;
+  const bool has_numbers_after = fields.size() > 1 && looks_numeric(fields[1]) &&
+                                 first.size() > 1 &&
+                                 (first[1] == '#' || std::isupper(first[1] & 0xff) != 0);
+  return (first.starts_with('#') && !has_numbers_after && !is_error) || first.starts_with("```");
+}
+
 bool next_row(CsvScanner& scanner, CsvRecord& record) {
-  while (scanner.next(record)) {
-    const std::string& first = record.fields[0];
-    if (!first.starts_with('#') || first == "#N/A" || first.ends_with('!') || first == "#NAME?") {
-      return true;
-    }
+  while (scanner.next(record) && is_comment(record.fields)) {
   }
-  return false;
+  return !record.fields.empty();
+}
+
+std::size_t filled(const Fields& fields) {
+  return fields.size() - std::ranges::count(fields, "");
 }
 
 /// What pandas calls columns without names: 0, 1, 2, ...
@@ -123,19 +136,21 @@ bool counts_columns(const Fields& fields) {
 bool starts_points(const Fields& fields, std::size_t inputs) {
   const auto numbers = static_cast<std::size_t>(std::ranges::count_if(fields, looks_numeric));
   const bool has_words_first = !fields[0].empty() && !looks_numeric(fields[0]);
-  return numbers >= inputs || (numbers > 0 && !has_words_first) || 2 * numbers > fields.size();
+  return numbers >= inputs || (numbers > 0 && !has_words_first) || 2 * numbers > fields.size() ||
+         (2 * numbers == fields.size() && fields.size() >= inputs);
 }
 
 /// Reads up to the first point, which is left in `record`, and returns the header if there is one.
 Fields read_heading(CsvScanner& scanner, CsvRecord& record, const DataOptions& options,
                     std::size_t inputs) {
   Fields header;
+  bool has_plain_header = false;
   while (scanner.next(record)) {
     Fields& fields = record.fields;
-    if (fields[0].starts_with('#')) {  // numpy.savetxt writes its header as a comment.
+    if (is_comment(fields)) {  // numpy.savetxt writes its header as a comment.
       fields[0] = std::string(trim(std::string_view(fields[0]).substr(1)));
       fields.erase(fields.begin(), fields.begin() + (fields[0].empty() ? 1 : 0));
-      header = header.size() > fields.size() ? header : fields;
+      header = has_plain_header || header.size() > fields.size() ? header : fields;
       continue;
     }
     const bool may_be_header = header.size() < fields.size() && options.header != HeaderRow::absent;
@@ -148,7 +163,11 @@ Fields read_heading(CsvScanner& scanner, CsvRecord& record, const DataOptions& o
         !(may_be_header && (options.header == HeaderRow::present || counts_columns(fields)))) {
       break;
     }
-    header = fields;
+    // Of a title, the names and a row of units, the names are the first of the fullest.
+    if (!has_plain_header || filled(fields) > filled(header)) {
+      header = fields;
+    }
+    has_plain_header = true;
   }
   return header;
 }
@@ -194,7 +213,7 @@ Columns assign_columns(const Fields& header, const Fields& first_row, const Data
     // Without a name it is a margin, a spacer or a data frame's index.
     const bool is_unnamed = column < header.size()
                                 ? header[column].empty() || header[column] == "Unnamed: 0"
-                                : first_row[column].empty() && columns.values.empty();
+                                : first_row[column].empty() && filled(first_row) >= inputs;
     if (!is_unnamed) {
       columns.values.push_back(column);
     }

@@ -1,0 +1,174 @@
+#include "io/data/data_set.hpp"
+
+#include <gtest/gtest.h>
+#include <zlib.h>
+
+#include <numeric>
+
+#include "io/hdf5.hpp"
+#include "support/outcome.hpp"
+#include "support/scratch_folder.hpp"
+
+namespace dualgraph::testing {
+namespace {
+
+using namespace std::string_literals;
+using ::testing::IsSubstring;
+using Numbers = std::vector<double>;
+using Labels = std::vector<std::int32_t>;
+
+std::string counting_bytes(std::size_t count) {
+  std::string bytes(count, '\0');
+  std::iota(bytes.begin(), bytes.end(), '\0');
+  return bytes;
+}
+
+std::string npy_of(const std::string& shape, const std::string& values, bool by_columns = false) {
+  const std::string header = "{'descr': '|u1', 'fortran_order': "s +
+                             (by_columns ? "True" : "False") + ", 'shape': " + shape + "}";
+  return "\x93NUMPY\1\0"s + static_cast<char>(header.size()) + '\0' + header + values;
+}
+
+/// Two images of 2 x 4.
+std::string idx_images() {
+  return "\0\0\x08\3\0\0\0\2\0\0\0\2\0\0\0\4"s + counting_bytes(16);
+}
+
+class DataSetTest : public ::testing::Test {
+ protected:
+  DataSetTest() { options_.path = folder_.path() / "data"; }
+
+  [[nodiscard]] DataSet read(const std::string& bytes, const Shape& input) const {
+    write_file(options_.path, bytes);
+    return DataSet::read(options_, input);
+  }
+
+  [[nodiscard]] Numbers points(const std::string& bytes, const Shape& input) const {
+    const DataSet data = read(bytes, input);
+    return data.points({0, data.size()});
+  }
+
+  void expect_refusal(const std::string& bytes, const Shape& input, const char* cause) const {
+    const std::string outcome = outcome_of([&] {
+      const DataSet data = read(bytes, input);
+      data.require_inside(Domain::cube(size_of(input), 0, 1), {0, data.size()});
+      std::ignore = data.labels(2);
+    });
+    EXPECT_PRED_FORMAT2(IsSubstring, "bad input: " + options_.path, outcome);
+    EXPECT_PRED_FORMAT2(IsSubstring, cause, outcome);
+  }
+
+  [[nodiscard]] std::string gzipped(const std::string& bytes) const {
+    gzFile file = gzopen((folder_.path() / "packed").c_str(), "wb");
+    gzwrite(file, bytes.data(), bytes.size());
+    gzclose(file);
+    return file_contents(folder_.path() / "packed");
+  }
+
+  ScratchFolder folder_;
+  DataOptions options_;
+};
+
+TEST_F(DataSetTest, ReadsTablesAsPeopleSaveThem) {
+  for (const char* text :
+       {"1.5,-2\n3,4", "x,y\r\n1.5,-2\r\n\r\n3,4\r\n", "\xef\xbb\xbfTitle\n\na;b\n1,5;-2\n3;4\n;\n",
+        "1.5\t-2\r3\t4\r", "# a b\n 1.5  -2\n3 4\n", "\"1,5\",\"-2\"\n3,4\n",
+        ",0,1\n0,1.5,-2\n1,3,4\n", "sep=;\n1.5;-2;\n3;4;\n",
+        "a,label,b\nm,,m\n1.5,0,-2\n3,1,4\n"}) {
+    EXPECT_EQ(points(text, {2}), (Numbers{1.5, -2, 3, 4})) << text;
+  }
+  EXPECT_EQ(read("a,b\n", {2}).size(), 0);
+}
+
+TEST_F(DataSetTest, RefusesWhatItWouldHaveToGuess) {
+  expect_refusal("1,234;5\n", {2}, "line 1: '1,234' could have");
+  expect_refusal("1,5;2\n1.234;2\n", {2}, "line 2: '1.234'");
+  expect_refusal("0,1\n1,1\n", {2}, "--header");
+  expect_refusal("#DIV/0!,1\n1,1\n", {2}, "line 1: '#DIV/0!'");
+  expect_refusal("n/a,1\n1,1\n", {2}, "line 1: 'n/a'");
+  expect_refusal("1,1\n1\n", {2}, "line 2 has 1 values");
+}
+
+TEST_F(DataSetTest, NamesTheLikelyCauseOfAMisfit) {
+  expect_refusal("0,255\n", {2}, "--scale 1/255");
+  expect_refusal("a,b,y\n0,0,1\n0,0,2\n", {2}, "start at 1");
+  expect_refusal("1,1,1\n", {2}, "--labels");
+  expect_refusal(idx_images(), {2}, "--shrink 2");
+  expect_refusal(idx_images(), {4, 2}, "do not fit");
+  expect_refusal(npy_of("(1000000, 1000000)", ""), {2}, "limit");
+}
+
+TEST_F(DataSetTest, ChoosesAndRenumbersClasses) {
+  options_.classes = "dog,cat";
+  options_.per_class = 1;
+  const DataSet data = read("a,Class\n1,cat\n2,cat\n3,owl\n4,dog\n", {1});
+  EXPECT_EQ(data.points({0, data.size()}), (Numbers{1, 4}));
+  EXPECT_EQ(data.labels(2), (Labels{1, 0}));
+}
+
+TEST_F(DataSetTest, TransposesShrinksAndNormalisesImages) {
+  options_.path = folder_.path() / "a-images-idx3-ubyte.gz";
+  write_file(folder_.path() / "a-labels-idx1-ubyte", "\0\0\x08\1\0\0\0\2\1\0"s);
+  options_.rows = "0";
+  options_.transpose = true;
+  EXPECT_EQ(points(gzipped(idx_images()), {1, 4, 2}), (Numbers{0, 4, 1, 5, 2, 6, 3, 7}));
+  options_.shrink = 2;
+  options_.scale = "4/2";
+  options_.mean = "1";
+  options_.deviation = "4";
+  EXPECT_EQ(points(idx_images(), {2}), (Numbers{1, 2}));
+  EXPECT_EQ(read(idx_images(), {2}).labels(2), Labels{1});
+}
+
+TEST_F(DataSetTest, MovesChannelsToWhereTheNetworkHasThem) {
+  options_.mean = "0,100";
+  const Numbers moved = points(npy_of("(1, 3, 3, 2)", counting_bytes(18)), {2, 3, 3});
+  EXPECT_EQ(moved, (Numbers{0, 2, 4, 6, 8, 10, 12, 14, 16,  //
+                            -99, -97, -95, -93, -91, -89, -87, -85, -83}));
+}
+
+TEST_F(DataSetTest, ReadsColumnMajorArrays) {
+  EXPECT_EQ(points(npy_of("(3, 2)", counting_bytes(6), true), {2}), (Numbers{0, 3, 1, 4, 2, 5}));
+}
+
+TEST_F(DataSetTest, JoinsTheBatchesOfAPart) {
+  write_file(folder_.path() / "data_batch_1.bin", '\x09' + counting_bytes(3072));
+  write_file(folder_.path() / "data_batch_2.bin", '\2' + counting_bytes(3072));
+  write_file(folder_.path() / "test_batch.bin", '\5' + counting_bytes(3072));
+  options_.path = folder_.path();
+  options_.usual_part = "train";
+  const DataSet data = DataSet::read(options_, {32, 32, 3});
+  EXPECT_EQ(data.labels(10), (Labels{9, 2}));
+  EXPECT_EQ(data.points({1, 1})[3 * 200 + 2], 200);
+}
+
+TEST_F(DataSetTest, FindsAPartAmongNamedArrays) {
+  {
+    const hdf5::Group file = hdf5::create_file(options_.path);
+    file.write("x_train", {1, 2}, Numbers{1, 2});
+    file.add_group("test").write("images", {1, 2}, std::vector<std::uint8_t>{3, 200});
+    file.write("testY", {1, 3}, Numbers{0, 0, 1});
+  }
+  const std::string bytes = file_contents(options_.path);
+  expect_refusal(bytes, {2}, "--part");
+  options_.part = "test";
+  EXPECT_EQ(points(bytes, {2}), (Numbers{3, 200}));
+  EXPECT_EQ(read(bytes, {2}).labels(3), Labels{2});
+  expect_refusal(bytes.substr(0, bytes.size() - 1), {2}, "truncated");
+}
+
+TEST_F(DataSetTest, RefusesEveryCutOffCopy) {
+  for (const std::string& whole :
+       {idx_images(), gzipped(idx_images()), npy_of("(2, 8)", counting_bytes(16)),
+        '\1' + counting_bytes(3072)}) {
+    const Shape input{whole.size() > 3072 ? 3072U : 8U};
+    EXPECT_GT(read(whole, input).size(), 0);
+    for (std::size_t size = 0; size < whole.size(); size += 1 + size / 128) {
+      EXPECT_PRED_FORMAT2(IsSubstring, "bad input",
+                          outcome_of([&] { std::ignore = read(whole.substr(0, size), input); }));
+    }
+  }
+}
+
+}  // namespace
+}  // namespace dualgraph::testing
