@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(dualgraph VERSION 0.1.0 LANGUAGES C CXX)
 
 option(DUALGRAPH_TESTS "Build the tests" OFF)
+option(DUALGRAPH_FUZZ "Build the fuzzer, with clang (see tools/fuzz.sh)" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -62,4 +63,7 @@ target_link_libraries(dualgraph_program PRIVATE
 if(DUALGRAPH_TESTS)
   enable_testing()
   add_subdirectory(tests)
+endif()
+if(DUALGRAPH_TESTS OR DUALGRAPH_FUZZ)
+  add_subdirectory(tests/fuzz)
 endif()

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: tools/setup.sh [build] [test] [lint]
+# Usage: tools/setup.sh [build] [test] [lint] [fuzz]
 # Installs what is missing from those groups of tools/packages.txt (default: build), as root or
 # through sudo.
 set -euo pipefail

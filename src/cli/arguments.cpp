@@ -133,6 +133,22 @@ std::size_t Arguments::index_among(const std::string& name,
   throw InputError(fmt::format("--{} must be one of {}, not '{}'", name, listed, given));
 }
 
+const Command* find_command(std::span<const Command> commands, std::string_view name) {
+  const auto found = std::ranges::find(commands, name, &Command::name);
+  return found == commands.end() ? nullptr : &*found;
+}
+
+std::vector<Option> options_of(const Command& command) {
+  std::vector<Option> options = command.options;
+  options.insert(options.end(),
+                 {{"config", "FILE", "read 'key = value' lines; the command line wins"},
+                  {"json", "", "print the result as one JSON object"},
+                  {"quiet", "", "print no progress", 'q'},
+                  {"help", "", "print this help", 'h'},
+                  {"version", "", "print the version"}});
+  return options;
+}
+
 void add_setting(Settings& settings, const Option& option, std::string_view value) {
   if (value.empty()) {
     throw InputError(fmt::format("'{}' has an empty value", option.name));

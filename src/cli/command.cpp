@@ -2,28 +2,10 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 namespace dualgraph::cli {
 
 std::vector<Command> all_commands() {
   return {build_command(), info_command(), verify_command(), eval_command()};
-}
-
-const Command* find_command(std::span<const Command> commands, std::string_view name) {
-  const auto found = std::ranges::find(commands, name, &Command::name);
-  return found == commands.end() ? nullptr : &*found;
-}
-
-std::vector<Option> options_of(const Command& command) {
-  std::vector<Option> options = command.options;
-  options.insert(options.end(),
-                 {{"config", "FILE", "read 'key = value' lines; the command line wins"},
-                  {"json", "", "print the result as one JSON object"},
-                  {"quiet", "", "print no progress", 'q'},
-                  {"help", "", "print this help", 'h'},
-                  {"version", "", "print the version"}});
-  return options;
 }
 
 std::string program_help() {

@@ -1,0 +1,113 @@
+// One libFuzzer program for all parsers; DUALGRAPH_FUZZ_TARGET chooses which. A parser may accept
+// its input or throw Error, and anything else is a finding.
+#include <algorithm>
+#include <cstdlib>
+#include <map>
+
+#include "cli/config_file.hpp"
+#include "io/data/data_set.hpp"
+#include "io/domains/vnnlib.hpp"
+#include "io/input_file.hpp"
+#include "io/json.hpp"
+#include "io/networks/json_network.hpp"
+#include "io/networks/keras_layers.hpp"
+#include "io/networks/nnet.hpp"
+#include "io/networks/safetensors.hpp"
+#include "io/npy.hpp"
+#include "io/onnx/onnx_network.hpp"
+#include "support/scratch_folder.hpp"
+
+namespace dualgraph {
+
+// Stands in for the program's table, which would link everything.
+std::vector<cli::Command> cli::all_commands() {
+  return {{"build", "", "", {"network"}, {{"box", "BOX", ""}, {"count-only", "", ""}}}};
+}
+
+namespace {
+
+/// The seeds have that many.
+constexpr std::size_t seed_inputs = 4;
+
+std::filesystem::path as_file(const std::string& bytes) {
+  static const testing::ScratchFolder folder;
+  testing::write_file(folder.path() / "input", bytes);
+  return folder.path() / "input";
+}
+
+ByteSource as_source(std::string_view bytes) {
+  return {bytes.size(), [bytes](std::span<char> buffer) mutable {
+            if (buffer.size() > bytes.size()) {
+              throw InputError("is cut off");
+            }
+            bytes.remove_prefix(bytes.copy(buffer.data(), buffer.size()));
+          }};
+}
+
+void read_data(const std::string& bytes, const Shape& input, std::size_t shrink = 1) {
+  DataOptions options;
+  options.path = as_file(bytes);
+  options.shrink = shrink;
+  const DataSet data = DataSet::read(options, input);
+  std::ignore = data.points({0, std::min<std::size_t>(data.size(), 8)});
+  std::ignore = data.labels(10);
+}
+
+/// {"input": SHAPE, "layers": [...]}, where a layer of a Keras config also lists its "weights".
+void apply_keras_layers(const std::string& text) {
+  const Json json = parse_json(text);
+  NetworkBuilder builder(json.at("input").counts());
+  KerasTensor last{builder.input(), ""};
+  for (const Json& layer : json.at("layers").list()) {
+    const std::vector<KerasTensor> inputs(layer.find("twice") == nullptr ? 1 : 2, last);
+    last = apply_keras_layer(builder, layer, inputs, [&] {
+      std::vector<Array> weights;
+      std::ranges::transform(layer.at("weights").list(), std::back_inserter(weights), &Json::array);
+      return weights;
+    });
+  }
+}
+
+using Target = void (*)(const std::string&);
+
+Target target_named(const char* name) {
+  using Text = const std::string&;
+  const std::map<std::string, Target> targets{
+      {"box", [](Text text) { describe(parse_box(text, seed_inputs)); }},
+      {"cifar", [](Text bytes) { read_data(bytes, {16, 16, 3}, 2); }},
+      {"config", [](Text text) { cli::read_config_file(as_file(text), cli::all_commands()[0]); }},
+      {"csv", [](Text text) { read_data(text, {seed_inputs}); }},
+      {"idx", [](Text bytes) { read_data(bytes, {seed_inputs}, 2); }},
+      {"json", [](Text text) { network_from_json(parse_json(text)); }},
+      {"keras", apply_keras_layers},
+      {"nnet", [](Text text) { parse_nnet(text); }},
+      {"npy",
+       [](Text bytes) {
+         read_npy(as_source(bytes));
+         read_data(bytes, {seed_inputs});
+       }},
+      {"npz", [](Text bytes) { read_data(bytes, {seed_inputs}); }},
+      {"onnx", [](Text bytes) { read_onnx_network(as_file(bytes)); }},
+      {"safetensors",
+       [](Text bytes) { network_from_arrays(open_safetensors(as_file(bytes)), {}); }},
+      {"vnnlib", [](Text text) {
+         parse_vnnlib(text, seed_inputs,
+                      text.size() % 2 == 0 ? std::optional<std::size_t>(1) : std::nullopt);
+       }}};
+  return targets.at(name == nullptr ? "" : name);
+}
+
+}  // namespace
+}  // namespace dualgraph
+
+// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer calls it.
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  static const dualgraph::Target target =
+      dualgraph::target_named(std::getenv("DUALGRAPH_FUZZ_TARGET"));
+  try {
+    target(std::string(data, data + size));
+  } catch (const dualgraph::Error&) {
+    return 0;
+  }
+  return 0;
+}
