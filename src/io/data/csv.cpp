@@ -16,11 +16,6 @@ namespace {
 
 using Fields = std::vector<std::string>;
 
-std::string folded(std::string name) {
-  std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::tolower(c); });
-  return name;
-}
-
 std::optional<double> with_either_mark(std::string field) {
   std::ranges::replace(field, ',', '.');
   return parse_double(field);
@@ -174,7 +169,8 @@ Fields read_heading(CsvScanner& scanner, CsvRecord& record, const DataOptions& o
 
 /// By name, by number from 1, or as "first" or "last".
 std::size_t find_column(const Fields& header, std::size_t width, const std::string& name) {
-  if (const auto found = std::ranges::find(header, folded(name), folded); found != header.end()) {
+  if (const auto found = std::ranges::find(header, lower_case(name), lower_case);
+      found != header.end()) {
     return found - header.begin();
   }
   if (name == "first" || name == "last") {
@@ -197,7 +193,7 @@ std::optional<std::size_t> label_by_name(const Fields& header, const Columns& co
                                          std::size_t inputs) {
   for (const std::string_view name : {"label", "labels", "class", "target", "y"}) {
     for (const std::size_t column : columns.values) {
-      if (column < header.size() && folded(header[column]) == name &&
+      if (column < header.size() && lower_case(header[column]) == name &&
           (name != "y" || columns.values.size() != inputs)) {
         return column;
       }
