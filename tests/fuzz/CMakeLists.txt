@@ -13,5 +13,6 @@ if(DUALGRAPH_FUZZ)
   add_executable(dualgraph_fuzz ${readers} ${src}/core/sign_vector.cpp ${src}/core/text.cpp
     ${src}/parallel/communicator.cpp ${src}/cli/arguments.cpp ${src}/cli/config_file.cpp)
   target_link_libraries(dualgraph_fuzz PRIVATE fuzz_targets)
-  target_link_options(dualgraph_fuzz PRIVATE ${sanitizers})
+  # Writing a graph calls into the geometry, which no reader does.
+  target_link_options(dualgraph_fuzz PRIVATE ${sanitizers} LINKER:--unresolved-symbols=ignore-all)
 endif()

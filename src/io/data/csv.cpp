@@ -154,8 +154,9 @@ Fields read_heading(CsvScanner& scanner, CsvRecord& record, const DataOptions& o
       throw InputError(fmt::format(
           "line {}: 0, 1, ... could be a header or a point; give --header yes or no", record.line));
     }
-    if (starts_points(fields, inputs) &&
-        !(may_be_header && (options.header == HeaderRow::present || counts_columns(fields)))) {
+    const bool is_header =
+        may_be_header && (options.header == HeaderRow::present || counts_columns(fields));
+    if (starts_points(fields, inputs) && !is_header) {
       break;
     }
     // Of a title, the names and a row of units, the names are the first of the fullest.

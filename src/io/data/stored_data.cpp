@@ -78,7 +78,7 @@ std::optional<fs::path> sibling_labels(const fs::path& images) {
     name.replace(name.rfind("idx3"), 4, "idx1");
   }
   for (const char* ending : {"", ".gz"}) {
-    if (const fs::path file = images.parent_path() / (name + ending); is_there(file)) {
+    if (fs::path file = images.parent_path() / (name + ending); is_there(file)) {
       return file;
     }
   }
