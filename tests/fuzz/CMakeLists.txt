@@ -14,5 +14,6 @@ if(DUALGRAPH_FUZZ)
     ${src}/parallel/communicator.cpp ${src}/cli/arguments.cpp ${src}/cli/config_file.cpp)
   target_link_libraries(dualgraph_fuzz PRIVATE fuzz_targets)
   # Writing a graph calls into the geometry, which no reader does.
-  target_link_options(dualgraph_fuzz PRIVATE ${sanitizers} LINKER:--unresolved-symbols=ignore-all)
+  target_link_options(dualgraph_fuzz PRIVATE ${sanitizers} -no-pie
+    LINKER:--unresolved-symbols=ignore-all)
 endif()
