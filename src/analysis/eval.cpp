@@ -19,10 +19,7 @@ std::size_t bytes_per_point(const Network& network) {
 
 void lay_out_evaluation(const hdf5::Group& root, const Network& network, const DataSet& data,
                         const std::vector<std::int32_t>& labels, const std::string& command_line) {
-  root.set_text("format", "dualgraph-eval");
-  root.set_count("format_version", 1);
-  root.set_text("program_version", DUALGRAPH_VERSION);
-  root.set_text("command_line", command_line);
+  mark_result(root, "eval", command_line);
   root.add_dataset("outputs", hdf5::Type::float64, {data.size(), network.outputs()}).close();
   root.add_dataset("predicted", hdf5::Type::int32, {data.size()}).close();
   const hdf5::Dataset patterns =

@@ -46,10 +46,7 @@ Report run_eval(const Context& context) {
   report.show("data", context.arguments.required("data"));
   report.show("points", data.size());
   report_accuracy(report, correct, data.size());
-  const double seconds = watch.lap();
-  report.set("seconds", seconds);
-  report.line("time", fmt::format("{:.2f} s", seconds));
-  report.show("output", output);
+  report_ending(report, watch.lap(), output);
   return report;
 }
 

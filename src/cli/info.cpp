@@ -9,6 +9,7 @@
 #include "io/graph_reader.hpp"
 #include "io/input_file.hpp"
 #include "io/network_file.hpp"
+#include "io/result_file.hpp"
 #include "parallel/communicator.hpp"
 
 namespace dualgraph::cli {
@@ -84,16 +85,12 @@ void report_network_file(Report& report, const LoadedNetwork& loaded) {
   }
 }
 
-bool has_format_attribute(const std::string& file) {
-  return kind_of(file) == FileKind::hdf5 && hdf5::open_to_read(file).has_attribute("format");
-}
-
 Report describe_file(const std::string& file, const ReadingOptions& options) {
   Report report;
   if (report_result_file(report, file)) {
     return report;
   }
-  if (about(file, [&] { return has_format_attribute(file); })) {
+  if (about(file, [&] { return is_result_file(file); })) {
     report.show("kind", "graph");
     report_graph_file(report, GraphReader(file));
   } else {

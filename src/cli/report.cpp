@@ -39,4 +39,10 @@ std::string Report::json() const {
   return object.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
+void report_ending(Report& report, double seconds, const std::string& output) {
+  report.set("seconds", seconds);
+  report.line("time", fmt::format("{:.2f} s", seconds));
+  report.show("output", output);
+}
+
 }  // namespace dualgraph::cli

@@ -38,4 +38,7 @@ class Report {
   std::string text_;
 };
 
+/// The last lines of a command that writes a result file.
+void report_ending(Report& report, double seconds, const std::string& output);
+
 }  // namespace dualgraph::cli

@@ -125,6 +125,10 @@ void Object::set_count(const std::string& name, std::size_t count) const {
   set_attribute(name, H5T_NATIVE_INT64, make_space({}), &value);
 }
 
+void Object::set_real(const std::string& name, double value) const {
+  set_attribute(name, H5T_NATIVE_DOUBLE, make_space({}), &value);
+}
+
 void Object::set_counts(const std::string& name, std::span<const std::size_t> counts) const {
   const std::vector<std::int64_t> values(counts.begin(), counts.end());
   set_attribute(name, H5T_NATIVE_INT64, make_space({values.size()}), values.data());

@@ -65,13 +65,14 @@ struct Values {
   std::size_t count;
 };
 
-/// Whatever has attributes: texts, counts (integers from 0 up), and lists of counts.
+/// Whatever has attributes: texts, counts (integers from 0 up), lists of counts, and reals.
 class Object {
  public:
   explicit Object(Handle handle) : handle_(std::move(handle)) {}
 
   void set_text(const std::string& name, const std::string& text) const;
   void set_count(const std::string& name, std::size_t count) const;
+  void set_real(const std::string& name, double value) const;
   void set_counts(const std::string& name, std::span<const std::size_t> counts) const;
 
   [[nodiscard]] bool has_attribute(const std::string& name) const;

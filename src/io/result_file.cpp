@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include "dualgraph/error.hpp"
+#include "io/input_file.hpp"
 #include "parallel/communicator.hpp"
 
 namespace dualgraph {
@@ -17,6 +18,18 @@ bool upsets_mpi_io(const std::string& path) {
 }
 
 }  // namespace
+
+void mark_result(const hdf5::Group& root, const std::string& kind,
+                 const std::string& command_line) {
+  root.set_text("format", "dualgraph-" + kind);
+  root.set_count("format_version", 1);
+  root.set_text("program_version", DUALGRAPH_VERSION);
+  root.set_text("command_line", command_line);
+}
+
+bool is_result_file(const std::filesystem::path& file) {
+  return kind_of(file) == FileKind::hdf5 && hdf5::open_to_read(file).has_attribute("format");
+}
 
 template <class Failure, class Step>
 void ResultFile::attempt(const Step& step) const {

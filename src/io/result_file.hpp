@@ -15,6 +15,12 @@
 
 namespace dualgraph {
 
+/// Sets the attributes that every result has. Its format is "dualgraph-" and `kind`.
+void mark_result(const hdf5::Group& root, const std::string& kind, const std::string& command_line);
+
+/// Whether the file is a graph or another result, rather than a network. Throws Error.
+bool is_result_file(const std::filesystem::path& file);
+
 /// Every call is collective, and throws on all ranks or none. Dropped before commit(), it leaves no
 /// file behind and an existing one as it was.
 class ResultFile {
