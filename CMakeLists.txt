@@ -37,13 +37,15 @@ pkg_check_modules(GMP REQUIRED IMPORTED_TARGET gmpxx)
 pkg_check_modules(ZIP REQUIRED IMPORTED_TARGET libzip)
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-psabi)
+# Lets square roots be vectorised. It changes no result.
+add_compile_options(-fno-math-errno)
 
 # What code under src/ and tests/ may use; users of the library see include/ alone.
 add_library(dualgraph_internals INTERFACE)
 target_include_directories(dualgraph_internals INTERFACE src)
 target_compile_definitions(dualgraph_internals INTERFACE DUALGRAPH_VERSION="${PROJECT_VERSION}")
 target_link_libraries(dualgraph_internals INTERFACE
-  Eigen3::Eigen fmt::fmt HDF5::HDF5 nlohmann_json::nlohmann_json onnx_proto
+  Boost::headers Eigen3::Eigen fmt::fmt HDF5::HDF5 nlohmann_json::nlohmann_json onnx_proto
   PkgConfig::CLP PkgConfig::GMP PkgConfig::ZIP ZLIB::ZLIB)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cpp)

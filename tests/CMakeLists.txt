@@ -60,3 +60,8 @@ target_compile_definitions(cli_tests PRIVATE
   DUALGRAPH_PROGRAM="$<TARGET_FILE:dualgraph_program>"
   DUALGRAPH_LAUNCHER="${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG}")
 set_tests_properties(cli PROPERTIES ENVIRONMENT "${mpi_test_environment}" TIMEOUT 300)
+
+find_package(benchmark REQUIRED)
+add_executable(kernel_benchmarks benchmarks/kernels.cpp)
+target_compile_options(kernel_benchmarks PRIVATE -O2)
+target_link_libraries(kernel_benchmarks PRIVATE test_support benchmark::benchmark_main)

@@ -6,12 +6,30 @@ root=$(dirname "${BASH_SOURCE[0]}")/..
 folder=$root/tests/data/bench
 program=$root/build/dualgraph
 reference_seconds=30
+is_whole_folder=false
+acas_file=''
+acas_box=0.5999999834055194:0.6798577687061284,-0.4997465213085185:0.4997465213085185
+acas_box+=,-0.4997465213085185:0.4997465213085185,0.45:0.5,-0.5:-0.45
+
+# Name, box and target. ES is edge subdivision; see docs/performance.md.
+rows=(
+  'emnist-196-11-11-15 0:1 400 x nnenum'
+  'emnist-196-11-11-15 none 280000/s'
+  'random-2-64-64-64-64-1 -1:1 10 x ES'
+  'random-3-64-64-64-1 -1:1 10 x ES'
+  'random-4-16-16-16-1 -1:1 2.5 x ES'
+  'random-6-16-16-1 -1:1 5 x ES'
+  'random-8-10-10-1 -1:1 20 x ES'
+  'acas-xu-1-2 own 30 x ES'
+)
 
 usage() {
   cat << 'END'
-Usage: tools/benchmark.sh [-d FOLDER] [-r SECONDS] [-p PROGRAM] [PATTERN]
+Usage: tools/benchmark.sh [-a] [-d FOLDER] [-x FILE] [-r SECONDS] [-p PROGRAM] [PATTERN]
 Times `dualgraph build` on one core, whole process and file included, beside --method reference.
-  -d FOLDER   the networks, as .npz (default: tests/data/bench)
+  -a          all the networks in the folder, rather than the rows that have a target
+  -d FOLDER   all the networks, as .npz, in another folder than tests/data/bench
+  -x FILE     ACASXU_run2a_1_2_batch_2000.onnx, which is not shipped; without it that row is skipped
   -r SECONDS  time for the reference method in each row; 0 leaves it out (default: 30)
   -p PROGRAM  the program to time (default: build/dualgraph)
   PATTERN     an extended regular expression that picks rows by "NAME BOX"
@@ -52,13 +70,18 @@ rate_from_log() {
 }
 
 print_row() {
-  printf '%-24s %-5s %9s %10s %8s %10s %6s | %8s %10s %6s %9s\n' "$@"
+  printf '%-22s %-4s %-12s %9s %10s %8s %10s %6s | %8s %10s %6s %9s\n' "$@"
 }
 
-# Usage: benchmark NAME BOX
+# Usage: benchmark NAME BOX TARGET
 benchmark() {
-  local job=("$folder/$1.npz") row=("$1" "$2") rate reference_rate='' status=0
-  if [[ $2 != none ]]; then
+  local job=("$folder/$1.npz") row=("$@") rate reference_rate='' status=0
+  if [[ $2 == own && -z $acas_file ]]; then
+    print_row "${row[@]}" skipped
+    return
+  elif [[ $2 == own ]]; then
+    job=("$acas_file" --box "$acas_box")
+  elif [[ $2 != none ]]; then
     job+=(--box "$2")
   fi
   measure 0 "${job[@]}" || return 1
@@ -83,9 +106,11 @@ benchmark() {
   ((status == 0 || status == 124))
 }
 
-while getopts d:r:p:h option; do
+while getopts ad:x:r:p:h option; do
   case $option in
-    d) folder=$OPTARG ;;
+    a) is_whole_folder=true ;;
+    d) folder=$OPTARG is_whole_folder=true ;;
+    x) acas_file=$OPTARG ;;
     r) reference_seconds=$OPTARG ;;
     p) program=$OPTARG ;;
     h) usage && exit 0 ;;
@@ -98,25 +123,27 @@ pattern=${1:-.}
 [[ $reference_seconds =~ ^(0|[1-9][0-9]*)$ ]] || fail "-r takes a whole number of seconds"
 [[ -x $program ]] || fail "there is no program $program: run tools/build.sh"
 
-names=()
-boxes=()
-for network in "$folder"/*.npz; do
-  name=$(basename "$network" .npz)
-  for box in $([[ $name == random-* ]] && echo -1:1 || echo none 0:1); do
-    if [[ -f $network && "$name $box" =~ $pattern ]]; then
-      names+=("$name")
-      boxes+=("$box")
-    fi
+if $is_whole_folder; then
+  rows=()
+  for network in "$folder"/*.npz; do
+    name=$(basename "$network" .npz)
+    [[ -f $network ]] || fail "there is no .npz file in $folder"
+    for box in $([[ $name == random-* ]] && echo -1:1 || echo none 0:1); do
+      rows+=("$(printf '%q' "$name") $box -")
+    done
   done
-done
-((${#names[@]} > 0)) || fail "no network in $folder matches '$pattern'"
+fi
+mapfile -t rows < <(printf '%s\n' "${rows[@]}" | grep -E -- "$pattern")
+((${#rows[@]} > 0)) || fail "no row matches '$pattern'"
 
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
-printf '%-51s %-26s | %s\n' '' 'default method' 'reference method'
-print_row network box regions edges seconds regions/s MiB seconds regions/s MiB speed-up
+printf '%-61s %-26s | %s\n' '' 'default method' 'reference method'
+print_row network box target regions edges seconds regions/s MiB seconds regions/s MiB speed-up
 result=0
-for index in "${!names[@]}"; do
-  benchmark "${names[index]}" "${boxes[index]}" || result=1
+for line in "${rows[@]}"; do
+  # shellcheck disable=SC2162  # A backslash protects a space in a name.
+  read name box target <<< "$line"
+  benchmark "$name" "$box" "$target" || result=1
 done
 exit "$result"

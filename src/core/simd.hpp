@@ -2,9 +2,12 @@
 // because a cluster's login and compute nodes differ.
 #pragma once
 
+#include <boost/align/aligned_allocator.hpp>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <vector>
 
 // Marks a kernel. What it calls is inlined into each version. It must not throw: GCC cannot unwind
 // through the dispatcher.
@@ -22,11 +25,17 @@ namespace dualgraph::simd {
 inline constexpr std::size_t lanes = 4;
 
 using Doubles [[gnu::vector_size(lanes * sizeof(double))]] = double;
+inline constexpr std::size_t float_lanes = 2 * lanes;
+using Floats [[gnu::vector_size(lanes * sizeof(double))]] = float;
 using Integers [[gnu::vector_size(lanes * sizeof(double))]] = std::int64_t;
 
 constexpr std::size_t padded(std::size_t count) {
   return (count + lanes - 1) / lanes * lanes;
 }
+
+/// A vector that straddles two cache lines takes twice as long to load or store.
+template <class Number>
+using Array = std::vector<Number, boost::alignment::aligned_allocator<Number, 64>>;
 
 // These are always inlined: versions for different instruction sets pass vectors differently.
 
@@ -36,8 +45,27 @@ constexpr std::size_t padded(std::size_t count) {
   return values;
 }
 
+[[gnu::always_inline]] inline Integers load(const std::uint64_t* from) {
+  Integers values;
+  std::memcpy(&values, from, sizeof values);
+  return values;
+}
+
+[[gnu::always_inline]] inline Floats load(const float* from) {
+  Floats values;
+  std::memcpy(&values, from, sizeof values);
+  return values;
+}
+
+// Unlike memcpy, these stores tell the compiler that no pointer or size has changed.
 [[gnu::always_inline]] inline void store(double* to, Doubles values) {
-  std::memcpy(to, &values, sizeof values);
+  using Unaligned [[gnu::vector_size(sizeof values), gnu::aligned(alignof(double))]] = double;
+  *reinterpret_cast<Unaligned*>(to) = values;
+}
+
+[[gnu::always_inline]] inline void store(float* to, Floats values) {
+  using Unaligned [[gnu::vector_size(sizeof values), gnu::aligned(alignof(float))]] = float;
+  *reinterpret_cast<Unaligned*>(to) = values;
 }
 
 [[gnu::always_inline]] inline Doubles broadcast(double value) {
@@ -48,15 +76,35 @@ constexpr std::size_t padded(std::size_t count) {
   return __builtin_bit_cast(Doubles, __builtin_bit_cast(Integers, values) & INT64_MAX);
 }
 
-[[gnu::always_inline]] inline Doubles min(Doubles left, Doubles right) {
+/// With 0 in the lanes in which a comparison held.
+[[gnu::always_inline]] inline Doubles without(Integers mask, Doubles values) {
+  return __builtin_bit_cast(Doubles, __builtin_bit_cast(Integers, values) & ~mask);
+}
+
+[[gnu::always_inline]] inline Doubles sqrt(Doubles values) {
+  for (std::size_t lane = 0; lane < lanes; ++lane) {
+    values[lane] = std::sqrt(values[lane]);
+  }
+  return values;
+}
+
+template <class Vector>
+[[gnu::always_inline]] inline Vector min(Vector left, Vector right) {
   return left < right ? left : right;
 }
 
-[[gnu::always_inline]] inline Doubles max(Doubles left, Doubles right) {
+template <class Vector>
+[[gnu::always_inline]] inline Vector max(Vector left, Vector right) {
   return left > right ? left : right;
 }
 
 [[gnu::always_inline]] inline double sum(Doubles values) {
+  return (values[0] + values[2]) + (values[1] + values[3]);
+}
+
+[[gnu::always_inline]] inline float sum(Floats values) {
+  values += Floats{values[4], values[5], values[6], values[7],
+                   values[0], values[1], values[2], values[3]};
   return (values[0] + values[2]) + (values[1] + values[3]);
 }
 
@@ -69,9 +117,21 @@ constexpr std::size_t padded(std::size_t count) {
   return -smallest(-values);
 }
 
+/// The bits that are set in any lane.
+[[gnu::always_inline]] inline std::uint64_t joined(Integers bits) {
+  const Integers pairs = bits | Integers{bits[2], bits[3], bits[0], bits[1]};
+  return static_cast<std::uint64_t>(pairs[0] | pairs[1]);
+}
+
 /// Whether a comparison held in any lane.
 [[gnu::always_inline]] inline bool any(Integers mask) {
-  return ((mask[0] | mask[2]) | (mask[1] | mask[3])) != 0;
+  return joined(mask) != 0;
+}
+
+[[gnu::always_inline]] inline Integers has_at_most_one_bit(Integers bits) {
+  using Unsigned [[gnu::vector_size(sizeof bits)]] = std::uint64_t;
+  const auto wrapping = __builtin_bit_cast(Unsigned, bits);
+  return (wrapping & (wrapping - 1)) == 0;
 }
 
 }  // namespace dualgraph::simd

@@ -243,16 +243,9 @@ Chart make_chart(const Network& network, const Domain& domain) {
 }
 
 Chart make_input_chart(const Network& network, const Domain& domain) {
-  Domain without_box = Domain::unbounded(domain.inputs());
-  without_box.half_spaces = domain.half_spaces;
-  for (std::size_t input = 0; input < domain.inputs(); ++input) {
-    if (domain.is_fixed(input)) {
-      without_box.lower[input] = without_box.upper[input] = domain.lower[input];
-    }
-  }
   Chart chart;
   const std::vector<std::size_t> before_roots = plan_steps(network, chart);
-  ChartTableau(network, without_box, before_roots, chart).finish(network, chart);
+  ChartTableau(network, without_box(domain), before_roots, chart).finish(network, chart);
   return chart;
 }
 

@@ -7,6 +7,7 @@
 // spoil.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <limits>
 #include <map>
@@ -38,6 +39,10 @@ struct Chart {
 
   [[nodiscard]] std::size_t columns() const { return coordinates.size(); }
   [[nodiscard]] std::size_t dimension() const { return columns() - 1; }
+  /// Whether every coordinate runs from 0 to 1.
+  [[nodiscard]] bool is_bounded() const {
+    return std::ranges::all_of(std::span(coordinates).subspan(1), &Coordinate::is_at_most_one);
+  }
 };
 
 Chart make_chart(const Network& network, const Domain& domain);

@@ -69,10 +69,10 @@ class Constraints {
 
   std::size_t stride_;
   std::size_t size_ = 0;
-  std::vector<double> rows_;  ///< each row's values, then its slacks
-  std::vector<double> orientation_;
-  std::vector<double> lower_bounds_;
-  std::vector<double> upper_bounds_;
+  simd::Array<double> rows_;  ///< each row's values, then its slacks
+  simd::Array<double> orientation_;
+  simd::Array<double> lower_bounds_;
+  simd::Array<double> upper_bounds_;
 };
 
 }  // namespace dualgraph

@@ -14,6 +14,13 @@ Crossing::Crossing(const Network& network, const Chart& chart, Hyperplanes& hype
       may_round_(arithmetic == Arithmetic::rounded_first),
       touching_(words_for(network.neurons())) {}
 
+void Crossing::clear(const Layer& layer) {
+  // Later layers are classified before they matter again, so they may go too.
+  const std::size_t word = layer.first_neuron / word_bits;
+  touching_[word] &= ~(~Word{0} >> layer.first_neuron % word_bits);
+  std::fill(touching_.begin() + static_cast<std::ptrdiff_t>(word) + 1, touching_.end(), 0);
+}
+
 void Crossing::add_neighbour(std::size_t neuron, SignView signs, Neighbours& found) {
   std::optional<Normal> normal;
   for (std::size_t word = neuron / word_bits; word < touching_.size(); ++word) {

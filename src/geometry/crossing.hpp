@@ -11,7 +11,9 @@
 #include <optional>
 
 #include "geometry/cell.hpp"
+#include "geometry/constraints.hpp"
 #include "geometry/hyperplanes.hpp"
+#include "geometry/walls.hpp"
 
 namespace dualgraph {
 
@@ -22,12 +24,30 @@ class Crossing {
   Crossing(const Network& network, const Chart& chart, Hyperplanes& hyperplanes,
            Arithmetic arithmetic = Arithmetic::rounded_first);
 
-  /// To be told of each neuron on the path: true if it does not cut, and may be zero somewhere on
-  /// the cell's closure.
-  void set_touching(std::size_t neuron, bool touching) { set_active(touching_, neuron, touching); }
+  /// The side of a neuron, from what is left on each side of it. To be asked of each neuron on the
+  /// path.
+  Side classify(std::size_t neuron, Proof inactive, Proof active) {
+    set_active(touching_, neuron, inactive == Proof::no_interior || active == Proof::no_interior);
+    if (active != Proof::has_interior) {
+      return Side::inactive;
+    }
+    return inactive == Proof::has_interior ? Side::both : Side::active;
+  }
 
-  /// Adds the neighbour across the facet along which `neuron`, inactive in `signs`, cut.
-  void add_neighbour(std::size_t neuron, SignView signs, Neighbours& found);
+  /// Spares `classify` for the neurons of a layer that miss the cell's closure.
+  void clear(const Layer& layer);
+
+  /// Adds the neighbours across the inactive ones of the cell's walls for which `is_facet(index)`.
+  template <class IsFacet>
+  void add_neighbours(std::span<const Wall> walls, const IsFacet& is_facet, SignView signs,
+                      Neighbours& found) {
+    for (std::size_t index = 0; index < walls.size(); ++index) {
+      // The last wall cut the cell that this one is half of.
+      if (!walls[index].active && (index + 1 == walls.size() || is_facet(index))) {
+        add_neighbour(walls[index].neuron, signs, found);
+      }
+    }
+  }
 
   [[nodiscard]] std::uint64_t exact_decisions() const { return exact_decisions_; }
 
@@ -38,6 +58,7 @@ class Crossing {
     int sign;
   };
 
+  void add_neighbour(std::size_t neuron, SignView signs, Neighbours& found);
   Normal normal_of(std::size_t facet);
   bool vanishes_on(std::size_t neuron, std::size_t facet, Normal normal);
   bool is_active_across(std::size_t neuron, Normal normal);
@@ -47,7 +68,7 @@ class Crossing {
   Hyperplanes& here_;
   std::optional<Hyperplanes> across_;
   bool may_round_;
-  SignVector touching_;
+  SignVector touching_;  ///< neurons that do not cut, but may be zero on the cell's closure
   SignVector neighbour_;
   std::uint64_t exact_decisions_ = 0;
 };

@@ -1,9 +1,11 @@
 #include "geometry/dictionary.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
-#include <limits>
 #include <numbers>
+
+#include "geometry/ratio_queue.hpp"
 
 namespace dualgraph {
 namespace {
@@ -12,7 +14,7 @@ namespace {
 constexpr double noise = 0x1p-37;
 /// Well above the slack of a combination, and well below its genuine coefficients.
 constexpr double tilt = 0x1p-33;
-constexpr double no_ratio = std::numeric_limits<double>::infinity();
+constexpr std::size_t narrow = 32;
 
 void add_multiple(double* sum, double factor, const double* row, std::size_t stride) {
   for (std::size_t at = 0; at < stride; at += simd::lanes) {
@@ -20,18 +22,13 @@ void add_multiple(double* sum, double factor, const double* row, std::size_t str
   }
 }
 
-/// The first place of the least value, or 0 if all are `no_ratio`.
-std::size_t place_of_least(std::span<const double> ratios) {
-  simd::Doubles least = simd::broadcast(no_ratio);
-  simd::Doubles places{};
-  simd::Doubles place{0, 1, 2, 3};
-  for (std::size_t at = 0; at < ratios.size(); at += simd::lanes, place += simd::lanes) {
-    const simd::Doubles next = simd::load(&ratios[at]);
-    places = next < least ? place : places;
-    least = simd::min(next, least);
+double squared_gain(const double* row, std::size_t stride) {
+  simd::Doubles squares{};
+  for (std::size_t at = 0; at < stride; at += simd::lanes) {
+    const simd::Doubles rates = simd::max(simd::load(row + at), simd::Doubles{});
+    squares += rates * rates;
   }
-  const simd::Doubles best = least == simd::smallest(least) ? places : simd::broadcast(no_ratio);
-  return static_cast<std::size_t>(static_cast<std::int64_t>(simd::smallest(best)));
+  return simd::sum(squares);
 }
 
 }  // namespace
@@ -137,7 +134,8 @@ void Dictionary::reverse(Label label) {
   }
 }
 
-/// The row that is furthest outside its bounds, or 0.
+/// The row that is furthest outside its bounds, or 0. In a wide dictionary, where a pivot costs
+/// most, that is measured by how far the nonbasic variables would have to move.
 std::size_t Dictionary::leaving_row() {
   std::size_t leaving = 0;
   double lowest = -margin_ / 2;
@@ -146,7 +144,10 @@ std::size_t Dictionary::leaving_row() {
       reflect_row(index, range());
       basic(index) ^= 1;
     }
-    const double value = row(index)[0];
+    double value = row(index)[0];
+    if (stride_ > narrow && value < -margin_ / 2) {
+      value = -1 - value * value / squared_gain(row(index), stride_);
+    }
     leaving = value < lowest ? index : leaving;
     lowest = value < lowest ? value : lowest;
   }
@@ -163,44 +164,68 @@ std::size_t Dictionary::entering_column(std::size_t leaving, std::span<double> r
     simd::store(&ratios[at],
                 rates > noise ? simd::load(row(0) + at) / rates : simd::broadcast(no_ratio));
   }
+  RatioQueue queue(ratios, stride_);
   while (true) {
-    const std::size_t column = place_of_least(ratios);
+    const std::size_t column = queue.front();
     if (!has_bounds_ || column == 0 || !is_bounded(nonbasic(column)) ||
         !(entries[0] + entries[column] * range() < 0)) {
       return column;
     }
     reflect_column(column, range());
     nonbasic(column) ^= 1;
-    ratios[column] = no_ratio;
+    queue.remove(column);
+  }
+}
+
+/// Pivots in some vectors of columns from `first` on, with their update held in registers.
+template <std::size_t Vectors>
+void Dictionary::pivot_block(std::size_t first, std::size_t leaving, std::size_t entering,
+                             double inverse) {
+  double* const solved = row(leaving) + first;
+  std::array<simd::Integers, Vectors> is_entering;
+  std::array<simd::Doubles, Vectors> update;
+  for (std::size_t vector = 0; vector < Vectors; ++vector) {
+    is_entering[vector] = simd::Integers{0, 1, 2, 3} ==
+                          static_cast<std::int64_t>(entering - first - vector * simd::lanes);
+    update[vector] = is_entering[vector] ? simd::broadcast(inverse)
+                                         : simd::load(solved + vector * simd::lanes) * -inverse;
+  }
+  const double* const end = row(0) + rows_ * stride_;
+  for (double* entries = row(0); entries != end; entries += stride_) {
+    const double factor = entries[entering];
+    for (std::size_t vector = 0; vector < Vectors; ++vector) {
+      double* const place = entries + first + vector * simd::lanes;
+      simd::store(place,
+                  simd::without(is_entering[vector], simd::load(place)) + factor * update[vector]);
+    }
+  }
+  for (std::size_t vector = 0; vector < Vectors; ++vector) {
+    simd::store(solved + vector * simd::lanes, update[vector]);
   }
 }
 
 void Dictionary::pivot(std::size_t leaving, std::size_t entering) {
-  const std::size_t stride = stride_;
-  double* const first = row(0);
-  double* const end = first + rows_ * stride;
-  double* const solved = row(leaving);
-  const double inverse = 1 / solved[entering];
-  // The vector that holds the entering column goes last, since every row's factor is in it.
-  const std::size_t last = entering / simd::lanes * simd::lanes;
-  for (std::size_t at = 0; at < stride; at += simd::lanes) {
-    if (at != last) {
-      const simd::Doubles update = simd::load(solved + at) * -inverse;
-      for (double* entries = first; entries != end; entries += stride) {
-        simd::store(entries + at, simd::load(entries + at) + entries[entering] * update);
-      }
-      simd::store(solved + at, update);
+  constexpr std::size_t block = 4 * simd::lanes;
+  const double inverse = 1 / row(leaving)[entering];
+  // The block that holds the entering column goes last, since every row's factor is in it.
+  const std::size_t last = entering / block * block;
+  std::size_t first = last;
+  do {
+    first = first + block < stride_ ? first + block : 0;
+    switch ((stride_ - first) / simd::lanes) {
+      case 1:
+        pivot_block<1>(first, leaving, entering, inverse);
+        break;
+      case 2:
+        pivot_block<2>(first, leaving, entering, inverse);
+        break;
+      case 3:
+        pivot_block<3>(first, leaving, entering, inverse);
+        break;
+      default:
+        pivot_block<4>(first, leaving, entering, inverse);
     }
-  }
-  const simd::Integers is_entering =
-      simd::Integers{0, 1, 2, 3} == static_cast<std::int64_t>(entering - last);
-  const simd::Doubles update =
-      is_entering ? simd::broadcast(inverse) : simd::load(solved + last) * -inverse;
-  for (double* entries = first; entries != end; entries += stride) {
-    const simd::Doubles kept = is_entering ? simd::Doubles{} : simd::load(entries + last);
-    simd::store(entries + last, kept + entries[entering] * update);
-  }
-  simd::store(solved + last, update);
+  } while (first != last);
   std::swap(basic(leaving), nonbasic(entering));
 }
 

@@ -31,7 +31,7 @@ class Dictionary {
   void reverse_row(std::size_t index) { reverse(label_of_row(index)); }
   void reverse_coordinate(std::size_t column) { reverse(label_of_coordinate(column)); }
 
-  /// `scratch` has room for one row.
+  /// `scratch` has room for two rows.
   Outcome solve(std::span<double> scratch);
 
   /// After `feasible`: the vertex.
@@ -78,6 +78,8 @@ class Dictionary {
   std::size_t leaving_row();
   std::size_t entering_column(std::size_t leaving, std::span<double> ratios);
   void pivot(std::size_t leaving, std::size_t entering);
+  template <std::size_t Vectors>
+  void pivot_block(std::size_t first, std::size_t leaving, std::size_t entering, double inverse);
   void read_multipliers(const double* entries, std::span<double> multipliers) const;
 
   std::size_t stride_ = 0;
@@ -87,7 +89,7 @@ class Dictionary {
   double margin_ = 0;
   bool has_bounds_ = false;
   std::span<const double> upper_bounds_;
-  std::vector<double> entries_;
+  simd::Array<double> entries_;
   std::vector<Label> labels_;
 };
 

@@ -24,29 +24,15 @@ class RationalCell {
   void enter_layer(std::size_t /*layer*/, SignView signs) { hyperplanes_.follow(signs); }
 
   Side side(std::size_t neuron) {
-    const bool can_be_active = reaches({neuron, true});
-    const bool cuts = can_be_active && reaches({neuron, false});
-    crossing_.set_touching(neuron, !cuts);
-    if (cuts) {
-      return Side::both;
-    }
-    return can_be_active ? Side::active : Side::inactive;
+    return crossing_.classify(neuron, test({neuron, false}), test({neuron, true}));
   }
 
   void push(std::size_t neuron, bool active) { walls_.push_back({neuron, active}); }
   void pop() { walls_.pop_back(); }
 
   void find_neighbours(SignView signs, Neighbours& found) {
-    for (Wall& wall : walls_) {
-      if (!wall.active) {
-        wall.active = true;
-        const bool is_facet = has_interior();
-        wall.active = false;
-        if (is_facet) {
-          crossing_.add_neighbour(wall.neuron, signs, found);
-        }
-      }
-    }
+    crossing_.add_neighbours(
+        walls_, [this](std::size_t wall) { return is_facet(wall); }, signs, found);
   }
 
   [[nodiscard]] std::uint64_t exact_decisions() const {
@@ -60,10 +46,17 @@ class RationalCell {
     return polyhedron_.has_interior();
   }
 
-  bool reaches(Wall wall) {
+  Proof test(Wall wall) {
     walls_.push_back(wall);
     const bool answer = has_interior();
     walls_.pop_back();
+    return answer ? Proof::has_interior : Proof::no_interior;
+  }
+
+  bool is_facet(std::size_t wall) {
+    walls_[wall].active = true;
+    const bool answer = has_interior();
+    walls_[wall].active = false;
     return answer;
   }
 

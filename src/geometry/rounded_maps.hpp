@@ -2,6 +2,7 @@
 // bound on the error of each coefficient.
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
@@ -18,6 +19,10 @@ struct RoundedRow {
   std::span<const double> errors;
 
   Rounded operator[](std::size_t column) const { return {values[column], errors[column]}; }
+  [[nodiscard]] bool is_exact_zero() const {
+    const auto is_zero = [](double number) { return number == 0; };
+    return std::ranges::all_of(values, is_zero) && std::ranges::all_of(errors, is_zero);
+  }
 };
 
 class RoundedRows {
@@ -39,7 +44,7 @@ class RoundedRows {
  private:
   std::size_t size_ = 0;
   std::size_t stride_ = 0;
-  std::vector<double> data_;
+  simd::Array<double> data_;
 };
 
 class RoundedMaps {

@@ -13,6 +13,8 @@ namespace dualgraph {
 struct Wall {
   std::size_t neuron = 0;
   bool active = false;
+
+  bool operator==(const Wall&) const = default;
 };
 
 /// The half-spaces of the chart, then the walls that are not coordinates, as `ExactLp` takes them.

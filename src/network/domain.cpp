@@ -139,6 +139,16 @@ void check_domain(const Domain& domain, std::size_t inputs) {
   }
 }
 
+Domain without_box(Domain domain) {
+  for (std::size_t input = 0; input < domain.inputs(); ++input) {
+    if (!domain.is_fixed(input)) {
+      domain.lower[input] = -no_bound;
+      domain.upper[input] = no_bound;
+    }
+  }
+  return domain;
+}
+
 std::string describe(const Domain& domain) {
   const std::size_t cuts = domain.half_spaces.size();
   return cuts == 0 ? describe_box(domain)

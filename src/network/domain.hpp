@@ -45,6 +45,9 @@ Domain intersection(Domain domain, const Domain& other);
 /// Throws InputError if the box is empty, or if the domain does not fit that many inputs.
 void check_domain(const Domain& domain, std::size_t inputs);
 
+/// With every input unbounded that is not fixed.
+Domain without_box(Domain domain);
+
 /// One short line for people.
 std::string describe(const Domain& domain);
 

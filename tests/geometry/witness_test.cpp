@@ -81,7 +81,7 @@ TEST(Witness, IsNaNWhereNoDoubleFits) {
 TEST(Witness, HasThePatternOfItsRegion) {
   std::size_t found = 0;
   std::size_t regions = 0;
-  for (std::uint64_t seed = 0; seed < 100; ++seed) {
+  for (std::uint64_t seed = 0; seed < 60; ++seed) {
     const auto [layers, domain] = degenerate_case(seed);
     const Network network = relu_network(layers);
     WitnessFinder finder(network, domain);

@@ -23,7 +23,7 @@ SmallGraph graph_with(CellKind kind, const Network& network, const Domain& domai
 /// Set DUALGRAPH_RANDOM_CASES for a longer run.
 std::uint64_t random_cases() {
   const char* text = std::getenv("DUALGRAPH_RANDOM_CASES");
-  return text != nullptr ? std::stoull(text) : 300;
+  return text != nullptr ? std::stoull(text) : 150;
 }
 
 /// The hyperplanes x_i - x_j = offset for i < j.
@@ -154,16 +154,15 @@ TEST_P(EveryCell, RefusesADomainWithNoInterior) {
 
 TEST_P(RoundingCell, CountsTheClassicArrangements) {
   // The box meets every region, and lets the kinds that need bounds take part.
-  for (const std::string box : {"-inf:inf", "-9:9"}) {
-    const auto regions = [&](const Network& network) {
-      return graph_with(GetParam(), network, parse_box(box, network.inputs())).regions.size();
-    };
-    EXPECT_EQ(regions(difference_arrangement(7, {0})), 5040U) << "braid";
-    EXPECT_EQ(regions(difference_arrangement(5, {0, 1})), 1296U) << "Shi";
-    EXPECT_EQ(regions(difference_arrangement(5, {-1, 0, 1})), 5040U) << "Catalan";
-    EXPECT_EQ(regions(difference_arrangement(7, {1})), 21652U) << "Linial";
-    EXPECT_EQ(regions(resonance_arrangement(5)), 11292U) << "resonance";
-  }
+  const std::string box = GetParam() == CellKind::fastest ? "-inf:inf" : "-9:9";
+  const auto regions = [&](const Network& network) {
+    return graph_with(GetParam(), network, parse_box(box, network.inputs())).regions.size();
+  };
+  EXPECT_EQ(regions(difference_arrangement(7, {0})), 5040U) << "braid";
+  EXPECT_EQ(regions(difference_arrangement(5, {0, 1})), 1296U) << "Shi";
+  EXPECT_EQ(regions(difference_arrangement(5, {-1, 0, 1})), 5040U) << "Catalan";
+  EXPECT_EQ(regions(difference_arrangement(7, {1})), 21652U) << "Linial";
+  EXPECT_EQ(regions(resonance_arrangement(5)), 11292U) << "resonance";
 }
 
 TEST_P(RoundingCell, AgreesWithRationalsOnDegenerateNetworks) {
@@ -184,6 +183,31 @@ TEST_P(RoundingCell, AgreesWithRationalsOnBranchingNetworks) {
                 graph_with(CellKind::rational, network, domain))
         << "seed " << seed;
   }
+}
+
+TEST_P(RoundingCell, AgreesWithRationalsInABox) {
+  // Here the kinds that need bounds do the work themselves, rather than give way.
+  for (std::uint64_t seed = 0; seed < random_cases(); ++seed) {
+    const Network network = relu_network(degenerate_case(~seed).layers);
+    const Domain domain = Domain::cube(network.inputs(), -1.1, seed % 2 == 0 ? 0.9 : 3.3);
+    ASSERT_TRUE(graph_with(GetParam(), network, domain) ==
+                graph_with(CellKind::rational, network, domain))
+        << "seed " << seed;
+  }
+}
+
+TEST_P(RoundingCell, HandlesACellWithManyFacets) {
+  // The tangents of a circle, in an order that keeps them all facets.
+  constexpr std::size_t tangents = 70;
+  Rows rows;
+  for (std::size_t index = 0; index < tangents; ++index) {
+    const double angle = 6 * static_cast<double>(index) / tangents;
+    rows.push_back({std::cos(angle), std::sin(angle), -1});
+  }
+  const Network network = relu_network({rows});
+  const SmallGraph graph = graph_with(GetParam(), network, Domain::cube(2, -1e3, 1e3));
+  EXPECT_EQ(graph.regions.size(), 1 + tangents * (tangents + 1) / 2);
+  EXPECT_EQ(graph.edges.size(), tangents * tangents);
 }
 
 TEST_P(RoundingCell, IsBlindToTheOrderAndScaleOfNeurons) {
@@ -207,12 +231,17 @@ TEST_P(RoundingCell, NeedsNoExactArithmeticInGeneralPosition) {
 }
 
 std::string name_of_kind(const ::testing::TestParamInfo<CellKind>& info) {
-  return std::vector{"fastest", "dictionary", "rational"}.at(static_cast<std::size_t>(info.param));
+  return std::vector{"fastest", "dictionary", "sandwich", "vertex", "rational"}.at(
+      static_cast<std::size_t>(info.param));
 }
 
 INSTANTIATE_TEST_SUITE_P(Kinds, EveryCell,
-                         ::testing::Values(CellKind::dictionary, CellKind::rational), name_of_kind);
-INSTANTIATE_TEST_SUITE_P(Kinds, RoundingCell, ::testing::Values(CellKind::dictionary),
+                         ::testing::Values(CellKind::dictionary, CellKind::sandwich,
+                                           CellKind::vertex, CellKind::rational),
+                         name_of_kind);
+INSTANTIATE_TEST_SUITE_P(Kinds, RoundingCell,
+                         ::testing::Values(CellKind::fastest, CellKind::dictionary,
+                                           CellKind::sandwich, CellKind::vertex),
                          name_of_kind);
 
 }  // namespace

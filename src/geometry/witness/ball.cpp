@@ -56,7 +56,7 @@ BallFinder::BallFinder(std::vector<Bounds> box)
       largest_radius_(largest_radius_in(box_)),
       chart_(Axes<double>(box_, 0).chart()),
       constraints_(chart_),
-      scratch_(constraints_.stride()),
+      scratch_(2 * constraints_.stride()),
       no_errors_(constraints_.stride()) {}
 
 // Dinkelbach's iteration: the multipliers that refute one radius bound all radii.
@@ -122,7 +122,8 @@ double BallFinder::radius_allowed_by_multipliers(std::span<const double> rows) c
   return highest / loss_per_radius;
 }
 
-std::optional<std::vector<double>> exact_cube_centre(std::span<const Bounds> box, std::span<const ExactConstraint> rows) {
+std::optional<std::vector<double>> exact_cube_centre(std::span<const Bounds> box,
+                                                     std::span<const ExactConstraint> rows) {
   std::optional<std::vector<Rational>> best = centre_of_cube(box, rows, 0);
   if (!best) {
     return std::nullopt;
@@ -133,7 +134,8 @@ std::optional<std::vector<double>> exact_cube_centre(std::span<const Bounds> box
   for (const Rational& coordinate : *best) {
     size = std::max(size, std::abs(nearest_double(coordinate)));
   }
-  constexpr int least = std::numeric_limits<double>::min_exponent - std::numeric_limits<double>::digits;
+  constexpr int least =
+      std::numeric_limits<double>::min_exponent - std::numeric_limits<double>::digits;
   int too_large = std::max(least, std::ilogb(std::min(2 * size, half_of_least_width(box))));
   std::optional<int> fits;
   for (int step = 16; too_large - fits.value_or(least - 1) > 1; step *= fits ? 1 : 4) {

@@ -36,6 +36,7 @@ class BallFinder {
 
 /// For a polyhedron that is too thin or too far for `BallFinder`. Finds in exact arithmetic the
 /// centre of a cube that is near the largest in size, and rounds it.
-std::optional<std::vector<double>> exact_cube_centre(std::span<const Bounds> box, std::span<const ExactConstraint> rows);
+std::optional<std::vector<double>> exact_cube_centre(std::span<const Bounds> box,
+                                                     std::span<const ExactConstraint> rows);
 
 }  // namespace dualgraph

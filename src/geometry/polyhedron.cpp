@@ -1,9 +1,7 @@
-#include "geometry/dictionary_cell.hpp"
+#include "geometry/polyhedron.hpp"
 
 #include <algorithm>
 #include <utility>
-
-#include "geometry/integer_tableau.hpp"
 
 namespace dualgraph {
 namespace {
@@ -15,129 +13,140 @@ constexpr std::array fresh_margins{0x1p-42, 0x1p-16, usual_margin};
 
 }  // namespace
 
-DictionaryCell::DictionaryCell(const Network& network, Chart chart)
+Polyhedron::Polyhedron(const Network& network, Chart chart)
     : chart_(std::move(chart)),
       hyperplanes_(network, chart_),
-      crossing_(network, chart_, hyperplanes_),
       exact_(network, chart_, hyperplanes_),
       constraints_(chart_),
-      scratch_(constraints_.stride()),
+      scratch_(2 * constraints_.stride()),
       combination_(constraints_.stride()),
       multipliers_(chart_.half_spaces.size() + network.neurons()) {
   const RoundedRows half_spaces(chart_.half_spaces);
   for (std::size_t index = 0; index < half_spaces.size(); ++index) {
     constraints_.push(half_spaces.row(index));
   }
+  add_fork();
   root_.point.resize(constraints_.stride());
   trial_.point.resize(constraints_.stride());
   root_.dictionary.reset(constraints_, chart_.columns(), usual_margin);
   decide(root_);
 }
 
-DictionaryCell::Fork& DictionaryCell::next_fork() {
-  if (forks_.size() == walls_.size()) {
-    for (State& state : forks_.emplace_back().sides) {
-      state.point.resize(constraints_.stride());
-    }
+void Polyhedron::add_fork() {
+  for (State& state : forks_.emplace_back(std::make_unique<Fork>())->sides) {
+    state.point.resize(constraints_.stride());
   }
-  return forks_[walls_.size()];
 }
 
-Side DictionaryCell::side(std::size_t neuron) {
-  Fork& fork = next_fork();
-  fork.is_solved = {};
-  fork.row_is_active = true;
-  crossing_.set_touching(neuron, false);
-  if (exact_.column_of(neuron) != 0) {
-    return Side::both;
+/// Leaves the neuron's row just above the top of `constraints_`.
+Polyhedron::Fork& Polyhedron::fork_at(std::size_t neuron) {
+  Fork& fork = *forks_[walls_.size()];
+  if (fork.neuron == neuron) {
+    return fork;
   }
+  fork.neuron = neuron;
+  fork.column = exact_.column_of(neuron);
+  fork.side(false).is_solved = fork.side(true).is_solved = false;
+  if (fork.column == 0) {
+    const State& parent = current();
+    fork.row = constraints_.size();
+    fork.row_faces_active = true;
+    fork.is_zero = !constraints_.push(hyperplanes_.rounded(neuron));
+    fork.sign_at_point = parent.has_point ? constraints_.sign_at(fork.row, parent.point) : 0;
+    constraints_.pop();
+  }
+  return fork;
+}
+
+void Polyhedron::add_row(Fork& fork, bool active) {
+  constraints_.restore();
+  if (std::exchange(fork.row_faces_active, active) != active) {
+    constraints_.negate_row(fork.row);
+  }
+}
+
+Proof Polyhedron::test(Wall wall) {
+  Fork& fork = fork_at(wall.neuron);
   const State& parent = current();
-  const bool may_be_nonzero = constraints_.push(hyperplanes_.rounded(neuron));
-  const int sign =
-      parent.has_point ? constraints_.sign_at(constraints_.size() - 1, parent.point) : 0;
-  std::array proofs{Proof::no_interior, Proof::no_interior};
-  for (const bool active : {false, true}) {
-    if (sign == (active ? 1 : -1)) {
-      proofs[static_cast<std::size_t>(active)] = Proof::has_interior;
-    } else if (may_be_nonzero) {
-      proofs[static_cast<std::size_t>(active)] = solve_side(fork, {neuron, active});
-    }
+  if (fork.column != 0 || fork.sign_at_point == (wall.active ? 1 : -1)) {
+    evidence_ = {&parent, fork.column, wall.active};
+    return Proof::has_interior;
   }
-  constraints_.pop();
-  if (proofs[0] == Proof::has_interior && proofs[1] == Proof::has_interior) {
-    return Side::both;
+  if (fork.is_zero) {
+    return Proof::no_interior;
   }
-  crossing_.set_touching(neuron,
-                         proofs[0] == Proof::no_interior || proofs[1] == Proof::no_interior);
-  return proofs[1] == Proof::has_interior ? Side::active : Side::inactive;
-}
-
-/// Turns the last row of the constraints to one side of its neuron.
-void DictionaryCell::face(Fork& fork, bool active) {
-  if (std::exchange(fork.row_is_active, active) != active) {
-    constraints_.negate_row(constraints_.size() - 1);
+  State& state = fork.side(wall.active);
+  evidence_ = {&state};
+  if (state.is_solved && state.has_point) {
+    return Proof::has_interior;
   }
-}
-
-Proof DictionaryCell::solve_side(Fork& fork, Wall wall) {
-  State& state = fork.sides[static_cast<std::size_t>(wall.active)];
-  face(fork, wall.active);
-  state.dictionary.assign_with_row(current().dictionary, constraints_.row(constraints_.size() - 1));
-  fork.is_solved[static_cast<std::size_t>(wall.active)] = true;
+  add_row(fork, wall.active);
+  state.dictionary.assign_with_row(parent.dictionary, constraints_.row(fork.row));
   walls_.push_back(wall);
   const Proof proof = decide(state);
   walls_.pop_back();
+  constraints_.pop();
   return proof;
 }
 
-void DictionaryCell::push(std::size_t neuron, bool active) {
-  Fork& fork = forks_[walls_.size()];
+void Polyhedron::push(Wall wall) {
+  Fork& fork = fork_at(wall.neuron);
   const State& parent = current();
-  State& state = fork.sides[static_cast<std::size_t>(active)];
-  walls_.push_back({neuron, active});
-  if (const std::size_t column = exact_.column_of(neuron); column != 0) {
+  State& state = fork.side(wall.active);
+  walls_.push_back(wall);
+  if (forks_.size() == walls_.size()) {
+    add_fork();
+  }
+  forks_[walls_.size()]->neuron = Coordinate::no_neuron;
+  if (fork.column != 0) {
     // No row has used this coordinate yet, so nothing changes but its meaning.
-    if ((constraints_.orientation()[column] > 0) != active) {
-      constraints_.negate_column(column);
+    if ((constraints_.orientation()[fork.column] > 0) != wall.active) {
+      constraints_.negate_column(fork.column);
     }
     state.dictionary.assign(parent.dictionary);
   } else {
-    constraints_.restore();
-    face(fork, active);
-    if (fork.is_solved[static_cast<std::size_t>(active)]) {
+    add_row(fork, wall.active);
+    if (state.is_solved) {
       return;
     }
-    state.dictionary.assign_with_row(parent.dictionary, constraints_.row(constraints_.size() - 1));
+    state.dictionary.assign_with_row(parent.dictionary, constraints_.row(fork.row));
   }
+  state.has_point =
+      parent.has_point && (fork.column != 0 || fork.sign_at_point == (wall.active ? 1 : -1));
+  state.is_solved = state.has_point;
   state.point = parent.point;
-  state.has_point = parent.has_point;
 }
 
-void DictionaryCell::pop() {
-  if (exact_.column_of(walls_.back().neuron) == 0) {
+void Polyhedron::pop() {
+  walls_.pop_back();
+  if (forks_[walls_.size()]->column == 0) {
     constraints_.pop();
   }
-  walls_.pop_back();
 }
 
-void DictionaryCell::find_neighbours(SignView signs, Neighbours& found) {
-  std::size_t row = chart_.half_spaces.size();
-  for (std::size_t wall = 0; wall < walls_.size(); ++wall) {
-    const auto [neuron, active] = walls_[wall];
-    // The last wall cut the cell that this one is half of.
-    if (!active && (wall + 1 == walls_.size() || is_facet(wall, row))) {
-      crossing_.add_neighbour(neuron, signs, found);
-    }
-    row += exact_.column_of(neuron) == 0 ? 1 : 0;
+void Polyhedron::follow(std::span<const Wall> walls) {
+  const std::size_t shared = std::ranges::mismatch(walls_, walls).in2 - walls.begin();
+  while (walls_.size() > shared) {
+    pop();
+  }
+  for (const Wall wall : walls.subspan(shared)) {
+    push(wall);
   }
 }
 
-bool DictionaryCell::is_facet(std::size_t wall, std::size_t row) {
-  const std::size_t column = exact_.column_of(walls_[wall].neuron);
+bool Polyhedron::is_facet(std::size_t wall) {
+  const std::size_t column = forks_[wall]->column;
+  const std::size_t row = forks_[wall]->row;
+  State& state = current();
   if (column != 0 && !constraints_.uses_column(column)) {
+    evidence_ = {&state, column, !walls_[wall].active};
     return true;
   }
-  trial_.dictionary.assign(current().dictionary);
+  if (!state.is_solved) {
+    decide(state);
+  }
+  evidence_ = {&trial_, column, !walls_[wall].active};
+  trial_.dictionary.assign(state.dictionary);
   column != 0 ? trial_.dictionary.reverse_coordinate(column) : trial_.dictionary.reverse_row(row);
   const auto reverse_wall = [&] {
     walls_[wall].active = !walls_[wall].active;
@@ -149,13 +158,24 @@ bool DictionaryCell::is_facet(std::size_t wall, std::size_t row) {
   return proof == Proof::has_interior;
 }
 
-Proof DictionaryCell::decide(State& state) {
+bool Polyhedron::get_proving_point(std::span<double> point) const {
+  const auto [state, column, is_positive] = evidence_;
+  std::ranges::transform(state->point, constraints_.orientation(), point.begin(),
+                         std::multiplies{});
+  if (column != 0) {
+    point[column] = is_positive ? state->point[column] : -state->point[column];
+  }
+  return state->has_point;
+}
+
+Proof Polyhedron::decide(State& state) {
   Proof proof = propose_and_check(state);
   // A fresh start also sheds the drift of a long chain of pivots.
   for (std::size_t attempt = 0; proof == Proof::none && attempt < fresh_margins.size(); ++attempt) {
     state.dictionary.reset(constraints_, chart_.columns(), fresh_margins[attempt]);
     proof = propose_and_check(state);
   }
+  state.is_solved = true;
   state.has_point = proof == Proof::has_interior;
   if (proof == Proof::none) {
     proof = decide_exactly(state);
@@ -164,7 +184,7 @@ Proof DictionaryCell::decide(State& state) {
   return proof;
 }
 
-Proof DictionaryCell::propose_and_check(State& state) {
+Proof Polyhedron::propose_and_check(State& state) {
   const Dictionary::Outcome outcome = state.dictionary.solve(scratch_);
   has_multipliers_ = outcome == Dictionary::Outcome::infeasible;
   if (!has_multipliers_) {
@@ -180,7 +200,7 @@ Proof DictionaryCell::propose_and_check(State& state) {
   return constraints_.refute(multipliers_, combination_);
 }
 
-Proof DictionaryCell::decide_exactly(const State& state) {
+Proof Polyhedron::decide_exactly(const State& state) {
   ++exact_decisions_;
   const auto load = [&] {
     exact_.load(walls_);
