@@ -219,8 +219,8 @@ class ChartTableau {
   void copy_row(std::size_t row, ExactRows& target) {
     for (const auto [column, is_negated] : kept_) {
       const Integer& entry = tableau_.row(row)[column];
-      target.numerators.push_back((is_negated ? Integer(-entry) : entry)
-                                  << columns_[column].exponent);
+      target.numerators.emplace_back((is_negated ? Integer(-entry) : entry)
+                                     << columns_[column].exponent);
     }
   }
 

@@ -131,7 +131,7 @@ DUALGRAPH_KERNEL void Knife::make_vertices(const Polytope& polytope, const Plane
     const Doubles error =
         (mean_error + miss * length / least_change) * (1 + 2 * rounding) + rounding;
     simd::store(part.column(0) + at,
-                (least_change > 0) & (error < diameter) ? error : simd::broadcast(diameter));
+                ((least_change > 0) & (error < diameter)) ? error : simd::broadcast(diameter));
   }
   for (std::size_t edge = 0; edge < edges_; ++edge) {
     part.incidences_[edge] =

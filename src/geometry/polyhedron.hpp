@@ -31,7 +31,7 @@ class Polyhedron {
   Proof test(Wall wall);
   bool is_facet(std::size_t wall);
   /// After either said yes: the point that proved it, in the chart's columns, if there was one.
-  bool get_proving_point(std::span<double> point) const;
+  [[nodiscard]] bool get_proving_point(std::span<double> point) const;
 
   /// The wall must leave an interior, but need not have been tested.
   void push(Wall wall);

@@ -114,7 +114,8 @@ void Zonotope::invert(double error) {
       error * inverse_norm;
   // Targets and images are within 1/2, so a residual is within 1. A step leaves the share `defect`
   // of it, and what it was wrong by. A small margin implies that defect < 1/2.
-  const double residual_error = error + static_cast<double>(stride_ / block_size + 8) * float_error;
+  const std::size_t longest_sum = stride_ / block_size + 8;
+  const double residual_error = error + static_cast<double>(longest_sum) * float_error;
   const double step_error =
       static_cast<double>(neurons_.size() + 4) * float_error * (1 + inverse_norm);
   margin_ = static_cast<float>(2 * (1 + inverse_norm) * (defect + residual_error) + step_error);

@@ -32,34 +32,34 @@ struct GenerousSink : RegionSink {
 
 class Prefixes : public ::testing::Test {
  protected:
-  KnownGraph known = known_graph("quantised");
-  Network network = read_network(known.network_file);
-  Domain domain = parse_box(known.box, network.inputs());
-  std::unique_ptr<RegionSearch> search = make_search(network, domain, Wanted::regions);
-  GenerousSink sink{*search, network.neurons()};
+  KnownGraph known_ = known_graph("quantised");
+  Network network_ = read_network(known_.network_file);
+  Domain domain_ = parse_box(known_.box, network_.inputs());
+  std::unique_ptr<RegionSearch> search_ = make_search(network_, domain_, Wanted::regions);
+  GenerousSink sink_{*search_, network_.neurons()};
 };
 
 TEST_F(Prefixes, GivenAwayAreTheEndOfTheRange) {
-  sink.given = search->first_layer_prefixes(4);
-  EXPECT_GE(sink.given.size(), 4U);
-  std::ranges::reverse(sink.given);
+  sink_.given = search_->first_layer_prefixes(4);
+  EXPECT_GE(sink_.given.size(), 4U);
+  std::ranges::reverse(sink_.given);
   std::size_t runs = 0;
   // Taking the latest gift first continues exactly where a run stopped.
-  for (; !sink.given.empty(); ++runs) {
-    const Prefix prefix = sink.given.back();
-    sink.given.pop_back();
-    search->run(prefix, sink);
+  for (; !sink_.given.empty(); ++runs) {
+    const Prefix prefix = sink_.given.back();
+    sink_.given.pop_back();
+    search_->run(prefix, sink_);
   }
   EXPECT_GT(runs, 50U);
-  EXPECT_EQ(sink.regions, known.graph.regions);
-  EXPECT_NEAR(sink.total_share, 1, 1e-12);
+  EXPECT_EQ(sink_.regions, known_.graph.regions);
+  EXPECT_NEAR(sink_.total_share, 1, 1e-12);
 }
 
 TEST_F(Prefixes, OfNoRegionGiveNothing) {
-  const std::string pattern(network.neurons(), '0');
-  ASSERT_FALSE(std::ranges::binary_search(known.graph.regions, pattern));
-  search->run({signs_from_text(pattern), pattern.size()}, sink);
-  EXPECT_TRUE(sink.regions.empty());
+  const std::string pattern(network_.neurons(), '0');
+  ASSERT_FALSE(std::ranges::binary_search(known_.graph.regions, pattern));
+  search_->run({signs_from_text(pattern), pattern.size()}, sink_);
+  EXPECT_TRUE(sink_.regions.empty());
 }
 
 }  // namespace
