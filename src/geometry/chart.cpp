@@ -1,9 +1,12 @@
 #include "geometry/chart.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
+#include "dualgraph/error.hpp"
 #include "geometry/integer_tableau.hpp"
 
 namespace dualgraph {
@@ -48,6 +51,25 @@ std::vector<std::size_t> plan_steps(const Network& network, Chart& chart) {
   }
   std::ranges::sort(before_roots);
   return before_roots;
+}
+
+/// Refuses, before they are allocated, affine maps with more coefficients than memory may hold.
+void check_size(const Network& network, const Domain& domain) {
+  std::size_t values = 0;
+  for (const Node& node : network.nodes()) {
+    values += node.size();
+  }
+  std::size_t varying = 0;
+  for (std::size_t input = 0; input < domain.inputs(); ++input) {
+    varying += domain.is_fixed(input) ? 0 : 1;
+  }
+  constexpr std::size_t most_coefficients = std::size_t{1} << 27;
+  if (values > most_coefficients / (1 + varying)) {
+    throw InputError(
+        fmt::format("the network is too large for {} varying inputs: its affine maps would be "
+                    "above the limit of {} coefficients; fix some inputs with --box",
+                    varying, most_coefficients));
+  }
 }
 
 /// The inputs in terms of one column for each that is not fixed.
@@ -147,6 +169,7 @@ class ChartTableau {
  public:
   ChartTableau(const Network& network, const Domain& domain,
                std::span<const std::size_t> before_roots, Chart& chart) {
+    check_size(network, domain);
     ExactRows inputs = input_rows(domain, columns_);
     tableau_.columns = columns_.size();
     for (const HalfSpace& half : domain.half_spaces) {

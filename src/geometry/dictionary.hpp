@@ -75,6 +75,7 @@ class Dictionary {
   void reverse(Label label);
   void reflect_row(std::size_t index, double end);
   void reflect_column(std::size_t column, double end);
+  void restart_costs();
   std::size_t leaving_row();
   std::size_t entering_column(std::size_t leaving, std::span<double> ratios);
   void pivot(std::size_t leaving, std::size_t entering);

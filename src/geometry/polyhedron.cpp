@@ -29,7 +29,9 @@ Polyhedron::Polyhedron(const Network& network, Chart chart)
   root_.point.resize(constraints_.stride());
   trial_.point.resize(constraints_.stride());
   root_.dictionary.reset(constraints_, chart_.columns(), usual_margin);
-  decide(root_);
+  if (decide(root_) != Proof::has_interior) {
+    refuse_flat_domain();
+  }
 }
 
 void Polyhedron::add_fork() {

@@ -17,7 +17,11 @@ class RationalCell {
       : chart_(std::move(chart)),
         hyperplanes_(network, chart_),
         crossing_(network, chart_, hyperplanes_, Arithmetic::exact_only),
-        polyhedron_(network, chart_, hyperplanes_) {}
+        polyhedron_(network, chart_, hyperplanes_) {
+    if (!has_interior()) {
+      refuse_flat_domain();
+    }
+  }
   RationalCell(const RationalCell&) = delete;
   RationalCell& operator=(const RationalCell&) = delete;
 

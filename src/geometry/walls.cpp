@@ -3,16 +3,6 @@
 #include "dualgraph/error.hpp"
 
 namespace dualgraph {
-namespace {
-
-void load_half_spaces(const Chart& chart, std::vector<ExactConstraint>& constraints) {
-  constraints.clear();
-  for (std::size_t index = 0; index < chart.half_spaces.size(); ++index) {
-    constraints.push_back({chart.half_spaces.row(index)});
-  }
-}
-
-}  // namespace
 
 ExactPolyhedron::ExactPolyhedron(const Network& network, const Chart& chart,
                                  Hyperplanes& hyperplanes)
@@ -25,7 +15,10 @@ ExactPolyhedron::ExactPolyhedron(const Network& network, const Chart& chart,
 }
 
 void ExactPolyhedron::load(std::span<const Wall> walls) {
-  load_half_spaces(chart_, constraints);
+  constraints.clear();
+  for (std::size_t index = 0; index < chart_.half_spaces.size(); ++index) {
+    constraints.push_back({chart_.half_spaces.row(index)});
+  }
   columns.assign(chart_.columns(), {});
   for (const auto [neuron, active] : walls) {
     if (column_of_[neuron] != 0) {
@@ -36,14 +29,10 @@ void ExactPolyhedron::load(std::span<const Wall> walls) {
   }
 }
 
-void check_interior(const Chart& chart) {
-  std::vector<ExactConstraint> constraints;
-  load_half_spaces(chart, constraints);
-  if (!ExactLp(chart).has_interior(constraints, std::vector<ExactColumn>(chart.columns()))) {
-    throw InputError(
-        "the domain is empty or flat: no point is strictly inside all its half-spaces (to fix an "
-        "input, give it equal bounds)");
-  }
+void refuse_flat_domain() {
+  throw InputError(
+      "the domain is empty or flat: no point is strictly inside all its half-spaces (to fix an "
+      "input, give it equal bounds)");
 }
 
 }  // namespace dualgraph

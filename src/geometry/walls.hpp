@@ -39,7 +39,7 @@ class ExactPolyhedron {
   ExactLp lp_;
 };
 
-/// Throws InputError if the half-spaces leave the domain no interior.
-void check_interior(const Chart& chart);
+/// For a cell that finds that the half-spaces leave no interior.
+[[noreturn]] void refuse_flat_domain();
 
 }  // namespace dualgraph

@@ -6,6 +6,8 @@
 #include <cmath>
 #include <limits>
 
+#include "geometry/integer_tableau.hpp"
+
 namespace dualgraph {
 namespace {
 
@@ -28,11 +30,19 @@ constexpr int most_steps = 12;
 /// The points across the facets at one vertex are closer than this, and share one search.
 constexpr float nearby = 0x1p-12;
 
-bool has_only_first_layer(const Network& network, const Chart& outer) {
+/// The coordinates must be neurons, and any other neuron of their layer must be constant or pass
+/// through their origin. With that inside the box, each coordinate then cuts every cell it meets.
+bool is_central(const Chart& outer) {
+  const ExactRows& neurons = outer.roots.begin()->second;
+  for (std::size_t neuron = 0; neuron < neurons.size(); ++neuron) {
+    if (sgn(neurons.row(neuron)[0]) != 0 && !is_zero(neurons.row(neuron).subspan(1))) {
+      return false;
+    }
+  }
   const auto is_neuron = [](Coordinate coordinate) {
     return coordinate.neuron != Coordinate::no_neuron;
   };
-  return outer.dimension() == network.layers().front().width &&
+  return outer.dimension() > 0 &&
          std::ranges::all_of(std::span(outer.coordinates).subspan(1), is_neuron);
 }
 
@@ -50,9 +60,8 @@ bool Zonotope::may_suit(const Network& network, const Chart& box) {
          network.layers().front().width <= std::min(box.dimension(), widest);
 }
 
-std::optional<Zonotope> Zonotope::make(const Network& network, const Chart& box,
-                                       const Chart& outer) {
-  if (!has_only_first_layer(network, outer)) {
+std::optional<Zonotope> Zonotope::make(const Chart& box, const Chart& outer) {
+  if (!is_central(outer)) {
     return std::nullopt;
   }
   Zonotope result;

@@ -21,9 +21,9 @@ class Zonotope {
   static bool may_suit(const Network& network, const Chart& box);
 
   /// `box` is a chart that may suit, and `outer` that of the same inputs without bounds. Gives
-  /// nothing unless the first layer's neurons are all the coordinates of `outer`, are well
-  /// conditioned, and are all zero at a point well inside the box.
-  static std::optional<Zonotope> make(const Network& network, const Chart& box, const Chart& outer);
+  /// nothing unless the first layer is well conditioned, and its neurons, constant ones aside, are
+  /// all zero at a point well inside the box.
+  static std::optional<Zonotope> make(const Chart& box, const Chart& outer);
 
   /// Whether a point, in the columns of `outer`, is proved to have a preimage strictly in the box.
   bool contains(std::span<const double> point);

@@ -104,7 +104,7 @@ LoadedNetwork network_by_content(const std::filesystem::path& file, const Readin
   }
   if (kind == FileKind::hdf5) {
     refuse_slope(options);
-    return hdf5_network(hdf5::open_to_read(file));
+    return hdf5_network(about("is cut off or damaged", [&] { return hdf5::open_to_read(file); }));
   }
   // A safetensors file can start with any two bytes, so it goes before formats with short marks.
   const std::string start = read_start(file, bytes_to_recognise);

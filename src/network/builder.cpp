@@ -31,7 +31,7 @@ Tensor reshaped(const Tensor& tensor, Shape shape) {
 }
 
 NetworkBuilder::NetworkBuilder(Shape input_shape) {
-  if (checked_size(input_shape, most_tensor_values) == 0) {
+  if (checked_size(input_shape, most_computed_values) == 0) {
     throw InputError("the network has no inputs");
   }
   nodes_.push_back({"input", std::move(input_shape), Input{}});
@@ -210,13 +210,13 @@ Tensor NetworkBuilder::append(Shape shape, Node::Operation operation) {
 }
 
 Tensor NetworkBuilder::append_linear(Shape shape, std::vector<Term> terms) {
-  const std::size_t size = checked_size(shape, most_tensor_values);
+  const std::size_t size = checked_size(shape, most_computed_values);
   reserve(shape);
   return append(std::move(shape), Affine{std::move(terms), std::vector(size, 0.0), {}});
 }
 
 Term NetworkBuilder::term_of(const Tensor& x, const Selection& selection) {
-  reserve({3, selection.places.size()});
+  reserve({3, checked_size(selection.shape, most_computed_values)});
   SparseMap map;
   map.columns = size_of(x.shape);
   for (const std::size_t place : selection.places) {
@@ -230,7 +230,7 @@ Term NetworkBuilder::term_of(const Tensor& x, const Selection& selection) {
 }
 
 Affine NetworkBuilder::spread(const Tensor& x, const Shape& shape) {
-  reserve({2, size_of(shape)});
+  reserve({2, checked_size(shape, most_computed_values)});
   return {{term_of(x, broadcasting(x.shape, shape))}, std::vector(size_of(shape), 0.0), {}};
 }
 

@@ -35,7 +35,7 @@ struct Sliding {
   /// A single spatial axis is the horizontal one.
   [[nodiscard]] Convolution::Pair pair_of(const Shape& list, std::size_t least) const {
     Convolution::Pair pair{least, least};
-    const auto is_wrong = [&](std::size_t n) { return n < least || n > most_tensor_values; };
+    const auto is_wrong = [&](std::size_t n) { return n < least || n > most_computed_values; };
     if ((!list.empty() && list.size() + 1 != shape.size()) || std::ranges::any_of(list, is_wrong)) {
       throw InputError(fmt::format("a kernel, stride, dilation or padding of {} does not fit {}",
                                    describe(list), describe(shape)));

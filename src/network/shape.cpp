@@ -138,7 +138,7 @@ Shape common_shape(const Shape& first, const Shape& second) {
       refuse_shapes(first, second);
     }
   }
-  checked_size(common, most_tensor_values);
+  checked_size(common, most_computed_values);
   return common;
 }
 

@@ -19,8 +19,10 @@ struct Array {
 };
 
 inline constexpr std::size_t most_array_values = std::size_t{1} << 31;
-/// For one tensor that a network computes, or one array of its weights.
+/// For one array of weights.
 inline constexpr std::size_t most_tensor_values = std::size_t{1} << 27;
+/// For one tensor that a network computes. A file needs no more bytes to ask for a larger one.
+inline constexpr std::size_t most_computed_values = std::size_t{1} << 23;
 
 std::size_t size_of(const Shape& shape);
 

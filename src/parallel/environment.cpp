@@ -17,12 +17,14 @@ bool has_launcher() {
   return std::ranges::any_of(signs, [](const char* name) { return std::getenv(name) != nullptr; });
 }
 
-/// A lone process needs neither Open MPI's daemon nor its search for network hardware, which take
+/// A lone process needs neither Open MPI's daemon nor its survey of the hardware, which take
 /// nine tenths of the start-up time. The user's own settings are kept.
 void prefer_fast_lone_start() {
   setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
   setenv("OMPI_MCA_pml", "ob1", 0);
   setenv("OMPI_MCA_btl", "self", 0);
+  setenv("HWLOC_COMPONENTS", "no_os,stop", 0);
+  setenv("HWLOC_PLUGINS_PATH", "", 0);
   // Lone processes that start at once, as in an array job, race to make the same folder.
   setenv("OMPI_MCA_orte_create_session_dirs", "0", 0);
 }

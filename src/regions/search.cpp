@@ -41,7 +41,6 @@ std::unique_ptr<RegionSearch> make_search(const Network& network, const Domain& 
   const bool is_open = kind == CellKind::fastest;
   const bool ignores_domain = is_open && is_cone_around_origin(network, domain);
   Chart chart = make_chart(network, ignores_domain ? Domain::unbounded(domain.inputs()) : domain);
-  check_interior(chart);
   if (kind == CellKind::rational) {
     return search_with<RationalCell>(network, wanted, std::move(chart));
   }
@@ -53,7 +52,7 @@ std::unique_ptr<RegionSearch> make_search(const Network& network, const Domain& 
       (kind == CellKind::sandwich ||
        (is_open && chart.dimension() >= 3 * network.layers().front().width))) {
     Chart outer = make_chart(network, without_box(domain));
-    if (auto inner = Zonotope::make(network, chart, outer)) {
+    if (auto inner = Zonotope::make(chart, outer)) {
       return search_with<SandwichCell>(network, wanted, std::move(chart), std::move(outer),
                                        std::move(*inner));
     }

@@ -78,7 +78,7 @@ void cut_a_cube(benchmark::State& state) {
 
 void preimage_in_a_box(benchmark::State& state) {
   const Network network = bench_network("emnist-196-11-11-15");
-  auto zonotope = Zonotope::make(network, make_chart(network, Domain::cube(196, 0, 1)),
+  auto zonotope = Zonotope::make(make_chart(network, Domain::cube(196, 0, 1)),
                                  make_chart(network, Domain::unbounded(196)));
   std::vector<double> point(12, 1);
   while (zonotope && state.KeepRunning()) {

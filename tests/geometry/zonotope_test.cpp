@@ -37,7 +37,7 @@ TEST(Zonotope, ProvesNoPointOutsideAndAllThatAreWellInside) {
   const Network network = relu_network({rows});
   const Chart outer = make_chart(network, Domain::unbounded(40));
   std::optional<Zonotope> zonotope =
-      Zonotope::make(network, make_chart(network, Domain::cube(40, -1, 1)), outer);
+      Zonotope::make(make_chart(network, Domain::cube(40, -1, 1)), outer);
   const RoundedRows neurons(outer.roots.begin()->second);
   std::size_t proved = 0;
   for (int trial = 0; zonotope && trial < 5000; ++trial) {
@@ -51,9 +51,20 @@ TEST(Zonotope, ProvesNoPointOutsideAndAllThatAreWellInside) {
   EXPECT_GT(proved, 1000U);
 }
 
+TEST(Zonotope, AllowsConstantAndCopiedNeuronsButNoOtherDependence) {
+  for (const double copy_bias : {0.0, 0.5}) {
+    const Network network =
+        relu_network({{{0, 0, 0, 1}, {1, 1, 0, 0}, {2, 2, 0, copy_bias}, {0, 1, 1, 0}}});
+    EXPECT_EQ(Zonotope::make(make_chart(network, Domain::cube(3, -1, 1)),
+                             make_chart(network, Domain::unbounded(3)))
+                  .has_value(),
+              copy_bias == 0);
+  }
+}
+
 TEST(Zonotope, IsNotMadeIfTheNeuronsMeetOutsideTheBox) {
   const Network network = relu_network({{{1, 1, 0, -5}, {0, 1, 1, 0}}});
-  EXPECT_FALSE(Zonotope::make(network, make_chart(network, Domain::cube(3, -1, 1)),
+  EXPECT_FALSE(Zonotope::make(make_chart(network, Domain::cube(3, -1, 1)),
                               make_chart(network, Domain::unbounded(3))));
 }
 

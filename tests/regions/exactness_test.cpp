@@ -152,6 +152,11 @@ TEST_P(EveryCell, RefusesADomainWithNoInterior) {
   EXPECT_THROW(graph_with(GetParam(), network, domain), InputError);
 }
 
+TEST(DefaultMethod, RefusesMapsAboveTheLimit) {
+  const Network network = relu_network({{std::vector(50'001, 1.0)}});
+  EXPECT_THROW(make_search(network, Domain::cube(50'000, 0, 1), Wanted::regions), InputError);
+}
+
 TEST_P(RoundingCell, CountsTheClassicArrangements) {
   // The box meets every region, and lets the kinds that need bounds take part.
   const std::string box = GetParam() == CellKind::fastest ? "-inf:inf" : "-9:9";

@@ -52,7 +52,7 @@ Value on_constant(const Call& call) {
 Value on_constant_of_shape(const Call& call) {
   const Shape shape = extents_of(call.integers("", 0));
   return value_of(
-      {shape, std::vector(checked_size(shape, most_tensor_values), call.number("value", 0))},
+      {shape, std::vector(checked_size(shape, most_computed_values), call.number("value", 0))},
       call.attribute("value") != nullptr && call.step.attributes.at("value").numbers.integral);
 }
 
