@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
 # Usage: tools/lint.sh [FOLDER...]
-# Runs clang-format, clang-tidy and shellcheck on the project, or on the folders named, relative to
-# its root. Any finding is an error. Needs build/ configured with -DDUALGRAPH_TESTS=ON.
+# Runs clang-format, clang-tidy, shellcheck, ruff and mypy on the project, or on the folders named,
+# relative to its root. Any finding is an error.
+# Needs build/ configured with -DDUALGRAPH_TESTS=ON.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
@@ -38,6 +39,14 @@ find "${folders[@]}" -name '*.[ch]pp' -print0 |
   xargs -0 -r clang-format-19 --dry-run --Werror || status=1
 find "${folders[@]}" -type f \( -name '*.sh' -o -name '*.sbatch' -o -path '*.ci/run' \) -print0 |
   xargs -0 -r shellcheck --external-sources || status=1
+mapfile -d '' python < <(find "${folders[@]}" -name '*.py' -not -path '*/build/*' -print0)
+if ((${#python[@]} > 0)); then
+  PATH=$PATH:$PWD/build/ruff/bin
+  ruff check --quiet "${python[@]}" || status=1
+  ruff format --quiet --diff "${python[@]}" || status=1
+  /usr/bin/python3 -m mypy --config-file tools/python/pyproject.toml tools/python/dualgraph ||
+    status=1
+fi
 # shellcheck disable=SC2016  # The inner shell expands $1.
 find "${folders[@]}" -name '*.cpp' -printf '%h\0' | sort -zu |
   xargs -0 -r -n 1 -P "${LINT_JOBS:-2}" bash -c 'tidy_folder "$1"' tidy || status=1

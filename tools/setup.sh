@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
-# Usage: tools/setup.sh [build] [test] [lint] [fuzz]
+# Usage: tools/setup.sh [build] [python] [test] [lint] [fuzz]
 # Installs what is missing from those groups of tools/packages.txt (default: build), as root or
-# through sudo.
+# through sudo. "lint" also needs ruff, which comes from conda-forge unless it is on PATH.
 set -euo pipefail
 
 list="$(dirname "${BASH_SOURCE[0]}")/packages.txt"
@@ -15,6 +15,17 @@ if ! command -v dpkg-query > /dev/null; then
   fail "this is not Debian or Ubuntu: install the equivalents of $list, then use cmake"
 fi
 
+# Debian has no ruff. Its formatting changes a little between releases, hence the version.
+install_ruff() {
+  local folder
+  folder="$(realpath "$(dirname "$list")/..")/build/ruff"
+  if ! command -v ruff > /dev/null && [[ ! -x $folder/bin/ruff ]]; then
+    command -v micromamba > /dev/null ||
+      fail "the lint needs ruff: put it on PATH, or micromamba, which takes it from conda-forge"
+    micromamba create --yes --quiet --prefix "$folder" --channel conda-forge 'ruff=0.16'
+  fi
+}
+
 missing=()
 for group in "${@:-build}"; do
   mapfile -t packages < <(awk -v group="$group" '$1 == group { print $2 }' "$list")
@@ -24,6 +35,9 @@ for group in "${@:-build}"; do
       missing+=("$package")
     fi
   done
+  if [[ $group == lint ]]; then
+    install_ruff
+  fi
 done
 ((${#missing[@]} > 0)) || exit 0
 

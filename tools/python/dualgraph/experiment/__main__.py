@@ -1,0 +1,5 @@
+import sys
+
+from dualgraph.experiment.command import main
+
+sys.exit(main())

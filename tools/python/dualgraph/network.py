@@ -1,0 +1,104 @@
+"""The network in a graph file, as affine maps on each region."""
+
+from typing import NamedTuple
+
+import h5py
+import numpy as np
+from scipy import sparse
+
+from dualgraph.aliases import Array, Floats
+from dualgraph.errors import InputError
+from dualgraph.results import Result, attributes_of
+
+# A sum that is this small beside its terms is rounding error, as where copied neurons cancel.
+CANCELLED = 1e-14
+
+
+class Affine(NamedTuple):
+    terms: list[tuple[int, Floats | sparse.csr_matrix]]
+    bias: Floats
+    divisors: Floats
+
+    def apply(self, values: list[Floats]) -> Floats:
+        total = np.zeros((len(self.bias), *values[0].shape[1:]))
+        total[:, :, -1] = self.bias[:, None]
+        magnitude = np.abs(total)
+        for source, matrix in self.terms:
+            columns = values[source].reshape(len(values[source]), -1)
+            total += (matrix @ columns).reshape(total.shape)
+            magnitude += (abs(matrix) @ np.abs(columns)).reshape(total.shape)
+        total[np.abs(total) < CANCELLED * magnitude] = 0
+        return total / self.divisors[:, None, None] if len(self.divisors) else total
+
+
+class Rectifier(NamedTuple):
+    source: int
+    slopes: Floats
+
+
+def convolution_matrix(term: h5py.Group) -> sparse.csr_matrix:
+    attrs, weights = attributes_of(term), term["weights"][()]
+    shape = (attrs["output_channels"], *attrs["output"])
+    source_shape = (attrs["input_channels"], *attrs["input"])
+    channel, y, x, member, down, across = np.indices(shape + weights.shape[1:]).reshape(6, -1)
+    source = channel // (shape[0] // attrs["groups"]) * weights.shape[1] + member
+    source_y, source_x = (
+        place * attrs["stride"][i] + offset * attrs["dilation"][i] - attrs["padding_before"][i]
+        for i, (place, offset) in enumerate([(y, down), (x, across)])
+    )
+    inside = (source_y >= 0) & (source_y < source_shape[1])
+    inside &= (source_x >= 0) & (source_x < source_shape[2])
+    rows = np.ravel_multi_index((channel, y, x), shape)
+    columns = np.ravel_multi_index((source, source_y, source_x), source_shape, mode="clip")
+    return sparse.csr_matrix(
+        (weights[channel, member, down, across][inside], (rows[inside], columns[inside])),
+        (np.prod(shape), np.prod(source_shape)),
+    )
+
+
+def read_term(term: h5py.Group) -> tuple[int, Floats | sparse.csr_matrix]:
+    attrs = attributes_of(term)
+    if attrs["kind"] == "convolution":
+        return attrs["source"], convolution_matrix(term)
+    if attrs["kind"] == "sparse":
+        starts, columns = (term[name][()].astype(np.int64) for name in ("row_starts", "column_of"))
+        shape = (len(starts) - 1, attrs["columns"])
+        matrix = sparse.csr_matrix((term["weights"][()], columns, starts), shape)
+        matrix.check_format()
+        return attrs["source"], matrix
+    return attrs["source"], term["weights"][()]
+
+
+def read_node(node: h5py.Group) -> Affine | Rectifier:
+    attrs = attributes_of(node)
+    if attrs["kind"] == "rectifier":
+        return Rectifier(attrs["source"], node["slopes"][()])
+    if attrs["kind"] != "affine":
+        raise InputError(f"a layer of the kind '{attrs['kind']}' has no linear regions")
+    terms = [read_term(node[str(index)]) for index in range(attrs["terms"])]
+    return Affine(terms, node["bias"][()], node["divisors"][()])
+
+
+class Network:
+    def __init__(self, result: Result) -> None:
+        with result.file() as file:
+            groups = [file[f"network/{i}"] for i in range(file["network"].attrs["nodes"])]
+            self.size = sum(int(np.prod(group.attrs["shape"])) for group in groups)
+            self.nodes = [read_node(group) for group in groups[1:]]
+
+    def preactivations(self, inputs: Floats, patterns: Array) -> Floats:
+        """Affine maps [regions, neurons, k + 1], given the inputs' maps [inputs, k + 1].
+
+        A map's last entry is its constant.
+        """
+        values = [np.repeat(inputs[:, None, :], len(patterns), axis=1)]
+        layers = [values[0][:0]]
+        for node in self.nodes:
+            if isinstance(node, Affine):
+                values.append(node.apply(values))
+                continue
+            first = sum(map(len, layers))
+            active = patterns[:, first : first + len(node.slopes)].T
+            layers.append(values[node.source])
+            values.append(layers[-1] * np.where(active, 1, node.slopes[:, None])[:, :, None])
+        return np.concatenate(layers).swapaxes(0, 1)

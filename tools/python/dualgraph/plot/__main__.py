@@ -1,0 +1,5 @@
+import sys
+
+from dualgraph.plot.command import main
+
+sys.exit(main())

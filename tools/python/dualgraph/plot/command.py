@@ -1,0 +1,35 @@
+"""The command dualgraph-plot."""
+
+import argparse
+import re
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from dualgraph.errors import CommandLine
+from dualgraph.plot.figures import PLOTTERS, save_figure
+from dualgraph.plot.layout import PlotOptions
+
+
+def plot(arguments: argparse.Namespace) -> None:
+    options = PlotOptions(arguments.kind, arguments.window, arguments.data, arguments.path)
+    save_figure(arguments.results, arguments.output, options, arguments.dpi)
+
+
+def join_windows(words: Sequence[str]) -> list[str]:
+    """argparse would take the value in `--window -1:1` for an option."""
+    return re.sub("(^|\0)--window\0", r"\1--window=", "\0".join(words)).split("\0") if words else []
+
+
+def main(words: Sequence[str] | None = None) -> int:
+    line = CommandLine("dualgraph-plot", "Draws the figure that fits the results of dualgraph.")
+    kinds = "; ".join(f"{name}: {', '.join(kinds)}" for name, kinds in PLOTTERS.items())
+    add = line.add_argument
+    add("results", nargs="+", metavar="RESULT.h5", help="files of one format")
+    add("-o", "--output", required=True, metavar="FIGURE", help="a .png, .pdf or .svg file")
+    add("--kind", help=f"another figure than the first of its format ({kinds})")
+    add("--dpi", type=int, default=120, help="the resolution of a PNG (default: 120)")
+    add("--window", metavar="LO:HI[,LO:HI]", help="regions: the part of the plane to show")
+    add("--data", type=Path, metavar="DATA.npz", help="regions: points x, with labels y, to show")
+    add("--path", type=int, nargs=2, metavar=("U", "V"), help="regions: marks a shortest path")
+    return line.run(plot, join_windows(sys.argv[1:] if words is None else words))

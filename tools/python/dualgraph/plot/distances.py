@@ -1,0 +1,71 @@
+"""Distributions of distances, and ROC curves."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from dualgraph.plot.layout import METRIC_NAMES, PlotOptions, histograms, names_of, panels
+from dualgraph.results import Generalization, Result
+
+GROUP_COLOURS = ("tab:blue", "tab:red", "tab:orange")
+METRIC_STYLES = {
+    "bin": {"color": "tab:purple", "linewidth": 2.5},
+    "hamming": {"color": "tab:green", "linestyle": "--"},
+    "euclidean": {"color": "tab:gray"},
+}
+
+
+def draw_groups(axes: Axes, result: Generalization, metric: str) -> None:
+    histograms(axes, result.groups(metric), GROUP_COLOURS)
+    axes.set(xlabel=f"{METRIC_NAMES[metric]} distance", ylabel="Share of the group")
+
+
+def draw_roc(axes: Axes, result: Generalization) -> None:
+    axes.plot([0, 1], [0, 1], color="0.8", linestyle=":")
+    for metric in result.metrics():
+        auc = result.auc(metric)
+        label = f"{METRIC_NAMES[metric]}, AUC " + ("undefined" if np.isnan(auc) else f"{auc:.3f}")
+        axes.plot(*result[f"roc/{metric}"].T, label=label, **METRIC_STYLES[metric])
+    axes.set(xlabel="False positive rate", ylabel="True positive rate")
+    axes.legend(fontsize="small", frameon=False, loc="lower right")
+
+
+def rows_of_groups(results: Sequence[Generalization], with_roc: bool) -> Figure:
+    """A row for each result. Bin distance, where there is one, stands for Hamming distance too."""
+    columns = 3 if with_roc else 2
+    axes = panels(columns * len(results), columns)
+    for row, (result, name) in enumerate(zip(results, names_of(results), strict=True)):
+        first, second, *rest = axes[columns * row : columns * (row + 1)]
+        first.set_title(name, loc="left")
+        draw_groups(first, result, "bin" if "bin" in result.metrics() else "hamming")
+        draw_groups(second, result, "euclidean")
+        if with_roc:
+            draw_roc(rest[0], result)
+    return axes[0].figure
+
+
+def groups(results: Sequence[Generalization], _: PlotOptions) -> Figure:
+    return rows_of_groups(results, with_roc=False)
+
+
+def groups_and_roc(results: Sequence[Generalization], _: PlotOptions) -> Figure:
+    return rows_of_groups(results, with_roc=True)
+
+
+def roc(results: Sequence[Generalization], _: PlotOptions) -> Figure:
+    all_axes = panels(len(results), size=(4, 4))
+    for axes, result, name in zip(all_axes, results, names_of(results), strict=True):
+        draw_roc(axes, result)
+        axes.set_title(name)
+    return all_axes[0].figure
+
+
+def nearest(results: Sequence[Result], _: PlotOptions) -> Figure:
+    all_axes = panels(len(results))
+    for axes, result, name in zip(all_axes, results, names_of(results), strict=True):
+        found = {METRIC_NAMES[metric]: result[metric] for metric in ("bin", "hamming")}
+        histograms(axes, {metric: values[values >= 0] for metric, values in found.items()})
+        axes.set(title=name, xlabel="Distance", ylabel="Share of the points")
+    return all_axes[0].figure

@@ -1,0 +1,64 @@
+"""Chooses the figure for a result."""
+
+import io
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from matplotlib.figure import Figure
+
+from dualgraph.aliases import PathLike
+from dualgraph.errors import InputError
+from dualgraph.plot import comparison, distances, graphs
+from dualgraph.plot.layout import PlotOptions
+from dualgraph.results import open_result
+
+Plotter = Callable[[Sequence[Any], PlotOptions], Figure]
+
+# For each format, its kinds of figure. The first is the default.
+PLOTTERS: dict[str, dict[str, Plotter]] = {
+    "dualgraph-graph": {
+        "auto": graphs.regions_or_degrees,
+        "regions": graphs.regions,
+        "degrees": graphs.degrees,
+    },
+    "dualgraph-generalization": {
+        "auto": distances.groups_and_roc,
+        "distances": distances.groups,
+        "roc": distances.roc,
+    },
+    "dualgraph-distance": {"distances": distances.nearest},
+    "dualgraph-compare": {"changes": comparison.changes},
+}
+
+ENDINGS = (".png", ".pdf", ".svg")
+
+
+def draw(paths: Sequence[PathLike], options: PlotOptions | None = None) -> Figure:
+    """One figure of one or several results of the same format."""
+    options = options or PlotOptions()
+    results = [open_result(path) for path in paths]
+    formats = sorted({result.format for result in results})
+    if len(formats) != 1:
+        raise InputError(f"a figure needs results of one format, not {formats}")
+    if not (kinds := PLOTTERS.get(formats[0])):
+        raise InputError(f"{paths[0]} is a {formats[0]} file, which has no figure")
+    if options.kind and options.kind not in kinds:
+        raise InputError(f"{formats[0]} has the figures {', '.join(kinds)}, not '{options.kind}'")
+    return kinds[options.kind or next(iter(kinds))](results, options)
+
+
+def save_figure(
+    paths: Sequence[PathLike], output: PathLike, options: PlotOptions | None = None, dpi: int = 120
+) -> None:
+    output = Path(output)
+    if output.suffix.lower() not in ENDINGS:
+        raise InputError(f"the figure's name must end in one of {', '.join(ENDINGS)}: {output}")
+    if not output.parent.is_dir() or output.is_dir():
+        raise InputError(f"{output} is a folder, or lies in none")
+    if not 10 <= dpi <= 1200:
+        raise InputError(f"the resolution must be from 10 to 1200 dpi, not {dpi}")
+    # In memory first, so that a failure leaves an existing figure as it was.
+    image = io.BytesIO()
+    draw(paths, options).savefig(image, format=output.suffix[1:].lower(), dpi=dpi)
+    output.write_bytes(image.getvalue())

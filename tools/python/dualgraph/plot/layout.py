@@ -1,0 +1,70 @@
+"""What all figures share."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from dualgraph.aliases import Array
+from dualgraph.results import Result
+
+METRIC_NAMES = {"bin": "Bin", "hamming": "Hamming", "euclidean": "Euclidean"}
+
+
+@dataclass(frozen=True)
+class PlotOptions:
+    kind: str | None = None
+    window: str | None = None
+    data: Path | None = None
+    path: Sequence[int] | None = None
+
+
+def panels(count: int, columns: int = 3, size: tuple[float, float] = (4, 3)) -> list[Axes]:
+    """The axes of a new figure, row by row. `size` is that of one, in inches."""
+    columns = min(count, columns)
+    rows = math.ceil(count / columns)
+    figure = Figure(figsize=(size[0] * columns, size[1] * rows), constrained_layout=True)
+    return [figure.add_subplot(rows, columns, index + 1) for index in range(count)]
+
+
+def plain(text: str) -> str:
+    """Keeps Matplotlib from reading a name as mathematics, or hiding it from a legend."""
+    return text.replace("$", r"\$").lstrip("_")
+
+
+def short_names(paths: Sequence[Path]) -> list[str]:
+    """The shortest kind of name that tells the files apart."""
+    for names in ([x.name.split(".")[0] for x in paths], [x.stem for x in paths]):
+        if len(set(names)) == len(names):
+            return [plain(name) for name in names]
+    return [plain(str(path)) for path in paths]
+
+
+def names_of(results: Sequence[Result]) -> list[str]:
+    return short_names([result.path for result in results])
+
+
+def histograms(axes: Axes, groups: dict[str, Array], colours: Sequence[str] = ()) -> None:
+    """Each group's shares over common bins, which hold whole numbers evenly."""
+    values = np.concatenate([np.empty(0), *groups.values()])
+    if len(values) == 0:
+        axes.text(0.5, 0.5, "no points", ha="center", transform=axes.transAxes)
+        return
+    if np.all(values == np.round(values)):
+        step = math.ceil((np.ptp(values) + 1) / 40)
+        bins = np.arange(values.min() - 0.5, values.max() + step, step)
+        axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
+    else:
+        bins = np.histogram_bin_edges(values, 40)
+    for index, (name, group) in enumerate(groups.items()):
+        shares = np.histogram(group, bins)[0] / max(len(group), 1)
+        colour = colours[index] if colours else f"C{index}"
+        axes.stairs(shares, bins, fill=True, color=colour, alpha=0.15)
+        axes.stairs(shares, bins, color=colour, linewidth=1.4, label=name)
+    axes.set_ylim(0, 1.3 * axes.get_ylim()[1])  # Room for the legend.
+    axes.legend(fontsize="small", frameon=False, loc="upper right")

@@ -1,0 +1,177 @@
+"""Result files. Nothing is read until it is asked for, and no file stays open."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import h5py
+import numpy as np
+from scipy import sparse
+
+from dualgraph.aliases import Array, Floats, PathLike
+from dualgraph.errors import InputError
+
+if TYPE_CHECKING:
+    import networkx
+
+FORMAT_VERSION = 1
+
+
+def attributes_of(item: h5py.HLObject) -> dict[str, Any]:
+    """With text as str, and numbers and arrays as Python's numbers and lists."""
+    return {
+        name: value.decode(errors="replace")
+        if isinstance(value, bytes)
+        else np.asarray(value).tolist()
+        for name, value in item.attrs.items()
+    }
+
+
+class Result:
+    """Any file that the program wrote. `result["name"]` reads a dataset."""
+
+    def __init__(self, path: PathLike) -> None:
+        self.path = Path(path)
+        self.attrs = self.attributes("/")
+        self.format = str(self.attrs.get("format"))
+        if not self.format.startswith("dualgraph-"):
+            raise InputError(f"{self.path} is not a result of dualgraph")
+        if (version := self.attrs.get("format_version")) != FORMAT_VERSION:
+            raise InputError(f"{self.path} has format version {version}, not {FORMAT_VERSION}")
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({str(self.path)!r})"
+
+    @contextmanager
+    def file(self) -> Iterator[h5py.File]:
+        """The open file, to read a part of a large dataset."""
+        if not self.path.is_file():
+            raise InputError(f"there is no file {self.path}")
+        try:
+            with h5py.File(self.path, "r") as file:
+                yield file
+        except (OSError, KeyError) as error:
+            raise InputError(f"{self.path} is damaged or not a result: {error}") from error
+
+    def __contains__(self, name: str) -> bool:
+        with self.file() as file:
+            return name in file
+
+    def __getitem__(self, name: str) -> Array:
+        with self.file() as file:
+            if not isinstance(file.get(name), h5py.Dataset):
+                raise InputError(f"{self.path} has no dataset {name}")
+            return file[name][()]
+
+    def attributes(self, name: str) -> dict[str, Any]:
+        with self.file() as file:
+            return attributes_of(file[name])
+
+    def shapes(self, group: str = "/") -> dict[str, tuple[int, ...]]:
+        """The shape of each dataset in or below a group."""
+        with self.file() as file:
+            names: list[str] = []
+            file[group].visit(names.append)
+            items = {name: file[group][name] for name in names}
+            return {name: x.shape for name, x in items.items() if isinstance(x, h5py.Dataset)}
+
+    def table(self, group: str = "/") -> dict[str, Array]:
+        """A group's vectors of the most common length, as `pandas.DataFrame` takes them."""
+        lengths = {name: shape[0] for name, shape in self.shapes(group).items() if len(shape) == 1}
+        rows = max(lengths.values(), key=list(lengths.values()).count, default=0)
+        return {name: self[f"{group}/{name}"] for name in lengths if lengths[name] == rows}
+
+    def sign_vectors(self, name: str = "nsv") -> Array:
+        """Booleans [rows, neurons], true where a neuron is active."""
+        packed = self[name]
+        return np.unpackbits(packed, axis=1, count=self.attributes(name)["neurons"]).view(bool)
+
+
+class Graph(Result):
+    """A dual graph. A region's id is its row."""
+
+    def __init__(self, path: PathLike) -> None:
+        super().__init__(path)
+        with self.file() as file:
+            self.regions: int = len(file["regions/nsv"])
+            self.edges: int = len(file["edges/pairs"])
+            self.layer_widths: list[int] = file["regions/nsv"].attrs["layer_widths"].tolist()
+            self.has_edges: bool = attributes_of(file)["edge_mode"] != "none"
+
+    def sign_vectors(self, name: str = "regions/nsv") -> Array:
+        return super().sign_vectors(name)
+
+    def pairs(self) -> Array:
+        """The edges [E, 2], with u < v."""
+        if not self.has_edges:
+            raise InputError(f"{self.path} was built with --edges none")
+        return self["edges/pairs"]
+
+    def degrees(self) -> Array:
+        return np.bincount(self.pairs().ravel().astype(np.int64), minlength=self.regions)
+
+    def to_scipy(self) -> sparse.csr_matrix:
+        """The symmetric adjacency matrix."""
+        ones = np.ones(self.edges, np.int32)
+        upper = sparse.csr_matrix((ones, tuple(self.pairs().T)), (self.regions, self.regions))
+        return upper + upper.T
+
+    def to_networkx(self) -> "networkx.Graph":
+        """Nodes have a `pattern` of 0s and 1s, and edges the `neuron` that they flip."""
+        import networkx
+
+        graph = networkx.Graph()
+        digits = self.sign_vectors().view(np.uint8) + ord("0")
+        graph.add_nodes_from((i, {"pattern": x.tobytes().decode()}) for i, x in enumerate(digits))
+        edges = zip(self.pairs().tolist(), self["edges/neuron"].tolist(), strict=True)
+        graph.add_edges_from((u, v, {"neuron": neuron}) for (u, v), neuron in edges)
+        return graph
+
+    def table(self, group: str = "regions") -> dict[str, Array]:
+        """A row for each region, or with "edges" for each edge."""
+        if group == "edges":
+            u, v = self.pairs().T
+            return {"u": u, "v": v} | super().table(group)
+        if group != "regions":
+            return super().table(group)
+        columns = {"id": np.arange(self.regions), "active": self.sign_vectors().sum(axis=1)}
+        if self.has_edges:
+            columns["degree"] = self.degrees()
+        return columns | super().table(group)
+
+
+class Generalization(Result):
+    """Distances from test points to correctly classified training points."""
+
+    GROUPS = ("correct", "wrong, to true class", "wrong, to predicted class")
+
+    def metrics(self) -> list[str]:
+        return [metric for metric in ("bin", "hamming", "euclidean") if f"test/{metric}" in self]
+
+    def correct(self) -> Array:
+        return self["test/label"] == self["test/predicted"]
+
+    def groups(self, metric: str) -> dict[str, Floats]:
+        """The paper's three groups of distances, without those that have no target."""
+        correct = self.correct()
+        true, predicted = (self[f"test/{metric}/{x}_class"] for x in ("true", "predicted"))
+        groups = zip(self.GROUPS, (true[correct], true[~correct], predicted[~correct]), strict=True)
+        return {name: values[values >= 0].astype(float) for name, values in groups}
+
+    def auc(self, metric: str) -> float:
+        return self.attributes(f"roc/{metric}")["auc"]
+
+    def table(self, group: str = "test") -> dict[str, Array]:
+        return super().table(group)
+
+
+CLASSES: dict[str, type[Result]] = {
+    "dualgraph-graph": Graph,
+    "dualgraph-generalization": Generalization,
+}
+
+
+def open_result(path: PathLike) -> Result:
+    """Opens a result as the class that fits its format."""
+    return CLASSES.get(Result(path).format, Result)(path)

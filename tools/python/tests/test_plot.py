@@ -1,0 +1,63 @@
+import h5py
+import numpy as np
+import pytest
+
+from dualgraph.plot import PlotOptions, draw
+from dualgraph.plot.command import main
+
+
+@pytest.mark.parametrize(("ending", "start"), [("png", b"\x89PNG"), ("pdf", b"%PDF")])
+def test_the_name_chooses_the_format(build, tmp_path, ending, start):
+    figure = tmp_path / f"figure.{ending}"
+    path = build("generic-2d").path.rename(tmp_path / "$^$.h5")
+    assert main([str(path), "-o", str(figure), "--window", "-1:1"]) == 0
+    assert figure.read_bytes().startswith(start)
+
+
+def test_two_inputs_give_a_vertex_for_each_region(build):
+    graph = build("generic-2d", box="-2:2")
+    *_, edges, vertices = draw([graph.path]).axes[0].collections
+    assert len(edges.get_segments()) == graph.edges
+    assert len(vertices.get_offsets()) == graph.regions
+
+
+def test_more_inputs_give_the_degrees(build):
+    graph = build("braid-5")  # The permutohedron: every region has 4 neighbours.
+    shares, bins, _ = draw([graph.path]).axes[0].patches[0].get_data()
+    assert (shares.tolist(), bins.tolist()) == ([1], [3.5, 4.5])
+
+
+def test_a_path_goes_round_a_false_edge(build):
+    graph = build("non-neighbours")
+    signs = graph.sign_vectors()
+    one_bit_apart = (signs[:, None] != signs).sum(axis=2) == 1
+    ends = np.argwhere(one_bit_apart & (graph.to_scipy().toarray() == 0))[0].tolist()
+    (path,) = draw([graph.path], PlotOptions(path=ends)).axes[0].lines
+    assert len(path.get_xdata()) >= 4
+
+
+def test_bad_input_gets_one_line(build, tmp_path, refusal):
+    flat, wide = build("generic-2d", box="-1:1").path, build("braid-5").path
+    figure, text, other, cut = (tmp_path / x for x in ("old.png", "text", "other.h5", "cut.h5"))
+    figure.write_text("kept")
+    text.write_text("words")
+    h5py.File(other, "w").close()
+    cut.write_bytes(flat.read_bytes()[:3000])
+    for cause, *words in [
+        ("no file", tmp_path / "absent.h5"),
+        ("not a result", text),
+        ("not a result", other),
+        ("damaged", cut),
+        ("free inputs", wide, "--kind", "regions"),
+        ("not 'roc'", flat, "--kind", "roc"),
+        ("LO:HI", flat, "--window", "1"),
+        ("LO < HI", flat, "--window", "1:0"),
+        ("no region", flat, "--window", "5:6"),
+        ("regions 0 to", flat, "--path", 0, 10**6),
+        (".npz", flat, "--data", text),
+        ("unrecognized", flat, "--colour"),
+        (".png, .pdf, .svg", flat, "-o", tmp_path / "figure.jpg"),
+        ("folder", flat, "-o", tmp_path / "absent/figure.png"),
+    ]:
+        assert cause in refusal(main, "-o", figure, *words)
+    assert figure.read_text() == "kept"
