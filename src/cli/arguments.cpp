@@ -56,7 +56,8 @@ void refuse_slips(const po::option& parsed) {
   }
 }
 
-Settings parse_words(const Command& command, std::span<const std::string> words) {
+Settings parse_words(const Command& command, std::span<const std::string> words,
+                     std::vector<std::string>& repeated) {
   const std::vector<Option> options = options_of(command);
   const po::options_description description = describe_to_boost(options);
   Settings settings;
@@ -71,6 +72,8 @@ Settings parse_words(const Command& command, std::span<const std::string> words)
       refuse_slips(parsed);
       add_setting(settings, *std::ranges::find(options, parsed.string_key, &Option::name),
                   parsed.value.empty() ? "true" : parsed.value[0]);
+    } else if (command.repeats_last_operand && operands + 1 == command.operands.size()) {
+      repeated.push_back(parsed.value.at(0));
     } else if (operands < command.operands.size()) {
       add_setting(settings, {command.operands[operands++], "FILE", ""}, parsed.value.at(0));
     } else {
@@ -85,7 +88,7 @@ Settings parse_words(const Command& command, std::span<const std::string> words)
 Arguments::Arguments(const Command& command, std::span<const std::string> words)
     : usage_(fmt::format("dualgraph {} {}", command.name, command.usage)) {
   try {
-    settings_ = parse_words(command, words);
+    settings_ = parse_words(command, words, repeated_);
   } catch (const po::error& error) {
     throw InputError(fmt::format("{}; see 'dualgraph {} --help'", error.what(), command.name));
   }
@@ -104,6 +107,18 @@ std::string Arguments::required(const std::string& name) const {
     throw InputError(fmt::format("no {} was given; usage: {}", name, usage_));
   }
   return settings_.at(name);
+}
+
+std::vector<std::string> Arguments::list(const std::string& name) const {
+  if (!repeated_.empty()) {
+    return repeated_;
+  }
+  const std::string joined = required(name);
+  std::vector<std::string> values;
+  for (const std::string_view value : split(joined, ',')) {
+    values.emplace_back(trim(value));
+  }
+  return values;
 }
 
 std::optional<std::uint64_t> Arguments::count(const std::string& name) const {

@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "cli/command.hpp"
 
@@ -24,6 +25,8 @@ class Arguments {
   [[nodiscard]] bool flag(const std::string& name) const { return text(name) == "true"; }
   [[nodiscard]] std::optional<std::string> text(const std::string& name) const;
   [[nodiscard]] std::string required(const std::string& name) const;
+  /// The values of a repeated operand. A config file separates them by commas.
+  [[nodiscard]] std::vector<std::string> list(const std::string& name) const;
   [[nodiscard]] std::optional<std::uint64_t> count(const std::string& name) const;
 
   /// `names` follow the order of Enum, and the first is the default.
@@ -39,6 +42,7 @@ class Arguments {
 
   std::string usage_;
   Settings settings_;
+  std::vector<std::string> repeated_;  ///< from the command line
 };
 
 /// Adds an option's value, which for a flag may be true, yes, on, 1 or their opposites.

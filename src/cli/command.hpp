@@ -37,10 +37,13 @@ struct Command {
   std::vector<Option> options;        ///< besides those that every command has
   /// Collective. An Error must be thrown on all ranks or none. Rank 0's report is printed.
   Report (*run)(const Context&) = nullptr;
+  bool repeats_last_operand = false;
 };
 
 Command build_command();
+Command compare_command();
 Command eval_command();
+Command export_command();
 Command info_command();
 Command verify_command();
 

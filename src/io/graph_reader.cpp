@@ -93,6 +93,14 @@ GraphReader::Contents GraphReader::load(const std::filesystem::path& path) {
   });
 }
 
+std::vector<double> GraphReader::centre() const {
+  return about(name_, [&] {
+    const hdf5::Dataset dataset = contents_.file.dataset("domain/centre");
+    require_shape(dataset, {network().inputs()});
+    return dataset.read<double>();
+  });
+}
+
 std::vector<std::uint8_t> GraphReader::patterns(RowRange regions) const {
   return about(name_,
                [&] { return contents_.file.dataset("regions/nsv").read<std::uint8_t>(regions); });

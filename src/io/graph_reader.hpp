@@ -20,10 +20,13 @@ class GraphReader {
   /// Checks the format, its version, and that the shapes of the datasets agree.
   explicit GraphReader(const std::filesystem::path& file);
 
+  [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] const GraphHeader& header() const { return contents_.header; }
   [[nodiscard]] const std::string& program_version() const { return contents_.program_version; }
   [[nodiscard]] const Network& network() const { return contents_.network; }
   [[nodiscard]] const Domain& domain() const { return contents_.domain; }
+  /// The point inside the domain that data on a boundary is moved towards.
+  [[nodiscard]] std::vector<double> centre() const;
 
   /// bytes_for(neurons) bytes a row.
   [[nodiscard]] std::vector<std::uint8_t> patterns(RowRange regions) const;

@@ -66,6 +66,43 @@ class ProgramTest : public ::testing::Test {
   ScratchFolder logs_;
 };
 
+TEST_F(ProgramTest, ExportsAsText) {
+  write_file(
+      folder_.path() / "line.json",
+      R"({"layers": [{"weights": [[1], [1]], "bias": [0, -1]}, {"weights": [[1, 1]], "bias": [0]}]})");
+  ASSERT_EQ(json_of("build line.json -o g.h5")["regions"], 3);
+  const auto exported = [&](const std::string& name, const std::string& options = "") {
+    EXPECT_EQ(run("export g.h5 -o " + name + options, 2).status, 0);
+    return file_contents(folder_.path() / name);
+  };
+  EXPECT_EQ(exported("g.csv"), "source,target,neuron\n0,1,0\n1,2,1\n");
+  EXPECT_EQ(exported("g.csv", " --regions"), "region,nsv\n0,b00\n1,b10\n2,b11\n");
+  EXPECT_TRUE(exported("g.mtx").ends_with("\n3 3 2\n2 1\n3 2\n"));
+  EXPECT_PRED_FORMAT2(IsSubstring, R"(<edge source="1" target="2"><data key="n">1</data></edge>)",
+                      exported("g.graphml"));
+  expect_refusal("export g.h5 -o g.txt", "must end in");
+  expect_refusal("export g.h5 -o nowhere/g.csv", "nowhere");
+}
+
+TEST_F(ProgramTest, ComparesGraphsByPattern) {
+  // Moving the third line across the corner of the others turns one triangle over.
+  for (const std::string bias : {"-1", "1"}) {
+    write_file(folder_.path() / "lines.json",
+               R"({"layers": [{"weights": [[1, 0], [0, 1], [1, 1]], "bias": [0, 0, )" + bias +
+                   R"(]}, {"weights": [[1, 1, 1]], "bias": [0]}]})");
+    ASSERT_EQ(json_of("build lines.json -o at" + bias + ".h5")["edges"], 9);
+  }
+  for (const int ranks : {0, 3, 9}) {
+    const Json graphs = json_of("compare at-1.h5 at1.h5 at1.h5 -o out.h5", ranks)["graphs"];
+    EXPECT_EQ(graphs[1]["regions"], (Json{{"count", 7}, {"kept", 6}, {"born", 1}, {"lost", 1}}));
+    EXPECT_EQ(graphs[1]["edges"], (Json{{"count", 9}, {"kept", 6}, {"born", 3}, {"lost", 3}}));
+    EXPECT_EQ(graphs[2]["edges"]["kept"], 9);
+  }
+  ASSERT_EQ(run("build net.npz -o other.h5").status, 0);
+  expect_refusal("compare at1.h5 other.h5", "another architecture", 2);
+  expect_refusal("compare at1.h5", "at least two");
+}
+
 TEST_F(ProgramTest, EvaluatesDataAlikeAtAnyNumberOfRanks) {
   write_file(folder_.path() / "points.csv", "a;b\n0,5;1\n-2;3\n");
   const auto evaluated = [&](int ranks) {
