@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <filesystem>
 #include <span>
-#include <string>
 #include <vector>
 
 #include "graph/adjacency.hpp"
@@ -49,7 +48,6 @@ class LoadedGraph {
   [[nodiscard]] RegionList look_up(std::vector<RegionId> ids) const;
 
  private:
-  std::string name_;
   GraphReader reader_;
   DistributedGraph regions_;
   Adjacency adjacency_;

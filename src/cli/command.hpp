@@ -40,8 +40,10 @@ struct Command {
   bool repeats_last_operand = false;
 };
 
+Command audit_command();
 Command build_command();
 Command compare_command();
+Command distance_command();
 Command eval_command();
 Command export_command();
 Command info_command();

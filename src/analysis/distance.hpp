@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analysis/loaded_graph.hpp"
+
+namespace dualgraph {
+
+class ResultFile;
+
+/// What --from or --to names.
+struct DistanceEnds {
+  RegionList regions;
+  std::optional<std::vector<std::int64_t>> data_rows;  ///< absent if the regions were given by id
+};
+
+struct DistanceOptions {
+  bool pairwise = false;  ///< row i to row i, and not to the nearest
+  bool paths = false;
+};
+
+/// For each start, the distance to its target and that target's number; -1 if there is none.
+struct TargetDistances {
+  std::vector<std::int32_t> distances;
+  std::vector<std::int64_t> targets;
+};
+
+struct Distances {
+  TargetDistances bin;
+  TargetDistances hamming;
+  std::optional<std::vector<std::vector<RegionId>>> paths;  ///< to the targets of `bin`
+};
+
+/// Collective, with the same result on every rank. Throws InputError if pairs do not match up.
+Distances measure_distances(const LoadedGraph& graph, const RegionList& from, const RegionList& to,
+                            DistanceOptions options);
+
+/// Collective. Commits the file.
+void write_distances(const Distances& result, const DistanceEnds& from, const DistanceEnds& to,
+                     ResultFile& file, const std::string& command_line);
+
+}  // namespace dualgraph

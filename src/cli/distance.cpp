@@ -1,0 +1,96 @@
+#include "analysis/distance.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "analysis/stopwatch.hpp"
+#include "cli/data_arguments.hpp"
+#include "cli/report.hpp"
+#include "dualgraph/error.hpp"
+#include "io/result_file.hpp"
+
+namespace dualgraph::cli {
+namespace {
+
+void require_one_kind_of_ends(const Arguments& arguments, const std::string& side) {
+  if (arguments.text(side).has_value() == arguments.text(side + "-regions").has_value()) {
+    throw InputError(fmt::format("give either --{0} DATA or --{0}-regions LIST", side));
+  }
+}
+
+/// Adds the files that it reads to `inputs`.
+DistanceEnds load_ends(const Context& context, const LoadedGraph& graph, const std::string& side,
+                       std::vector<std::filesystem::path>& inputs) {
+  if (const auto list = context.arguments.text(side + "-regions")) {
+    const std::vector<std::int64_t> ids = parse_integers(side + "-regions", *list);
+    if (std::ranges::any_of(ids, [](std::int64_t id) { return id < 0; })) {
+      throw InputError(fmt::format("--{}-regions: ids count from 0", side));
+    }
+    return {graph.look_up({ids.begin(), ids.end()}), std::nullopt};
+  }
+  const DataSet data = load_data(context, side, graph.network());
+  inputs.insert(inputs.end(), data.files().begin(), data.files().end());
+  return {graph.locate(data), std::vector(data.rows().begin(), data.rows().end())};
+}
+
+void report_distances(Report& report, const std::string& metric,
+                      const std::vector<std::int32_t>& distances) {
+  std::optional<double> mean;
+  std::optional<std::uint64_t> largest;
+  if (!distances.empty() && distances.front() >= 0) {
+    mean = std::accumulate(distances.begin(), distances.end(), 0.0) /
+           static_cast<double>(distances.size());
+    largest = std::ranges::max(distances);
+  }
+  report.set(metric + "/mean", mean);
+  report.set(metric + "/largest", largest);
+  report.line(metric, mean ? fmt::format("mean {:.4g}, largest {}", *mean, *largest) : "none");
+}
+
+Report run_distance(const Context& context) {
+  Stopwatch watch;
+  const Arguments& arguments = context.arguments;
+  const std::string path = arguments.required("graph");
+  const std::string output = arguments.required("output");
+  require_one_kind_of_ends(arguments, "from");
+  require_one_kind_of_ends(arguments, "to");
+  const LoadedGraph graph(context.ranks, path);
+  std::vector<std::filesystem::path> inputs{path};
+  const DistanceEnds from = load_ends(context, graph, "from", inputs);
+  const DistanceEnds to = load_ends(context, graph, "to", inputs);
+  ResultFile file(context.ranks, output, inputs);
+  const Distances result = measure_distances(graph, from.regions, to.regions,
+                                             {arguments.flag("pairwise"), arguments.flag("paths")});
+  write_distances(result, from, to, file, context.command_line);
+
+  Report report;
+  report.show("graph", path);
+  report.show("points", from.regions.ids.size());
+  report.show("targets", to.regions.ids.size());
+  report_distances(report, "bin", result.bin.distances);
+  report_distances(report, "hamming", result.hamming.distances);
+  report_ending(report, watch.lap(), output);
+  return report;
+}
+
+}  // namespace
+
+Command distance_command() {
+  return {"distance",
+          "Measure bin and Hamming distances between points or regions",
+          "GRAPH.h5 --from DATA --to DATA -o OUT.h5",
+          {"graph"},
+          with_data_options({{"from", "DATA", "the points to start from"},
+                             {"to", "DATA", "the targets"},
+                             {"from-regions", "LIST", "region ids to start from (as 0,5,10-19)"},
+                             {"to-regions", "LIST", "region ids as the targets"},
+                             {"pairwise", "", "go from row i to row i, not to the nearest target"},
+                             {"paths", "", "store a shortest path for each point"},
+                             {"output", "OUT.h5", "the file to write", 'o'}},
+                            {"from", "to"}),
+          run_distance};
+}
+
+}  // namespace dualgraph::cli
