@@ -46,7 +46,9 @@ Command compare_command();
 Command distance_command();
 Command eval_command();
 Command export_command();
+Command generalization_command();
 Command info_command();
+Command occupancy_command();
 Command verify_command();
 
 /// The table of commands, in the order of the help.

@@ -1,0 +1,118 @@
+#include "analysis/generalization.hpp"
+
+#include "analysis/eval.hpp"
+#include "analysis/loaded_graph.hpp"
+#include "graph/bfs.hpp"
+
+namespace dualgraph {
+namespace {
+
+template <class Distance>
+MetricAnswers answers_of(std::string name, const std::vector<Nearest<Distance>>& found) {
+  MetricAnswers answers{std::move(name), std::is_integral_v<Distance>, {}, {}};
+  std::vector<std::int64_t>& rows = answers.nearest.emplace();
+  for (const Nearest<Distance>& nearest : found) {
+    answers.distances.push_back(static_cast<double>(nearest.distance));
+    rows.push_back(nearest.row);
+  }
+  return answers;
+}
+
+MetricAnswers euclidean_answers(const Communicator& ranks, const ClassSearch& search,
+                                const DataSet& train, const DataSet& test) {
+  return answers_of("euclidean",
+                    nearest_in_euclidean(ranks, search, train.inputs(),
+                                         std::bind_front(&DataSet::copy_point, &test),
+                                         std::bind_front(&DataSet::copy_point, &train)));
+}
+
+MetricAnswers bin_answers(const Adjacency& graph, const ClassSearch& search,
+                          std::span<const RegionId> train, std::span<const RegionId> test) {
+  std::vector<RegionAndSet> members;
+  for (std::size_t point = 0; point < train.size(); ++point) {
+    if (search.classes[point] != no_class) {
+      members.push_back({train[point], static_cast<std::uint64_t>(search.classes[point])});
+    }
+  }
+  std::vector<RegionAndSet> questions;
+  questions.reserve(search.queries.size());
+  for (const ClassQuery& query : search.queries) {
+    questions.push_back({test[query.point], static_cast<std::uint64_t>(query.target_class)});
+  }
+  const std::vector<std::int32_t> distances = distances_to_sets(graph, members, questions);
+  return {"bin", true, {distances.begin(), distances.end()}, std::nullopt};
+}
+
+std::vector<std::uint8_t> packed_rows_of(const RegionList& regions, RowRange rows,
+                                         std::size_t neurons) {
+  const std::size_t words = words_for(neurons);
+  const std::size_t bytes = bytes_for(neurons);
+  std::vector<std::uint8_t> packed(rows.count * bytes);
+  for (std::size_t row = 0; row < rows.count; ++row) {
+    pack(SignView(regions.patterns).subspan((rows.first + row) * words, words),
+         std::span(packed).subspan(row * bytes, bytes));
+  }
+  return packed;
+}
+
+Generalization classify_both(const Communicator& ranks, const Network& network,
+                             const DataSet& train, const DataSet& test) {
+  return {{classify(ranks, network, train), train.rows(), std::nullopt},
+          {classify(ranks, network, test), test.rows(), std::nullopt},
+          {}};
+}
+
+}  // namespace
+
+std::vector<double> MetricAnswers::distances_in(const Classified& test, TestGroup group) const {
+  std::vector<double> members;
+  for (std::size_t query = 0; query < distances.size(); ++query) {
+    if (group_of(test, query) == group) {
+      members.push_back(distances[query]);
+    }
+  }
+  return members;
+}
+
+Roc MetricAnswers::roc(const Classified& test) const {
+  return roc_of(distances_in(test, TestGroup::correct),
+                distances_in(test, TestGroup::wrong_to_true));
+}
+
+Generalization analyse_generalization(const Communicator& ranks, const Network& network,
+                                      const DataSet& train, const DataSet& test) {
+  Generalization result = classify_both(ranks, network, train, test);
+  const ClassSearch search = generalization_search(result.train.points, result.test.points);
+  result.metrics.push_back(answers_of(
+      "hamming",
+      nearest_in_hamming(ranks, search, bytes_for(network.neurons()),
+                         ranks.concatenate<std::uint8_t>(result.test.points.own_patterns).items,
+                         result.train.points.own_patterns)));
+  result.metrics.push_back(euclidean_answers(ranks, search, train, test));
+  return result;
+}
+
+Generalization analyse_generalization(const LoadedGraph& graph, const DataSet& train,
+                                      const DataSet& test) {
+  const Communicator& ranks = graph.ranks();
+  const std::size_t neurons = graph.network().neurons();
+  const std::size_t classes = classes_of(graph.network());
+  Generalization result = classify_both(ranks, graph.network(), train, test);
+  const ClassSearch search = generalization_search(result.train.points, result.test.points);
+  const RegionList targets = graph.locate(train);
+  const RegionList points = graph.locate(test);
+  result.train.occupancy.emplace(graph.header().regions, targets.ids, result.train.points.labels,
+                                 classes);
+  result.test.occupancy.emplace(graph.header().regions, points.ids, result.test.points.labels,
+                                classes);
+  result.metrics.push_back(bin_answers(graph.adjacency(), search, targets.ids, points.ids));
+  result.metrics.push_back(answers_of(
+      "hamming",
+      nearest_in_hamming(ranks, search, bytes_for(neurons),
+                         packed_rows_of(points, {0, test.size()}, neurons),
+                         packed_rows_of(targets, own_rows(ranks, train.size()), neurons))));
+  result.metrics.push_back(euclidean_answers(ranks, search, train, test));
+  return result;
+}
+
+}  // namespace dualgraph

@@ -1,0 +1,79 @@
+#include <limits>
+
+#include "analysis/generalization.hpp"
+#include "io/result_file.hpp"
+
+namespace dualgraph {
+namespace {
+
+/// Per point, for its class and row and for each metric's four columns and point of the curve.
+constexpr std::uint64_t set_row_bytes = 16;
+constexpr std::uint64_t metric_row_bytes = 48;
+
+/// Writes answers to generalization_search() as two columns with a row for each test point.
+template <class Stored, class Answer>
+void write_both_classes(const hdf5::Group& group, const std::string& suffix, const Classified& test,
+                        const std::vector<Answer>& answers) {
+  std::vector<Stored> column(answers.begin(), answers.begin() + test.size());
+  group.write("true_" + suffix, column);
+  for (std::size_t point = 0, query = test.size(); point < test.size(); ++point) {
+    if (!test.is_correct(point)) {
+      column[point] = static_cast<Stored>(answers[query++]);
+    }
+  }
+  group.write("predicted_" + suffix, column);
+}
+
+void write_metric(const hdf5::Group& root, const Classified& test, const MetricAnswers& metric) {
+  const hdf5::Group group = root.add_group("test/" + metric.name);
+  if (metric.is_whole) {
+    write_both_classes<std::int64_t>(group, "class", test, metric.distances);
+  } else {
+    write_both_classes<double>(group, "class", test, metric.distances);
+  }
+  if (metric.nearest) {
+    write_both_classes<std::int64_t>(group, "nearest", test, *metric.nearest);
+  }
+  const Roc roc = metric.roc(test);
+  root.write("roc/" + metric.name, {roc.curve.size() / 2, 2}, roc.curve);
+  root.dataset("roc/" + metric.name)
+      .set_real("auc", roc.auc.value_or(std::numeric_limits<double>::quiet_NaN()));
+}
+
+void write_set(const hdf5::Group& root, const std::string& name, const AnalysedSet& set) {
+  const hdf5::Group group = root.add_group(name);
+  group.write("label", set.points.labels);
+  group.write("predicted", set.points.predicted);
+  group.write("row", set.rows);
+  if (set.occupancy) {
+    group.write("region", set.occupancy->region_of_point());
+    set.occupancy->write(root.add_group("occupancy/" + name));
+  }
+}
+
+std::uint64_t bytes_of_set(const AnalysedSet& set) {
+  return set.points.size() * set_row_bytes + (set.occupancy ? set.occupancy->bytes() : 0);
+}
+
+}  // namespace
+
+void write_generalization(const Generalization& result, ResultFile& file,
+                          const std::string& command_line) {
+  const std::uint64_t bytes = bytes_of_set(result.train) + bytes_of_set(result.test) +
+                              result.metrics.size() * result.test.points.size() * metric_row_bytes;
+  file.lay_out(bytes, [&](const hdf5::Group& root) {
+    mark_result(root, "generalization", command_line);
+    if (result.test.occupancy) {
+      root.add_group("occupancy").close();
+    }
+    write_set(root, "train", result.train);
+    write_set(root, "test", result.test);
+    root.add_group("roc").close();
+    for (const MetricAnswers& metric : result.metrics) {
+      write_metric(root, result.test.points, metric);
+    }
+  });
+  file.commit();
+}
+
+}  // namespace dualgraph

@@ -1,0 +1,129 @@
+#include "analysis/generalization.hpp"
+
+#include <fmt/core.h>
+
+#include <numeric>
+
+#include "analysis/loaded_graph.hpp"
+#include "analysis/stopwatch.hpp"
+#include "cli/data_arguments.hpp"
+#include "cli/occupancy_report.hpp"
+#include "cli/problem_options.hpp"
+#include "cli/report.hpp"
+#include "cli/wording.hpp"
+#include "io/input_file.hpp"
+#include "io/problem.hpp"
+#include "io/result_file.hpp"
+
+namespace dualgraph::cli {
+namespace {
+
+void report_set(Report& report, const std::string& name, const AnalysedSet& set) {
+  report.set(name + "/points", std::uint64_t{set.points.size()});
+  report.set(name + "/correct", set.points.correct_points());
+  report.line(name + " points", fmt::format("{} ({} correct)", with_commas(set.points.size()),
+                                            with_commas(set.points.correct_points())));
+  if (set.occupancy) {
+    report_occupancy(report, name + " regions", name + "/", *set.occupancy);
+  }
+}
+
+std::string table_cell(std::optional<double> value) {
+  return value ? fmt::format("{:<#16.4g}", *value) : fmt::format("{:<16}", "-");
+}
+
+void report_metric(Report& report, const Classified& test, const MetricAnswers& metric) {
+  const std::string path = "metrics/" + metric.name + "/";
+  std::string row;
+  for (std::size_t group = 0; group < test_group_names.size(); ++group) {
+    std::vector<double> distances = metric.distances_in(test, static_cast<TestGroup>(group));
+    std::erase(distances, -1);
+    std::optional<double> mean;
+    if (!distances.empty()) {
+      mean = std::accumulate(distances.begin(), distances.end(), 0.0) /
+             static_cast<double>(distances.size());
+    }
+    report.set(path + std::string(test_group_names[group]), mean);
+    row += table_cell(mean);
+  }
+  const std::optional<double> auc = metric.roc(test).auc;
+  report.set(path + "auc", auc);
+  report.line(metric.name, row + (auc ? fmt::format("{:.4f}", *auc) : "-"));
+}
+
+void report_generalization(Report& report, const Generalization& result) {
+  if (result.train.occupancy) {
+    report.show("regions", result.train.occupancy->graph_regions());
+  }
+  report_set(report, "train", result.train);
+  report_set(report, "test", result.test);
+  if (result.train.occupancy && result.test.occupancy) {
+    const auto shared = result.test.occupancy->points_shared_with(*result.train.occupancy);
+    report.set("test/in_train_regions", shared);
+    report.line("shared", with_commas(shared) + " test points lie in a training point's region");
+  }
+  const std::uint64_t missing = std::ranges::count(result.metrics.front().distances, -1);
+  report.set("missing_distances", missing);
+  if (missing > 0) {
+    report.line("left out",
+                with_commas(missing) + " distances to a class with no correct training point");
+  }
+  report.line("mean distance", "correct         wrong to true   to predicted    AUC");
+  for (const MetricAnswers& metric : result.metrics) {
+    report_metric(report, result.test.points, metric);
+  }
+}
+
+/// Throws InputError for a result file of another kind.
+std::optional<LoadedGraph> graph_if_given(const Communicator& ranks,
+                                          const ProblemOptions& options) {
+  const std::string file = options.network;
+  if (!ranks.together([&] { return about(file, [&] { return is_result_file(file); }); })) {
+    return std::nullopt;
+  }
+  if (options.leaky_slope) {
+    throw InputError("--leaky-slope is for a network; a graph holds its own activations");
+  }
+  return std::optional<LoadedGraph>(std::in_place, ranks, file);
+}
+
+Report run_generalization(const Context& context) {
+  Stopwatch watch;
+  const Communicator& ranks = context.ranks;
+  const ProblemOptions options = problem_options(context.arguments);
+  const std::string output = context.arguments.required("output");
+  const std::optional<LoadedGraph> graph = graph_if_given(ranks, options);
+  const Network network = graph ? graph->network() : load_problem(ranks, options).network;
+  const DataSet train = load_data(context, "train", network);
+  const DataSet test = load_data(context, "test", network);
+  std::vector<std::filesystem::path> inputs = input_files(options);
+  for (const DataSet* data : {&train, &test}) {
+    inputs.insert(inputs.end(), data->files().begin(), data->files().end());
+  }
+  ResultFile file(ranks, output, inputs);
+  const Generalization result = graph ? analyse_generalization(*graph, train, test)
+                                      : analyse_generalization(ranks, network, train, test);
+  write_generalization(result, file, context.command_line);
+
+  Report report;
+  report.show(graph ? "graph" : "network", options.network.string());
+  report_generalization(report, result);
+  report_ending(report, watch.lap(), output);
+  return report;
+}
+
+}  // namespace
+
+Command generalization_command() {
+  return {"generalization",
+          "Measure how far test points lie from the training points of a class",
+          "GRAPH.h5|NETWORK --train DATA --test DATA -o OUT.h5",
+          {"network"},
+          with_data_options(with_network_options({{"train", "DATA", "labelled training points"},
+                                                  {"test", "DATA", "labelled test points"},
+                                                  {"output", "OUT.h5", "the file to write", 'o'}}),
+                            {"train", "test"}),
+          run_generalization};
+}
+
+}  // namespace dualgraph::cli
