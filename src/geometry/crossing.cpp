@@ -12,6 +12,7 @@ Crossing::Crossing(const Network& network, const Chart& chart, Hyperplanes& hype
       chart_(chart),
       here_(hyperplanes),
       may_round_(arithmetic == Arithmetic::rounded_first),
+      first_skipped_(network.neurons()),
       touching_(words_for(network.neurons())) {}
 
 void Crossing::clear(const Layer& layer) {
@@ -19,6 +20,17 @@ void Crossing::clear(const Layer& layer) {
   const std::size_t word = layer.first_neuron / word_bits;
   touching_[word] &= ~(~Word{0} >> layer.first_neuron % word_bits);
   std::fill(touching_.begin() + static_cast<std::ptrdiff_t>(word) + 1, touching_.end(), 0);
+}
+
+// Only a facet before a touching neuron can be shared.
+std::size_t Crossing::end_of_wanted_neurons() const {
+  for (std::size_t word = touching_.size(); word-- > first_skipped_ / word_bits;) {
+    if (touching_[word] != 0) {
+      return std::max(first_skipped_,
+                      (word + 1) * word_bits - 1 - std::countr_zero(touching_[word]));
+    }
+  }
+  return first_skipped_;
 }
 
 void Crossing::add_neighbour(std::size_t neuron, SignView signs, Neighbours& found) {

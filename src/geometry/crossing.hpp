@@ -37,11 +37,15 @@ class Crossing {
   /// Spares `classify` for the neurons of a layer that miss the cell's closure.
   void clear(const Layer& layer);
 
+  /// From this neuron on, neighbours that differ in one bit may be left out.
+  void skip_flips_from(std::size_t neuron) { first_skipped_ = neuron; }
+
   /// Adds the neighbours across the inactive ones of the cell's walls for which `is_facet(index)`.
   template <class IsFacet>
   void add_neighbours(std::span<const Wall> walls, const IsFacet& is_facet, SignView signs,
                       Neighbours& found) {
-    for (std::size_t index = 0; index < walls.size(); ++index) {
+    const std::size_t end = end_of_wanted_neurons();
+    for (std::size_t index = 0; index < walls.size() && walls[index].neuron < end; ++index) {
       // The last wall cut the cell that this one is half of.
       if (!walls[index].active && (index + 1 == walls.size() || is_facet(index))) {
         add_neighbour(walls[index].neuron, signs, found);
@@ -58,6 +62,7 @@ class Crossing {
     int sign;
   };
 
+  [[nodiscard]] std::size_t end_of_wanted_neurons() const;
   void add_neighbour(std::size_t neuron, SignView signs, Neighbours& found);
   Normal normal_of(std::size_t facet);
   bool vanishes_on(std::size_t neuron, std::size_t facet, Normal normal);
@@ -68,6 +73,7 @@ class Crossing {
   Hyperplanes& here_;
   std::optional<Hyperplanes> across_;
   bool may_round_;
+  std::size_t first_skipped_;
   SignVector touching_;  ///< neurons that do not cut, but may be zero on the cell's closure
   SignVector neighbour_;
   std::uint64_t exact_decisions_ = 0;

@@ -27,6 +27,7 @@ class DictionaryCell {
   void push(std::size_t neuron, bool active) { polyhedron_.push({neuron, active}); }
   void pop() { polyhedron_.pop(); }
 
+  void skip_flips_from(std::size_t neuron) { crossing_.skip_flips_from(neuron); }
   void find_neighbours(SignView signs, Neighbours& found) {
     crossing_.add_neighbours(
         polyhedron_.walls(), [this](std::size_t wall) { return polyhedron_.is_facet(wall); }, signs,

@@ -23,6 +23,7 @@ class SandwichCell {
   Side side(std::size_t neuron);
   void push(std::size_t neuron, bool active) { outer_.push({neuron, active}); }
   void pop() { outer_.pop(); }
+  void skip_flips_from(std::size_t neuron) { crossing_.skip_flips_from(neuron); }
   void find_neighbours(SignView signs, Neighbours& found);
   [[nodiscard]] std::uint64_t exact_decisions() const;
 

@@ -8,8 +8,13 @@
 
 #include "geometry/cell.hpp"
 #include "regions/search.hpp"
+#include "regions/siblings.hpp"
 
 namespace dualgraph {
+
+/// A cell that pays for each facet, and so may leave out the neighbours that `Siblings` finds.
+template <class C>
+concept SkipsFlips = requires(C cell, std::size_t neuron) { cell.skip_flips_from(neuron); };
 
 template <Cell C>
 class IncEnum : public RegionSearch {
@@ -77,11 +82,20 @@ class IncEnum : public RegionSearch {
     return prefix;
   }
 
+  [[nodiscard]] std::size_t first_sibling_neuron() const {
+    return layers_.empty() ? 0 : neurons_ - std::min(layers_.back().width, Siblings::most_neurons);
+  }
+
   void search(const Prefix& prefix, std::size_t length, RegionSink& sink) {
     prefix_ = &prefix;
     length_ = length;
     sink_ = &sink;
+    if constexpr (SkipsFlips<C>) {
+      siblings_.set_neurons(std::max(prefix.length, first_sibling_neuron()), neurons_);
+      cell_.skip_flips_from(siblings_.first_neuron());
+    }
     descend(0, 0, prefix.share);
+    siblings_.flush(sink);
   }
 
   /// Finds the cells within the current one. The neurons before `neuron` are decided.
@@ -110,6 +124,9 @@ class IncEnum : public RegionSearch {
       cell_.push(neuron, active);
       descend(neuron + 1, next_layer, part);
       cell_.pop();
+      if (neuron < siblings_.first_neuron()) {
+        siblings_.flush(*sink_);
+      }
     };
     if (neuron < prefix_->length) {
       visit(is_active(prefix_->signs, neuron), share);
@@ -126,10 +143,15 @@ class IncEnum : public RegionSearch {
 
   void report(double share) {
     neighbours_.clear();
-    if (wanted_ == Wanted::regions_and_neighbours && length_ == neurons_) {
+    const bool has_neighbours = wanted_ == Wanted::regions_and_neighbours && length_ == neurons_;
+    if (has_neighbours) {
       cell_.find_neighbours(signs_, neighbours_);
     }
-    sink_->add(signs_, neighbours_, share);
+    if (has_neighbours && SkipsFlips<C>) {
+      siblings_.add(signs_, neighbours_, share);
+    } else {
+      sink_->add(signs_, neighbours_, share);
+    }
   }
 
   C cell_;
@@ -143,6 +165,7 @@ class IncEnum : public RegionSearch {
   SignVector signs_;
   std::vector<Fork> forks_;
   Neighbours neighbours_;
+  Siblings siblings_;
 };
 
 }  // namespace dualgraph
