@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/sign_vector.hpp"
+#include "geometry/witness/witness.hpp"
 #include "io/result_file.hpp"
 #include "io/stored_problem.hpp"
 #include "parallel/communicator.hpp"
@@ -79,6 +80,7 @@ void GraphWriter::begin(const GraphHeader& header) {
     store_header(file, header);
     store_network(file.add_group("network"), state_->network);
     store_domain(file.add_group("domain"), state_->domain);
+    file.group("domain").write("centre", domain_centre(state_->domain));
     lay_out_regions(file.add_group("regions"), header, state_->network);
     lay_out_edges(file.add_group("edges"), header);
   });

@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "dualgraph/error.hpp"
-#include "geometry/witness/witness.hpp"
 #include "io/array.hpp"
 
 namespace dualgraph {
@@ -181,7 +180,6 @@ void store_domain(const Group& group, const Domain& domain) {
   group.write("upper", domain.upper);
   group.write("A", {offsets.size(), domain.inputs()}, normals);
   group.write("b", offsets);
-  group.write("centre", domain_centre(domain));
 }
 
 Domain load_domain(const Group& group, std::size_t inputs) {

@@ -7,13 +7,11 @@ if(DUALGRAPH_FUZZ)
   set(src ${PROJECT_SOURCE_DIR}/src)
   file(GLOB_RECURSE readers CONFIGURE_DEPENDS ${src}/io/*.cpp ${src}/network/*.cpp)
   list(FILTER readers EXCLUDE REGEX
-    "/(forward|graph_writer|output_file|problem|result_file|signal_cleanup)\\.cpp$")
+    "/(forward|graph_export|graph_rows|graph_writer|output_file|problem|result_file|signal_cleanup)\\.cpp$")
   set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
   target_compile_options(fuzz_targets PUBLIC -O1 -gline-tables-only ${sanitizers})
   add_executable(dualgraph_fuzz ${readers} ${src}/core/sign_vector.cpp ${src}/core/text.cpp
     ${src}/parallel/communicator.cpp ${src}/cli/arguments.cpp ${src}/cli/config_file.cpp)
   target_link_libraries(dualgraph_fuzz PRIVATE fuzz_targets)
-  # Writing a graph calls into the geometry, which no reader does.
-  target_link_options(dualgraph_fuzz PRIVATE ${sanitizers} -no-pie
-    LINKER:--unresolved-symbols=ignore-all)
+  target_link_options(dualgraph_fuzz PRIVATE ${sanitizers})
 endif()
