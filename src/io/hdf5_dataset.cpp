@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstring>
 
 #include "dualgraph/error.hpp"
 #include "io/array.hpp"
@@ -43,11 +44,24 @@ Selection select_rows(Shape shape, std::span<const RowRange> ranges) {
   return {std::move(in_file), std::move(in_memory), size_of(shape)};
 }
 
+/// HDF5 counts the sign bits of a negative int64 as digits, and so reports that even -1 is no
+/// double.
+H5T_conv_ret_t refuse_loss(H5T_conv_except_t kind, hid_t from, hid_t to, void* source,
+                           void* /*target*/, void* /*context*/) {
+  if (kind != H5T_CONV_EXCEPT_PRECISION || H5Tequal(from, H5T_NATIVE_INT64) <= 0 ||
+      H5Tequal(to, H5T_NATIVE_DOUBLE) <= 0) {
+    return H5T_CONV_ABORT;
+  }
+  std::int64_t value = 0;
+  std::memcpy(&value, source, sizeof value);
+  const bool is_exact = value < 0 && static_cast<std::int64_t>(static_cast<double>(value)) == value;
+  return is_exact ? H5T_CONV_UNHANDLED : H5T_CONV_ABORT;
+}
+
 /// By default, HDF5 clamps or rounds a value that does not fit the target type.
 Handle lossless_transfer() {
   Handle transfer(H5Pcreate(H5P_DATASET_XFER));
-  const H5T_conv_except_func_t refuse = [](auto...) { return H5T_CONV_ABORT; };
-  checked(H5Pset_type_conv_cb(transfer.get(), refuse, nullptr));
+  checked(H5Pset_type_conv_cb(transfer.get(), refuse_loss, nullptr));
   return transfer;
 }
 
