@@ -1,4 +1,5 @@
 import gzip
+import json
 import struct
 
 import numpy as np
@@ -85,3 +86,29 @@ def test_bad_input_gets_one_line(root, tmp_path, refusal):
         ("emnist-balanced-train-images", emnist, "--data", tmp_path),
     ]:
         assert cause in refusal(main, "-o", tmp_path, *words)
+
+
+def test_spirals_from_data_to_tables_and_figures(root, tmp_path, capsys):
+    settings = ["hidden=12,12", "epochs=200", "snapshots=0,200", "pairs=50"]
+    run(root / "config/spirals.ini", tmp_path, settings)
+    graph = open_result(tmp_path / "network-1.h5")
+    assert f"| 1 | {graph.regions} | {graph.edges} |" in capsys.readouterr().out
+    assert np.array_equal(open_result(tmp_path / "epoch-200.h5").pairs(), graph.pairs())
+    assert open_result(tmp_path / "network-1.generalization.h5").correct().mean() > 0.9
+    figures = {path.stem for path in tmp_path.glob("*.png")}
+    assert figures == {"regions", "degrees", "epochs", "generalization"}
+
+
+def test_a_cnn_on_cifar_files(root, tmp_path):
+    records = np.random.default_rng(0).integers(256, size=(6, 4, 3073), dtype=np.uint8)
+    records[:, :, 0] = [0, 1, 2, 1]
+    names = [*(f"data_batch_{i}" for i in range(1, 6)), "test_batch"]
+    for name, batch in zip(names, records, strict=True):
+        batch.tofile(tmp_path / f"{name}.bin")
+    settings = ["channels=2,2,2,2,2", "hidden=4,4", "epochs=1"]
+    run(root / "config/cifar10.ini", tmp_path, settings, "--data", tmp_path)
+    result = open_result(tmp_path / "network-1.generalization.h5")
+    assert result.metrics() == ["hamming", "euclidean"]
+    assert result.table()["label"].tolist() == [0, 1, 2, 1]
+    report = json.loads((tmp_path / "network-1.generalization.json").read_text())
+    assert report["train"]["points"] == 20

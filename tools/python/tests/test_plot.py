@@ -2,6 +2,7 @@ import h5py
 import numpy as np
 import pytest
 
+from dualgraph import Program, open_result
 from dualgraph.plot import PlotOptions, draw
 from dualgraph.plot.command import main
 
@@ -61,3 +62,27 @@ def test_bad_input_gets_one_line(build, tmp_path, refusal):
     ]:
         assert cause in refusal(main, "-o", figure, *words)
     assert figure.read_text() == "kept"
+
+
+def test_the_three_groups_of_a_generalization(tmp_path):
+    # The class is 1 where x > 0. One test point is right, one wrong, and class 2 has no target.
+    np.savez(
+        tmp_path / "net.npz", W1=[[1], [-1]], b1=[0, 0], W2=[[0, 1], [1, 0], [0, 0]], b2=[0] * 3
+    )
+    np.savez(tmp_path / "train.npz", x=[[-1], [1]], y=[0, 1])
+    np.savez(tmp_path / "test.npz", x=[[2], [4], [-7]], y=[1, 0, 2])
+    sets = {part: tmp_path / f"{part}.npz" for part in ("train", "test")}
+    Program().run("generalization", tmp_path / "net.npz", output=tmp_path / "out.h5", **sets)
+    result = open_result(tmp_path / "out.h5")
+    assert [x.tolist() for x in result.groups("euclidean").values()] == [[1], [5], [3, 6]]
+    hamming, _, roc = draw([result.path]).axes
+    assert hamming.get_xlabel() == "Hamming distance"
+    assert roc.lines[-1].get_label() == "Euclidean, AUC 1.000"
+
+
+def test_distances_along_a_line(build, tmp_path):
+    graph = build("one-input")  # A path, so from one end every distance occurs once.
+    ends = {"from_regions": f"0-{graph.regions - 1}", "to_regions": graph.degrees().argmin()}
+    Program().run("distance", graph.path, output=tmp_path / "out.h5", **ends)
+    shares, _, _ = draw([tmp_path / "out.h5"]).axes[0].patches[0].get_data()
+    assert shares.tolist() == [1 / graph.regions] * graph.regions

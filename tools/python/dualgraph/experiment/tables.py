@@ -50,7 +50,7 @@ def distances(results: Sequence[Generalization]) -> str:
             f"{result.correct().mean():.1%}",
             metric,
             *(f"{x.mean():.2f}" if len(x) else "none" for x in result.groups(metric).values()),
-            f"{result.auc(metric):.3f}",
+            f"{result.auc(metric):.3f}".replace("nan", "none"),
         ]
         for number, result in enumerate(results, 1)
         for metric in result.metrics()

@@ -55,16 +55,22 @@ def histograms(axes: Axes, groups: dict[str, Array], colours: Sequence[str] = ()
     if len(values) == 0:
         axes.text(0.5, 0.5, "no points", ha="center", transform=axes.transAxes)
         return
+    count = int(np.clip(np.sqrt(len(values)) / 2, 10, 40))
     if np.all(values == np.round(values)):
-        step = math.ceil((np.ptp(values) + 1) / 40)
+        step = math.ceil(np.ptp(values) / count) if np.ptp(values) > 40 else 1
         bins = np.arange(values.min() - 0.5, values.max() + step, step)
-        axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
+        axes.xaxis.set_major_locator(
+            MaxNLocator(7, steps=[1, 2, 5, 10], integer=True, min_n_ticks=1)
+        )
     else:
-        bins = np.histogram_bin_edges(values, 40)
+        bins = np.histogram_bin_edges(values, count)
     for index, (name, group) in enumerate(groups.items()):
-        shares = np.histogram(group, bins)[0] / max(len(group), 1)
+        if len(group) == 0:
+            continue
+        shares = np.histogram(group, bins)[0] / len(group)
         colour = colours[index] if colours else f"C{index}"
         axes.stairs(shares, bins, fill=True, color=colour, alpha=0.15)
-        axes.stairs(shares, bins, color=colour, linewidth=1.4, label=name)
-    axes.set_ylim(0, 1.3 * axes.get_ylim()[1])  # Room for the legend.
+        width = 1.2 if index else 2.4  # The first still shows under an equal one.
+        axes.stairs(shares, bins, color=colour, linewidth=width, label=name)
+    axes.set_ylim(0, 1.35 * axes.get_ylim()[1])  # Room for the legend.
     axes.legend(fontsize="small", frameon=False, loc="upper right")
