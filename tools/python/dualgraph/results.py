@@ -106,7 +106,10 @@ class Graph(Result):
         """The edges [E, 2], with u < v."""
         if not self.has_edges:
             raise InputError(f"{self.path} was built with --edges none")
-        return self["edges/pairs"]
+        pairs = self["edges/pairs"]
+        if len(pairs) and pairs.max() >= self.regions:
+            raise InputError(f"the edges of {self.path} do not fit its {self.regions} regions")
+        return pairs
 
     def degrees(self) -> Array:
         return np.bincount(self.pairs().ravel().astype(np.int64), minlength=self.regions)

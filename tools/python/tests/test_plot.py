@@ -44,7 +44,11 @@ def test_bad_input_gets_one_line(build, tmp_path, refusal):
     text.write_text("words")
     h5py.File(other, "w").close()
     cut.write_bytes(flat.read_bytes()[:3000])
+    edited = build("non-neighbours").path
+    with h5py.File(edited, "r+") as file:
+        file["edges/pairs"][0, 1] = 1000
     for cause, *words in [
+        ("do not fit", edited),
         ("no file", tmp_path / "absent.h5"),
         ("not a result", text),
         ("not a result", other),

@@ -45,7 +45,13 @@ def draw(paths: Sequence[PathLike], options: PlotOptions | None = None) -> Figur
         raise InputError(f"{paths[0]} is a {formats[0]} file, which has no figure")
     if options.kind and options.kind not in kinds:
         raise InputError(f"{formats[0]} has the figures {', '.join(kinds)}, not '{options.kind}'")
-    return kinds[options.kind or next(iter(kinds))](results, options)
+    try:
+        return kinds[options.kind or next(iter(kinds))](results, options)
+    except InputError:
+        raise
+    except (LookupError, ValueError) as error:
+        names = ", ".join(map(str, paths))
+        raise InputError(f"the datasets of {names} do not fit together: {error}") from error
 
 
 def save_figure(
