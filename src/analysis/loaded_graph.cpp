@@ -10,20 +10,11 @@
 #include "geometry/locator.hpp"
 #include "graph/answers.hpp"
 #include "graph/region_finder.hpp"
+#include "io/graph_rows.hpp"
 #include "io/input_file.hpp"
 
 namespace dualgraph {
 namespace {
-
-/// Small enough for what is read to stay in the cache.
-constexpr std::uint64_t rows_per_read = 1 << 15;
-
-template <class Visit>
-void for_each_read(RowRange rows, const Visit& visit) {
-  for (std::uint64_t done = 0; done < rows.count; done += rows_per_read) {
-    visit(RowRange{rows.first + done, std::min(rows_per_read, rows.count - done)});
-  }
-}
 
 void require_whole_and_exact(const GraphHeader& header) {
   if (!header.complete) {
@@ -52,51 +43,26 @@ GraphReader open_whole_graph(const std::filesystem::path& file) {
 RegionStore read_own_regions(const GraphReader& reader, RowRange own) {
   about(reader.name() + ": is damaged", [&] { verification::check_region_rows(reader, own); });
   RegionStore store(reader.network().neurons());
-  const std::size_t width = bytes_for(store.neurons());
   const Neighbours none;
-  SignVector pattern(store.words());
-  for_each_read(own, [&](RowRange rows) {
-    const std::vector<std::uint8_t> bytes = reader.patterns(rows);
-    for (std::size_t row = 0; row < rows.count; ++row) {
-      unpack(std::span(bytes).subspan(row * width, width), pattern);
-      store.add(pattern, none);
-    }
-  });
+  for (RegionRows rows(reader, own); !rows.is_done(); rows.advance()) {
+    store.add(rows.pattern(), none);
+  }
   return store;
 }
 
-/// If the rows ascend, the first whose lower end is not below `region`. Even if they do not, the
-/// result never falls as `region` grows, so the ranks still share out all the rows.
-std::uint64_t first_edge_of(const GraphReader& reader, RegionId region) {
-  if (region == reader.header().regions) {
-    return reader.header().edges;
-  }
-  std::uint64_t low = 0;
-  for (std::uint64_t count = reader.header().edges; count > 0; count /= 2) {
-    if (reader.pairs({low + count / 2, 1}).front() < region) {
-      low += count - count / 2;
-    }
-  }
-  return low;
-}
-
+/// Even among rows that do not ascend, bisection gives the ranks ranges that follow each other.
 OwnEdges read_own_edges(const GraphReader& reader, const Blocks& blocks) {
-  const std::uint64_t first = first_edge_of(reader, blocks.own().first);
-  const std::uint64_t end = first_edge_of(reader, blocks.own().first + blocks.own().count);
+  const std::uint64_t first = first_edge_from(reader, blocks.own().first);
+  const std::uint64_t end = first_edge_from(reader, blocks.own().first + blocks.own().count);
   OwnEdges edges(blocks);
-  std::pair<RegionId, RegionId> previous;
-  for_each_read({first, end - first}, [&](RowRange rows) {
-    const std::vector<RegionId> ids = reader.pairs(rows);
-    for (std::size_t row = 0; row < rows.count; ++row) {
-      const std::pair edge(ids[2 * row], ids[2 * row + 1]);
-      if (edge <= previous || edge.first >= edge.second || !blocks.owns(edge.first)) {
-        throw InputError(reader.name() +
-                         ": is damaged: its edges are out of order; 'verify' says where");
-      }
-      edges.add(edge.first, edge.second);
-      previous = edge;
+  for (EdgeRows rows(reader, {first, end - first}); !rows.is_done(); rows.advance()) {
+    const auto [lower, higher] = rows.ends();
+    if (lower >= higher || !blocks.owns(lower)) {
+      throw InputError(fmt::format("{}: is damaged: the edge ({}, {}) is out of order",
+                                   reader.name(), lower, higher));
     }
-  });
+    edges.add(lower, higher);
+  }
   return edges;
 }
 

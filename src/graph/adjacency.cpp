@@ -49,8 +49,7 @@ Parcels<RegionId> Adjacency::by_owner(std::vector<RegionId> ascending) const {
 
 void Adjacency::place_ghosts(OwnEdges& edges) {
   std::vector<OwnEdges::Crossing> crossings = std::move(edges.crossings_);
-  // The list is a few ascending runs, woven together, which merging handles best.
-  std::ranges::stable_sort(crossings, {}, &OwnEdges::Crossing::ghost);
+  std::ranges::sort(crossings, {}, &OwnEdges::Crossing::ghost);
   for (const auto& [own, ghost] : crossings) {
     if (ghosts_.empty() || ghosts_.back() != ghost) {
       ghosts_.push_back(ghost);

@@ -93,7 +93,7 @@ TEST_F(DistanceTest, EdgesOfSeveralBitsAreShortCuts) {
   const auto pairs = measure_all_pairs(graph);
   const auto shorter =
       std::ranges::count_if(pairs, [](auto pair) { return pair.first < pair.second; });
-  EXPECT_EQ(shorter, 1725);
+  EXPECT_EQ(shorter, 2074);  // as SciPy counts them
   EXPECT_EQ(audit_edges(graph).multi_bit_edges, 6U);
   EXPECT_EQ(audit_edges(graph).hamming_pairs, hamming_graph(small_.regions).edges.size());
 
