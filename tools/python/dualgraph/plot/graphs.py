@@ -70,6 +70,10 @@ def shortest_path(graph: Graph, ends: Sequence[int]) -> Array:
     return np.array(path)
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + ("" if count == 1 else "s")
+
+
 def draw_regions(axes: Axes, graph: Graph, name: str, options: PlotOptions) -> None:
     if graph.regions > MOST_REGIONS:
         raise InputError(f"{graph.path} has over {MOST_REGIONS:,} regions; build a smaller --box")
@@ -90,12 +94,14 @@ def draw_regions(axes: Axes, graph: Graph, name: str, options: PlotOptions) -> N
         axes.plot(*centres[shortest_path(graph, options.path)].T, "o-", linewidth=2.5, zorder=4)
     if options.data:
         draw_points(axes, options.data)
-    title = f"{name}: {graph.regions:,} regions" + f", {graph.edges:,} edges" * graph.has_edges
+    title = f"{name}: {counted(graph.regions, 'region')}"
+    if graph.has_edges:
+        title += f", {counted(graph.edges, 'edge')}"
     if len(polygons) < graph.regions:
-        title += f"\n{len(polygons):,} regions in view"
+        title += f"\n{counted(len(polygons), 'region')} in view"
     axes.set_title(title, fontsize="medium")
     x, y = (f"Input {index}" for index in plane.inputs)
-    axes.set(xlim=window[0], ylim=window[1], xlabel=x, ylabel=y, box_aspect=1)
+    axes.set(xlim=window[0], ylim=window[1], xlabel=x, ylabel=y)
     axes.locator_params(nbins=5)
 
 
