@@ -43,18 +43,6 @@ MetricAnswers bin_answers(const Adjacency& graph, const ClassSearch& search,
   return {"bin", true, {distances.begin(), distances.end()}, std::nullopt};
 }
 
-std::vector<std::uint8_t> packed_rows_of(const RegionList& regions, RowRange rows,
-                                         std::size_t neurons) {
-  const std::size_t words = words_for(neurons);
-  const std::size_t bytes = bytes_for(neurons);
-  std::vector<std::uint8_t> packed(rows.count * bytes);
-  for (std::size_t row = 0; row < rows.count; ++row) {
-    pack(SignView(regions.patterns).subspan((rows.first + row) * words, words),
-         std::span(packed).subspan(row * bytes, bytes));
-  }
-  return packed;
-}
-
 Generalization classify_both(const Communicator& ranks, const Network& network,
                              const DataSet& train, const DataSet& test) {
   return {{classify(ranks, network, train), train.rows(), std::nullopt},
@@ -109,8 +97,8 @@ Generalization analyse_generalization(const LoadedGraph& graph, const DataSet& t
   result.metrics.push_back(answers_of(
       "hamming",
       nearest_in_hamming(ranks, search, bytes_for(neurons),
-                         packed_rows_of(points, {0, test.size()}, neurons),
-                         packed_rows_of(targets, own_rows(ranks, train.size()), neurons))));
+                         points.packed({0, test.size()}, neurons),
+                         targets.packed(own_rows(ranks, train.size()), neurons))));
   result.metrics.push_back(euclidean_answers(ranks, search, train, test));
   return result;
 }
