@@ -4,6 +4,7 @@
 #pragma once
 
 #include <algorithm>
+#include <limits>
 #include <utility>
 
 #include "geometry/cell.hpp"
@@ -35,11 +36,18 @@ class IncEnum : public RegionSearch {
     // A cell at most doubles with each neuron, so a longer step cannot overshoot by much.
     for (std::size_t length = 0; length < width && found.size() < wanted;) {
       length = std::min(width, length + 1 + length / 16);
-      PrefixList list(length);
-      search(everything, length, list);
-      found = std::move(list.prefixes);
+      found = *refine(everything, length, std::numeric_limits<std::size_t>::max());
     }
     return found;
+  }
+
+  std::optional<std::vector<Prefix>> refine(const Prefix& prefix, std::size_t length,
+                                            std::size_t most) override {
+    PrefixList list(*this, length, most);
+    const Wanted wanted = std::exchange(wanted_, Wanted::regions);
+    search(prefix, length, list);
+    wanted_ = wanted;
+    return list.prefixes.size() <= most ? std::optional(std::move(list.prefixes)) : std::nullopt;
   }
 
   void run(const Prefix& prefix, RegionSink& sink) override { search(prefix, neurons_, sink); }
@@ -66,11 +74,17 @@ class IncEnum : public RegionSearch {
   };
 
   struct PrefixList : RegionSink {
-    explicit PrefixList(std::size_t prefix_length) : length(prefix_length) {}
+    PrefixList(RegionSearch& its_search, std::size_t prefix_length, std::size_t most_prefixes)
+        : search(its_search), length(prefix_length), most(most_prefixes) {}
     void add(SignView pattern, const Neighbours& /*neighbours*/, double share) override {
       prefixes.push_back(cut_to(pattern, length, share));
+      if (prefixes.size() > most) {
+        abandon_run(search);
+      }
     }
+    RegionSearch& search;
     std::size_t length;
+    std::size_t most;
     std::vector<Prefix> prefixes;
   };
 
@@ -143,7 +157,7 @@ class IncEnum : public RegionSearch {
 
   void report(double share) {
     neighbours_.clear();
-    const bool has_neighbours = wanted_ == Wanted::regions_and_neighbours && length_ == neurons_;
+    const bool has_neighbours = wanted_ == Wanted::regions_and_neighbours;
     if (has_neighbours) {
       cell_.find_neighbours(signs_, neighbours_);
     }

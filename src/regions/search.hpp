@@ -36,6 +36,11 @@ class RegionSearch {
   /// `wanted` of them if the layer makes that many cells. Every rank gets the same.
   virtual std::vector<Prefix> first_layer_prefixes(std::size_t wanted) = 0;
 
+  /// The prefixes of that length within `prefix` that hold regions, ascending; or nothing if there
+  /// are more than `most`.
+  virtual std::optional<std::vector<Prefix>> refine(const Prefix& prefix, std::size_t length,
+                                                    std::size_t most) = 0;
+
   /// Gives `sink` the regions of `prefix` in file order, except those that are given away. The
   /// sink may throw to end the search, which can then not be used again.
   virtual void run(const Prefix& prefix, RegionSink& sink) = 0;
@@ -46,6 +51,12 @@ class RegionSearch {
 
   [[nodiscard]] virtual std::uint64_t exact_decisions() const = 0;
 };
+
+/// For a sink to call: gives up the rest of the current run, which then soon ends.
+inline void abandon_run(RegionSearch& search) {
+  while (search.give_away()) {
+  }
+}
 
 /// What a sink is told about each region.
 enum class Wanted : std::uint8_t { regions, regions_and_neighbours };

@@ -236,6 +236,11 @@ class TiringSearch : public RegionSearch, RegionSink {
   std::vector<Prefix> first_layer_prefixes(std::size_t wanted) override {
     return search_.first_layer_prefixes(wanted);
   }
+  std::optional<std::vector<Prefix>> refine(const Prefix& prefix, std::size_t length,
+                                            std::size_t most) override {
+    return search_.refine(prefix, length, most);
+  }
+
   void run(const Prefix& prefix, RegionSink& sink) override {
     sink_ = &sink;
     search_.run(prefix, *this);

@@ -55,6 +55,20 @@ TEST_F(Prefixes, GivenAwayAreTheEndOfTheRange) {
   EXPECT_NEAR(sink_.total_share, 1, 1e-12);
 }
 
+TEST_F(Prefixes, RefineToAnyDepthWithinALimit) {
+  const Prefix everything{.signs = SignVector(1)};
+  const std::size_t regions = known_.graph.regions.size();
+  EXPECT_FALSE(search_->refine(everything, network_.neurons(), regions - 1));
+  std::vector<std::string> found;
+  const std::vector<Prefix> prefixes =
+      search_->refine(everything, network_.neurons(), regions).value();
+  found.reserve(regions);
+  for (const Prefix& prefix : prefixes) {
+    found.push_back(to_text(prefix.signs, prefix.length));
+  }
+  EXPECT_EQ(found, known_.graph.regions);
+}
+
 TEST_F(Prefixes, OfNoRegionGiveNothing) {
   const std::string pattern(network_.neurons(), '0');
   ASSERT_FALSE(std::ranges::binary_search(known_.graph.regions, pattern));
