@@ -1,0 +1,205 @@
+#!/usr/bin/env bash
+# Usage: tests/jobs/slurm_test.sh [PROGRAM [TEST...]]
+# Submits the scripts of jobs/ to a private Slurm, and compares their results with direct runs.
+# Needs root, and `tools/setup.sh python slurm`.
+set -euo pipefail
+
+root=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
+program=$(realpath -m "${1:-$root/build/dualgraph}")
+# shellcheck source=tests/jobs/cluster.sh
+source "$root/tests/jobs/cluster.sh"
+
+skip() {
+  echo "SKIPPED: the Slurm test needs $1"
+  exit 0
+}
+
+finish() {
+  local status=$?
+  if ((status != 0)); then
+    find "$scratch" -name '*.log' -exec tail -v -n 15 {} + >&2
+  fi
+  stop_cluster
+  rm -rf "$scratch"
+}
+
+submit() {
+  "$copy/jobs/submit.sh" "$@"
+}
+
+# Usage: field JOB NAME
+field() {
+  scontrol show job "$1" | sed -n "s/.* $2=\([^ ]*\).*/\1/p"
+}
+
+# Usage: expect JOB NAME VALUE
+expect() {
+  [[ $(field "$1" "$2") == "$3" ]] || fail "job $1 has $2=$(field "$1" "$2"), not $3"
+}
+
+has_ended() {
+  [[ ! $(field "$1" JobState) =~ PENDING|CONFIGURING|RUNNING|COMPLETING ]]
+}
+
+# Usage: expect_end JOB STATE
+expect_end() {
+  await "the end of job $1" has_ended "$1"
+  expect "$1" JobState "$2"
+}
+
+# Usage: expect_refusal WORDS ARGUMENT...
+expect_refusal() {
+  local message status=0
+  message=$(submit "${@:2}" 2>&1) || status=$?
+  [[ $status == 2 && $message == *"$1"* ]] || fail "expected '$1', but got $status: $message"
+}
+
+# Usage: expect_same FILE FILE OBJECT...
+expect_same() {
+  local object differences
+  for object in "${@:3}"; do
+    # h5diff only remarks on datasets of different shapes, and exits with 0.
+    if ! differences=$(h5diff -c "$1" "$2" "$object") || [[ -n $differences ]]; then
+      fail "$object differs between $1 and $2: ${differences:0:500}"
+    fi
+  done
+}
+
+expect_same_graph() {
+  expect_same "$1" "$2" /regions/nsv /edges/pairs /edges/neuron
+}
+
+# Usage: is_searching JOB LOG
+is_searching() {
+  ! has_ended "$1" || fail "job $1 ended before it could be signalled"
+  grep -qsE '[1-9][0-9,]* regions' "$2"
+}
+
+has_left_node() {
+  [[ ! $(field "$1" JobState) =~ RUNNING|COMPLETING ]]
+}
+
+# Usage: interrupt JOB; sends what Slurm sends before the time limit.
+interrupt() {
+  await "job $1 to search" is_searching "$1" "dualgraph-$1.log"
+  scancel --batch --signal=USR1 "$1"
+  await "job $1 to stop" has_left_node "$1"
+  expect "$1" JobState PENDING
+  # Slurm would hold it for two minutes, and refuses a start in the second of the last run's end.
+  scontrol update JobId="$1" StartTime=now+2
+}
+
+test_one_job_and_its_analyses() {
+  local build analyses data=(--train "$odd.npz" --test "$odd.npz")
+  /usr/bin/python3 -c 'import sys, numpy
+random = numpy.random.default_rng(0)
+numpy.savez(sys.argv[1], x=random.random((200, 196)), y=random.integers(10, size=200))' "$odd.npz"
+  build=$(submit --ntasks=2 run build "${small[@]}" -o "$odd one.h5")
+  analyses=$(submit --ntasks=2 --dependency="afterok:$build" analyses "$odd one.h5" "$odd" "${data[@]}")
+  "$program" generalization small.h5 "${data[@]}" -o generalization.h5 --quiet > /dev/null
+  expect_end "$build" COMPLETED
+  expect_same_graph small.h5 "$odd one.h5"
+  expect_end "$analyses" COMPLETED
+  expect_same generalization.h5 "$odd/generalization.h5" /test /roc
+  grep -q '"checked_regions"' "$odd/verify.json" || fail "verify left no result"
+  grep -q '"data_pairs"' "$odd/audit.json" || fail "audit left no result on the data"
+}
+
+test_more_shards_than_array_tasks() {
+  local -x DUALGRAPH_SITE="$odd site.sh"
+  local merge job=(shards 5 "${small[0]}" "$odd merged.h5" "${small[@]:1}")
+  echo 'max_array_tasks=3 partition=other scratch=.' > "$DUALGRAPH_SITE"
+  merge=$(submit --merge-ntasks=2 "${job[@]}")
+  expect_end "$merge" COMPLETED
+  expect "$merge" NumTasks 2
+  expect "$merge" Partition other
+  expect_same_graph small.h5 "$odd merged.h5"
+
+  expect_refusal 'earlier submission' "${job[@]}"
+  expect_refusal 'same arguments' --resume "${job[@]}" --edges none
+  rm "$odd merged.h5" "$odd merged.h5.shards/4-of-5.h5"
+  touch before
+  expect_end "$(submit --resume "${job[@]}")" COMPLETED
+  expect_same_graph small.h5 "$odd merged.h5"
+  [[ before -nt "$odd merged.h5.shards/1-of-5.h5" ]] || fail "a finished shard was built again"
+}
+
+test_requeue() {
+  local job
+  job=$(submit --ntasks=2 resumable "${large[0]}" "$odd resumed.h5" "${large[@]:1}")
+  interrupt "$job"
+  [[ ! -e "$odd resumed.h5" && -d "$odd resumed.h5.checkpoint" ]] || fail "nothing was saved"
+  expect_end "$job" COMPLETED
+  expect "$job" Restarts 1
+  expect_same_graph large.h5 "$odd resumed.h5"
+}
+
+test_requeue_of_one_array_task_under_mpirun() {
+  local -x DUALGRAPH_SITE=mpirun.sh
+  local merge array
+  echo 'launcher=(mpirun --bind-to none)' > "$DUALGRAPH_SITE"
+  merge=$(submit --ntasks=2 shards 2 "${large[0]}" array.h5 "${large[@]:1}" 2> submitted)
+  array=$(tr -dc 0-9 < submitted)
+  interrupt "${array}_1"
+  expect_end "$merge" COMPLETED
+  expect "${array}_0" Restarts 0
+  expect "${array}_1" Restarts 1
+  expect_same_graph large.h5 array.h5
+}
+
+test_cancelled_job_stays_cancelled() {
+  local job
+  job=$(submit resumable "${large[0]}" cancelled.h5 "${large[@]:1}")
+  await "job $job to search" is_searching "$job" "dualgraph-$job.log"
+  scancel "$job"
+  await "job $job to stop" has_left_node "$job"
+  expect "$job" JobState CANCELLED
+}
+
+test_bad_input() {
+  local job merge
+  expect_refusal 'no kind of job' --ntasks 2 run info small.h5
+  expect_refusal 'number of shards' shards 0 "${small[0]}" bad.h5
+  expect_refusal 'operands before' resumable "${small[0]}" -o bad.h5
+  expect_refusal 'refuses the merge' --merge-partition=absent shards 2 "${small[0]}" bad.h5
+  job=$(submit resumable absent.npz bad.h5)
+  merge=$(submit shards 1 absent.npz bad.h5)
+  expect_end "$job" FAILED
+  expect "$job" ExitCode 2:0
+  expect_end "$merge" CANCELLED
+}
+
+((EUID == 0)) || skip root
+PATH=$PATH:/usr/sbin
+for tool in munged mungekey slurmctld slurmd sbatch h5diff ss; do
+  command -v "$tool" > /dev/null || skip "$tool: run tools/setup.sh slurm"
+done
+[[ -x $program ]] || fail "there is no program $program: run tools/build.sh"
+
+export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_mpi_yield_when_idle=1
+export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_oob_tcp_if_include=lo
+unset DUALGRAPH_SITE
+# Not under TMPDIR: a socket's path must be short, and munged checks the folders above it.
+scratch=$(mktemp -d /tmp/dualgraph-slurm.XXXXXX)
+trap finish EXIT
+start_cluster "$scratch"
+
+# shellcheck disable=SC2016  # All of this must reach the program as it is.
+odd='a b,%j "c" '\''$HOME `d` *'
+copy="$scratch/$odd"
+mkdir -p "$copy/build"
+cp -r "$root/jobs" "$copy"
+ln -s "$program" "$copy/build/dualgraph"
+cd "$copy"
+cp "$root/tests/data/bench/fashion-196-7-7-10.npz" "$odd network.npz"
+small=("$odd network.npz" --box 0:1)
+large=("$root/tests/data/bench/emnist-196-11-11-15.npz" --box 0:1)
+"$program" build "${small[@]}" -o small.h5 --quiet > /dev/null
+"$program" build "${large[@]}" -o large.h5 --quiet > /dev/null
+
+tests=("${@:2}")
+((${#tests[@]} > 0)) || mapfile -t tests < <(compgen -A function test_)
+for test in "${tests[@]}"; do
+  "$test"
+  echo "passed: $test ($SECONDS s)"
+done
