@@ -41,6 +41,7 @@ struct BuildOptions : ProblemOptions {
   Method method = Method::automatic;
   bool count_only = false;
   bool witnesses = false;    ///< store a point well inside each region
+  bool force = false;        ///< start even a job that plainly cannot finish
   std::string command_line;  ///< recorded in the file
   /// Called on rank 0, several times a second. If it throws, the job ends on every rank.
   std::function<void(const Progress&)> on_progress;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analysis/outlook.hpp"
 #include "analysis/parallel_search.hpp"
 #include "analysis/stopwatch.hpp"
 #include "analysis/write_graph.hpp"
@@ -12,9 +13,12 @@
 namespace dualgraph {
 namespace {
 
-std::unique_ptr<RegionSearch> search_for(const BuildOptions& options, const Network& network,
-                                         const Domain& domain) {
+std::unique_ptr<RegionSearch> search_for(const BuildOptions& options, const Problem& problem) {
+  const auto& [network, domain] = problem;
   check_has_regions(network);
+  if (!options.force) {
+    refuse_if_hopeless(problem);
+  }
   const Wanted wanted =
       options.edges == EdgeMode::exact ? Wanted::regions_and_neighbours : Wanted::regions;
   return options.method == Method::reference ? make_reference_search(network, domain, wanted)
@@ -53,8 +57,7 @@ class BuildJob {
       writer_.emplace(ranks, options.output, problem_.network, problem_.domain,
                       input_files(options));
     }
-    search_ =
-        ranks.together([&] { return search_for(options, problem_.network, problem_.domain); });
+    search_ = ranks.together([&] { return search_for(options, problem_); });
     summary_.inputs = problem_.network.inputs();
     summary_.neurons = problem_.network.neurons();
     summary_.domain = describe(problem_.domain);
@@ -77,9 +80,8 @@ class BuildJob {
 
  private:
   void find_regions(RegionStore* store) {
-    const SearchEffort effort = search_in_parallel(
-        ranks_, *search_, store,
-        [&](const Tally& total) { show(Phase::search, total.count, total.share); });
+    const SearchEffort effort = search_in_parallel(ranks_, *search_, store,
+                                                   [&](const Tally& total) { show_search(total); });
     search_.reset();
     add_up(ranks_.gather(effort), summary_);
     if (summary_.regions == 0) {
@@ -130,6 +132,13 @@ class BuildJob {
     return summary_;
   }
 
+  void show_search(const Tally& total) {
+    const double seconds = phase_watch_.seconds();
+    const double own_rate = static_cast<double>(total.count) / ranks_.size() / seconds;
+    show(Phase::search, total.count,
+         share_guess_.share(total.count, seconds, own_rate, total.share));
+  }
+
   void show(Phase phase, std::uint64_t regions, double share) const {
     if (options_.on_progress) {
       options_.on_progress({phase, regions, phase_watch_.seconds(), std::min(share, 1.0)});
@@ -141,6 +150,7 @@ class BuildJob {
   const BuildOptions& options_;
   const Communicator& ranks_;
   Problem problem_;
+  ShareGuess share_guess_{problem_, 1};
   std::optional<GraphWriter> writer_;
   std::unique_ptr<RegionSearch> search_;
   BuildSummary summary_;

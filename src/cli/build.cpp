@@ -24,6 +24,7 @@ BuildOptions build_options(const Context& context) {
   options.count_only = arguments.flag("count-only");
   options.output = options.count_only ? "" : arguments.required("output");
   options.witnesses = arguments.flag("witnesses");
+  options.force = arguments.flag("force");
   options.edges = arguments.choice<EdgeMode>("edges", edge_mode_names);
   options.method = arguments.choice<Method>("method", method_names);
   options.command_line = context.command_line;
@@ -109,6 +110,7 @@ Command build_command() {
                {"edges", "MODE", "exact (default), hamming (one bit apart) or none"},
                {"method", "METHOD", "auto (default), or reference (the paper's; floating point)"},
                {"witnesses", "", "store a point well inside each region"},
+               {"force", "", "start even a job that plainly cannot finish"},
                {"count-only", "", "count regions and edges, and write no file"}}),
           run_build};
 }

@@ -44,6 +44,7 @@ Command audit_command();
 Command build_command();
 Command compare_command();
 Command distance_command();
+Command estimate_command();
 Command eval_command();
 Command export_command();
 Command generalization_command();

@@ -1,0 +1,35 @@
+// Quick guesses at the size of a build, before it and during it.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "io/problem.hpp"
+
+namespace dualgraph {
+
+/// A number of regions that the graph is estimated to exceed, if that is more than anyone can
+/// build. Takes next to no time for a job that can finish.
+std::optional<double> hopeless_size(const Problem& problem);
+
+/// Throws InputError, with what to try instead, if there is such a number.
+void refuse_if_hopeless(const Problem& problem);
+
+/// How much of a search is done. The search's own guess halves at each fork, which lopsided trees
+/// put far off, so once a job has run for a while it is set against an estimate of the total.
+class ShareGuess {
+ public:
+  /// `part` of the whole graph is this job's. `problem` must outlive this.
+  ShareGuess(const Problem& problem, double part) : problem_(problem), part_(part) {}
+
+  /// `own_rate` is one rank's regions per second, which sets how much estimating it can afford.
+  double share(std::uint64_t regions, double seconds, double own_rate, double first_guess);
+
+ private:
+  const Problem& problem_;
+  double part_;
+  double next_estimate_ = 2;  ///< in seconds
+  std::optional<double> total_;
+};
+
+}  // namespace dualgraph

@@ -1,0 +1,66 @@
+#include "regions/population.hpp"
+
+#include <algorithm>
+#include <random>
+
+namespace dualgraph {
+namespace {
+
+/// Each step replays every prefix, so steps should be long; but all that is thinned away was found
+/// for nothing. Their length adapts to a growth between these.
+constexpr std::size_t least_growth = 2;
+constexpr std::size_t most_growth = 8;
+
+std::optional<std::vector<Prefix>> refine_all(RegionSearch& search,
+                                              const std::vector<Prefix>& cells, std::size_t length,
+                                              std::size_t most) {
+  std::vector<Prefix> parts;
+  for (const Prefix& cell : cells) {
+    auto found = search.refine(cell, length, most - parts.size());
+    if (!found) {
+      return std::nullopt;
+    }
+    std::ranges::move(*found, std::back_inserter(parts));
+  }
+  return parts;
+}
+
+/// Systematic sampling: the cells are in file order, so the survivors are spread over the tree.
+void thin(std::vector<Prefix>& cells, std::size_t size, std::mt19937_64& engine) {
+  const std::size_t offset = engine() % cells.size();
+  std::vector<Prefix> kept;
+  kept.reserve(size);
+  for (std::size_t index = 0; index < size; ++index) {
+    kept.push_back(std::move(cells[(index * cells.size() + offset) / size]));
+  }
+  cells = std::move(kept);
+}
+
+}  // namespace
+
+Population grow_population(RegionSearch& search, std::size_t neurons,
+                           const PopulationOptions& options) {
+  std::mt19937_64 engine(options.seed);
+  Population population{.sample = {{.signs = SignVector(words_for(neurons))}}};
+  std::vector<Prefix>& cells = population.sample;
+  for (std::size_t length = 0, step = 2;
+       length < neurons && population.regions <= options.enough;) {
+    step = std::min(step, neurons - length);
+    auto parts = refine_all(search, cells, length + step, most_growth * options.size);
+    if (!parts) {
+      step /= 2;
+      continue;
+    }
+    length += step;
+    step *= parts->size() < least_growth * std::max(cells.size(), options.size) ? 2 : 1;
+    population.regions =
+        population.regions * static_cast<double>(parts->size()) / static_cast<double>(cells.size());
+    cells = std::move(*parts);
+    if (cells.size() > options.size) {
+      thin(cells, options.size, engine);
+    }
+  }
+  return population;
+}
+
+}  // namespace dualgraph
