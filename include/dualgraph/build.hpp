@@ -35,10 +35,19 @@ struct Progress {
   double share = 0;           ///< of the phase that is done, from 0 to 1; a guess while searching
 };
 
+/// One of `count` shares of a job, from 0.
+struct Shard {
+  std::size_t index = 0;
+  std::size_t count = 1;
+
+  bool operator==(const Shard&) const = default;
+};
+
 struct BuildOptions : ProblemOptions {
   std::filesystem::path output;  ///< not used with `count_only`
   EdgeMode edges = EdgeMode::exact;
   Method method = Method::automatic;
+  std::optional<Shard> shard;  ///< find only its regions, for `dualgraph merge`
   bool count_only = false;
   bool witnesses = false;    ///< store a point well inside each region
   bool force = false;        ///< start even a job that plainly cannot finish
@@ -62,8 +71,8 @@ struct BuildSummary {
   std::string domain;  ///< one line for people
 
   std::uint64_t regions = 0;
-  std::optional<std::uint64_t> edges;      ///< absent with EdgeMode::none
-  std::optional<double> mean_degree;       ///< 2E / V
+  std::optional<std::uint64_t> edges;      ///< absent with EdgeMode::none, and a shard's if hamming
+  std::optional<double> mean_degree;       ///< 2E / V; absent for a shard
   std::optional<double> degree_deviation;  ///< absent where the edges were only counted
   std::uint64_t exact_decisions = 0;       ///< those that floating point could not prove
 

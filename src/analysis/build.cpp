@@ -4,6 +4,8 @@
 
 #include "analysis/outlook.hpp"
 #include "analysis/parallel_search.hpp"
+#include "analysis/shard/split.hpp"
+#include "analysis/shard/write_shard.hpp"
 #include "analysis/stopwatch.hpp"
 #include "analysis/write_graph.hpp"
 #include "graph/hamming.hpp"
@@ -58,6 +60,10 @@ class BuildJob {
                       input_files(options));
     }
     search_ = ranks.together([&] { return search_for(options, problem_); });
+    if (const std::optional<Shard> shard = options.shard) {
+      split_ = ranks.together(
+          [&] { return narrow_to_shard(search_, problem_.network.neurons(), *shard); });
+    }
     summary_.inputs = problem_.network.inputs();
     summary_.neurons = problem_.network.neurons();
     summary_.domain = describe(problem_.domain);
@@ -65,7 +71,7 @@ class BuildJob {
   }
 
   BuildSummary run() {
-    if (options_.count_only && options_.edges != EdgeMode::hamming) {
+    if (options_.count_only && !joins_hamming_pairs()) {
       find_regions(nullptr);
     } else {
       RegionStore store(problem_.network.neurons());
@@ -79,12 +85,17 @@ class BuildJob {
   }
 
  private:
+  /// A shard leaves that to the merge, which has both ends.
+  [[nodiscard]] bool joins_hamming_pairs() const {
+    return options_.edges == EdgeMode::hamming && !options_.shard;
+  }
+
   void find_regions(RegionStore* store) {
     const SearchEffort effort = search_in_parallel(ranks_, *search_, store,
                                                    [&](const Tally& total) { show_search(total); });
     search_.reset();
     add_up(ranks_.gather(effort), summary_);
-    if (summary_.regions == 0) {
+    if (summary_.regions == 0 && !options_.shard) {
       throw Error("the search found no region");
     }
     summary_.seconds.search = phase_watch_.lap();
@@ -92,7 +103,7 @@ class BuildJob {
 
   DistributedGraph connect(RegionStore store) {
     DistributedGraph graph(ranks_, std::move(store));
-    if (options_.edges == EdgeMode::hamming) {
+    if (joins_hamming_pairs()) {
       graph = DistributedGraph(ranks_, find_hamming_neighbours(graph));
     }
     summary_.edges = graph.edges();
@@ -101,18 +112,25 @@ class BuildJob {
   }
 
   void write(const DistributedGraph& graph) {
-    writer_->begin({.regions = graph.regions(),
-                    .edges = graph.edges(),
-                    .edge_mode = options_.edges,
-                    .command_line = options_.command_line,
-                    .has_witnesses = options_.witnesses});
+    const GraphHeader header{.regions = graph.regions(),
+                             .edges = options_.shard ? 0 : graph.edges(),
+                             .edge_mode = options_.edges,
+                             .complete = !options_.shard,
+                             .command_line = options_.command_line,
+                             .has_witnesses = options_.witnesses,
+                             .shard = options_.shard};
     const auto witnesses = ranks_.together([&] {
       return options_.witnesses ? std::make_unique<WitnessFinder>(problem_.network, problem_.domain)
                                 : nullptr;
     });
-    const WriteReport report = write_graph(graph, *writer_, witnesses.get(), [&](double share) {
-      show(Phase::write, graph.regions(), share);
-    });
+    const auto show_share = [&](double share) { show(Phase::write, graph.regions(), share); };
+    WriteReport report;
+    if (options_.shard) {
+      write_shard(graph, *writer_, header, {options_.method, split_}, witnesses.get(), show_share);
+    } else {
+      writer_->begin(header);
+      report = write_graph(graph, *writer_, witnesses.get(), show_share);
+    }
     writer_->commit();
     summary_.degree_deviation = report.degree_deviation;
     summary_.seconds.resolve += report.resolve_seconds;
@@ -120,8 +138,10 @@ class BuildJob {
   }
 
   BuildSummary finish() {
-    if (options_.edges == EdgeMode::none) {
+    if (options_.edges != EdgeMode::exact && !joins_hamming_pairs()) {
       summary_.edges.reset();
+    }
+    if (options_.edges == EdgeMode::none || options_.shard) {
       summary_.degree_deviation.reset();
     } else {
       summary_.mean_degree =
@@ -150,9 +170,11 @@ class BuildJob {
   const BuildOptions& options_;
   const Communicator& ranks_;
   Problem problem_;
-  ShareGuess share_guess_{problem_, 1};
+  ShareGuess share_guess_{problem_,
+                          1 / static_cast<double>(options_.shard.value_or(Shard()).count)};
   std::optional<GraphWriter> writer_;
   std::unique_ptr<RegionSearch> search_;
+  std::uint64_t split_ = 0;  ///< of a shard
   BuildSummary summary_;
 };
 

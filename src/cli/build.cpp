@@ -8,6 +8,7 @@
 #include "cli/problem_options.hpp"
 #include "cli/progress_line.hpp"
 #include "cli/report.hpp"
+#include "cli/shard_option.hpp"
 #include "cli/wording.hpp"
 #include "io/graph_header.hpp"
 #include "parallel/communicator.hpp"
@@ -27,6 +28,7 @@ BuildOptions build_options(const Context& context) {
   options.force = arguments.flag("force");
   options.edges = arguments.choice<EdgeMode>("edges", edge_mode_names);
   options.method = arguments.choice<Method>("method", method_names);
+  options.shard = shard_option(arguments);
   options.command_line = context.command_line;
   return options;
 }
@@ -90,6 +92,7 @@ Report run_build(const Context& context) {
   report.show("neurons", summary.neurons);
   report.show("domain", summary.domain);
   report.show("method", std::string(method_names[static_cast<std::size_t>(options.method)]));
+  report_shard(report, options.shard);
   report_graph(report, summary, options.edges);
   report_time(report, summary.seconds);
   report_ranks(report, summary);
@@ -109,6 +112,7 @@ Command build_command() {
               {{"output", "GRAPH.h5", "the graph file to write", 'o'},
                {"edges", "MODE", "exact (default), hamming (one bit apart) or none"},
                {"method", "METHOD", "auto (default), or reference (the paper's; floating point)"},
+               {"shard", "I/N", "do share I of N (from 0), for merge to join"},
                {"witnesses", "", "store a point well inside each region"},
                {"force", "", "start even a job that plainly cannot finish"},
                {"count-only", "", "count regions and edges, and write no file"}}),

@@ -49,6 +49,7 @@ Command eval_command();
 Command export_command();
 Command generalization_command();
 Command info_command();
+Command merge_command();
 Command occupancy_command();
 Command verify_command();
 

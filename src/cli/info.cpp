@@ -4,6 +4,7 @@
 #include "cli/problem_options.hpp"
 #include "cli/report.hpp"
 #include "cli/result_info.hpp"
+#include "cli/shard_option.hpp"
 #include "cli/wording.hpp"
 #include "io/array.hpp"
 #include "io/graph_reader.hpp"
@@ -37,13 +38,14 @@ void report_network(Report& report, const Network& network) {
 
 void report_graph_file(Report& report, const GraphReader& graph) {
   const GraphHeader& header = graph.header();
-  const bool has_edges = header.edge_mode != EdgeMode::none;
+  const bool has_edges = header.edge_mode != EdgeMode::none && !header.shard;
   report.show("regions", header.regions);
   report.set("edges", has_edges ? header.edges : Report::Value());
   report.line("edges", has_edges ? with_commas(header.edges) : "not computed");
   report.show("edge_mode", std::string(name_of(header.edge_mode)));
   report.set("complete", header.complete);
   report.line("complete", header.complete ? "yes" : "no");
+  report_shard(report, header.shard);
   report.show("domain", describe(graph.domain()));
   report_network(report, graph.network());
   report.show("program_version", graph.program_version());

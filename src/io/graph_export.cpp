@@ -130,6 +130,9 @@ ExportFormat export_format(const std::filesystem::path& output, bool regions) {
 void export_graph(const std::filesystem::path& graph, const std::filesystem::path& output,
                   ExportFormat format) {
   const GraphReader reader(graph);
+  if (reader.header().shard) {
+    throw InputError(fmt::format("{}: is a shard; merge the shards first", graph.string()));
+  }
   if (reader.header().edge_mode == EdgeMode::none && format != ExportFormat::region_csv) {
     throw InputError(fmt::format("{}: was built with --edges none; only --regions can be exported",
                                  graph.string()));

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -28,9 +29,13 @@ struct GraphHeader {
   bool complete = true;  ///< false for a shard or a neighbourhood
   std::string command_line;
   bool has_witnesses = false;
+  std::optional<Shard> shard = std::nullopt;
 
   bool operator==(const GraphHeader&) const = default;
 };
+
+/// Throws InputError if there is no such shard.
+void check_shard(Shard shard);
 
 /// Whether /edges/pairs has 64 bits.
 constexpr bool needs_wide_ids(std::uint64_t regions) {

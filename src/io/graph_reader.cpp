@@ -33,6 +33,15 @@ EdgeMode load_edge_mode(const hdf5::Group& file) {
   return static_cast<EdgeMode>(found - edge_mode_names.begin());
 }
 
+std::optional<Shard> load_shard(const hdf5::Group& file) {
+  if (!file.has_attribute("shard")) {
+    return std::nullopt;
+  }
+  const Shard shard{file.count("shard"), file.count("shards")};
+  check_shard(shard);
+  return shard;
+}
+
 void require_shape(const hdf5::Dataset& dataset, const Shape& shape) {
   if (dataset.shape() != shape) {
     throw InputError(fmt::format("{} has the shape {}, not {}", dataset.path(),
@@ -49,7 +58,8 @@ GraphHeader load_header(const hdf5::Group& file, const Network& network) {
                      .edge_mode = load_edge_mode(file),
                      .complete = file.count("complete") != 0,
                      .command_line = file.text("command_line"),
-                     .has_witnesses = file.group("regions").has("witness")};
+                     .has_witnesses = file.group("regions").has("witness"),
+                     .shard = load_shard(file)};
   if (patterns.count("neurons") != neurons) {
     throw InputError("the regions and the network differ in their number of neurons");
   }

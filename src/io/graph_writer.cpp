@@ -18,6 +18,10 @@ void store_header(const hdf5::Group& file, const GraphHeader& header) {
   file.set_count("complete", header.complete ? 1 : 0);
   file.set_text("program_version", DUALGRAPH_VERSION);
   file.set_text("command_line", header.command_line);
+  if (header.shard) {
+    file.set_count("shard", header.shard->index);
+    file.set_count("shards", header.shard->count);
+  }
 }
 
 void lay_out_regions(const hdf5::Group& group, const GraphHeader& header, const Network& network) {
@@ -68,7 +72,8 @@ GraphWriter::GraphWriter(const Communicator& ranks, const std::filesystem::path&
 
 GraphWriter::~GraphWriter() = default;
 
-void GraphWriter::begin(const GraphHeader& header) {
+void GraphWriter::begin(const GraphHeader& header, std::uint64_t appendix_bytes,
+                        const std::function<void(const hdf5::Group&)>& lay_out_appendix) {
   state_->header = header;
   const std::uint64_t edge_bytes = needs_wide_ids(header.regions) ? 2 * 8 + 4 : 2 * 4 + 4;
   const std::uint64_t region_bytes =
@@ -76,13 +81,16 @@ void GraphWriter::begin(const GraphHeader& header) {
       (header.has_witnesses ? sizeof(double) * state_->network.inputs() : 0);
   const std::uint64_t bytes = header.regions * region_bytes + header.edges * edge_bytes +
                               stored_bytes(state_->network, state_->domain);
-  state_->file.lay_out(bytes, [&](const hdf5::Group& file) {
+  state_->file.lay_out(bytes + appendix_bytes, [&](const hdf5::Group& file) {
     store_header(file, header);
     store_network(file.add_group("network"), state_->network);
     store_domain(file.add_group("domain"), state_->domain);
     file.group("domain").write("centre", domain_centre(state_->domain));
     lay_out_regions(file.add_group("regions"), header, state_->network);
     lay_out_edges(file.add_group("edges"), header);
+    if (lay_out_appendix) {
+      lay_out_appendix(file);
+    }
   });
 }
 
@@ -107,6 +115,11 @@ void GraphWriter::write_edges(std::span<const RowRange> ranges,
                               std::span<const std::uint64_t> pairs,
                               std::span<const std::int32_t> neurons) {
   state_->write_edges(ranges, pairs, neurons);
+}
+
+void GraphWriter::write_appendix(const std::string& dataset, std::span<const RowRange> ranges,
+                                 hdf5::Values values) {
+  state_->file.write(dataset, ranges, values);
 }
 
 void GraphWriter::commit() {

@@ -2,12 +2,14 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <span>
 #include <vector>
 
 #include "core/row_range.hpp"
 #include "io/graph_header.hpp"
+#include "io/hdf5.hpp"
 #include "network/domain.hpp"
 #include "network/network.hpp"
 
@@ -26,7 +28,9 @@ class GraphWriter {
   ~GraphWriter();
 
   /// Once, when the totals are known. Throws Error if the disk has no room for them.
-  void begin(const GraphHeader& header);
+  /// `lay_out_appendix` may add datasets of `appendix_bytes` to the root.
+  void begin(const GraphHeader& header, std::uint64_t appendix_bytes = 0,
+             const std::function<void(const hdf5::Group&)>& lay_out_appendix = {});
 
   /// One round: this rank's ranges, disjoint and ascending, with their rows one after the other.
   /// A rank may have none. A row is bytes_for(neurons) bytes.
@@ -41,6 +45,10 @@ class GraphWriter {
                    std::span<const std::int32_t> neurons);
   void write_edges(std::span<const RowRange> ranges, std::span<const std::uint64_t> pairs,
                    std::span<const std::int32_t> neurons);
+
+  /// Likewise, for a dataset of the appendix.
+  void write_appendix(const std::string& dataset, std::span<const RowRange> ranges,
+                      hdf5::Values values);
 
   /// Gives the file its name. Throws Error if the rows written do not add up to the totals.
   void commit();

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "io/graph_header.hpp"
+
+namespace dualgraph {
+
+class Communicator;
+
+struct MergeOptions {
+  std::vector<std::filesystem::path> shards;  ///< in any order
+  std::filesystem::path output;
+  std::string command_line;
+  std::function<void(const Progress&)> on_progress;  ///< as for `build`
+};
+
+/// Collective. Writes the graph that `build` gives without shards, and returns its header. Throws
+/// InputError, naming the shard, if one is missing, repeated, damaged or of another job.
+GraphHeader merge_shards(const MergeOptions& options, const Communicator& ranks);
+
+}  // namespace dualgraph

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <span>
+#include <vector>
+
+#include "io/graph_reader.hpp"
+#include "io/input_file.hpp"
+#include "io/shard_file.hpp"
+#include "parallel/communicator.hpp"
+
+namespace dualgraph {
+
+struct FiledRun {
+  std::size_t file = 0;
+  ShardRun run;
+};
+
+/// Collective. The runs of all files, file by file. Throws InputError unless these are all the
+/// shards of one job, once each. `first` has read the first of them.
+std::vector<FiledRun> survey_shards(const Communicator& ranks, const GraphReader& first,
+                                    std::span<const std::filesystem::path> files);
+
+/// Runs a step that reads a shard, and blames the file for its failure.
+template <class Read>
+auto about_shard(const std::filesystem::path& file, const Read& read) {
+  return about(file.string() + ": is unfinished or damaged", read);
+}
+
+}  // namespace dualgraph

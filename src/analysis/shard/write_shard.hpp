@@ -1,0 +1,18 @@
+#pragma once
+
+#include <functional>
+
+#include "geometry/witness/witness.hpp"
+#include "graph/distributed_graph.hpp"
+#include "io/graph_writer.hpp"
+#include "io/shard_file.hpp"
+
+namespace dualgraph {
+
+/// Collective. Begins the file and writes all its rows, as write_graph does, but leaves the far
+/// ends of the edges as patterns. `witnesses` is null unless the header has them.
+void write_shard(const DistributedGraph& graph, GraphWriter& writer, const GraphHeader& header,
+                 ShardOrigin origin, WitnessFinder* witnesses,
+                 const std::function<void(double)>& show_progress);
+
+}  // namespace dualgraph
