@@ -72,7 +72,7 @@ expect_same_graph() {
 # Usage: is_searching JOB LOG
 is_searching() {
   ! has_ended "$1" || fail "job $1 ended before it could be signalled"
-  grep -qsE '[1-9][0-9,]* regions' "$2"
+  grep -qs 'found [1-9]' "$2"
 }
 
 has_left_node() {
@@ -87,6 +87,11 @@ interrupt() {
   expect "$1" JobState PENDING
   # Slurm would hold it for two minutes, and refuses a start in the second of the last run's end.
   scontrol update JobId="$1" StartTime=now+2
+}
+
+expect_resumed() {
+  expect "$1" Restarts 1
+  grep -q 'resuming with [1-9]' "dualgraph-$1.log" || fail "job $1 did not resume its saved work"
 }
 
 test_one_job_and_its_analyses() {
@@ -128,9 +133,8 @@ test_requeue() {
   local job
   job=$(submit --ntasks=2 resumable "${large[0]}" "$odd resumed.h5" "${large[@]:1}")
   interrupt "$job"
-  [[ ! -e "$odd resumed.h5" && -d "$odd resumed.h5.checkpoint" ]] || fail "nothing was saved"
   expect_end "$job" COMPLETED
-  expect "$job" Restarts 1
+  expect_resumed "$job"
   expect_same_graph large.h5 "$odd resumed.h5"
 }
 
@@ -143,7 +147,7 @@ test_requeue_of_one_array_task_under_mpirun() {
   interrupt "${array}_1"
   expect_end "$merge" COMPLETED
   expect "${array}_0" Restarts 0
-  expect "${array}_1" Restarts 1
+  expect_resumed "${array}_1"
   expect_same_graph large.h5 array.h5
 }
 
