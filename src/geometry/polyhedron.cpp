@@ -95,6 +95,8 @@ void Polyhedron::push(Wall wall) {
   Fork& fork = fork_at(wall.neuron);
   const State& parent = current();
   State& state = fork.side(wall.active);
+  fork.push_number = ++pushes_;
+  fork.shielding_push = 0;
   walls_.push_back(wall);
   if (forks_.size() == walls_.size()) {
     add_fork();
@@ -136,7 +138,26 @@ void Polyhedron::follow(std::span<const Wall> walls) {
   }
 }
 
+bool Polyhedron::is_shielded(const Fork& fork) const {
+  return fork.shielding_wall < walls_.size() &&
+         forks_[fork.shielding_wall]->push_number == fork.shielding_push;
+}
+
+/// The multipliers that refuted a facet do so again in every cell that has all their rows.
+void Polyhedron::note_shield(std::size_t wall) {
+  std::size_t deepest = walls_.size() - 1;
+  while (deepest > wall && forks_[deepest]->column == 0 &&
+         multipliers_[forks_[deepest]->row] == 0) {
+    --deepest;
+  }
+  forks_[wall]->shielding_wall = deepest;
+  forks_[wall]->shielding_push = forks_[deepest]->push_number;
+}
+
 bool Polyhedron::is_facet(std::size_t wall) {
+  if (is_shielded(*forks_[wall])) {
+    return false;
+  }
   const std::size_t column = forks_[wall]->column;
   const std::size_t row = forks_[wall]->row;
   State& state = current();
@@ -155,8 +176,12 @@ bool Polyhedron::is_facet(std::size_t wall) {
     column != 0 ? constraints_.negate_column(column) : constraints_.negate_row(row);
   };
   reverse_wall();
+  const std::uint64_t exact_before = exact_decisions_;
   const Proof proof = decide(trial_);
   reverse_wall();
+  if (proof != Proof::has_interior && exact_decisions_ == exact_before) {
+    note_shield(wall);
+  }
   return proof == Proof::has_interior;
 }
 

@@ -57,6 +57,10 @@ class Polyhedron {
     bool row_faces_active = true;
     int sign_at_point = 0;  ///< the parent's point
     std::array<State, 2> sides;
+    std::uint64_t push_number = 0;  ///< of the wall that is here now
+    /// That wall is no facet for as long as this deeper one stays.
+    std::size_t shielding_wall = 0;
+    std::uint64_t shielding_push = 0;
 
     State& side(bool active) { return sides[active ? 1 : 0]; }
   };
@@ -74,6 +78,8 @@ class Polyhedron {
   Fork& fork_at(std::size_t neuron);
   void add_fork();
   void add_row(Fork& fork, bool active);
+  [[nodiscard]] bool is_shielded(const Fork& fork) const;
+  void note_shield(std::size_t wall);
 
   /// These three are about `constraints_` and `walls_` as they stand.
   Proof decide(State& state);
@@ -93,6 +99,7 @@ class Polyhedron {
   simd::Array<double> combination_;
   simd::Array<double> multipliers_;
   bool has_multipliers_ = false;
+  std::uint64_t pushes_ = 0;
   std::uint64_t exact_decisions_ = 0;
 };
 

@@ -78,7 +78,7 @@ std::string describe(const Shape& shape) {
 }
 
 std::vector<std::size_t> positions(std::size_t count, std::size_t first) {
-  std::vector<std::size_t> all(checked_size({count}, most_tensor_values));
+  std::vector<std::size_t> all(checked_size({count}, most_computed_values));
   std::iota(all.begin(), all.end(), first);
   return all;
 }
@@ -109,6 +109,7 @@ Selection along_axis(const Shape& shape, std::size_t axis, std::span<const std::
   const Shape strides = strides_of(shape);
   Shape result = shape;
   result[axis] = taken.size();
+  checked_size(result, std::max(size_of(shape), most_computed_values));
   return selection_by_offsets(result, [&](std::size_t each, std::size_t position) {
     const std::size_t source = each == axis ? taken[position] : position;
     return source == Selection::zero ? source : source * strides[each];

@@ -25,13 +25,13 @@ std::optional<std::vector<Prefix>> refine_all(RegionSearch& search,
   return parts;
 }
 
-/// Systematic sampling: the cells are in file order, so the survivors are spread over the tree.
+/// One cell from each stretch of the file order, so that the survivors are spread over the tree.
+/// A fixed stride would not do: after a few full layers it picks the same last bits every time.
 void thin(std::vector<Prefix>& cells, std::size_t size, std::mt19937_64& engine) {
-  const std::size_t offset = engine() % cells.size();
   std::vector<Prefix> kept;
   kept.reserve(size);
   for (std::size_t index = 0; index < size; ++index) {
-    kept.push_back(std::move(cells[(index * cells.size() + offset) / size]));
+    kept.push_back(cells[(index * cells.size() + engine() % cells.size()) / size]);
   }
   cells = std::move(kept);
 }

@@ -187,6 +187,7 @@ TEST_F(OnnxTest, RefusesByOperatorAndNode) {
   refused("y = Softmax<axis=0>(x)", "single value");
   refused("q = Div(b,w) y = MatMul(x,q)", "exact");
   expect_refusal(model("1,1000000,1000000", "", "y = Relu(x)"), "limit");
+  expect_refusal(model("1,4,4", "int64[6] p = {0,0,0,0,0,4000000}", "y = Pad(x,p)"), "limit");
   expect_refusal(model("N,M", "", "y = Relu(x)"), "no fixed shape");
 }
 
