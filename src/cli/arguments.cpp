@@ -7,6 +7,7 @@
 #include <boost/program_options/options_description.hpp>
 #include <boost/program_options/parsers.hpp>
 #include <charconv>
+#include <filesystem>
 
 #include "cli/config_file.hpp"
 #include "core/text.hpp"
@@ -94,6 +95,10 @@ Arguments::Arguments(const Command& command, std::span<const std::string> words)
   }
   if (const auto file = text("config"); file && !flag("help")) {
     settings_.merge(read_config_file(*file, command));
+    const std::string output = text("output").value_or("");
+    if (std::error_code absent; std::filesystem::equivalent(output, *file, absent)) {
+      throw InputError(fmt::format("cannot write {}: it is the config file of this job", output));
+    }
   }
 }
 

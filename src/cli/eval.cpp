@@ -7,6 +7,7 @@
 #include "cli/problem_options.hpp"
 #include "cli/report.hpp"
 #include "cli/wording.hpp"
+#include "dualgraph/error.hpp"
 #include "io/problem.hpp"
 #include "io/result_file.hpp"
 #include "parallel/communicator.hpp"
@@ -26,6 +27,25 @@ void report_accuracy(Report& report, std::optional<std::uint64_t> correct, std::
   }
 }
 
+/// The network has values outside its file's domain too, so only the user's own is enforced.
+void check_points(const Communicator& ranks, const DataSet& data, const Domain& domain,
+                  const ProblemOptions& options) {
+  if (domain == Domain::unbounded(data.inputs())) {
+    return;
+  }
+  try {
+    ranks.together([&] { data.require_inside(domain, own_rows(ranks, data.size())); });
+  } catch (const InputError& error) {
+    if (options.box || options.domain_file) {
+      throw;
+    }
+    if (ranks.is_root()) {
+      show_notice(fmt::format("{} (the domain is that of {}; is the data in the same raw units?)",
+                              error.what(), options.network.string()));
+    }
+  }
+}
+
 Report run_eval(const Context& context) {
   Stopwatch watch;
   const Communicator& ranks = context.ranks;
@@ -33,9 +53,7 @@ Report run_eval(const Context& context) {
   const std::string output = context.arguments.required("output");
   const Problem problem = load_problem(ranks, options);
   const DataSet data = load_data(context, "data", problem.network);
-  if (options.box || options.domain_file) {
-    ranks.together([&] { data.require_inside(problem.domain, own_rows(ranks, data.size())); });
-  }
+  check_points(ranks, data, problem.domain, options);
   std::vector<std::filesystem::path> inputs = input_files(options);
   inputs.insert(inputs.end(), data.files().begin(), data.files().end());
   ResultFile file(ranks, output, inputs);
@@ -43,6 +61,7 @@ Report run_eval(const Context& context) {
 
   Report report;
   report.show("network", options.network.string());
+  report.show("domain", describe(problem.domain));
   report.show("data", context.arguments.required("data"));
   report.show("points", data.size());
   report_accuracy(report, correct, data.size());

@@ -49,6 +49,15 @@ void require_shape(const hdf5::Dataset& dataset, const Shape& shape) {
   }
 }
 
+void check_layers(const hdf5::Dataset& patterns, const Network& network) {
+  for (const auto& [name, member] :
+       {std::pair{"layer_widths", &Layer::width}, {"layer_nodes", &Layer::node}}) {
+    if (!std::ranges::equal(patterns.counts(name), network.layers(), {}, {}, member)) {
+      throw InputError(fmt::format("the regions' {} are not those of the network", name));
+    }
+  }
+}
+
 GraphHeader load_header(const hdf5::Group& file, const Network& network) {
   const std::size_t neurons = network.neurons();
   const hdf5::Dataset patterns = file.group("regions").dataset("nsv");
@@ -63,6 +72,7 @@ GraphHeader load_header(const hdf5::Group& file, const Network& network) {
   if (patterns.count("neurons") != neurons) {
     throw InputError("the regions and the network differ in their number of neurons");
   }
+  check_layers(patterns, network);
   require_shape(patterns, {header.regions, bytes_for(neurons)});
   require_shape(pairs, {header.edges, 2});
   require_shape(file.group("edges").dataset("neuron"), {header.edges});

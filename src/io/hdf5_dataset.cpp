@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 
 #include "dualgraph/error.hpp"
@@ -75,6 +76,37 @@ Handle collective_transfer(const Communicator& ranks) {
   return transfer;
 }
 
+void refuse_absent_filters(hid_t dataset) {
+  const Handle creation(H5Dget_create_plist(dataset));
+  for (int index = 0; index < checked(H5Pget_nfilters(creation.get())); ++index) {
+    std::array<char, 32> name{};
+    const H5Z_filter_t filter = checked(H5Pget_filter2(creation.get(), index, nullptr, nullptr,
+                                                       nullptr, name.size(), name.data(), nullptr));
+    if (H5Zfilter_avail(filter) <= 0) {
+      throw Error(fmt::format(
+          "is compressed with the filter '{}' ({}), which this HDF5 library lacks; save it with "
+          "gzip or uncompressed",
+          name.data(), filter));
+    }
+  }
+}
+
+/// Where the cause of a failure is a usual one, names it better than HDF5 does.
+void read_values(hid_t dataset, Type type, hid_t in_memory, hid_t in_file, void* values) {
+  try {
+    checked(
+        H5Dread(dataset, native_type(type), in_memory, in_file, lossless_transfer().get(), values));
+  } catch (const Error&) {
+    const H5T_class_t kind = H5Tget_class(Handle(H5Dget_type(dataset)).get());
+    if (kind != H5T_INTEGER && kind != H5T_FLOAT && kind != H5T_ENUM) {
+      throw Error(fmt::format("holds {}; save it as plain numbers",
+                              kind == H5T_STRING ? "text" : "records or lists"));
+    }
+    refuse_absent_filters(dataset);
+    throw;
+  }
+}
+
 void check_value_count(const Dataset& dataset, std::size_t given, std::size_t wanted) {
   if (given != wanted) {
     throw Error(fmt::format("{} was given {} values for {}", dataset.path(), given, wanted));
@@ -128,15 +160,14 @@ std::size_t Dataset::size_in(std::span<const RowRange> ranges) const {
 
 void Dataset::read_all(Type type, void* values) const {
   if (size_of(shape()) > 0) {
-    checked(H5Dread(id(), native_type(type), H5S_ALL, H5S_ALL, lossless_transfer().get(), values));
+    read_values(id(), type, H5S_ALL, H5S_ALL, values);
   }
 }
 
 void Dataset::read_rows(RowRange rows, Type type, void* values) const {
   if (size_in(std::span(&rows, 1)) > 0) {
     const Selection selection = select_rows(shape(), std::span(&rows, 1));
-    checked(H5Dread(id(), native_type(type), selection.in_memory.get(), selection.in_file.get(),
-                    lossless_transfer().get(), values));
+    read_values(id(), type, selection.in_memory.get(), selection.in_file.get(), values);
   }
 }
 

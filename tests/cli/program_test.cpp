@@ -117,6 +117,17 @@ TEST_F(ProgramTest, EvaluatesDataAlikeAtAnyNumberOfRanks) {
   expect_refusal("eval net.npz points.csv -o points.csv", "cannot write");
 }
 
+TEST_F(ProgramTest, NotesPointsOutsideTheNetworksOwnDomain) {
+  write_file(folder_.path() / "net.json", R"({"layers": [{"weights": [[1]]}], "box": [[0, 1]]})");
+  write_file(folder_.path() / "points.csv", "1\n255\n");
+  const Ending ending = run("eval net.json points.csv -o out.h5 --json", 2);
+  EXPECT_EQ(ending.status, 0);
+  EXPECT_EQ(Json::parse(ending.out)["domain"], json_of("info net.json")["domain"]);
+  EXPECT_PRED_FORMAT2(IsSubstring, "note: points.csv: row 1 lies outside", ending.err);
+  EXPECT_PRED_FORMAT2(IsSubstring, "--scale 1/255", ending.err);
+  EXPECT_EQ(run("eval net.json points.csv -o out.h5 --scale 1/256").err, "");
+}
+
 /// The neurons are x - 4, x - 2, x and -x, and the class is 1 where x > 2.
 ///
 ///   region     0  |  1  |  2  |  3
@@ -240,6 +251,13 @@ TEST_F(ProgramTest, ReadsConfigFilesAsPeopleSaveThem) {
   }
   write_file(folder_.path() / "job.cfg", utf16);
   EXPECT_EQ(json_of("info --config job.cfg")["inputs"], 2);
+}
+
+TEST_F(ProgramTest, KeepsTheConfigFile) {
+  write_file(folder_.path() / "job.cfg", "output = ./job.cfg");
+  expect_refusal("build net.npz --config job.cfg", "is the config file", 2);
+  expect_refusal("export g.h5 --config job.cfg -o job.cfg", "is the config file");
+  EXPECT_EQ(file_contents(folder_.path() / "job.cfg"), "output = ./job.cfg");
 }
 
 TEST_F(ProgramTest, NamesTheBadLineOfAConfigFile) {

@@ -89,6 +89,51 @@ TEST_F(DataSetTest, RefusesWhatItWouldHaveToGuess) {
   expect_refusal("1,1\n1\n", {2}, "line 2 has 1 values");
 }
 
+TEST_F(DataSetTest, RefusesAFirstPointWithMissingValues) {
+  for (const std::string mark : {"NA", "N/A", "?", "null", "None", "-", "#WERT!", "#N/A", "####"}) {
+    const std::string row = mark + "," + mark + ",1\n";
+    expect_refusal("x1,x2,class\n" + row + "1,1,1\n", {2}, ("line 2: '" + mark).c_str());
+    expect_refusal(row + "1,1,1\n", {2}, ("line 1: '" + mark).c_str());
+  }
+  expect_refusal("a,b,class\nNA,NA,cat\n1,1,dog\n", {2}, "line 2: 'NA'");
+  options_.header = HeaderRow::absent;
+  options_.labels = "first";
+  expect_refusal("cat,NA,2\ndog,1,2\n", {2}, "line 1: 'NA'");
+  expect_refusal("Title\ncat,lost,2\ndog,1,2\n", {2}, "line 2: 'lost'");
+}
+
+TEST_F(DataSetTest, NotesASkippedRowThatCouldBeAPoint) {
+  EXPECT_TRUE(read("Title\nNa,Mg\n1,2\n", {2}).notes().empty());
+  for (const char* text : {"a,b,class\nlost,lost,1\n1,2,1\n", "a,b\n-,kg\n1,2\n"}) {
+    const DataSet data = read(text, {2});
+    ASSERT_EQ(data.notes().size(), 1) << text;
+    EXPECT_PRED_FORMAT2(IsSubstring, "line 2 is taken as a heading", data.notes()[0]);
+  }
+}
+
+TEST_F(DataSetTest, FindsAHeaderOfNumbersAndNames) {
+  for (const char* text :
+       {"0,1,label\n5,6,1\n", "class,0,1\n1,5,6\n", ",0,1,y\n0,5,6,1\n", "1,2,target\n5,6,1\n"}) {
+    EXPECT_EQ(points(text, {2}), (Numbers{5, 6})) << text;
+    EXPECT_EQ(read(text, {2}).labels(2), Labels{1}) << text;
+  }
+  options_.ignore = "last";
+  EXPECT_EQ(points("0,1,weight\n5,6,1\n", {2}), (Numbers{5, 6}));
+  EXPECT_EQ(points("1,2,cat\n5,6,dog\n", {2}), (Numbers{1, 2, 5, 6}));
+  expect_refusal("0,1,kind\n5,6,dog\n", {2}, "--header");
+  options_.ignore = "kind";
+  EXPECT_EQ(points("0,1,kind\n5,6,dog\n", {2}), (Numbers{5, 6}));
+}
+
+TEST_F(DataSetTest, KeepsTheNumberOfAClassWithoutPoints) {
+  options_.classes = "cat,dog";
+  const DataSet data = read("a,class\n1,dog\n", {1});
+  EXPECT_EQ(data.labels(2), Labels{1});
+  ASSERT_EQ(data.notes().size(), 1);
+  EXPECT_EQ(data.notes()[0], "no point has the label 'cat'");
+  expect_refusal("a,class\n1,owl\n", {1}, "the first has 'owl'");
+}
+
 TEST_F(DataSetTest, NamesTheLikelyCauseOfAMisfit) {
   expect_refusal("0,255\n", {2}, "--scale 1/255");
   expect_refusal("a,b,y\n0,0,1\n0,0,2\n", {2}, "start at 1");

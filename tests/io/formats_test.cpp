@@ -59,6 +59,18 @@ TEST_F(FormatTest, OrdersAStateDictOrRefusesIt) {
   expect_refused(R"({"0.weight": [[1]], "1.running_mean": [1]})", "batch normalisation");
 }
 
+TEST_F(FormatTest, PlacesAnUnnumberedLayerByItsShape) {
+  const auto last_of = [&](const std::string& text) {
+    return network_in(text).network.nodes().back().name;
+  };
+  EXPECT_EQ(last_of(R"({"fc1.weight": [[1]], "fc2.weight": [[1]], "fc.weight": [[1], [2]]})"),
+            "fc");
+  EXPECT_EQ(last_of(R"({"fc1.weight": [[1]], "fc2.weight": [[1]], "fc.weight": [[1, 2]]})"), "fc2");
+  EXPECT_EQ(last_of(R"({"dense_1.kernel": [[1]], "dense.kernel": [[1]]})"), "dense_1");
+  expect_refused(R"({"fc1.weight": [[1]], "fc2.weight": [[1]], "fc.weight": [[1]]})", "one order");
+  expect_refused(R"({"b1.fc1.weight": [[1]], "b1.fc.weight": [[1]]})", "one order");
+}
+
 TEST_F(FormatTest, DecodesBfloat16) {
   const std::string header = R"({"0.weight":{"dtype":"BF16","shape":[1,2],"data_offsets":[0,4]}})";
   const std::string bytes =

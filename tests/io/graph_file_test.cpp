@@ -214,6 +214,12 @@ TEST_F(GraphFileTest, RefusesForeignNewerAndDamagedFiles) {
     hdf5::Dataset(hdf5::Handle(H5Dopen2(file, "edges/pairs", H5P_DEFAULT)))
         .write(std::vector<std::uint32_t>(2 * header_.edges, 2000));
   };
+  const auto spoil_widths = [&](hid_t file) {
+    H5Adelete_by_name(file, "regions/nsv", "layer_widths", H5P_DEFAULT);
+    hdf5::Object(hdf5::Handle(H5Dopen2(file, "regions/nsv", H5P_DEFAULT)))
+        .set_counts("layer_widths", std::vector<std::size_t>{network_.neurons(), 0});
+  };
+  EXPECT_PRED_FORMAT2(IsSubstring, "layer_widths are not", read_after(spoil_widths));
   EXPECT_PRED_FORMAT2(IsSubstring, "format version 2", read_after(set_version));
   EXPECT_PRED_FORMAT2(IsSubstring, "names region 2000", read_after(spoil_edges));
   EXPECT_PRED_FORMAT2(IsSubstring, "not a graph",

@@ -1,8 +1,10 @@
 #include "io/hdf5.hpp"
 
 #include <gtest/gtest.h>
+#include <hdf5.h>
 
 #include "dualgraph/error.hpp"
+#include "support/outcome.hpp"
 #include "support/scratch_folder.hpp"
 
 namespace dualgraph::testing {
@@ -23,6 +25,32 @@ TEST(Hdf5Test, RefusesAnIntegerThatNoDoubleEquals) {
   constexpr std::int64_t odd = (std::int64_t{1} << 53) + 1;
   EXPECT_THROW(read_as_doubles({odd}), Error);
   EXPECT_THROW(read_as_doubles({-odd}), Error);
+}
+
+/// The outcome of reading one chunk that went through a filter of the range kept for testing.
+std::string outcome_with_unknown_filter(hid_t type) {
+  const ScratchFolder folder;
+  const std::filesystem::path path = folder.path() / "filtered.h5";
+  hdf5::create_file(path).close();
+  {
+    const hsize_t one = 1;
+    const hsize_t origin = 0;
+    const hdf5::Handle file(H5Fopen(path.c_str(), H5F_ACC_RDWR, H5P_DEFAULT));
+    const hdf5::Handle space(H5Screate_simple(1, &one, nullptr));
+    const hdf5::Handle creation(H5Pcreate(H5P_DATASET_CREATE));
+    H5Pset_chunk(creation.get(), 1, &one);
+    H5Pset_filter(creation.get(), 300, H5Z_FLAG_OPTIONAL, 0, nullptr);
+    const hdf5::Handle dataset(
+        H5Dcreate2(file.get(), "x", type, space.get(), H5P_DEFAULT, creation.get(), H5P_DEFAULT));
+    H5Dwrite_chunk(dataset.get(), H5P_DEFAULT, 0, &origin, 1, "a");
+  }
+  return outcome_of([&] { return hdf5::open_to_read(path).dataset("x").read<double>(); });
+}
+
+TEST(Hdf5Test, SaysWhyADatasetCannotBeRead) {
+  EXPECT_PRED_FORMAT2(::testing::IsSubstring, "(300), which this HDF5 library lacks",
+                      outcome_with_unknown_filter(H5T_NATIVE_UINT8));
+  EXPECT_PRED_FORMAT2(::testing::IsSubstring, "holds text", outcome_with_unknown_filter(H5T_C_S1));
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 #include <cmath>
 #include <map>
@@ -15,6 +16,8 @@ namespace dualgraph {
 namespace {
 
 using Fields = std::vector<std::string>;
+
+constexpr std::array<std::string_view, 4> label_headers{"label", "labels", "class", "target"};
 
 std::optional<double> with_either_mark(std::string field) {
   std::ranges::replace(field, ',', '.');
@@ -95,15 +98,38 @@ class NumberReader {
   std::size_t doubtful_line_ = 0;
 };
 
-/// A spreadsheet's error value, such as #DIV/0!, is none.
+/// Such as #DIV/0!, in any language.
+bool is_spreadsheet_error(const std::string& field) {
+  return field.starts_with('#') && field.size() > 2 &&
+         std::ranges::none_of(field, [](unsigned char c) { return std::islower(c) != 0; }) &&
+         (field.ends_with('!') || field.ends_with('?') || field.starts_with("#N/") ||
+          field == "#NV");
+}
+
+/// What programs write where they have no number. "Na" is sodium.
+bool marks_missing(const std::string& field) {
+  constexpr std::array<std::string_view, 12> marks{"na",   "n/a", "n.a.",    "<na>", "nat", "null",
+                                                   "none", "nil", "missing", "?",    ".",   "\\n"};
+  return (field != "Na" && std::ranges::count(marks, lower_case(field)) > 0) ||
+         is_spreadsheet_error(field) || field.starts_with("###") || field.starts_with("Err:");
+}
+
+bool is_value(const std::string& field) {
+  return looks_numeric(field) || marks_missing(field);
+}
+
+bool is_word(const std::string& field) {
+  return field.find_first_not_of('-') != std::string::npos && !is_value(field);
+}
+
 bool is_comment(const Fields& fields) {
-  constexpr std::string_view errors = "#N/A #DIV/0! #VALUE! #REF! #NAME? #NUM! #NULL! #SPILL!";
   const std::string& first = fields[0];
-  const bool is_error = first.size() > 3 && errors.find(first) != std::string_view::npos;
-  const bool has_numbers_after = fields.size() > 1 && looks_numeric(fields[1]) &&
-                                 first.size() > 1 &&
-                                 (first[1] == '#' || std::isupper(first[1] & 0xff) != 0);
-  return (first.starts_with('#') && !has_numbers_after && !is_error) || first.starts_with("```");
+  if (!first.starts_with('#')) {
+    return first.starts_with("```");
+  }
+  const bool has_values_after = fields.size() > 1 && is_value(fields[1]) && first.size() > 1 &&
+                                (first[1] == '#' || std::isupper(first[1] & 0xff) != 0);
+  return !has_values_after && !is_spreadsheet_error(first);
 }
 
 bool next_row(CsvScanner& scanner, CsvRecord& record) {
@@ -116,56 +142,116 @@ std::size_t filled(const Fields& fields) {
   return fields.size() - std::ranges::count(fields, "");
 }
 
-/// What pandas calls columns without names: 0, 1, 2, ...
-bool counts_columns(const Fields& fields) {
-  const std::size_t first = fields[0].empty() ? 1 : 0;
-  for (std::size_t column = first; column < fields.size(); ++column) {
-    if (fields[column] != std::to_string(column - first)) {
+/// What pandas calls columns without names: 0, 1, 2, ..., perhaps among named ones and an index.
+bool counts_columns(const Fields& fields, std::size_t from) {
+  std::size_t next = from;
+  for (const std::string& field : std::span(fields).subspan(fields[0].empty() ? 1 : 0)) {
+    if (!is_word(field) && field != std::to_string(next++)) {
       return false;
     }
   }
-  return fields.size() > 1;
+  return next > from && fields.size() > 1;
+}
+
+/// Whether one of its words is surely a column's name, and not a point's label.
+bool names_a_column(const Fields& fields, const Fields& below, const DataOptions& options) {
+  Fields names = options.ignore.empty() ? Fields() : parse_list("ignore", options.ignore);
+  names.push_back(options.labels);
+  names.insert(names.end(), label_headers.begin(), label_headers.end());
+  for (std::size_t column = 0; column < fields.size(); ++column) {
+    const bool heads_numbers =
+        fields.size() > 2 && column < below.size() && with_either_mark(below[column]);
+    if (is_word(fields[column]) &&
+        (heads_numbers || std::ranges::count(names, lower_case(fields[column]), lower_case) > 0)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+/// Throws if it could as well be a point. `rest` starts below the record.
+bool is_numbered_header(const CsvRecord& record, CsvScanner rest, const DataOptions& options) {
+  const Fields& fields = record.fields;
+  CsvRecord below;
+  next_row(rest, below);
+  const bool is_named = names_a_column(fields, below.fields, options);
+  if (!counts_columns(fields, 0)) {
+    return is_named && counts_columns(fields, 1);
+  }
+  if (!is_named && !fields[0].empty()) {
+    throw InputError(fmt::format(
+        "line {}: 0, 1, ... could be a header or a point; give --header yes or no", record.line));
+  }
+  return true;
 }
 
 /// Whether the table's rows of points start with this one.
 bool starts_points(const Fields& fields, std::size_t inputs) {
-  const auto numbers = static_cast<std::size_t>(std::ranges::count_if(fields, looks_numeric));
-  const bool has_words_first = !fields[0].empty() && !looks_numeric(fields[0]);
-  return numbers >= inputs || (numbers > 0 && !has_words_first) || 2 * numbers > fields.size() ||
-         (2 * numbers == fields.size() && fields.size() >= inputs);
+  const auto values = static_cast<std::size_t>(std::ranges::count_if(fields, is_value));
+  return values >= inputs || (!is_word(fields[0]) && std::ranges::any_of(fields, looks_numeric)) ||
+         2 * values > fields.size() || (2 * values == fields.size() && fields.size() >= inputs);
 }
 
-/// Reads up to the first point, which is left in `record`, and returns the header if there is one.
-Fields read_heading(CsvScanner& scanner, CsvRecord& record, const DataOptions& options,
-                    std::size_t inputs) {
+std::size_t width_of_points(CsvScanner scanner, std::size_t inputs) {
+  for (CsvRecord record; next_row(scanner, record);) {
+    if (starts_points(record.fields, inputs)) {
+      return record.fields.size();
+    }
+  }
+  return inputs;
+}
+
+/// numpy.savetxt writes its header as a comment.
+Fields without_comment_mark(Fields fields) {
+  fields[0] = std::string(trim(std::string_view(fields[0]).substr(1)));
+  fields.erase(fields.begin(), fields.begin() + (fields[0].empty() ? 1 : 0));
+  return fields;
+}
+
+struct Heading {
   Fields header;
+  std::vector<std::size_t> doubtful_lines;  ///< skipped, though they could be damaged points
+};
+
+/// Reads up to the first point, which is left in `record`.
+Heading read_heading(CsvScanner& scanner, CsvRecord& record, const DataOptions& options,
+                     std::size_t inputs) {
+  const std::size_t width = width_of_points(scanner, inputs);
+  Heading heading;
+  Fields& header = heading.header;
   bool has_plain_header = false;
   while (scanner.next(record)) {
-    Fields& fields = record.fields;
-    if (is_comment(fields)) {  // numpy.savetxt writes its header as a comment.
-      fields[0] = std::string(trim(std::string_view(fields[0]).substr(1)));
-      fields.erase(fields.begin(), fields.begin() + (fields[0].empty() ? 1 : 0));
-      header = has_plain_header || header.size() > fields.size() ? header : fields;
+    const Fields& fields = record.fields;
+    if (is_comment(fields)) {
+      const Fields names = without_comment_mark(fields);
+      header = has_plain_header || header.size() > names.size() ? header : names;
       continue;
     }
-    const bool may_be_header = header.size() < fields.size() && options.header != HeaderRow::absent;
-    if (may_be_header && options.header == HeaderRow::automatic && counts_columns(fields) &&
-        !fields[0].empty()) {
-      throw InputError(fmt::format(
-          "line {}: 0, 1, ... could be a header or a point; give --header yes or no", record.line));
-    }
+    const bool is_full = fields.size() == width;
     const bool is_header =
-        may_be_header && (options.header == HeaderRow::present || counts_columns(fields));
-    if (starts_points(fields, inputs) && !is_header) {
+        header.size() < fields.size() && options.header != HeaderRow::absent &&
+        (options.header == HeaderRow::present || is_numbered_header(record, scanner, options));
+    if ((!is_header && starts_points(fields, inputs)) ||
+        (is_full && options.header == HeaderRow::absent)) {
       break;
     }
     // Of a title, the names and a row of units, the names are the first of the fullest.
-    if (!has_plain_header || filled(fields) > filled(header)) {
-      header = fields;
+    const bool has_names = !has_plain_header || filled(fields) > filled(header);
+    const bool is_guess = options.header == HeaderRow::automatic && !fields[0].empty() &&
+                          std::ranges::any_of(fields, is_value);
+    if (is_full && (!has_names || is_guess)) {
+      heading.doubtful_lines.push_back(record.line);
     }
+    header = has_names ? fields : header;
     has_plain_header = true;
   }
-  return header;
+  return heading;
+}
+
+std::string note_on_skipped(std::span<const std::size_t> lines) {
+  return lines.size() == 1 ? fmt::format("line {} is taken as a heading, not as a point", lines[0])
+                           : fmt::format("lines {} to {} are taken as headings, not as points",
+                                         lines.front(), lines.back());
 }
 
 /// By name, by number from 1, or as "first" or "last".
@@ -192,10 +278,13 @@ struct Columns {
 
 std::optional<std::size_t> label_by_name(const Fields& header, const Columns& columns,
                                          std::size_t inputs) {
-  for (const std::string_view name : {"label", "labels", "class", "target", "y"}) {
+  std::vector names(label_headers.begin(), label_headers.end());
+  if (columns.values.size() != inputs) {
+    names.emplace_back("y");
+  }
+  for (const std::string_view name : names) {
     for (const std::size_t column : columns.values) {
-      if (column < header.size() && lower_case(header[column]) == name &&
-          (name != "y" || columns.values.size() != inputs)) {
+      if (column < header.size() && lower_case(header[column]) == name) {
         return column;
       }
     }
@@ -254,7 +343,7 @@ StoredData read_csv(std::string text, const DataOptions& options, std::size_t in
   const char delimiter = prepare_csv(text, options.decimal == DecimalMark::comma);
   CsvScanner scanner(text, delimiter);
   CsvRecord record;
-  Fields header = read_heading(scanner, record, options, inputs);
+  auto [header, doubtful_lines] = read_heading(scanner, record, options, inputs);
   if (record.fields.empty() && header.size() < inputs) {
     throw InputError("has no rows of numbers, and is in no other known format");
   }
@@ -284,6 +373,9 @@ StoredData read_csv(std::string text, const DataOptions& options, std::size_t in
   StoredData data(PackedArray::of({rows, columns.values.size()}, values));
   if (columns.label) {
     set_labels(data, labels);
+  }
+  if (!doubtful_lines.empty()) {
+    data.notes.push_back(note_on_skipped(doubtful_lines));
   }
   return data;
 }

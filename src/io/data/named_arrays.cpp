@@ -118,7 +118,11 @@ StoredData read_named(const Names& names, const DataOptions& options, const Read
   const std::optional<std::string> labels = choose_labels(names, points, options);
   StoredData data(read_array(points));
   if (labels) {
-    data.labels = read_array(*labels);
+    try {
+      data.labels = read_array(*labels);
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("{}; --labels none reads the points alone", error.what()));
+    }
   }
   if (names.size() > (labels ? 2 : 1)) {
     data.notes.push_back(fmt::format("read {}{}", points, labels ? " and " + *labels : ""));

@@ -35,20 +35,29 @@ std::optional<std::vector<std::int64_t>> class_numbers(const PackedArray& labels
   return numbers;
 }
 
-/// The new number of each class that is kept.
-std::map<std::int64_t, std::int64_t> renumbering(const StoredData& data, const std::string& list) {
-  std::vector<std::int64_t> kept;
-  if (data.label_names.empty()) {
-    kept = parse_integers("classes", list);
-  } else {
-    for (const std::string& name : parse_list("classes", list)) {
-      const auto found = std::ranges::find(data.label_names, name);
-      if (found == data.label_names.end()) {
-        throw InputError(fmt::format("no point has the label '{}'", name));
-      }
-      kept.push_back(found - data.label_names.begin());
+/// A word that no point has joins `label_names`, so that the classes after it keep their numbers.
+std::vector<std::int64_t> places_of_words(StoredData& data, const std::string& list) {
+  std::vector<std::string>& names = data.label_names;
+  const std::int64_t in_use = std::ssize(names);
+  std::vector<std::int64_t> places;
+  for (const std::string& name : parse_list("classes", list)) {
+    places.push_back(std::ranges::find(names, name) - names.begin());
+    if (places.back() == std::ssize(names)) {
+      names.push_back(name);
+      data.notes.push_back(fmt::format("no point has the label '{}'", name));
     }
   }
+  if (std::ranges::none_of(places, [&](std::int64_t place) { return place < in_use; })) {
+    throw InputError(
+        fmt::format("no point has a label among '{}'; the first has '{}'", list, names[0]));
+  }
+  return places;
+}
+
+/// The new number of each class that is kept.
+std::map<std::int64_t, std::int64_t> renumbering(StoredData& data, const std::string& list) {
+  const std::vector<std::int64_t> kept =
+      data.label_names.empty() ? parse_integers("classes", list) : places_of_words(data, list);
   std::map<std::int64_t, std::int64_t> numbers;
   for (const std::int64_t label : kept) {
     if (!numbers.emplace(label, numbers.size()).second) {
@@ -58,7 +67,7 @@ std::map<std::int64_t, std::int64_t> renumbering(const StoredData& data, const s
   return numbers;
 }
 
-ChosenRows choose_by_class(const StoredData& data, std::span<const std::int64_t> labels,
+ChosenRows choose_by_class(StoredData& data, std::span<const std::int64_t> labels,
                            const DataOptions& options) {
   const bool keeps_all = options.classes.empty();
   const auto numbers =

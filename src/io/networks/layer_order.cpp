@@ -19,6 +19,7 @@ constexpr std::string_view rename_or_export =
 struct NameParts {
   std::vector<std::string> words;
   std::vector<double> numbers;
+  std::set<std::size_t> numbered_words;  ///< fc may come before or after fc1 and fc2
 };
 
 NameParts parts_of_name(std::string_view name) {
@@ -29,6 +30,10 @@ NameParts parts_of_name(std::string_view name) {
     const std::string_view piece = name.substr(at, end - at);
     if (digits_end > at) {
       parts.numbers.push_back(parse_double(piece).value_or(0));
+      // Keras counts dense, dense_1, dense_2.
+      if (!parts.words.empty() && !name.substr(0, at).ends_with("dense_")) {
+        parts.numbered_words.insert(parts.words.size() - 1);
+      }
     } else {
       parts.words.emplace_back(piece);
     }
@@ -75,10 +80,10 @@ void refuse_uneven_numbers(const LayerRun& run) {
 }
 
 std::vector<LayerRun> runs_among(std::vector<DenseLayer> layers) {
-  std::map<std::vector<std::string>, LayerRun> by_words;
+  std::map<std::pair<std::vector<std::string>, std::set<std::size_t>>, LayerRun> by_words;
   for (DenseLayer& layer : layers) {
     const NameParts parts = parts_of_name(layer.name);
-    LayerRun& run = by_words[parts.words];
+    LayerRun& run = by_words[{parts.words, parts.numbered_words}];
     run.place = place_by_name(parts.words);
     if (run.layers.contains(parts.numbers)) {
       throw InputError(fmt::format("two layers have the same number as '{}'", layer.name));
