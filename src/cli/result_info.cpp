@@ -35,7 +35,9 @@ bool report_root(Report& report, const hdf5::Group& root) {
 
 bool report_result_file(Report& report, const std::string& file) {
   return about(file, [&] {
-    return kind_of(file) == FileKind::hdf5 && report_root(report, hdf5::open_to_read(file));
+    return kind_of(file) == FileKind::hdf5 &&
+           report_root(report,
+                       about("is cut off or damaged", [&] { return hdf5::open_to_read(file); }));
   });
 }
 

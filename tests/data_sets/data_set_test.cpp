@@ -91,7 +91,7 @@ TEST_F(DataSetTest, RefusesWhatItWouldHaveToGuess) {
 
 TEST_F(DataSetTest, RefusesAFirstPointWithMissingValues) {
   for (const std::string mark : {"NA", "N/A", "?", "null", "None", "-", "#WERT!", "#N/A", "####"}) {
-    const std::string row = mark + "," + mark + ",1\n";
+    const std::string row = (mark + ",").append(mark).append(",1\n");
     expect_refusal("x1,x2,class\n" + row + "1,1,1\n", {2}, ("line 2: '" + mark).c_str());
     expect_refusal(row + "1,1,1\n", {2}, ("line 1: '" + mark).c_str());
   }

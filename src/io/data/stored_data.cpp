@@ -168,6 +168,9 @@ void append_file(StoredData& whole, const StoredData& more) {
     append_rows(*whole.labels, *more.labels);
   }
   whole.files.insert(whole.files.end(), more.files.begin(), more.files.end());
+  for (const std::string& note : more.notes) {
+    whole.notes.push_back(fmt::format("{}: {}", more.files[0].filename().string(), note));
+  }
 }
 
 std::vector<fs::path> files_of(const DataOptions& options) {

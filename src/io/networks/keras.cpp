@@ -12,26 +12,9 @@
 namespace dualgraph {
 namespace {
 
-constexpr std::size_t most_keras_layers = 10'000;
 constexpr std::size_t most_keras_weight_bytes = std::size_t{1} << 31;
 
 using KerasTensors = std::vector<KerasTensor>;
-
-bool is_keras_model(const Json& layer) {
-  const std::string& kind = keras_class(layer);
-  return kind == "Sequential" || kind == "Functional" || kind == "Model";
-}
-
-const Json::List& layers_of(const Json& model) {
-  const Json& config = model.at("config");
-  // Before Keras 2.2.3, a Sequential's config was the list itself.
-  const Json::List& layers = config.is<Json::List>() ? config.list() : config.at("layers").list();
-  if (layers.empty() || layers.size() > most_keras_layers) {
-    throw InputError(
-        fmt::format("has {} layers; the limit is {}", layers.size(), most_keras_layers));
-  }
-  return layers;
-}
 
 /// An output of one call of a layer.
 struct KerasPort {

@@ -48,7 +48,8 @@ class KerasLayer {
                                             {"LeakyReLU", &KerasLayer::relu},
                                             {"PReLU", &KerasLayer::parametric_relu}};
     const bool is_spatial = kind_.ends_with("1D") || kind_.ends_with("2D");
-    const std::string family = kind_.substr(0, kind_.size() - (is_spatial ? 2 : 0));
+    const std::string family =
+        is_plus_operator() ? "Add" : kind_.substr(0, kind_.size() - (is_spatial ? 2 : 0));
     if (!steps.contains(family) && !merges.contains(family)) {
       throw InputError(fmt::format("is a {}, which is not supported", kind_));
     }
@@ -73,6 +74,10 @@ class KerasLayer {
   }
   [[nodiscard]] double number(std::string_view key, double otherwise) const {
     return setting(key) != nullptr ? setting(key)->number() : otherwise;
+  }
+  /// What Keras 2 records for `a + b`.
+  [[nodiscard]] bool is_plus_operator() const {
+    return kind_ == "TFOpLambda" && required("function").text() == "__operators__.add";
   }
   [[nodiscard]] bool is_channels_last() const {
     return setting("data_format") == nullptr || required("data_format").text() == "channels_last";

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -28,8 +29,12 @@ class KerasWeights {
   bool is_by_class_;
   /// By class: the path to the model's layers. By name: the outermost inner model, if any.
   std::string path_;
+  /// The arrays of each layer of that inner model, if they do not bear the layers' names.
+  std::map<const Json*, std::vector<std::string>> by_position_;
 };
 
+bool is_keras_model(const Json& layer);
+const Json::List& layers_of(const Json& model);
 const std::string& keras_class(const Json& layer);
 const std::string& keras_name(const Json& layer);
 
