@@ -65,7 +65,8 @@ unfinished_tasks() {
 
 submit_shards() {
   local count=$1 network=$2 graph=$3 folder=$3.shards tasks list answer
-  [[ $count =~ ^[1-9][0-9]{0,4}$ ]] || fail "the number of shards must be 1 to 99999, not '$count'"
+  [[ $count =~ ^([1-9][0-9]{0,3}|10000)$ ]] ||
+    fail "the number of shards must be 1 to 10000, not '$count'"
   tasks=$((count < max_array_tasks ? count : max_array_tasks))
   # Better now than after the array is queued.
   answer=$(submit "${merge_options[@]}" --test-only merge 2>&1) ||

@@ -164,6 +164,7 @@ test_bad_input() {
   local job merge
   expect_refusal 'no kind of job' --ntasks 2 run info small.h5
   expect_refusal 'number of shards' shards 0 "${small[0]}" bad.h5
+  expect_refusal 'number of shards' shards 10001 "${small[0]}" bad.h5
   expect_refusal 'operands before' resumable "${small[0]}" -o bad.h5
   expect_refusal 'refuses the merge' --merge-partition=absent shards 2 "${small[0]}" bad.h5
   job=$(submit resumable absent.npz bad.h5)
