@@ -11,6 +11,7 @@
 #include <string>
 
 #include "dualgraph/error.hpp"
+#include "dualgraph/limits.hpp"
 #include "dualgraph/problem.hpp"
 
 namespace dualgraph {
@@ -52,6 +53,7 @@ struct BuildOptions : ProblemOptions {
   bool witnesses = false;    ///< store a point well inside each region
   bool force = false;        ///< start even a job that plainly cannot finish
   std::string command_line;  ///< recorded in the file
+  Limits limits;
   /// Called on rank 0, several times a second. If it throws, the job ends on every rank.
   std::function<void(const Progress&)> on_progress;
 };
@@ -75,6 +77,8 @@ struct BuildSummary {
   std::optional<double> mean_degree;       ///< 2E / V; absent for a shard
   std::optional<double> degree_deviation;  ///< absent where the edges were only counted
   std::uint64_t exact_decisions = 0;       ///< those that floating point could not prove
+  std::uint64_t resumed_regions = 0;       ///< those that a checkpoint held
+  bool spilled = false;                    ///< some rank used scratch files
 
   int ranks = 1;
   std::uint64_t steals = 0;
@@ -85,8 +89,8 @@ struct BuildSummary {
 };
 
 /// Every rank of `ranks` calls this with the same options, and gets the same summary or the same
-/// exception: InputError for bad input, Error for other failures. The output appears only when it
-/// is complete.
+/// exception: InputError for bad input, Stopped, or Error for other failures. The output appears
+/// only when it is complete.
 BuildSummary build(const BuildOptions& options, MPI_Comm ranks);
 
 }  // namespace dualgraph

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include "analysis/memory_plan.hpp"
 #include "analysis/outlook.hpp"
 #include "analysis/parallel_search.hpp"
+#include "analysis/restart.hpp"
 #include "analysis/shard/split.hpp"
 #include "analysis/shard/write_shard.hpp"
 #include "analysis/stopwatch.hpp"
@@ -51,7 +53,10 @@ class BuildJob {
  public:
   /// Finds all that is wrong with the input.
   BuildJob(const BuildOptions& options, const Communicator& ranks)
-      : options_(options), ranks_(ranks), problem_(load_problem(ranks, options)) {
+      : options_(options),
+        ranks_(ranks),
+        stop_(options.limits),
+        problem_(load_problem(ranks, options)) {
     if (options.count_only && options.witnesses) {
       throw InputError("witnesses need an output file, and --count-only writes none");
     }
@@ -64,6 +69,8 @@ class BuildJob {
       split_ = ranks.together(
           [&] { return narrow_to_shard(search_, problem_.network.neurons(), *shard); });
     }
+    memory_ = plan_memory(ranks, options);
+    checkpoint_ = open_checkpoint(ranks, options, problem_);
     summary_.inputs = problem_.network.inputs();
     summary_.neurons = problem_.network.neurons();
     summary_.domain = describe(problem_.domain);
@@ -71,29 +78,52 @@ class BuildJob {
   }
 
   BuildSummary run() {
+    try {
+      find_and_write();
+    } catch (const Error& error) {
+      stop_.throw_if_stop(error);
+      throw;
+    }
+    if (checkpoint_) {
+      checkpoint_->remove();
+    }
+    return finish();
+  }
+
+ private:
+  void find_and_write() {
     if (options_.count_only && !joins_hamming_pairs()) {
       find_regions(nullptr);
     } else {
-      RegionStore store(problem_.network.neurons());
+      RegionStore store(problem_.network.neurons(), memory_.budget ? &*memory_.budget : nullptr);
       find_regions(&store);
       const DistributedGraph graph = connect(std::move(store));
       if (writer_) {
         write(graph);
       }
     }
-    return finish();
   }
 
- private:
   /// A shard leaves that to the merge, which has both ends.
   [[nodiscard]] bool joins_hamming_pairs() const {
     return options_.edges == EdgeMode::hamming && !options_.shard;
   }
 
   void find_regions(RegionStore* store) {
-    const SearchEffort effort = search_in_parallel(ranks_, *search_, store,
-                                                   [&](const Tally& total) { show_search(total); });
+    const auto restored =
+        checkpoint_ ? resume(ranks_, options_, *checkpoint_, store) : Checkpoint::Restored{};
+    summary_.resumed_regions = ranks_.sum(restored.regions);
+    share_guess_.leave_out(summary_.resumed_regions);
+    SearchEffort effort =
+        search_in_parallel(ranks_, *search_, store, [&](const Tally& total) { show_search(total); },
+                           {checkpoint_.get(), [&] { stop_.check(); }});
     search_.reset();
+    if (ranks_.sum(effort.regions) == 0) {
+      // Only the writing is left. It starts afresh each time, so a limit would stop it for ever.
+      stop_.lift_time_limit();
+    }
+    effort.regions += restored.regions;
+    effort.edges += restored.edges;
     add_up(ranks_.gather(effort), summary_);
     if (summary_.regions == 0 && !options_.shard) {
       throw Error("the search found no region");
@@ -101,10 +131,16 @@ class BuildJob {
     summary_.seconds.search = phase_watch_.lap();
   }
 
+  DistributedGraph distribute(RegionStore store) {
+    DistributedGraph graph(ranks_, std::move(store), memory_.round_bytes);
+    graph.set_between_rounds([this] { ranks_.together([&] { stop_.check(); }); });
+    return graph;
+  }
+
   DistributedGraph connect(RegionStore store) {
-    DistributedGraph graph(ranks_, std::move(store));
+    DistributedGraph graph = distribute(std::move(store));
     if (joins_hamming_pairs()) {
-      graph = DistributedGraph(ranks_, find_hamming_neighbours(graph));
+      graph = distribute(find_hamming_neighbours(graph));
     }
     summary_.edges = graph.edges();
     summary_.seconds.resolve = phase_watch_.lap();
@@ -147,6 +183,7 @@ class BuildJob {
       summary_.mean_degree =
           2 * static_cast<double>(*summary_.edges) / static_cast<double>(summary_.regions);
     }
+    summary_.spilled = ranks_.max(memory_.budget && memory_.budget->has_spilled() ? 1 : 0) > 0;
     summary_.seconds.total = total_watch_.seconds();
     summary_.seconds = ranks_.gather(summary_.seconds).front();
     return summary_;
@@ -169,9 +206,12 @@ class BuildJob {
   Stopwatch phase_watch_;
   const BuildOptions& options_;
   const Communicator& ranks_;
+  StopCheck stop_;
   Problem problem_;
   ShareGuess share_guess_{problem_,
                           1 / static_cast<double>(options_.shard.value_or(Shard()).count)};
+  MemoryPlan memory_;
+  std::unique_ptr<Checkpoint> checkpoint_;
   std::optional<GraphWriter> writer_;
   std::unique_ptr<RegionSearch> search_;
   std::uint64_t split_ = 0;  ///< of a shard

@@ -54,6 +54,7 @@ double ShareGuess::share(std::uint64_t regions, double seconds, double own_rate,
         std::clamp(own_rate * seconds / 2000, double{least_population}, 4000.0);
     total_ = part_ * guess_regions(problem_, {.size = static_cast<std::size_t>(affordable),
                                               .enough = hopeless_regions});
+    total_ = std::max(*total_ - left_out_, 1.0);
     next_estimate_ = 8 * seconds;
   }
   // Where the estimate proves too low, the search's own guess takes over.

@@ -22,12 +22,16 @@ class ShareGuess {
   /// `part` of the whole graph is this job's. `problem` must outlive this.
   ShareGuess(const Problem& problem, double part) : problem_(problem), part_(part) {}
 
+  /// Regions that an earlier run found are no part of this one.
+  void leave_out(std::uint64_t regions) { left_out_ = static_cast<double>(regions); }
+
   /// `own_rate` is one rank's regions per second, which sets how much estimating it can afford.
   double share(std::uint64_t regions, double seconds, double own_rate, double first_guess);
 
  private:
   const Problem& problem_;
   double part_;
+  double left_out_ = 0;
   double next_estimate_ = 2;  ///< in seconds
   std::optional<double> total_;
 };

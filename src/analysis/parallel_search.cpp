@@ -2,6 +2,9 @@
 
 #include <cstring>
 
+#include "analysis/checkpoint.hpp"
+#include "dualgraph/error.hpp"
+
 namespace dualgraph {
 namespace {
 
@@ -31,10 +34,14 @@ Prefix to_prefix(const Bytes& unit) {
 }
 
 /// Consecutive prefixes go to one rank, so that more edges have both ends there.
-std::deque<Bytes> deal_prefixes(const Communicator& ranks, RegionSearch& search) {
+std::deque<Bytes> deal_prefixes(const Communicator& ranks, RegionSearch& search,
+                                const Checkpoint* checkpoint) {
   const std::size_t rank = ranks.rank();
   const std::size_t size = ranks.size();
-  const auto prefixes = search.first_layer_prefixes(size == 1 ? 1 : prefixes_per_rank * size);
+  auto prefixes = search.first_layer_prefixes(size == 1 ? 1 : prefixes_per_rank * size);
+  if (checkpoint != nullptr) {
+    prefixes = checkpoint->remaining(prefixes);
+  }
   std::deque<Bytes> own;
   for (std::size_t index = 0; index < prefixes.size(); ++index) {
     if (index * size / prefixes.size() == rank) {
@@ -47,11 +54,23 @@ std::deque<Bytes> deal_prefixes(const Communicator& ranks, RegionSearch& search)
 class SearchWorker final : public Worker, public RegionSink {
  public:
   SearchWorker(WorkPool& pool, RegionSearch& search, RegionStore* store,
-               const std::function<void(const Tally&)>& show)
-      : pool_(pool), search_(search), store_(store), show_(show) {}
+               const std::function<void(const Tally&)>& show, const SearchControl& control)
+      : pool_(pool),
+        search_(search),
+        store_(store),
+        show_(show),
+        checkpoint_(control.checkpoint),
+        check_stop_(control.check_stop) {}
 
   void run(const Bytes& unit) override {
-    search_.run(to_prefix(unit), *this);
+    const Prefix prefix = to_prefix(unit);
+    if (checkpoint_) {
+      checkpoint_->begin_run(prefix);
+    }
+    search_.run(prefix, *this);
+    if (checkpoint_) {
+      checkpoint_->end_run();
+    }
     if (store_) {
       store_->end_run();
     }
@@ -60,15 +79,24 @@ class SearchWorker final : public Worker, public RegionSink {
   void add(SignView pattern, const Neighbours& neighbours, double share) override {
     ++tally_.count;
     tally_.share += share;
-    edges_ += edge_count(neighbours, pattern.size());
+    const std::size_t edges = edge_count(neighbours, pattern.size());
+    edges_ += edges;
     if (store_) {
       store_->add(pattern, neighbours);
     }
-    pool_.poll();
+    if (checkpoint_) {
+      checkpoint_->add(pattern, edges);
+    }
+    if (pool_.poll()) {
+      save_and_check();
+    }
   }
 
   std::optional<Bytes> give_away() override {
     const auto prefix = search_.give_away();
+    if (prefix && checkpoint_) {
+      checkpoint_->give_away(*prefix);
+    }
     return prefix ? std::optional(to_unit(*prefix)) : std::nullopt;
   }
 
@@ -77,10 +105,21 @@ class SearchWorker final : public Worker, public RegionSink {
   [[nodiscard]] std::uint64_t edges() const { return edges_; }
 
  private:
+  void save_and_check() const {
+    if (checkpoint_) {
+      checkpoint_->save_if_due();
+    }
+    if (check_stop_) {
+      check_stop_();
+    }
+  }
+
   WorkPool& pool_;
   RegionSearch& search_;
   RegionStore* store_;
   const std::function<void(const Tally&)>& show_;
+  Checkpoint* checkpoint_;
+  const std::function<void()>& check_stop_;
   Tally tally_;
   std::uint64_t edges_ = 0;
 };
@@ -88,11 +127,24 @@ class SearchWorker final : public Worker, public RegionSink {
 }  // namespace
 
 SearchEffort search_in_parallel(const Communicator& ranks, RegionSearch& search, RegionStore* store,
-                                const std::function<void(const Tally&)>& show_progress) {
-  std::deque<Bytes> units = ranks.together([&] { return deal_prefixes(ranks, search); });
+                                const std::function<void(const Tally&)>& show_progress,
+                                const SearchControl& control) {
+  std::deque<Bytes> units =
+      ranks.together([&] { return deal_prefixes(ranks, search, control.checkpoint); });
   WorkPool pool(ranks);
-  SearchWorker worker(pool, search, store, show_progress);
-  pool.run(worker, std::move(units));
+  SearchWorker worker(pool, search, store, show_progress, control);
+  const auto save = [&] {
+    if (control.checkpoint != nullptr) {
+      ranks.together([&] { control.checkpoint->save(); });
+    }
+  };
+  try {
+    pool.run(worker, std::move(units));
+  } catch (const Error&) {
+    save();
+    throw;
+  }
+  save();
   return {.regions = worker.tally().count,
           .edges = worker.edges(),
           .steals = pool.steals(),

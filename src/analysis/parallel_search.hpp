@@ -11,6 +11,15 @@
 
 namespace dualgraph {
 
+class Checkpoint;
+
+/// For a search that can be stopped and resumed.
+struct SearchControl {
+  Checkpoint* checkpoint = nullptr;  ///< restored already; it is saved however the search ends
+  std::function<void()>
+      check_stop;  ///< called often on each rank at work; throws to end the search
+};
+
 /// What one rank did.
 struct SearchEffort {
   std::uint64_t regions = 0;
@@ -23,6 +32,7 @@ struct SearchEffort {
 /// Collective. Finds every region on exactly one rank, which adds it to its `store`, if it has one.
 /// Rank 0 is shown the number of regions and their share of the job as they grow.
 SearchEffort search_in_parallel(const Communicator& ranks, RegionSearch& search, RegionStore* store,
-                                const std::function<void(const Tally&)>& show_progress);
+                                const std::function<void(const Tally&)>& show_progress,
+                                const SearchControl& control = {});
 
 }  // namespace dualgraph

@@ -5,6 +5,7 @@
 #include <array>
 
 #include "cli/arguments.hpp"
+#include "cli/limit_options.hpp"
 #include "cli/problem_options.hpp"
 #include "cli/progress_line.hpp"
 #include "cli/report.hpp"
@@ -30,6 +31,7 @@ BuildOptions build_options(const Context& context) {
   options.method = arguments.choice<Method>("method", method_names);
   options.shard = shard_option(arguments);
   options.command_line = context.command_line;
+  options.limits = limit_options(arguments);
   return options;
 }
 
@@ -96,6 +98,8 @@ Report run_build(const Context& context) {
   report_graph(report, summary, options.edges);
   report_time(report, summary.seconds);
   report_ranks(report, summary);
+  report.set("resumed_regions", summary.resumed_regions);
+  report.set("spilled", summary.spilled);
   report.set("output", options.count_only ? Report::Value() : options.output.string());
   report.line("output", options.count_only ? "none (--count-only)" : options.output.string());
   return report;
@@ -108,14 +112,14 @@ Command build_command() {
           "Compute a network's dual graph",
           "NETWORK -o GRAPH.h5",
           {"network"},
-          with_problem_options(
+          with_problem_options(with_limit_options(
               {{"output", "GRAPH.h5", "the graph file to write", 'o'},
                {"edges", "MODE", "exact (default), hamming (one bit apart) or none"},
                {"method", "METHOD", "auto (default), or reference (the paper's; floating point)"},
                {"shard", "I/N", "do share I of N (from 0), for merge to join"},
                {"witnesses", "", "store a point well inside each region"},
                {"force", "", "start even a job that plainly cannot finish"},
-               {"count-only", "", "count regions and edges, and write no file"}}),
+               {"count-only", "", "count regions and edges, and write no file"}})),
           run_build};
 }
 

@@ -9,13 +9,14 @@
 #include "cli/report.hpp"
 #include "cli/wording.hpp"
 #include "dualgraph/error.hpp"
+#include "dualgraph/limits.hpp"
 #include "parallel/communicator.hpp"
 #include "parallel/environment.hpp"
 
 namespace dualgraph::cli {
 namespace {
 
-enum Status : std::uint8_t { done = 0, failed = 1, bad_input = 2 };
+enum Status : std::uint8_t { done = 0, failed = 1, bad_input = 2, stopped = 3 };
 
 constexpr const char* version_line = "dualgraph " DUALGRAPH_VERSION "\n";
 
@@ -68,6 +69,9 @@ Status run_on_all_ranks(std::span<const std::string> words) {
         print_error(error);
       }
     });
+    if (dynamic_cast<const Stopped*>(&error) != nullptr) {
+      return stopped;
+    }
     return dynamic_cast<const InputError*>(&error) != nullptr ? bad_input : failed;
   } catch (const std::exception& error) {
     // The other ranks may know nothing of this. Ending MPI in order would wait for them.

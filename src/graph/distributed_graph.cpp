@@ -32,6 +32,13 @@ DistributedGraph::DistributedGraph(const Communicator& ranks, RegionStore store,
   });
 }
 
+void DistributedGraph::end_round() const {
+  store_.drop_pages();
+  if (between_rounds_) {
+    between_rounds_();
+  }
+}
+
 void DistributedGraph::place(const Parcels<Run>& runs, const PatternList& first_patterns) {
   std::vector<int> owners;
   for (int rank = 0; rank < ranks_->size(); ++rank) {

@@ -4,7 +4,9 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "graph/region_store.hpp"
@@ -46,6 +48,11 @@ class DistributedGraph {
     return 1 + round_bytes_ / (sizeof(Word) * (3 * store_.words() + 8) + extra_bytes);
   }
 
+  /// `step` is collective, and may end a pass by throwing on all ranks.
+  void set_between_rounds(std::function<void()> step) { between_rounds_ = std::move(step); }
+  /// Collective.
+  void end_round() const;
+
  private:
   void place(const Parcels<Run>& runs, const PatternList& first_patterns);
   void check_order() const;
@@ -53,6 +60,7 @@ class DistributedGraph {
   const Communicator* ranks_;
   RegionStore store_;
   std::size_t round_bytes_;
+  std::function<void()> between_rounds_;
   std::vector<PlacedRun> runs_;
   std::vector<Word> first_patterns_;
   std::uint64_t regions_ = 0;
@@ -67,8 +75,9 @@ class RegionWalk {
   }
 
   [[nodiscard]] bool is_done() const { return rest_.empty(); }
-  /// Collective.
+  /// Collective, and once a round.
   [[nodiscard]] bool is_done_everywhere() const {
+    graph_.end_round();
     return graph_.ranks().max(is_done() ? 0 : 1) == 0;
   }
 

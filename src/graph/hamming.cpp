@@ -24,7 +24,11 @@ void for_each_inactive(SignView pattern, std::size_t neurons, const Visit& visit
 class HammingPass {
  public:
   explicit HammingPass(const DistributedGraph& graph)
-      : graph_(graph), finder_(graph), asking_(graph), storing_(graph), result_(neurons()) {}
+      : graph_(graph),
+        finder_(graph),
+        asking_(graph),
+        storing_(graph),
+        result_(neurons(), graph.store().budget()) {}
 
   RegionStore run() && {
     while (!asking_.is_done_everywhere()) {

@@ -17,16 +17,20 @@ namespace dualgraph {
 
 class NeighbourLog {
  public:
-  explicit NeighbourLog(std::size_t neurons) : mask_bytes_(bytes_for(neurons)) {}
+  explicit NeighbourLog(std::size_t neurons, MemoryBudget* budget = nullptr)
+      : mask_bytes_(bytes_for(neurons)), bytes_(budget) {}
 
   /// Throws Error unless the flips ascend.
   void append(const Neighbours& neighbours);
+  /// Whole records, from the `bytes` of another log.
+  void append_records(std::span<const std::uint8_t> records) { bytes_.append(records); }
 
   /// Reads the record at `offset`, and returns the offset of the next.
   std::size_t read(std::size_t offset, Neighbours& neighbours) const;
 
   /// The offset of the next record to be appended.
   [[nodiscard]] std::size_t size() const { return bytes_.size(); }
+  [[nodiscard]] std::span<const std::uint8_t> bytes() const { return bytes_.items(); }
 
  private:
   [[nodiscard]] bool prefers_mask(std::size_t flips) const { return flips >= mask_bytes_; }

@@ -18,4 +18,19 @@ void RegionStore::add(SignView pattern, const Neighbours& neighbours) {
   runs_.back().edges += edge_count(neighbours, words());
 }
 
+void RegionStore::add_run(SignView patterns, std::span<const std::uint8_t> records,
+                          std::uint64_t edges) {
+  runs_.push_back({size_, log_.size(), patterns.size() / words(), edges});
+  patterns_.append(patterns);
+  log_.append_records(records);
+  size_ += runs_.back().regions;
+  end_run();
+}
+
+void RegionStore::drop_pages() const {
+  if (budget_ != nullptr) {
+    budget_->drop_pages();
+  }
+}
+
 }  // namespace dualgraph

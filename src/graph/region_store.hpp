@@ -30,13 +30,17 @@ struct Run {
 /// The regions that one rank has found. Runs may come in any order.
 class RegionStore {
  public:
-  explicit RegionStore(std::size_t neurons) : neurons_(neurons), log_(neurons) {}
+  /// A budget must outlive the store.
+  explicit RegionStore(std::size_t neurons, MemoryBudget* budget = nullptr)
+      : neurons_(neurons), budget_(budget), patterns_(budget), log_(neurons, budget) {}
 
   /// The next region, if there is one, starts a run.
   void end_run() { is_in_run_ = false; }
 
   /// Throws Error unless `pattern` comes after the last one of its run.
   void add(SignView pattern, const Neighbours& neighbours);
+  /// A whole run, as it lay in another store.
+  void add_run(SignView patterns, std::span<const std::uint8_t> records, std::uint64_t edges);
 
   [[nodiscard]] std::size_t neurons() const { return neurons_; }
   [[nodiscard]] std::size_t words() const { return words_for(neurons_); }
@@ -44,9 +48,16 @@ class RegionStore {
   [[nodiscard]] std::span<const Run> runs() const { return runs_; }
   [[nodiscard]] PatternList patterns() const { return {patterns_.items(), words()}; }
   [[nodiscard]] const NeighbourLog& log() const { return log_; }
+  [[nodiscard]] SignView pattern_words(std::size_t first, std::size_t count) const {
+    return patterns_.items().subspan(first * words(), count * words());
+  }
+  [[nodiscard]] MemoryBudget* budget() const { return budget_; }
+  /// A pass over the store calls this as it goes, so that spilled pages do not pile up in memory.
+  void drop_pages() const;
 
  private:
   std::size_t neurons_;
+  MemoryBudget* budget_;
   std::size_t size_ = 0;
   GrowingArray<Word> patterns_;
   NeighbourLog log_;

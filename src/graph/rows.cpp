@@ -34,10 +34,25 @@ void fill_with_regions(const DistributedGraph& graph, RegionWalk& walk, std::siz
   batch.patterns.resize(row * row_bytes);
 }
 
+/// How many counters are swept before their pages are dropped.
+constexpr std::size_t counters_per_sweep = std::size_t{1} << 18;
+
+GrowingArray<std::uint32_t> counters_for(const RegionStore& store) {
+  GrowingArray<std::uint32_t> counters(store.budget());
+  while (counters.size() < store.size()) {
+    std::ranges::fill(counters.extend(std::min(counters_per_sweep, store.size() - counters.size())),
+                      0);
+  }
+  return counters;
+}
+
 class EdgePass {
  public:
   explicit EdgePass(const DistributedGraph& graph)
-      : graph_(graph), degrees_(graph.store().size()), finder_(graph, degrees_), walk_(graph) {}
+      : graph_(graph),
+        degrees_(counters_for(graph.store())),
+        finder_(graph, degrees_.writable_items()),
+        walk_(graph) {}
 
   void run(const std::function<void(const EdgeBatch&)>& take) {
     while (!walk_.is_done_everywhere()) {
@@ -51,8 +66,12 @@ class EdgePass {
   /// From sums of integers, so that it does not depend on the number of ranks.
   [[nodiscard]] double degree_deviation() const {
     std::uint64_t own_squares = 0;
-    for (const std::uint64_t degree : degrees_) {
+    for (std::size_t index = 0; index < degrees_.size(); ++index) {
+      const std::uint64_t degree = degrees_.items()[index];
       own_squares += degree * degree;
+      if (index % counters_per_sweep == 0) {
+        graph_.store().drop_pages();
+      }
     }
     const long double regions = graph_.regions();
     const long double mean = 2 * graph_.edges() / regions;
@@ -74,7 +93,7 @@ class EdgePass {
       const std::size_t edges = edge_count(neighbours_, graph_.store().words());
       add_rows(batch_.rows, next_edge_, edges);
       next_edge_ += edges;
-      degrees_[walk_.index()] += edges;
+      degrees_.writable_items()[walk_.index()] += edges;
       batch_.sources.insert(batch_.sources.end(), edges, walk_.id());
       if (neighbours_.patterns.empty()) {
         ask_for_flips(walk_.pattern());
@@ -134,7 +153,7 @@ class EdgePass {
   }
 
   const DistributedGraph& graph_;
-  std::vector<std::uint32_t> degrees_;  ///< the finder adds the edges that end at a region
+  GrowingArray<std::uint32_t> degrees_;  ///< the finder adds the edges that end at a region
   RegionFinder finder_;
   RegionWalk walk_;
   std::size_t log_offset_ = 0;

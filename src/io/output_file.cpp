@@ -36,10 +36,13 @@ fs::path follow_links(fs::path file) {
   return file;
 }
 
-/// Not derived from the target's name, which may be as long as a name can be.
-std::string temporary_name() {
-  std::random_device random;
-  return fmt::format("dualgraph-{:08x}{:08x}.part", random(), random());
+/// With a hash of the target's name, which itself may be as long as a name can be.
+std::string temporary_stem(const fs::path& target) {
+  return fmt::format("dualgraph-{:016x}-", hash_value(target.filename()));
+}
+
+std::string temporary_name(const fs::path& target) {
+  return fmt::format("{}{:08x}.part", temporary_stem(target), std::random_device()());
 }
 
 }  // namespace
@@ -84,7 +87,7 @@ Descriptor::~Descriptor() {
 
 PendingFile::PendingFile(fs::path target)
     : target_(std::move(target)),
-      path_(target_.parent_path() / temporary_name()),
+      path_(target_.parent_path() / temporary_name(target_)),
       descriptor_(path_, O_RDWR | O_CREAT | O_EXCL) {
   remove_on_signal(path_.c_str());
 }
@@ -131,6 +134,17 @@ void PendingFile::commit() {
   fs::rename(path_, target_, error);
   check_code(error);
   is_committed_ = true;
+}
+
+void remove_pending_files(const fs::path& target) {
+  const std::string stem = temporary_stem(target);
+  std::error_code ignored;
+  for (const auto& entry : fs::directory_iterator(target.parent_path(), ignored)) {
+    const std::string name = entry.path().filename();
+    if (name.starts_with(stem) && name.ends_with(".part")) {
+      fs::remove(entry.path(), ignored);
+    }
+  }
 }
 
 }  // namespace dualgraph

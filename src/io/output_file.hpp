@@ -51,4 +51,7 @@ class PendingFile {
   bool is_committed_ = false;
 };
 
+/// Removes the pending files of `target`, which a job that was killed leaves behind.
+void remove_pending_files(const std::filesystem::path& target);
+
 }  // namespace dualgraph

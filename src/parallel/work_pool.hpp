@@ -52,11 +52,13 @@ class WorkPool {
   /// at their next poll, and all ranks throw as in `Communicator::together`.
   void run(Worker& worker, std::deque<Bytes> own_units);
 
-  /// Costs a look at the clock, unless it is time to answer the other ranks.
-  void poll() {
-    if (Clock::now() >= next_poll_) {
+  /// Costs a look at the clock, unless it is time to answer the other ranks. Says whether it was.
+  bool poll() {
+    const bool is_time = Clock::now() >= next_poll_;
+    if (is_time) {
       poll_now();
     }
+    return is_time;
   }
 
   /// Units that this rank took from others.

@@ -66,6 +66,21 @@ class ProgramTest : public ::testing::Test {
   ScratchFolder logs_;
 };
 
+TEST_F(ProgramTest, StopsAtTheTimeLimitAndResumes) {
+  const std::string job = "build net.npz -o g.h5 --checkpoint saved";
+  EXPECT_EQ(run(job + " --time-limit 1e-9", 2).status, 3);
+  expect_refusal(job + " --box 0:1", "another domain");
+  const Json resumed = json_of(job + " --memory 1.5G");
+  EXPECT_GT(resumed["resumed_regions"], 0);
+  EXPECT_EQ(resumed["regions"], known_.graph.regions.size());
+  EXPECT_EQ(run("build net.npz -o g.h5 --time-limit 1e-9").status, 1);
+  expect_refusal(job + " --time-limit soon", "seconds");
+  expect_refusal(job + " --memory 1M", "too small");
+  expect_refusal(job + " --memory lots", "512M");
+  expect_refusal(job + " --scratch nowhere", "nowhere");
+  expect_refusal("build net.npz -o g.h5 --checkpoint net.npz", "checkpoint");
+}
+
 TEST_F(ProgramTest, ExportsAsText) {
   write_file(
       folder_.path() / "line.json",

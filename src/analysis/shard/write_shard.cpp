@@ -5,6 +5,8 @@
 namespace dualgraph {
 namespace {
 
+constexpr std::uint64_t store_rows_per_sweep = 1 << 18;
+
 std::uint64_t jumps_in(const RegionStore& store) {
   std::uint64_t jumps = 0;
   Neighbours neighbours;
@@ -12,6 +14,9 @@ std::uint64_t jumps_in(const RegionStore& store) {
     for (std::uint64_t offset = run.log_offset, row = 0; row < run.regions; ++row) {
       offset = store.log().read(offset, neighbours);
       jumps += neighbours.patterns.size() / store.words();
+      if (row % store_rows_per_sweep == 0) {
+        store.drop_pages();
+      }
     }
   }
   return jumps;

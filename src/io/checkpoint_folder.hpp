@@ -1,0 +1,27 @@
+// The logs in a checkpoint's folder. Their names say which job they belong to, so there is no
+// index that could be lost, and other files are told apart and left alone.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace dualgraph {
+
+/// Checksums of what a resumed job must share with the one that was stopped.
+struct JobIdentity {
+  std::uint32_t network = 0;
+  std::uint32_t domain = 0;
+  std::uint32_t settings = 0;
+};
+
+/// The names of the logs in `folder`. Throws Error with the cause alone if one is another job's.
+std::vector<std::string> list_logs(const std::filesystem::path& folder, const JobIdentity& job);
+
+std::string new_log_name(const JobIdentity& job);
+
+/// Removes what it can of the job's logs.
+void remove_logs(const std::filesystem::path& folder, const JobIdentity& job);
+
+}  // namespace dualgraph

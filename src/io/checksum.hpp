@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+namespace dualgraph {
+
+class Network;
+struct Domain;
+
+/// The CRC-32 of values as they lie in memory.
+class Checksum {
+ public:
+  template <class T>
+  Checksum& add(const T& value) {
+    return add_bytes(std::as_bytes(std::span(&value, 1)));
+  }
+
+  /// With their number.
+  template <class Items>
+  Checksum& add_all(const Items& items) {
+    return add(items.size()).add_bytes(std::as_bytes(std::span(items)));
+  }
+
+  [[nodiscard]] std::uint32_t value() const { return value_; }
+
+ private:
+  Checksum& add_bytes(std::span<const std::byte> bytes);
+
+  std::uint32_t value_ = 0;
+};
+
+/// Of all that decides the regions, which the names do not.
+std::uint32_t checksum_of(const Network& network);
+std::uint32_t checksum_of(const Domain& domain);
+
+}  // namespace dualgraph
