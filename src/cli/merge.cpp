@@ -2,6 +2,7 @@
 
 #include "analysis/stopwatch.hpp"
 #include "cli/arguments.hpp"
+#include "cli/limit_options.hpp"
 #include "cli/progress_line.hpp"
 #include "cli/report.hpp"
 #include "cli/wording.hpp"
@@ -20,7 +21,8 @@ Report run_merge(const Context& context) {
                                if (context.shows_progress) {
                                  progress.show(now);
                                }
-                             }};
+                             },
+                             limit_options(context.arguments)};
   const GraphHeader header = merge_shards(options, context.ranks);
   const bool has_edges = header.edge_mode != EdgeMode::none;
   Report report;
@@ -40,7 +42,9 @@ Command merge_command() {
           "Join the shards of a graph",
           "SHARD.h5... -o GRAPH.h5",
           {"shards"},
-          {{"output", "GRAPH.h5", "the graph file to write", 'o'}},
+          {{"output", "GRAPH.h5", "the graph file to write", 'o'},
+           {"memory", "SIZE", "for each rank, as for build"},
+           {"scratch", "DIR", "for what does not fit in memory"}},
           run_merge,
           true};
 }

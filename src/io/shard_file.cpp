@@ -16,7 +16,7 @@ static_assert(sizeof(ShardRun) == ShardRun::columns * sizeof(std::uint64_t));
 /// A run's rows of packed bits, one after another.
 class PackedRows {
  public:
-  PackedRows(CheckedBlocks<std::uint8_t> blocks, std::size_t width) : blocks_(std::move(blocks)) {
+  PackedRows(const CheckedBlocks<std::uint8_t>& blocks, std::size_t width) : blocks_(blocks) {
     if (blocks_.width() != width) {
       throw InputError("its rows do not suit its network");
     }
@@ -81,6 +81,17 @@ void lay_out_shard(const hdf5::Group& file, const ShardLayout& layout) {
   group.add_dataset("jumps", hdf5::Type::uint8, {layout.jumps, 2 * layout.pattern_bytes}).close();
 }
 
+ShardFile::ShardFile(const std::filesystem::path& file)
+    : file_(hdf5::open_to_read(file)),
+      patterns_(file_.dataset("regions/nsv")),
+      flips_(file_.dataset("shard/flips")),
+      jumps_(file_.dataset("shard/jumps")),
+      has_flips_(file_.text("edge_mode") == name_of(EdgeMode::exact)) {
+  if (file_.group("regions").has("witness")) {
+    witnesses_.emplace(file_.dataset("regions/witness"));
+  }
+}
+
 ShardOrigin ShardFile::origin() const {
   const hdf5::Group group = file_.group("shard");
   return {group.count("reference_method") == 0 ? Method::automatic : Method::reference,
@@ -101,8 +112,7 @@ std::vector<ShardRun> ShardFile::runs() const {
     regions += run.regions.count;
     jumps += run.jumps.count;
   }
-  if (!are_consecutive || regions != file_.dataset("regions/nsv").shape(2)[0] ||
-      jumps != file_.dataset("shard/jumps").shape(2)[0]) {
+  if (!are_consecutive || regions != patterns_.shape(2)[0] || jumps != jumps_.shape(2)[0]) {
     throw InputError("/shard/runs does not account for its rows");
   }
   return runs;
@@ -110,12 +120,9 @@ std::vector<ShardRun> ShardFile::runs() const {
 
 void ShardFile::load(const ShardRun& run, RegionStore& store) const {
   const std::size_t width = bytes_for(store.neurons());
-  const bool has_flips = file_.text("edge_mode") == name_of(EdgeMode::exact);
-  PackedRows patterns({file_.dataset("regions/nsv"), run.regions, run.patterns_checksum}, width);
-  PackedRows flips(
-      {file_.dataset("shard/flips"), has_flips ? run.regions : RowRange(), run.flips_checksum},
-      width);
-  PackedRows jumps({file_.dataset("shard/jumps"), run.jumps, run.jumps_checksum}, 2 * width);
+  PackedRows patterns({patterns_, run.regions, run.patterns_checksum}, width);
+  PackedRows flips({flips_, has_flips_ ? run.regions : RowRange(), run.flips_checksum}, width);
+  PackedRows jumps({jumps_, run.jumps, run.jumps_checksum}, 2 * width);
   SignVector pattern(store.words());
   Neighbours neighbours;
   for (std::uint64_t row = 0; row < run.regions.count; ++row, patterns.advance(), flips.advance()) {
@@ -136,7 +143,7 @@ void ShardFile::load(const ShardRun& run, RegionStore& store) const {
 }
 
 CheckedBlocks<double> ShardFile::witnesses(const ShardRun& run) const {
-  return {file_.dataset("regions/witness"), run.regions, run.witnesses_checksum};
+  return {witnesses_.value(), run.regions, run.witnesses_checksum};
 }
 
 }  // namespace dualgraph

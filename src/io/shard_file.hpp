@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <span>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "dualgraph/build.hpp"
@@ -55,14 +55,12 @@ struct ShardLayout {
 void lay_out_shard(const hdf5::Group& file, const ShardLayout& layout);
 
 /// A run's rows of one dataset, in blocks. The last block is given only if the checksum is right.
+/// The dataset must outlive this.
 template <class T>
 class CheckedBlocks {
  public:
-  CheckedBlocks(hdf5::Dataset dataset, RowRange rows, std::uint64_t checksum)
-      : dataset_(std::move(dataset)),
-        width_(dataset_.shape(2)[1]),
-        rest_(rows),
-        expected_(checksum) {}
+  CheckedBlocks(const hdf5::Dataset& dataset, RowRange rows, std::uint64_t checksum)
+      : dataset_(dataset), width_(dataset_.shape(2)[1]), rest_(rows), expected_(checksum) {}
 
   [[nodiscard]] std::size_t width() const { return width_; }
   [[nodiscard]] RowRange rest() const { return rest_; }
@@ -81,7 +79,7 @@ class CheckedBlocks {
   }
 
  private:
-  hdf5::Dataset dataset_;
+  const hdf5::Dataset& dataset_;
   std::size_t width_;
   RowRange rest_;
   std::uint64_t expected_;
@@ -91,7 +89,7 @@ class CheckedBlocks {
 /// Reads, on one rank, a file that GraphReader has found to be a shard. Errors do not name it.
 class ShardFile {
  public:
-  explicit ShardFile(const std::filesystem::path& file) : file_(hdf5::open_to_read(file)) {}
+  explicit ShardFile(const std::filesystem::path& file);
 
   [[nodiscard]] ShardOrigin origin() const;
   /// Throws unless they hold each region once. A shard's runs are written last.
@@ -103,6 +101,12 @@ class ShardFile {
 
  private:
   hdf5::Group file_;
+  // Opening a dataset takes longer than reading a short run.
+  hdf5::Dataset patterns_;
+  hdf5::Dataset flips_;
+  hdf5::Dataset jumps_;
+  std::optional<hdf5::Dataset> witnesses_;
+  bool has_flips_;
 };
 
 }  // namespace dualgraph

@@ -164,6 +164,15 @@ TEST_F(ShardTest, NamesMissingAndRepeatedShards) {
             "bad input: there is no shard 7/7: they count from 0 to 6");
 }
 
+TEST_F(ShardTest, MergeRefusesTooLittleMemory) {
+  choose("non-neighbours");
+  MergeOptions options{built_shards(1), merged(), "", {}};
+  options.limits.memory = 1 << 20;
+  EXPECT_TRUE(outcome_of([&] {
+                merge_shards(options, ranks_);
+              }).starts_with("bad input: --memory is too small"));
+}
+
 TEST_F(ShardTest, NamesAShardOfAnotherJob) {
   choose("non-neighbours");
   const BuildOptions usual = options_;

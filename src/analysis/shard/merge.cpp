@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "analysis/eval.hpp"
+#include "analysis/memory_plan.hpp"
 #include "analysis/shard/shard_set.hpp"
 #include "analysis/stopwatch.hpp"
 #include "analysis/write_graph.hpp"
@@ -30,6 +31,13 @@ std::vector<FiledRun> own_runs(const Communicator& ranks, std::span<const FiledR
   return own;
 }
 
+MemoryPlan plan_as_for_build(const Communicator& ranks, const MergeOptions& options) {
+  BuildOptions build_options;
+  build_options.output = options.output;
+  build_options.limits = options.limits;
+  return plan_memory(ranks, build_options);
+}
+
 class MergeJob {
  public:
   MergeJob(const MergeOptions& options, const Communicator& ranks)
@@ -37,12 +45,14 @@ class MergeJob {
         ranks_(ranks),
         first_(ranks.together([&] { return GraphReader(options.shards.front()); })),
         runs_(own_runs(ranks, survey_shards(ranks, first_, options.shards))),
-        writer_(ranks, options.output, first_.network(), first_.domain(), options.shards) {}
+        writer_(ranks, options.output, first_.network(), first_.domain(), options.shards),
+        memory_(plan_as_for_build(ranks, options)) {}
 
   GraphHeader run() {
-    DistributedGraph graph(ranks_, ranks_.together([&] { return load_runs(); }));
+    DistributedGraph graph(ranks_, ranks_.together([&] { return load_runs(); }),
+                           memory_.round_bytes);
     if (first_.header().edge_mode == EdgeMode::hamming) {
-      graph = DistributedGraph(ranks_, find_hamming_neighbours(graph));
+      graph = DistributedGraph(ranks_, find_hamming_neighbours(graph), memory_.round_bytes);
     }
     GraphHeader header{.regions = graph.regions(),
                        .edges = graph.edges(),
@@ -77,7 +87,7 @@ class MergeJob {
   }
 
   RegionStore load_runs() {
-    RegionStore store(first_.network().neurons());
+    RegionStore store(first_.network().neurons(), memory_.budget ? &*memory_.budget : nullptr);
     for (const FiledRun& filed : runs_) {
       const std::size_t index = store.size();
       with_file(filed, [&](const ShardFile& file) { file.load(filed.run, store); });
@@ -127,6 +137,7 @@ class MergeJob {
   std::vector<FiledRun> runs_;              ///< this rank's
   std::vector<SignVector> first_patterns_;  ///< of those runs
   GraphWriter writer_;
+  MemoryPlan memory_;
   std::unique_ptr<ShardFile> open_file_;
   std::size_t open_index_ = 0;
 };

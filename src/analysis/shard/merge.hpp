@@ -16,6 +16,7 @@ struct MergeOptions {
   std::filesystem::path output;
   std::string command_line;
   std::function<void(const Progress&)> on_progress;  ///< as for `build`
+  Limits limits = {};                                ///< only its memory and scratch folder
 };
 
 /// Collective. Writes the graph that `build` gives without shards, and returns its header. Throws
