@@ -10,9 +10,10 @@ shift 2
 
 count=$1 folder=$2 graph=$3 shards=()
 [[ $graph == /* ]] || graph=$PWD/$graph
+[[ -z $scratch || $scratch == /* ]] || scratch=$PWD/$scratch
 # Short names keep thousands of shards within the limit on a command line.
 cd -- "$folder" || exit 2
 for ((index = 0; index < count; ++index)); do
   shards+=("$(shard_name "$index" "$count")")
 done
-launch merge "${shards[@]}" -o "$graph"
+launch merge "${shards[@]}" -o "$graph" ${scratch:+--scratch "$scratch"}

@@ -15,7 +15,7 @@ account=''
 # For every job, such as (--qos=long --time=12:00:00).
 sbatch_options=()
 
-# Where a build spills what exceeds its memory, such as ${SLURM_TMPDIR:-}. Empty for the default.
+# Where a build or a merge spills what exceeds its memory, such as ${SLURM_TMPDIR:-}. Empty for the default.
 scratch=''
 
 # MaxArraySize in `scontrol show config`, or your limit on queued jobs less one, if that is lower.

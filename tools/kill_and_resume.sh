@@ -36,8 +36,14 @@ start_and_kill() {
 }
 
 check_output() {
-  for group in /regions /edges; do
-    h5diff "$folder/direct.h5" "$folder/graph.h5" "$group"
+  local dataset differences
+  for dataset in /regions/nsv /edges/pairs /edges/neuron; do
+    # h5diff only remarks on datasets of different shapes, and exits with 0.
+    if ! differences=$(h5diff -c "$folder/direct.h5" "$folder/graph.h5" "$dataset") ||
+      [[ -n $differences ]]; then
+      echo "$dataset differs from that of the direct build: ${differences:0:500}" >&2
+      exit 1
+    fi
   done
   rm "$folder/graph.h5"
 }

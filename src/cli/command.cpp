@@ -20,7 +20,7 @@ std::string program_help() {
   }
   return help +
          "\n'dualgraph COMMAND --help' lists a command's options; --version prints the version.\n"
-         "Exit status: 0 done, 1 failed, 2 bad input or usage.\n";
+         "Exit status: 0 done, 1 failed, 2 bad input or usage, 3 stopped and resumable.\n";
 }
 
 std::string command_help(const Command& command) {
