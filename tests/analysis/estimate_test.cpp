@@ -29,12 +29,11 @@ TEST(Estimate, IsExactForASmallGraph) {
 
 TEST(Estimate, IsCloseAndTheSameOnAnyRanks) {
   const Problem problem = bench_problem("random-4-16-16-16-1", "-1:1");
-  const Estimate result = estimate(problem, {.population = 800}, Communicator());
+  const Estimate result = estimate(problem, {}, Communicator());
   EXPECT_NEAR(result.regions.value / 48403, 1, 0.2);
   EXPECT_NEAR(result.edges.value / 183224, 1, 0.2);
   EXPECT_LT(result.regions.low, result.regions.value);
-  EXPECT_EQ(result.regions.value,
-            estimate(problem, {.population = 800}, Communicator(MPI_COMM_SELF)).regions.value);
+  EXPECT_EQ(result.regions.value, estimate(problem, {}, Communicator(MPI_COMM_SELF)).regions.value);
 }
 
 TEST(Outlook, RefusesOnlyWhatCannotFinish) {
