@@ -27,6 +27,7 @@ endif()
 find_package(Boost REQUIRED COMPONENTS program_options)
 find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(fmt REQUIRED)
+find_package(nanoflann REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(Protobuf REQUIRED)
 find_package(ONNX REQUIRED)
@@ -45,8 +46,8 @@ add_library(dualgraph_internals INTERFACE)
 target_include_directories(dualgraph_internals INTERFACE src)
 target_compile_definitions(dualgraph_internals INTERFACE DUALGRAPH_VERSION="${PROJECT_VERSION}")
 target_link_libraries(dualgraph_internals INTERFACE
-  Boost::headers Eigen3::Eigen fmt::fmt HDF5::HDF5 nlohmann_json::nlohmann_json onnx_proto
-  PkgConfig::CLP PkgConfig::GMP PkgConfig::ZIP ZLIB::ZLIB)
+  Boost::headers Eigen3::Eigen fmt::fmt HDF5::HDF5 nanoflann::nanoflann
+  nlohmann_json::nlohmann_json onnx_proto PkgConfig::CLP PkgConfig::GMP PkgConfig::ZIP ZLIB::ZLIB)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cpp)
 list(FILTER library_sources EXCLUDE REGEX "/src/cli/[^/]*$")

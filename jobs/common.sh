@@ -39,6 +39,19 @@ shard_name() {
   echo "$1-of-$2.h5"
 }
 
+# Usage: read_architectures FILE; sets all_widths.
+read_architectures() {
+  local line
+  [[ -f $1 ]] || fail "there is no list of architectures $1"
+  all_widths=()
+  while read -r line || [[ -n $line ]]; do
+    line=${line#$'\xef\xbb\xbf'} line=${line%%#*} line=${line//[$' \t\r']/}
+    [[ $line =~ ^([0-9]+(,[0-9]+)+)?$ ]] || fail "$1: '$line' is no list of widths, such as 2,5,1"
+    all_widths+=(${line:+"$line"})
+  done < "$1"
+  ((${#all_widths[@]} > 0)) || fail "$1 lists no architecture"
+}
+
 pass_on_warning() {
   is_warned=true was_interrupted=true
   if [[ -n $launcher_id ]]; then

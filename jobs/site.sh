@@ -21,6 +21,9 @@ scratch=''
 # MaxArraySize in `scontrol show config`, or your limit on queued jobs less one, if that is lower.
 max_array_tasks=1001
 
+# What a sweep measures: a list of widths on each line.
+architectures=$jobs/architectures.txt
+
 # A job that has been requeued this often fails instead, with its checkpoint intact.
 max_requeues=100
 

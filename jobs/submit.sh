@@ -14,10 +14,11 @@ Submits to Slurm with the settings of jobs/site.sh, and prints the id of the las
   resumable NETWORK GRAPH.h5 [BUILD_OPTION...]     a build that requeues itself until it is done
   shards COUNT NETWORK GRAPH.h5 [BUILD_OPTION...]  an array of shards, then their merge
   analyses GRAPH.h5 FOLDER [DATA_OPTION...]        verify, audit and, with data, generalization
+  sweep FOLDER [EXPRESSIVITY_OPTION...]            an array with a task for each architecture
 Options:
   --NAME[=VALUE]        for sbatch, such as --ntasks=64 --time=2:00:00
   --merge-NAME[=VALUE]  the same, for the merge alone
-  --resume              keep the shards of an earlier submission, and build the rest
+  --resume              keep the shards or results of an earlier submission, and do the rest
 END
 }
 
@@ -28,7 +29,7 @@ submit() {
     own_options+=("$1")
     shift
   done
-  [[ $1 != shards ]] || id=%A_%a
+  [[ $1 != shards && $1 != sweep ]] || id=%A_%a
   # Slurm takes the log's whole path as a pattern, even if it is given a relative one.
   answer=$(sbatch --parsable "--output=${PWD//%/%%}/dualgraph-$id.log" \
     ${partition:+"--partition=$partition"} ${account:+"--account=$account"} \
@@ -81,6 +82,15 @@ submit_shards() {
   submit "${merge_options[@]}" merge "$count" "$folder" "$graph"
 }
 
+submit_sweep() {
+  local tasks
+  read_architectures "$architectures"
+  claim_folder "$1" "${@:2}" "${all_widths[@]}"
+  printf '%s\n' "${all_widths[@]}" > "$1/architectures.txt"
+  tasks=$((${#all_widths[@]} < max_array_tasks ? ${#all_widths[@]} : max_array_tasks))
+  submit "--array=0-$((tasks - 1))" sweep "$tasks" "$@"
+}
+
 options=() merge_options=() is_resuming=false
 while [[ $1 == -* ]]; do
   case $1 in
@@ -93,7 +103,7 @@ while [[ $1 == -* ]]; do
 done
 
 case $1 in
-  run) operands=1 ;;
+  run | sweep) operands=1 ;;
   resumable | analyses) operands=2 ;;
   shards) operands=3 ;;
   '') usage >&2 && exit 2 ;;
@@ -107,8 +117,8 @@ done
 command -v sbatch > /dev/null || fail "there is no sbatch on PATH"
 [[ $program != */* || -x $program ]] || fail "there is no program $program; see $jobs/site.sh"
 
-if [[ $1 == shards ]]; then
-  submit_shards "${@:2}"
-else
-  submit "$@"
-fi
+case $1 in
+  shards) submit_shards "${@:2}" ;;
+  sweep) submit_sweep "${@:2}" ;;
+  *) submit "$@" ;;
+esac

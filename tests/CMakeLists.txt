@@ -19,9 +19,16 @@ function(add_test_program folder)
   endif()
 endfunction()
 
-foreach(folder core network data_sets geometry regions)
+foreach(folder core network data_sets geometry regions topology)
   add_test_program(${folder})
 endforeach()
+
+find_path(HERA_INCLUDE_DIR wasserstein.h PATH_SUFFIXES hera/wasserstein hera REQUIRED)
+add_library(test_peers STATIC support/peers/peers.cpp)
+target_include_directories(test_peers SYSTEM PRIVATE ${HERA_INCLUDE_DIR})
+target_compile_options(test_peers PRIVATE -O2)  # It is timed.
+target_link_libraries(test_peers PUBLIC test_support)
+target_link_libraries(topology_tests PRIVATE test_peers)
 
 add_library(mpi_test_main STATIC support/mpi/main.cpp)
 target_link_libraries(mpi_test_main PUBLIC test_support)
@@ -65,3 +72,5 @@ find_package(benchmark REQUIRED)
 add_executable(kernel_benchmarks benchmarks/kernels.cpp)
 target_compile_options(kernel_benchmarks PRIVATE -O2)
 target_link_libraries(kernel_benchmarks PRIVATE test_support benchmark::benchmark_main)
+add_executable(topology_benchmark benchmarks/topology.cpp)
+target_link_libraries(topology_benchmark PRIVATE test_peers)

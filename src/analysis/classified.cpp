@@ -1,7 +1,7 @@
 #include "analysis/classified.hpp"
 
-#include "analysis/eval.hpp"
 #include "parallel/communicator.hpp"
+#include "parallel/for_each.hpp"
 
 namespace dualgraph {
 

@@ -10,9 +10,9 @@
 #include <memory>
 #include <numeric>
 
-#include "analysis/eval.hpp"
 #include "io/graph_rows.hpp"
 #include "io/result_file.hpp"
+#include "parallel/for_each.hpp"
 
 namespace dualgraph {
 namespace {

@@ -2,11 +2,11 @@
 
 #include <fmt/core.h>
 
-#include "analysis/eval.hpp"
 #include "analysis/nearest.hpp"
 #include "dualgraph/error.hpp"
 #include "graph/bfs.hpp"
 #include "io/result_file.hpp"
+#include "parallel/for_each.hpp"
 
 namespace dualgraph {
 namespace {

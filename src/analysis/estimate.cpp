@@ -7,11 +7,11 @@
 #include <ctime>
 #include <functional>
 
-#include "analysis/eval.hpp"
 #include "analysis/outlook.hpp"
 #include "dualgraph/error.hpp"
 #include "graph/region_store.hpp"
 #include "io/stored_problem.hpp"
+#include "parallel/for_each.hpp"
 #include "regions/population.hpp"
 
 namespace dualgraph {

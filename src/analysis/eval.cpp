@@ -6,6 +6,7 @@
 #include "io/result_file.hpp"
 #include "network/forward.hpp"
 #include "parallel/communicator.hpp"
+#include "parallel/for_each.hpp"
 
 namespace dualgraph {
 namespace {
@@ -20,8 +21,8 @@ std::size_t bytes_per_point(const Network& network) {
 void lay_out_evaluation(const hdf5::Group& root, const Network& network, const DataSet& data,
                         const std::vector<std::int32_t>& labels, const std::string& command_line) {
   mark_result(root, "eval", command_line);
-  root.add_dataset("outputs", hdf5::Type::float64, {data.size(), network.outputs()}).close();
-  root.add_dataset("predicted", hdf5::Type::int32, {data.size()}).close();
+  root.reserve("outputs", hdf5::Type::float64, {data.size(), network.outputs()});
+  root.reserve("predicted", hdf5::Type::int32, {data.size()});
   const hdf5::Dataset patterns =
       root.add_dataset("nsv", hdf5::Type::uint8, {data.size(), bytes_for(network.neurons())});
   Shape widths;
@@ -35,11 +36,6 @@ void lay_out_evaluation(const hdf5::Group& root, const Network& network, const D
 }
 
 }  // namespace
-
-RowRange own_rows(const Communicator& ranks, std::uint64_t rows) {
-  const std::uint64_t first = rows * ranks.rank() / ranks.size();
-  return {first, rows * (ranks.rank() + 1) / ranks.size() - first};
-}
 
 std::optional<std::uint64_t> evaluate_data(const Communicator& ranks, const Network& network,
                                            const DataSet& data, ResultFile& file,

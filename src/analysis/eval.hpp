@@ -13,9 +13,6 @@ namespace dualgraph {
 class Communicator;
 class ResultFile;
 
-/// This rank's part of that many rows. The parts follow each other in the order of the ranks.
-RowRange own_rows(const Communicator& ranks, std::uint64_t rows);
-
 /// Collective. Evaluates the network at every point and commits the file. Returns
 /// the number of points whose label was predicted, if there are labels.
 std::optional<std::uint64_t> evaluate_data(const Communicator& ranks, const Network& network,

@@ -1,8 +1,8 @@
 #include "analysis/generalization.hpp"
 
-#include "analysis/eval.hpp"
 #include "analysis/loaded_graph.hpp"
 #include "graph/bfs.hpp"
+#include "parallel/for_each.hpp"
 
 namespace dualgraph {
 namespace {
@@ -95,10 +95,9 @@ Generalization analyse_generalization(const LoadedGraph& graph, const DataSet& t
                                 classes);
   result.metrics.push_back(bin_answers(graph.adjacency(), search, targets.ids, points.ids));
   result.metrics.push_back(answers_of(
-      "hamming",
-      nearest_in_hamming(ranks, search, bytes_for(neurons),
-                         points.packed({0, test.size()}, neurons),
-                         targets.packed(own_rows(ranks, train.size()), neurons))));
+      "hamming", nearest_in_hamming(ranks, search, bytes_for(neurons),
+                                    points.packed({0, test.size()}, neurons),
+                                    targets.packed(own_rows(ranks, train.size()), neurons))));
   result.metrics.push_back(euclidean_answers(ranks, search, train, test));
   return result;
 }

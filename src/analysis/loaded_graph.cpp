@@ -5,13 +5,14 @@
 #include <algorithm>
 #include <utility>
 
-#include "analysis/eval.hpp"
 #include "analysis/verify/well_formed.hpp"
 #include "geometry/locator.hpp"
 #include "graph/answers.hpp"
 #include "graph/region_finder.hpp"
+#include "io/data/data_set.hpp"
 #include "io/graph_rows.hpp"
 #include "io/input_file.hpp"
+#include "parallel/for_each.hpp"
 
 namespace dualgraph {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <map>
 
-#include "analysis/eval.hpp"
 #include "parallel/communicator.hpp"
+#include "parallel/for_each.hpp"
 
 namespace dualgraph {
 namespace {

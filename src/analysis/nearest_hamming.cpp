@@ -1,10 +1,10 @@
 // A block of targets stays in the cache while a batch of points passes over it.
 #include <bit>
 
-#include "analysis/eval.hpp"
 #include "analysis/nearest_by_class.hpp"
 #include "core/sign_vector.hpp"
 #include "core/simd.hpp"
+#include "parallel/for_each.hpp"
 
 namespace dualgraph {
 namespace {

@@ -80,12 +80,8 @@ void report_ranks(Report& report, const BuildSummary& summary) {
 
 Report run_build(const Context& context) {
   BuildOptions options = build_options(context);
-  ProgressLine progress(stderr);
-  options.on_progress = [&](const Progress& now) {
-    if (context.shows_progress) {
-      progress.show(now);
-    }
-  };
+  ProgressLine progress(stderr, context.shows_progress);
+  options.on_progress = std::bind_front(&ProgressLine::show, &progress);
   const BuildSummary summary = build(options, context.ranks.native());
 
   Report report;

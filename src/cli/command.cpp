@@ -5,9 +5,11 @@
 namespace dualgraph::cli {
 
 std::vector<Command> all_commands() {
-  return {build_command(),     estimate_command(), merge_command(),    info_command(),
-          verify_command(),    eval_command(),     distance_command(), generalization_command(),
-          occupancy_command(), audit_command(),    compare_command(),  export_command()};
+  return {build_command(),        estimate_command(),       merge_command(),
+          info_command(),         verify_command(),         eval_command(),
+          distance_command(),     generalization_command(), occupancy_command(),
+          audit_command(),        compare_command(),        export_command(),
+          expressivity_command(), voronoi_command(),        persistence_command()};
 }
 
 std::string program_help() {

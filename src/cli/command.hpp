@@ -47,11 +47,14 @@ Command distance_command();
 Command estimate_command();
 Command eval_command();
 Command export_command();
+Command expressivity_command();
 Command generalization_command();
 Command info_command();
 Command merge_command();
 Command occupancy_command();
+Command persistence_command();
 Command verify_command();
+Command voronoi_command();
 
 /// The table of commands, in the order of the help.
 std::vector<Command> all_commands();

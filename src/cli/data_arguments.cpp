@@ -39,6 +39,17 @@ DataOptions data_options(const Arguments& arguments, const std::string& set) {
   return options;
 }
 
+DataSet read_and_show_notes(const Context& context, const DataOptions& options,
+                            const Shape& shape) {
+  DataSet data = context.ranks.together([&] { return DataSet::read(options, shape); });
+  if (context.ranks.is_root()) {
+    for (const std::string& note : data.notes()) {
+      show_notice(options.path + ": " + note);
+    }
+  }
+  return data;
+}
+
 }  // namespace
 
 std::vector<Option> with_data_options(std::vector<Option> options,
@@ -71,15 +82,14 @@ std::vector<Option> with_data_options(std::vector<Option> options,
 }
 
 DataSet load_data(const Context& context, const std::string& set, const Network& network) {
-  const DataOptions options = data_options(context.arguments, set);
-  DataSet data =
-      context.ranks.together([&] { return DataSet::read(options, network.nodes().front().shape); });
-  if (context.ranks.is_root()) {
-    for (const std::string& note : data.notes()) {
-      show_notice(options.path + ": " + note);
-    }
-  }
-  return data;
+  return read_and_show_notes(context, data_options(context.arguments, set),
+                             network.nodes().front().shape);
+}
+
+DataSet load_points(const Context& context, const std::string& set, const Shape& shape) {
+  DataOptions options = data_options(context.arguments, set);
+  options.is_for_network = false;
+  return read_and_show_notes(context, options, shape);
 }
 
 }  // namespace dualgraph::cli

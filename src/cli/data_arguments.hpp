@@ -18,5 +18,7 @@ std::vector<Option> with_data_options(std::vector<Option> options,
 /// Collective. Shows the reader's notes. The sets named "train" and "test" take that part of a file
 /// that has several.
 DataSet load_data(const Context& context, const std::string& set, const Network& network);
+/// The same without a network. An empty shape takes points of any size.
+DataSet load_points(const Context& context, const std::string& set, const Shape& shape);
 
 }  // namespace dualgraph::cli

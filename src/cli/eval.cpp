@@ -11,6 +11,7 @@
 #include "io/problem.hpp"
 #include "io/result_file.hpp"
 #include "parallel/communicator.hpp"
+#include "parallel/for_each.hpp"
 
 namespace dualgraph::cli {
 namespace {

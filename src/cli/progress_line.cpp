@@ -14,13 +14,13 @@ namespace {
 
 constexpr const char* erase_line = "\r\x1b[K";
 
-std::string describe_progress(const Progress& progress) {
-  constexpr std::array verbs{"found", "writing", "checked"};  // in the order of Phase
+constexpr std::array<std::string_view, 3> phase_verbs{"found", "writing", "checked"};
+
+std::string describe_progress(const Headway& progress) {
   std::string text =
-      fmt::format("{} {} regions", verbs.at(static_cast<std::size_t>(progress.phase)),
-                  with_commas(progress.regions));
-  if (progress.phase != Phase::write && progress.seconds > 0) {
-    const double rate = static_cast<double>(progress.regions) / progress.seconds;
+      fmt::format("{} {} {}", progress.verb, with_commas(progress.count), progress.noun);
+  if (progress.verb != "writing" && progress.seconds > 0) {
+    const double rate = static_cast<double>(progress.count) / progress.seconds;
     text += fmt::format(", {}/s", with_commas(std::llround(rate)));
   }
   const double share = std::clamp(progress.share, 0.0, 1.0);
@@ -33,8 +33,8 @@ std::string describe_progress(const Progress& progress) {
 
 }  // namespace
 
-ProgressLine::ProgressLine(std::FILE* stream)
-    : stream_(stream), is_terminal_(isatty(fileno(stream)) != 0) {}
+ProgressLine::ProgressLine(std::FILE* stream, bool is_shown)
+    : stream_(stream), is_shown_(is_shown), is_terminal_(isatty(fileno(stream)) != 0) {}
 
 ProgressLine::~ProgressLine() {
   if (needs_erasing_) {
@@ -43,8 +43,16 @@ ProgressLine::~ProgressLine() {
 }
 
 void ProgressLine::show(const Progress& progress) {
-  if (progress.phase != phase_) {
-    phase_ = progress.phase;
+  show_headway({phase_verbs.at(static_cast<std::size_t>(progress.phase)), "regions",
+                progress.regions, progress.seconds, progress.share});
+}
+
+void ProgressLine::show_headway(const Headway& progress) {
+  if (!is_shown_) {
+    return;
+  }
+  if (progress.verb != verb_ || progress.seconds < last_line_) {
+    verb_ = progress.verb;
     last_line_ = 0;
   }
   if (is_terminal_) {

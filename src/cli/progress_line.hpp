@@ -4,6 +4,7 @@
 #include <string>
 
 #include "dualgraph/build.hpp"
+#include "parallel/for_each.hpp"
 
 namespace dualgraph::cli {
 
@@ -11,19 +12,22 @@ namespace dualgraph::cli {
 /// rarer, down to one a minute.
 class ProgressLine {
  public:
-  explicit ProgressLine(std::FILE* stream);
+  explicit ProgressLine(std::FILE* stream, bool is_shown = true);
   ~ProgressLine();
   ProgressLine(const ProgressLine&) = delete;
   ProgressLine& operator=(const ProgressLine&) = delete;
 
   void show(const Progress& progress);
+  void show_headway(const Headway& headway);
+  [[nodiscard]] ShowHeadway watcher() { return std::bind_front(&ProgressLine::show_headway, this); }
 
  private:
   std::FILE* stream_;
+  bool is_shown_;
   bool is_terminal_;
   bool needs_erasing_ = false;
-  Phase phase_ = Phase::search;
-  double last_line_ = 0;  ///< in seconds of the phase
+  std::string verb_;
+  double last_line_ = 0;  ///< in seconds of the stage
 };
 
 }  // namespace dualgraph::cli

@@ -35,15 +35,11 @@ void report_checked(Report& report, const std::string& name, std::uint64_t check
 }
 
 Report run_verify(const Context& context) {
-  ProgressLine progress(stderr);
+  ProgressLine progress(stderr, context.shows_progress);
   const VerifyOptions options{.graph = context.arguments.required("graph"),
                               .sample = context.arguments.count("sample"),
                               .seed = context.arguments.count("seed").value_or(0),
-                              .on_progress = [&](const Progress& now) {
-                                if (context.shows_progress) {
-                                  progress.show(now);
-                                }
-                              }};
+                              .on_progress = std::bind_front(&ProgressLine::show, &progress)};
   const VerifySummary summary = verify(options, context.ranks);
   const GraphHeader& header = summary.header;
 

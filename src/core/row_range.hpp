@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <span>
+#include <vector>
 
 namespace dualgraph {
 
@@ -9,6 +11,8 @@ namespace dualgraph {
 struct RowRange {
   std::uint64_t first = 0;
   std::uint64_t count = 0;
+
+  [[nodiscard]] bool holds(std::uint64_t row) const { return row >= first && row - first < count; }
 };
 
 inline std::uint64_t rows_in(std::span<const RowRange> ranges) {
@@ -18,5 +22,18 @@ inline std::uint64_t rows_in(std::span<const RowRange> ranges) {
   }
   return rows;
 }
+
+/// Lengthens the last range if the new one follows it.
+inline void append_range(std::vector<RowRange>& ranges, RowRange range) {
+  if (!ranges.empty() && ranges.back().first + ranges.back().count == range.first) {
+    ranges.back().count += range.count;
+  } else {
+    ranges.push_back(range);
+  }
+}
+
+/// Rows of equal length that one rank has computed, by their number.
+template <class Value>
+using RowMap = std::map<std::uint64_t, std::vector<Value>>;
 
 }  // namespace dualgraph

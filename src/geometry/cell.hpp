@@ -22,6 +22,19 @@ struct Neighbours {
   /// The whole patterns of those that differ in more, back to back and in no particular order.
   std::vector<Word> patterns;
 
+  /// Calls `visit` with the whole pattern of each neighbour of the region with these signs.
+  template <class Visit>
+  void for_each(SignView signs, const Visit& visit) const {
+    for (const std::uint32_t neuron : flips) {
+      SignVector pattern(signs.begin(), signs.end());
+      flip(pattern, neuron);
+      visit(std::move(pattern));
+    }
+    for (auto next = patterns.begin(); next != patterns.end(); next += std::ssize(signs)) {
+      visit(SignVector(next, next + std::ssize(signs)));
+    }
+  }
+
   void clear() {
     flips.clear();
     patterns.clear();

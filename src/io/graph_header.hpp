@@ -12,7 +12,6 @@
 namespace dualgraph {
 
 inline constexpr std::string_view graph_format = "dualgraph-graph";
-inline constexpr std::size_t graph_format_version = 1;
 
 /// In the order of EdgeMode.
 inline constexpr std::array<std::string_view, 3> edge_mode_names{"exact", "hamming", "none"};

@@ -8,6 +8,7 @@
 #include "core/sign_vector.hpp"
 #include "io/array.hpp"
 #include "io/input_file.hpp"
+#include "io/result_file.hpp"
 #include "io/stored_problem.hpp"
 
 namespace dualgraph {
@@ -17,11 +18,7 @@ void check_format(const hdf5::Group& file) {
   if (!file.has_attribute("format") || file.text("format") != graph_format) {
     throw InputError("is an HDF5 file, but not a graph written by dualgraph");
   }
-  if (const std::size_t version = file.count("format_version"); version != graph_format_version) {
-    throw InputError(fmt::format("has format version {}, but this dualgraph reads version {}{}",
-                                 version, graph_format_version,
-                                 version > graph_format_version ? "; use a newer one" : ""));
-  }
+  check_result_version(file);
 }
 
 EdgeMode load_edge_mode(const hdf5::Group& file) {
@@ -31,15 +28,6 @@ EdgeMode load_edge_mode(const hdf5::Group& file) {
     throw InputError(fmt::format("the edge mode '{}' is unknown", name));
   }
   return static_cast<EdgeMode>(found - edge_mode_names.begin());
-}
-
-std::optional<Shard> load_shard(const hdf5::Group& file) {
-  if (!file.has_attribute("shard")) {
-    return std::nullopt;
-  }
-  const Shard shard{file.count("shard"), file.count("shards")};
-  check_shard(shard);
-  return shard;
 }
 
 void require_shape(const hdf5::Dataset& dataset, const Shape& shape) {

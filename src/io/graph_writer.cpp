@@ -12,12 +12,9 @@ namespace dualgraph {
 namespace {
 
 void store_header(const hdf5::Group& file, const GraphHeader& header) {
-  file.set_text("format", std::string(graph_format));
-  file.set_count("format_version", graph_format_version);
+  mark_result(file, "graph", header.command_line);
   file.set_text("edge_mode", std::string(name_of(header.edge_mode)));
   file.set_count("complete", header.complete ? 1 : 0);
-  file.set_text("program_version", DUALGRAPH_VERSION);
-  file.set_text("command_line", header.command_line);
   if (header.shard) {
     file.set_count("shard", header.shard->index);
     file.set_count("shards", header.shard->count);
@@ -37,14 +34,14 @@ void lay_out_regions(const hdf5::Group& group, const GraphHeader& header, const 
   patterns.set_counts("layer_widths", widths);
   patterns.set_counts("layer_nodes", nodes);
   if (header.has_witnesses) {
-    group.add_dataset("witness", hdf5::Type::float64, {header.regions, network.inputs()}).close();
+    group.reserve("witness", hdf5::Type::float64, {header.regions, network.inputs()});
   }
 }
 
 void lay_out_edges(const hdf5::Group& group, const GraphHeader& header) {
   const auto id_type = needs_wide_ids(header.regions) ? hdf5::Type::uint64 : hdf5::Type::uint32;
-  group.add_dataset("pairs", id_type, {header.edges, 2}).close();
-  group.add_dataset("neuron", hdf5::Type::int32, {header.edges}).close();
+  group.reserve("pairs", id_type, {header.edges, 2});
+  group.reserve("neuron", hdf5::Type::int32, {header.edges});
 }
 
 }  // namespace

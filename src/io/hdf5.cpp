@@ -182,6 +182,16 @@ std::vector<std::string> Object::texts(const std::string& name) const {
   return all;
 }
 
+double Object::real(const std::string& name) const {
+  const Handle attribute = open_attribute(name);
+  if (value_count(attribute) != 1) {
+    refuse_attribute(*this, name, "is not one number");
+  }
+  double value = 0;
+  checked(H5Aread(attribute.get(), H5T_NATIVE_DOUBLE, &value));
+  return value;
+}
+
 std::size_t Object::count(const std::string& name) const {
   const std::vector<std::size_t> all = counts(name);
   if (all.size() != 1) {
@@ -233,8 +243,10 @@ Dataset Group::add_dataset(const std::string& name, Type type, const Shape& shap
   const Handle creation(H5Pcreate(H5P_DATASET_CREATE));
   checked(H5Pset_alloc_time(creation.get(), H5D_ALLOC_TIME_EARLY));
   checked(H5Pset_fill_time(creation.get(), H5D_FILL_TIME_NEVER));
+  const Handle linking(H5Pcreate(H5P_LINK_CREATE));
+  checked(H5Pset_create_intermediate_group(linking.get(), 1));
   return Dataset(Handle(H5Dcreate2(id(), name.c_str(), native_type(type), make_space(shape).get(),
-                                   H5P_DEFAULT, creation.get(), H5P_DEFAULT)));
+                                   linking.get(), creation.get(), H5P_DEFAULT)));
 }
 
 void Group::write(const std::string& name, const Shape& shape, Values values) const {

@@ -78,6 +78,7 @@ class Object {
   [[nodiscard]] bool has_attribute(const std::string& name) const;
   [[nodiscard]] std::string text(const std::string& name) const;
   [[nodiscard]] std::vector<std::string> texts(const std::string& name) const;
+  [[nodiscard]] double real(const std::string& name) const;
   [[nodiscard]] std::size_t count(const std::string& name) const;
   [[nodiscard]] std::vector<std::size_t> counts(const std::string& name) const;
 
@@ -145,8 +146,11 @@ class Group : public Object {
   [[nodiscard]] std::vector<std::string> dataset_paths() const;
 
   [[nodiscard]] Group add_group(const std::string& name) const;
-  /// Contiguous and unfilled, with its place in the file fixed at once.
+  /// Contiguous and unfilled, with its place in the file fixed at once. Missing groups are made.
   [[nodiscard]] Dataset add_dataset(const std::string& name, Type type, const Shape& shape) const;
+  void reserve(const std::string& name, Type type, const Shape& shape) const {
+    add_dataset(name, type, shape).close();
+  }
   void write(const std::string& name, const Shape& shape, Values values) const;
   void write(const std::string& name, Values values) const { write(name, {values.count}, values); }
 };

@@ -4,12 +4,14 @@
 #include <fmt/core.h>
 
 #include "dualgraph/error.hpp"
+#include "io/graph_header.hpp"
 #include "io/input_file.hpp"
 #include "parallel/communicator.hpp"
 
 namespace dualgraph {
 namespace {
 
+constexpr std::size_t format_version = 1;
 constexpr std::uint64_t metadata_allowance = 1 << 15;
 
 /// Open MPI's own MPI-IO aborts on a long path, and ROMIO reads what precedes a ':' as a driver.
@@ -22,9 +24,26 @@ bool upsets_mpi_io(const std::string& path) {
 void mark_result(const hdf5::Group& root, const std::string& kind,
                  const std::string& command_line) {
   root.set_text("format", "dualgraph-" + kind);
-  root.set_count("format_version", 1);
+  root.set_count("format_version", format_version);
   root.set_text("program_version", DUALGRAPH_VERSION);
   root.set_text("command_line", command_line);
+}
+
+void check_result_version(const hdf5::Group& root) {
+  if (const std::size_t version = root.count("format_version"); version != format_version) {
+    throw InputError(fmt::format("has format version {}, but this dualgraph reads version {}{}",
+                                 version, format_version,
+                                 version > format_version ? "; use a newer one" : ""));
+  }
+}
+
+std::optional<Shard> load_shard(const hdf5::Group& root) {
+  if (!root.has_attribute("shard")) {
+    return std::nullopt;
+  }
+  const Shard shard{root.count("shard"), root.count("shards")};
+  check_shard(shard);
+  return shard;
 }
 
 bool is_result_file(const std::filesystem::path& file) {

@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "dualgraph/build.hpp"
 #include "io/hdf5.hpp"
 #include "io/output_file.hpp"
 
@@ -17,6 +18,12 @@ namespace dualgraph {
 
 /// Sets the attributes that every result has. Its format is "dualgraph-" and `kind`.
 void mark_result(const hdf5::Group& root, const std::string& kind, const std::string& command_line);
+
+/// Throws InputError for a version of the format that this program cannot read.
+void check_result_version(const hdf5::Group& root);
+
+/// What the attributes say of it. Throws InputError.
+std::optional<Shard> load_shard(const hdf5::Group& root);
 
 /// Whether the file is a graph or another result, rather than a network. Throws Error.
 bool is_result_file(const std::filesystem::path& file);
@@ -33,6 +40,16 @@ class ResultFile {
   /// Calls `describe` on rank 0 with the new file, whose datasets will take about `bytes`.
   void lay_out(std::uint64_t bytes, const std::function<void(const hdf5::Group&)>& describe);
   void write(const std::string& dataset, std::span<const RowRange> ranges, hdf5::Values values);
+  template <class Value>
+  void write(const std::string& dataset, const RowMap<Value>& rows) {
+    std::vector<RowRange> ranges;
+    std::vector<Value> values;
+    for (const auto& [number, row] : rows) {
+      append_range(ranges, {number, 1});
+      values.insert(values.end(), row.begin(), row.end());
+    }
+    write(dataset, ranges, values);
+  }
   void commit();
 
  private:

@@ -76,9 +76,9 @@ void lay_out_shard(const hdf5::Group& file, const ShardLayout& layout) {
   const hdf5::Group group = file.add_group("shard");
   group.set_count("reference_method", layout.origin.method == Method::reference ? 1 : 0);
   group.set_count("split", layout.origin.split);
-  group.add_dataset("runs", hdf5::Type::uint64, {layout.runs, ShardRun::columns}).close();
-  group.add_dataset("flips", hdf5::Type::uint8, {layout.flips, layout.pattern_bytes}).close();
-  group.add_dataset("jumps", hdf5::Type::uint8, {layout.jumps, 2 * layout.pattern_bytes}).close();
+  group.reserve("runs", hdf5::Type::uint64, {layout.runs, ShardRun::columns});
+  group.reserve("flips", hdf5::Type::uint8, {layout.flips, layout.pattern_bytes});
+  group.reserve("jumps", hdf5::Type::uint8, {layout.jumps, 2 * layout.pattern_bytes});
 }
 
 ShardFile::ShardFile(const std::filesystem::path& file)

@@ -8,9 +8,9 @@
 #include <cmath>
 #include <random>
 
-#include "analysis/eval.hpp"
 #include "analysis/roc.hpp"
 #include "parallel/communicator.hpp"
+#include "parallel/for_each.hpp"
 
 namespace dualgraph::testing {
 namespace {

@@ -129,6 +129,20 @@ test_more_shards_than_array_tasks() {
   [[ before -nt "$odd merged.h5.shards/1-of-5.h5" ]] || fail "a finished shard was built again"
 }
 
+test_sweep() {
+  local -x DUALGRAPH_SITE=sweep.sh
+  local array task options=(--samples 30 --points 50 --boundary exact)
+  printf '2,1\r\n# deeper\r\n2, 5, 5, 1\r\n\r\n2,5,2,5,1' > list.txt
+  echo 'architectures=list.txt max_array_tasks=2' > "$DUALGRAPH_SITE"
+  array=$(submit sweep "$odd sweep" "${options[@]}")
+  "$program" expressivity --widths 2,5,2,5,1 "${options[@]}" -o study.h5 --quiet > /dev/null
+  for task in 0 1; do
+    expect_end "${array}_$task" COMPLETED
+  done
+  expect_same study.h5 "$odd sweep/2-5-2-5-1.h5" /parameters /wasserstein /spread
+  [[ -f "$odd sweep/2-5-5-1.h5" ]] || fail "an architecture was left out"
+}
+
 test_requeue() {
   local job
   job=$(submit --ntasks=2 resumable "${large[0]}" "$odd resumed.h5" "${large[@]:1}")

@@ -3,12 +3,12 @@
 
 #include <optional>
 
-#include "analysis/eval.hpp"
 #include "analysis/memory_plan.hpp"
 #include "analysis/shard/shard_set.hpp"
 #include "analysis/stopwatch.hpp"
 #include "analysis/write_graph.hpp"
 #include "graph/hamming.hpp"
+#include "parallel/for_each.hpp"
 
 namespace dualgraph {
 namespace {

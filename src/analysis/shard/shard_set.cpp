@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "analysis/eval.hpp"
+#include "parallel/for_each.hpp"
 
 namespace dualgraph {
 namespace {
@@ -53,6 +53,8 @@ std::string list_gaps(std::span<const std::filesystem::path* const> slots) {
   return list;
 }
 
+}  // namespace
+
 void check_each_once(std::span<const Shard> shards, std::span<const std::filesystem::path> files) {
   std::vector<const std::filesystem::path*> slots(shards.front().count);
   for (std::size_t file = 0; file < files.size(); ++file) {
@@ -66,8 +68,6 @@ void check_each_once(std::span<const Shard> shards, std::span<const std::filesys
                                  missing == 1 ? "is" : "are", list_gaps(slots)));
   }
 }
-
-}  // namespace
 
 std::vector<FiledRun> survey_shards(const Communicator& ranks, const GraphReader& first,
                                     std::span<const std::filesystem::path> files) {

@@ -28,4 +28,7 @@ auto about_shard(const std::filesystem::path& file, const Read& read) {
   return about(file.string() + ": is unfinished or damaged", read);
 }
 
+/// Throws InputError if a shard is missing or repeated. All must be of one count.
+void check_each_once(std::span<const Shard> shards, std::span<const std::filesystem::path> files);
+
 }  // namespace dualgraph

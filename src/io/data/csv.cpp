@@ -279,7 +279,9 @@ struct Columns {
 std::optional<std::size_t> label_by_name(const Fields& header, const Columns& columns,
                                          std::size_t inputs) {
   std::vector names(label_headers.begin(), label_headers.end());
-  if (columns.values.size() != inputs) {
+  // In "x,y,z" it is a coordinate.
+  const bool is_y_last = !header.empty() && lower_case(header.back()) == "y";
+  if (inputs == any_inputs ? is_y_last : columns.values.size() != inputs) {
     names.emplace_back("y");
   }
   for (const std::string_view name : names) {
@@ -343,8 +345,9 @@ StoredData read_csv(std::string text, const DataOptions& options, std::size_t in
   const char delimiter = prepare_csv(text, options.decimal == DecimalMark::comma);
   CsvScanner scanner(text, delimiter);
   CsvRecord record;
-  auto [header, doubtful_lines] = read_heading(scanner, record, options, inputs);
-  if (record.fields.empty() && header.size() < inputs) {
+  const std::size_t least_width = inputs == any_inputs ? 2 : inputs;
+  auto [header, doubtful_lines] = read_heading(scanner, record, options, least_width);
+  if (record.fields.empty() && header.size() < least_width) {
     throw InputError("has no rows of numbers, and is in no other known format");
   }
   if (header.size() < record.fields.size() ||

@@ -36,6 +36,8 @@ struct DataOptions {
   std::string deviation = "1";
   ChannelOrder channels = ChannelOrder::automatic;  ///< as the network takes them
 
+  bool is_for_network = true;  ///< otherwise labels need no order, and are only told apart
+
   [[nodiscard]] bool wants_labels() const { return labels != "none"; }
   [[nodiscard]] const std::string& wanted_part() const { return part.empty() ? usual_part : part; }
 };

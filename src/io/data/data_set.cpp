@@ -12,6 +12,12 @@
 namespace dualgraph {
 namespace {
 
+std::size_t values_per_point(const Shape& stored, const DataOptions& options) {
+  const std::size_t values = stored.empty() ? 1 : size_of({stored.begin() + 1, stored.end()});
+  const std::size_t shrink = std::max<std::size_t>(options.shrink, 1);
+  return std::max<std::size_t>(values / shrink / shrink, 1);
+}
+
 /// Gives the points' array a first axis that counts them.
 void count_points_first(Shape& shape, const Shape& input) {
   const std::size_t inputs = size_of(input);
@@ -26,7 +32,7 @@ void count_points_first(Shape& shape, const Shape& input) {
   }
   if (shape.size() == 2 && shape[0] == inputs && shape[1] > inputs + 1 && shape[1] % inputs != 0) {
     throw InputError(fmt::format(
-        "has the shape {}, but the network has {} inputs; each point must be a row, not a column",
+        "has the shape {}, but a point needs {} values; each point must be a row, not a column",
         describe(shape), inputs));
   }
 }
@@ -55,9 +61,11 @@ bool is_outside(const HalfSpace& half_space, std::span<const double> point) {
 
 DataSet DataSet::read(const DataOptions& options, const Shape& input) {
   return about(options.path, [&] {
-    StoredData stored = read_stored_data(options, size_of(input));
-    count_points_first(stored.points.shape, input);
-    return DataSet(std::move(stored), options, input);
+    StoredData stored = read_stored_data(options, input.empty() ? any_inputs : size_of(input));
+    const Shape shape =
+        input.empty() ? Shape{values_per_point(stored.points.shape, options)} : input;
+    count_points_first(stored.points.shape, shape);
+    return DataSet(std::move(stored), options, shape);
   });
 }
 
@@ -101,11 +109,15 @@ std::vector<double> DataSet::points(RowRange range) const {
   return values;
 }
 
+std::span<const std::int64_t> DataSet::given_labels() const {
+  if (labels_.size() < size()) {
+    throw InputError(name_ + ": has no class labels; name them with --labels");
+  }
+  return labels_;
+}
+
 std::vector<std::int32_t> DataSet::labels(std::size_t classes) const {
-  if (labels_.empty()) {
-    if (size() > 0) {
-      throw InputError(name_ + ": has no class labels; name them with --labels");
-    }
+  if (given_labels().empty()) {
     return {};
   }
   const auto [least, most] = std::ranges::minmax(labels_);

@@ -19,7 +19,8 @@ namespace dualgraph {
 /// InputError with a line that names the file.
 class DataSet {
  public:
-  /// `input` is the shape of the network's input, which every point then has.
+  /// `input` is the shape of the network's input, which every point then has. If it is empty,
+  /// the points keep their size.
   static DataSet read(const DataOptions& options, const Shape& input);
 
   [[nodiscard]] std::size_t size() const { return rows_.size(); }
@@ -33,6 +34,9 @@ class DataSet {
   [[nodiscard]] bool is_labelled() const { return stored_.labels.has_value(); }
   /// One for each point, after renumbering. Throws unless there are labels, all below `classes`.
   [[nodiscard]] std::vector<std::int32_t> labels(std::size_t classes) const;
+
+  /// The same, whatever their values.
+  [[nodiscard]] std::span<const std::int64_t> given_labels() const;
 
   /// Throws, with the likely cause, if a point of the range lies outside the closed domain.
   void require_inside(const Domain& domain, RowRange range) const;

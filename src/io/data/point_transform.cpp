@@ -152,9 +152,12 @@ PointTransform::PointTransform(const Shape& stored, const Shape& input, const Da
   Picture to = reshaped(from, options);
   const Shape result = to.size() > to.channels ? squeezed(to.shape()) : shape;
   if (to.size() != size_of(input)) {
-    throw InputError(fmt::format("a point has {} values{}, but the network has {} inputs{}",
-                                 to.size(), result.size() > 1 ? " as " + describe(result) : "",
-                                 size_of(input), likely_cause(to.size(), size_of(input), options)));
+    const std::string needed = options.is_for_network
+                                   ? fmt::format("the network has {} inputs", size_of(input))
+                                   : fmt::format("needs {}", size_of(input));
+    throw InputError(fmt::format("a point has {} values{}, but {}{}", to.size(),
+                                 result.size() > 1 ? " as " + describe(result) : "", needed,
+                                 likely_cause(to.size(), size_of(input), options)));
   }
   match_network(to, result, input, options, notes);
   read_scaling(options, to.channels);

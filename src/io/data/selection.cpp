@@ -109,7 +109,7 @@ ChosenRows choose_rows(StoredData& data, const DataOptions& options) {
     data.labels.reset();
     data.notes.emplace_back("the labels are neither whole numbers nor one-hot, and are not used");
   }
-  if (!data.label_names.empty() && labels && options.classes.empty()) {
+  if (!data.label_names.empty() && labels && options.classes.empty() && options.is_for_network) {
     throw InputError(fmt::format(
         "the labels are words such as '{}'; list them in the order of the network's outputs with "
         "--classes, or give --labels none",

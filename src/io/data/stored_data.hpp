@@ -50,6 +50,8 @@ struct StoredData {
 /// Whether the option `labels` is a file, and not an array or a column.
 bool names_label_file(const DataOptions& options);
 
+inline constexpr std::size_t any_inputs = 0;
+
 /// Recognises the format by content. `inputs` tells whether a CSV column "y" is one too many.
 StoredData read_stored_data(const DataOptions& options, std::size_t inputs);
 

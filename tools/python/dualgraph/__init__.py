@@ -3,12 +3,14 @@
 from dualgraph.errors import InputError, ProgramError
 from dualgraph.program import Program
 from dualgraph.pytorch import build_graph, export_module
-from dualgraph.results import Generalization, Graph, Result, open_result
+from dualgraph.results import Expressivity, Generalization, Graph, Persistence, Result, open_result
 
 __all__ = [
+    "Expressivity",
     "Generalization",
     "Graph",
     "InputError",
+    "Persistence",
     "Program",
     "ProgramError",
     "Result",

@@ -169,9 +169,57 @@ class Generalization(Result):
         return super().table(group)
 
 
+class Persistence(Result):
+    """Persistence diagrams. A dimension is "h0" or "h1"."""
+
+    def __init__(self, path: PathLike) -> None:
+        super().__init__(path)
+        self.samples = len(self["diagrams/h0/offsets"]) - 1
+
+    def rows(self, group: str, sample: int) -> Floats:
+        """One sample's part of a group that has `points` and `offsets`."""
+        if not 0 <= sample < self.samples:
+            raise InputError(f"{self.path} has the samples 0 to {self.samples - 1}, not {sample}")
+        first, end = self[f"{group}/offsets"][sample : sample + 2]
+        with self.file() as file:
+            return file[f"{group}/points"][first:end]
+
+    def diagram(self, dimension: str, sample: int = 0) -> Floats:
+        """Rows of (birth, death)."""
+        return self.rows(f"diagrams/{dimension}", sample)
+
+    def total_persistence(self, dimension: str) -> Floats:
+        """For each sample, the sum of its bars' lengths."""
+        sums = np.cumsum(np.append(0, np.diff(self[f"diagrams/{dimension}/points"])))
+        return np.diff(sums[self[f"diagrams/{dimension}/offsets"]])
+
+    def most_persistent_sample(self) -> int:
+        """In H1, or else in H0."""
+        return int(np.lexsort([self.total_persistence(h) for h in ("h0", "h1")])[-1])
+
+
+class Expressivity(Persistence):
+    """The diagrams of an architecture's random networks, and the space that they form."""
+
+    def _of_whole(self, name: str) -> Floats:
+        if not self.attrs["complete"]:
+            raise InputError(f"{self.path} is a shard, which has no distances until it is merged")
+        return self[name]
+
+    def distances(self, dimension: str) -> Floats:
+        return self._of_whole(f"wasserstein/{dimension}")
+
+    def spread(self, dimension: str, with_boundary: bool = False) -> list[Floats]:
+        """The scales, the spread at each, and the low and the high end of its interval."""
+        name = f"with_boundary/{dimension}" if with_boundary else dimension
+        return [self._of_whole(f"spread/{x}") for x in ("t", name, f"{name}_low", f"{name}_high")]
+
+
 CLASSES: dict[str, type[Result]] = {
     "dualgraph-graph": Graph,
     "dualgraph-generalization": Generalization,
+    "dualgraph-expressivity": Expressivity,
+    "dualgraph-persistence": Persistence,
 }
 
 

@@ -4,6 +4,7 @@ import argparse
 import re
 import sys
 from collections.abc import Sequence
+from dataclasses import fields
 from pathlib import Path
 
 from dualgraph.errors import CommandLine
@@ -12,7 +13,7 @@ from dualgraph.plot.layout import PlotOptions
 
 
 def plot(arguments: argparse.Namespace) -> None:
-    options = PlotOptions(arguments.kind, arguments.window, arguments.data, arguments.path)
+    options = PlotOptions(**{x.name: getattr(arguments, x.name) for x in fields(PlotOptions)})
     save_figure(arguments.results, arguments.output, options, arguments.dpi)
 
 
@@ -32,4 +33,7 @@ def main(words: Sequence[str] | None = None) -> int:
     add("--window", metavar="LO:HI[,LO:HI]", help="regions: the part of the plane to show")
     add("--data", type=Path, metavar="DATA.npz", help="regions: points x, with labels y, to show")
     add("--path", type=int, nargs=2, metavar=("U", "V"), help="regions: marks a shortest path")
+    add("--samples", type=int, nargs="+", metavar="I", help="boundaries, diagram: which to show")
+    add("--scale", type=float, default=1, metavar="T", help="sweep: of the spread (default: 1)")
+    add("--with-boundary", action="store_true", help="sweep: without the networks that have none")
     return line.run(plot, join_windows(sys.argv[1:] if words is None else words))

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from dualgraph.aliases import PathLike
 from dualgraph.errors import InputError
-from dualgraph.plot import comparison, distances, graphs
+from dualgraph.plot import comparison, distances, expressivity, graphs, topology
 from dualgraph.plot.layout import PlotOptions
 from dualgraph.results import open_result
 
@@ -29,6 +29,16 @@ PLOTTERS: dict[str, dict[str, Plotter]] = {
     },
     "dualgraph-distance": {"distances": distances.nearest},
     "dualgraph-compare": {"changes": comparison.changes},
+    "dualgraph-expressivity": {
+        "auto": expressivity.curves_or_sweep,
+        "spread": expressivity.curves,
+        "sweep": expressivity.sweep,
+        "umap": expressivity.embedding,
+        "boundaries": topology.boundaries,
+        "diagram": topology.diagrams,
+    },
+    "dualgraph-voronoi": {"sampler": topology.sampler},
+    "dualgraph-persistence": {"diagram": topology.diagrams},
 }
 
 ENDINGS = (".png", ".pdf", ".svg")

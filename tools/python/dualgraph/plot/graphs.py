@@ -13,13 +13,12 @@ from scipy.sparse import csgraph
 from dualgraph.aliases import Array, Floats
 from dualgraph.errors import InputError
 from dualgraph.plane import BORDER, Plane, Polygon, free_inputs
-from dualgraph.plot.layout import PlotOptions, histograms, names_of, panels
+from dualgraph.plot.layout import CLASS_COLOURS, PlotOptions, histograms, names_of, panels
 from dualgraph.results import Graph
 
 MOST_REGIONS = 100_000
 GRAPH_COLOUR = "#5b2a9d"
 LAYER_COLOURS = ("#7fbf9a", "#eba9cd", "#d9bd76", "#8cc4db", "#b8948c", "#a6a6a6")
-CLASS_COLOURS = ("C0", "C1", "C2", "C3", "C5", "C6", "C7", "C8", "C9")
 
 
 def parse_window(text: str) -> Floats:

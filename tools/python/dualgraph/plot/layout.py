@@ -13,6 +13,7 @@ from matplotlib.ticker import MaxNLocator
 from dualgraph.aliases import Array
 from dualgraph.results import Result
 
+CLASS_COLOURS = ("C0", "C1", "C2", "C3", "C5", "C6", "C7", "C8", "C9")
 METRIC_NAMES = {"bin": "Bin", "hamming": "Hamming", "euclidean": "Euclidean"}
 
 
@@ -22,6 +23,9 @@ class PlotOptions:
     window: str | None = None
     data: Path | None = None
     path: Sequence[int] | None = None
+    samples: Sequence[int] | None = None
+    scale: float = 1
+    with_boundary: bool = False
 
 
 def panels(count: int, columns: int = 3, size: tuple[float, float] = (4, 3)) -> list[Axes]:

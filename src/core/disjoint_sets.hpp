@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstddef>
+#include <numeric>
+#include <vector>
+
+namespace dualgraph {
+
+/// Union-find in which the caller chooses the root that survives, as Boost's does not allow.
+class DisjointSets {
+ public:
+  explicit DisjointSets(std::size_t size) : parents_(size) {
+    std::iota(parents_.begin(), parents_.end(), 0);
+  }
+
+  std::size_t root_of(std::size_t member) {
+    while (parents_[member] != member) {
+      member = parents_[member] = parents_[parents_[member]];
+    }
+    return member;
+  }
+
+  /// Both must be roots.
+  void attach(std::size_t child, std::size_t parent) { parents_[child] = parent; }
+
+ private:
+  std::vector<std::size_t> parents_;
+};
+
+}  // namespace dualgraph

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <span>
+
+#include "topology/lattice.hpp"
+
+namespace dualgraph {
+
+/// The scale at which the Rips complex fills a closed walk of three sites or more: the least that
+/// the longest edge of a triangulation can be.
+Square filling_scale(std::span<const Site> walk);
+
+}  // namespace dualgraph

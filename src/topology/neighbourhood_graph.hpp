@@ -1,0 +1,30 @@
+// The relative neighbourhood graph: two sites are joined unless a third is strictly nearer to both
+// than they are to each other. It is planar and connected, even with ties.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "topology/lattice.hpp"
+
+namespace dualgraph {
+
+struct NeighbourhoodGraph {
+  struct Edge {
+    Square length = 0;
+    std::size_t left_face = 0;
+    std::size_t right_face = 0;
+  };
+
+  static constexpr std::size_t outer_face = 0;
+
+  std::vector<Edge> edges;
+  /// The walk around each face. It passes twice along an edge that has the face on both sides.
+  std::vector<std::vector<Site>> faces;
+};
+
+/// Of at least two ascending, distinct sites, in quadratic time.
+NeighbourhoodGraph neighbourhood_graph(std::span<const Site> sites);
+
+}  // namespace dualgraph

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+#include "topology/diagram.hpp"
+
+namespace dualgraph {
+
+/// The time is quadratic, and a little more for each large hole.
+inline constexpr std::size_t most_persistence_points = 20'000;
+/// So that sums of squares stay finite.
+inline constexpr double largest_coordinate = 1e100;
+
+/// The exact Vietoris-Rips diagrams, without the one bar that never dies. Throws InputError above
+/// either limit.
+Diagrams rips_persistence(std::span<const PlanePoint> points);
+
+}  // namespace dualgraph

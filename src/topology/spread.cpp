@@ -1,0 +1,89 @@
+#include "topology/spread.hpp"
+
+#include <Eigen/Core>
+#include <algorithm>
+#include <cmath>
+
+#include "core/random.hpp"
+
+namespace dualgraph {
+namespace {
+
+constexpr std::size_t halves = 40;
+constexpr std::size_t subsets_per_set = 1 + halves;
+/// Beyond this a weight adds nothing to a sum of at least 1, and would soon be a slow subnormal.
+constexpr double largest_exponent = 80;
+
+/// The variance among halves that are drawn without replacement is that of the whole. It is taken
+/// of logarithms, since a half also has a smaller spread.
+double relative_deviation(const Eigen::ArrayXd& spreads) {
+  const Eigen::ArrayXd logarithms = spreads.log();
+  return std::sqrt((logarithms - logarithms.mean()).square().sum() / (halves - 1));
+}
+
+}  // namespace
+
+std::vector<double> spread_scales() {
+  std::vector<double> scales;
+  for (int step = -10; step <= 20; ++step) {
+    scales.push_back(std::pow(10.0, step / 5.0));
+  }
+  return scales;
+}
+
+Spread::Spread(std::span<const std::vector<std::size_t>> sets, std::size_t kinds,
+               std::uint64_t seed)
+    : counts_(sets.size() * subsets_per_set * kinds) {
+  double* counts = counts_.data();
+  for (std::vector<std::size_t> points : sets) {
+    sizes_.push_back(points.size());
+    Random random(seed, ~std::uint64_t{0});
+    for (std::size_t subset = 0; subset < subsets_per_set; ++subset, counts += kinds) {
+      const std::size_t size = subset == 0 ? points.size() : (points.size() + 1) / 2;
+      for (std::size_t taken = 0; taken < size; ++taken) {
+        std::swap(points[taken], points[taken + random.below(points.size() - taken)]);
+        ++counts[points[taken]];
+      }
+    }
+  }
+}
+
+std::size_t Spread::sum_size() const {
+  return scales_.size() * sizes_.size() * subsets_per_set;
+}
+
+void Spread::add_kind(std::size_t kind, std::span<const double> distances,
+                      std::span<double> sums) const {
+  const Eigen::Map<const Eigen::MatrixXd> counts(counts_.data(), distances.size(),
+                                                 counts_.size() / distances.size());
+  const Eigen::Map<const Eigen::RowVectorXd> row(distances.data(), distances.size());
+  const Eigen::Map<const Eigen::VectorXd> scales(scales_.data(), scales_.size());
+  Eigen::MatrixXd weights = scales * row;
+  weights = (-weights.array().min(largest_exponent)).exp();
+  const Eigen::MatrixXd similarities = weights * counts;
+  Eigen::Map<Eigen::ArrayXXd> terms(sums.data(), similarities.rows(), similarities.cols());
+  for (Eigen::Index subset = 0; subset < counts.cols(); ++subset) {
+    if (counts(kind, subset) > 0) {
+      terms.col(subset) += counts(kind, subset) / similarities.col(subset).array();
+    }
+  }
+}
+
+SpreadCurve Spread::curve(std::size_t set, std::span<const double> sums) const {
+  constexpr double normal_quantile = 1.96;
+  const Eigen::Map<const Eigen::ArrayXXd> spreads(&sums[set * subsets_per_set * scales_.size()],
+                                                  scales_.size(), subsets_per_set);
+  const auto size = static_cast<double>(sizes_[set]);
+  SpreadCurve curve;
+  for (Eigen::Index scale = 0; scale < spreads.rows(); ++scale) {
+    const double value = spreads(scale, 0);
+    const double deviation = size == 0 ? 0 : relative_deviation(spreads.row(scale).tail(halves));
+    const double factor = std::exp(normal_quantile * deviation);
+    curve.value.push_back(value);
+    curve.low.push_back(std::min(value, std::max(value / factor, 1.0)));
+    curve.high.push_back(std::max(value, std::min(value * factor, size)));
+  }
+  return curve;
+}
+
+}  // namespace dualgraph

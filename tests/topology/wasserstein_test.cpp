@@ -1,0 +1,90 @@
+#include "topology/wasserstein.hpp"
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/random.hpp"
+#include "support/peers/peers.hpp"
+
+namespace dualgraph::testing {
+namespace {
+
+/// Whole numbers make ties.
+Diagram random_diagram(Random& random, std::size_t size, bool is_h0, bool is_whole) {
+  const auto number = [&] {
+    return is_whole ? static_cast<double>(1 + random.below(5)) : random.between(0.01, 1);
+  };
+  Diagram diagram(size);
+  for (Bar& bar : diagram) {
+    bar.birth = is_h0 ? 0 : number();
+    bar.death = bar.birth + number();
+  }
+  std::ranges::sort(diagram);
+  return diagram;
+}
+
+/// Tries every matching.
+double least_cost(std::span<const Bar> left, const Diagram& right, int order) {
+  const auto to_diagonal = [&](Bar bar) { return std::pow((bar.death - bar.birth) / 2, order); };
+  double best = 0;
+  if (left.empty()) {
+    std::ranges::for_each(right, [&](Bar bar) { best += to_diagonal(bar); });
+    return best;
+  }
+  best = to_diagonal(left[0]) + least_cost(left.subspan(1), right, order);
+  for (std::size_t partner = 0; partner < right.size(); ++partner) {
+    Diagram rest = right;
+    rest.erase(rest.begin() + partner);
+    const double gap = std::max(std::abs(left[0].birth - right[partner].birth),
+                                std::abs(left[0].death - right[partner].death));
+    best = std::min(best, std::pow(gap, order) + least_cost(left.subspan(1), rest, order));
+  }
+  return best;
+}
+
+constexpr std::array orders{std::pair{Order::first, 1}, std::pair{Order::second, 2}};
+
+TEST(Wasserstein, EqualsTheBestOfAllMatchings) {
+  Random random(0);
+  for (int trial = 0; trial < 600; ++trial) {
+    const Diagram left = random_diagram(random, random.below(6), trial % 2 == 0, trial % 3 == 0);
+    const Diagram right = random_diagram(random, random.below(6), trial % 2 == 0, trial % 3 == 0);
+    for (const auto& [order, power] : orders) {
+      const double distance = wasserstein(left, right, order);
+      EXPECT_NEAR(std::pow(distance, power), least_cost(left, right, power), 1e-12) << trial;
+      EXPECT_EQ(distance, wasserstein(right, left, order));
+    }
+  }
+}
+
+TEST(Wasserstein, AgreesWithHera) {
+  Random random(1);
+  for (int trial = 0; trial < 12; ++trial) {
+    const Diagram left = random_diagram(random, 1 + random.below(150), trial % 2 == 0, false);
+    const Diagram right = random_diagram(random, 1 + random.below(150), trial % 2 == 0, false);
+    for (const auto& [order, power] : orders) {
+      EXPECT_NEAR(hera_distance(left, right, power) / wasserstein(left, right, order), 1.005,
+                  0.00501);
+    }
+  }
+}
+
+TEST(Wasserstein, IsTinyForDiagramsOneUlpApart) {
+  Random random(2);
+  for (int trial = 0; trial < 8; ++trial) {
+    const Diagram left = random_diagram(random, 200, trial % 2 == 0, trial % 4 < 2);
+    Diagram right = left;
+    for (Bar& bar : right) {
+      bar.death = std::nextafter(bar.death, 100);
+    }
+    for (const auto& [order, power] : orders) {
+      EXPECT_EQ(wasserstein(left, left, order), 0);
+      EXPECT_NEAR(wasserstein(left, right, order), 0, 1e-11);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace dualgraph::testing
