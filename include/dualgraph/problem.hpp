@@ -6,6 +6,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace dualgraph {
 
@@ -19,6 +20,10 @@ struct ProblemOptions {
   std::optional<std::string> box;
   std::optional<std::filesystem::path> domain_file;  ///< VNN-LIB, or half-spaces A x <= b
   std::optional<std::size_t> domain_branch;          ///< of a disjunction in it, from 0
+  /// Points p0, p1, ..., if any. The inputs, which the domain then bounds, become the coordinates t
+  /// of p0 + t1 (p1 - p0) + ...
+  std::vector<std::vector<double>> slice;
+  std::vector<std::filesystem::path> other_inputs;  ///< files that the output must not replace
   /// Called on rank 0 with a line for each thing that was assumed or left out in reading.
   std::function<void(const std::string&)> on_notice;
 };

@@ -39,7 +39,7 @@ void refuse_if_hopeless(const Problem& problem) {
   if (const std::optional<double> regions = hopeless_size(problem)) {
     throw InputError(
         fmt::format("this job cannot finish: the graph has more than about {:.0e} regions; try a "
-                    "small --box, fix most inputs (LO = HI), or run 'generalization' on the "
+                    "small --box or a --slice, or run 'explore', 'path' or 'generalization' on the "
                     "network itself; --force starts it all the same",
                     *regions));
   }

@@ -5,6 +5,7 @@
 #include <array>
 
 #include "cli/arguments.hpp"
+#include "cli/data_arguments.hpp"
 #include "cli/limit_options.hpp"
 #include "cli/problem_options.hpp"
 #include "cli/progress_line.hpp"
@@ -22,7 +23,7 @@ constexpr std::array<std::string_view, 2> method_names{"auto", "reference"};
 BuildOptions build_options(const Context& context) {
   const Arguments& arguments = context.arguments;
   BuildOptions options;
-  static_cast<ProblemOptions&>(options) = problem_options(arguments);
+  static_cast<ProblemOptions&>(options) = problem_options(context);
   options.count_only = arguments.flag("count-only");
   options.output = options.count_only ? "" : arguments.required("output");
   options.witnesses = arguments.flag("witnesses");
@@ -108,14 +109,14 @@ Command build_command() {
           "Compute a network's dual graph",
           "NETWORK -o GRAPH.h5",
           {"network"},
-          with_problem_options(with_limit_options(
+          with_data_options(with_problem_options(with_limit_options(
               {{"output", "GRAPH.h5", "the graph file to write", 'o'},
                {"edges", "MODE", "exact (default), hamming (one bit apart) or none"},
                {"method", "METHOD", "auto (default), or reference (the paper's; floating point)"},
                {"shard", "I/N", "do share I of N (from 0), for merge to join"},
                {"witnesses", "", "store a point well inside each region"},
                {"force", "", "start even a job that plainly cannot finish"},
-               {"count-only", "", "count regions and edges, and write no file"}})),
+               {"count-only", "", "count regions and edges, and write no file"}}))),
           run_build};
 }
 

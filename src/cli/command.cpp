@@ -29,6 +29,9 @@ std::string command_help(const Command& command) {
   std::string help = fmt::format("Usage: dualgraph {} {} [OPTION...]\n\n{}.\n\nOptions:\n",
                                  command.name, command.usage, command.summary);
   for (const Option& option : options_of(command)) {
+    if (option.help.empty()) {
+      continue;
+    }
     const std::string letter = option.letter == 0 ? "" : fmt::format("-{},", option.letter);
     help +=
         fmt::format("  {:<4}--{:<24}{}\n", letter, option.name + " " + option.value, option.help);

@@ -18,7 +18,7 @@ class Report;
 struct Option {
   std::string name;
   std::string value;  ///< its placeholder in the help; empty for a flag
-  std::string help;
+  std::string help;   ///< empty for one that the help does not list
   char letter = 0;
 };
 

@@ -74,8 +74,8 @@ std::vector<Option> with_data_options(std::vector<Option> options,
   options.insert(options.end(), shared.begin(), shared.end());
   for (const std::string& set : sets) {
     for (const Option& option : shared) {
-      options.push_back(
-          {set + "-" + option.name, option.value, "--" + option.name + " for --" + set + " alone"});
+      const std::string help = "likewise any option from --part on, for --" + set + " alone";
+      options.push_back({set + "-" + option.name, option.value, option.name == "rows" ? help : ""});
     }
   }
   return options;

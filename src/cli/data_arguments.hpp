@@ -21,4 +21,9 @@ DataSet load_data(const Context& context, const std::string& set, const Network&
 /// The same without a network. An empty shape takes points of any size.
 DataSet load_points(const Context& context, const std::string& set, const Shape& shape);
 
+/// To those that an output must not replace.
+inline void add_files(const DataSet& data, std::vector<std::filesystem::path>& inputs) {
+  inputs.insert(inputs.end(), data.files().begin(), data.files().end());
+}
+
 }  // namespace dualgraph::cli

@@ -31,7 +31,7 @@ DistanceEnds load_ends(const Context& context, const LoadedGraph& graph, const s
     return {graph.look_up({ids.begin(), ids.end()}), std::nullopt};
   }
   const DataSet data = load_data(context, side, graph.network());
-  inputs.insert(inputs.end(), data.files().begin(), data.files().end());
+  add_files(data, inputs);
   return {graph.locate(data), std::vector(data.rows().begin(), data.rows().end())};
 }
 

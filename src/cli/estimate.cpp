@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "cli/arguments.hpp"
+#include "cli/data_arguments.hpp"
 #include "cli/problem_options.hpp"
 #include "cli/report.hpp"
 #include "cli/wording.hpp"
@@ -30,7 +31,7 @@ std::string rough_bytes(double bytes) {
 }
 
 Report run_estimate(const Context& context) {
-  const ProblemOptions options = problem_options(context.arguments);
+  const ProblemOptions options = problem_options(context);
   const Problem problem = load_problem(context.ranks, options);
   const EstimateOptions defaults;
   const Estimate result =
@@ -65,9 +66,9 @@ Command estimate_command() {
           "Predict the size and the cost of a build",
           "NETWORK",
           {"network"},
-          with_problem_options(
+          with_data_options(with_problem_options(
               {{"population", "N", "cells to follow; more narrow the intervals (default: 4000)"},
-               {"seed", "S", "chooses them (default: 0)"}}),
+               {"seed", "S", "chooses them (default: 0)"}})),
           run_estimate};
 }
 

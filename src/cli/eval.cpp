@@ -50,13 +50,13 @@ void check_points(const Communicator& ranks, const DataSet& data, const Domain& 
 Report run_eval(const Context& context) {
   Stopwatch watch;
   const Communicator& ranks = context.ranks;
-  const ProblemOptions options = problem_options(context.arguments);
+  const ProblemOptions options = problem_options(context);
   const std::string output = context.arguments.required("output");
   const Problem problem = load_problem(ranks, options);
   const DataSet data = load_data(context, "data", problem.network);
   check_points(ranks, data, problem.domain, options);
   std::vector<std::filesystem::path> inputs = input_files(options);
-  inputs.insert(inputs.end(), data.files().begin(), data.files().end());
+  add_files(data, inputs);
   ResultFile file(ranks, output, inputs);
   const auto correct = evaluate_data(ranks, problem.network, data, file, context.command_line);
 
@@ -77,7 +77,8 @@ Command eval_command() {
           "Compute a network's outputs and sign vectors on data",
           "NETWORK DATA -o OUT.h5",
           {"network", "data"},
-          with_data_options(with_problem_options({{"output", "OUT.h5", "the file to write", 'o'}})),
+          with_data_options(with_problem_options({{"output", "OUT.h5", "the file to write", 'o'}}),
+                            {"slice"}),
           run_eval};
 }
 

@@ -90,7 +90,7 @@ std::optional<LoadedGraph> graph_if_given(const Communicator& ranks,
 Report run_generalization(const Context& context) {
   Stopwatch watch;
   const Communicator& ranks = context.ranks;
-  const ProblemOptions options = problem_options(context.arguments);
+  const ProblemOptions options = problem_options(context);
   const std::string output = context.arguments.required("output");
   const std::optional<LoadedGraph> graph = graph_if_given(ranks, options);
   const Network network = graph ? graph->network() : load_problem(ranks, options).network;
@@ -98,7 +98,7 @@ Report run_generalization(const Context& context) {
   const DataSet test = load_data(context, "test", network);
   std::vector<std::filesystem::path> inputs = input_files(options);
   for (const DataSet* data : {&train, &test}) {
-    inputs.insert(inputs.end(), data->files().begin(), data->files().end());
+    add_files(*data, inputs);
   }
   ResultFile file(ranks, output, inputs);
   const Generalization result = graph ? analyse_generalization(*graph, train, test)

@@ -35,7 +35,7 @@ Report run_persistence(const Context& context) {
   std::optional<DataSet> other;
   if (context.arguments.text("to")) {
     other = load_points(context, "to", {2});
-    inputs.insert(inputs.end(), other->files().begin(), other->files().end());
+    add_files(*other, inputs);
   }
   ResultFile file(context.ranks, output, inputs);
   const auto [diagrams, distances] =

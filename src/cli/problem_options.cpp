@@ -5,9 +5,13 @@
 #include <cmath>
 
 #include "cli/arguments.hpp"
+#include "cli/data_arguments.hpp"
 #include "cli/wording.hpp"
 #include "core/text.hpp"
 #include "dualgraph/error.hpp"
+#include "io/network_file.hpp"
+#include "network/slice.hpp"
+#include "parallel/communicator.hpp"
 
 namespace dualgraph::cli {
 
@@ -18,10 +22,12 @@ std::vector<Option> with_network_options(std::vector<Option> options) {
 }
 
 std::vector<Option> with_problem_options(std::vector<Option> options) {
-  options.insert(options.end(),
-                 {{"box", "LO:HI[,LO:HI...]", "bounds for all inputs, or for each"},
-                  {"domain", "FILE", "VNN-LIB, or half-spaces A x <= b in .npz, HDF5 or JSON"},
-                  {"domain-branch", "I", "the branch of a VNN-LIB disjunction, from 0"}});
+  options.insert(
+      options.end(),
+      {{"box", "LO:HI[,LO:HI...]", "bounds for all inputs, or for each"},
+       {"domain", "FILE", "VNN-LIB, or half-spaces A x <= b in .npz, HDF5 or JSON"},
+       {"domain-branch", "I", "the branch of a VNN-LIB disjunction, from 0"},
+       {"slice", "DATA", "the flat through these points; the domain then bounds its coordinates"}});
   return with_network_options(std::move(options));
 }
 
@@ -37,13 +43,26 @@ std::optional<double> leaky_slope(const Arguments& arguments) {
   return slope;
 }
 
-ProblemOptions problem_options(const Arguments& arguments) {
-  return {.network = arguments.required("network"),
-          .leaky_slope = leaky_slope(arguments),
-          .box = arguments.text("box"),
-          .domain_file = arguments.text("domain"),
-          .domain_branch = arguments.count("domain-branch"),
-          .on_notice = show_notice};
+ProblemOptions problem_options(const Context& context) {
+  const Arguments& arguments = context.arguments;
+  ProblemOptions options;
+  options.network = arguments.required("network");
+  options.leaky_slope = leaky_slope(arguments);
+  options.box = arguments.text("box");
+  options.domain_file = arguments.text("domain");
+  options.domain_branch = arguments.count("domain-branch");
+  options.on_notice = show_notice;
+  if (arguments.text("slice")) {
+    const LoadedNetwork loaded = context.ranks.together(
+        [&] { return load_network_file(options.network, {options.leaky_slope}); });
+    const DataSet data = load_data(context, "slice", loaded.network);
+    check_slice_size(data.size());
+    for (std::size_t row = 0; row < data.size(); ++row) {
+      options.slice.push_back(data.points({row, 1}));
+    }
+    add_files(data, options.other_inputs);
+  }
+  return options;
 }
 
 void show_notice(const std::string& notice) {

@@ -16,23 +16,41 @@ double magnitude_of(double weight) {
   return weight == 0 ? 0 : std::abs(weight) + error_floor;
 }
 
-/// For each group of rows and each column: the group's weights, then their magnitudes.
-std::vector<double> interleave(const DenseMap& map) {
-  std::vector<double> packed(simd::padded(map.rows) * map.columns * 2);
-  for (std::size_t row = 0; row < map.rows; ++row) {
-    for (std::size_t column = 0; column < map.columns; ++column) {
-      const std::size_t at = (row / lanes * map.columns + column) * 2 * lanes + row % lanes;
-      packed[at] = map.weights[row * map.columns + column];
+/// Appends, for each group of rows and each column, the group's weights, then their magnitudes.
+void interleave(std::span<const double> weights, std::size_t rows, std::vector<double>& all) {
+  const std::size_t columns = weights.size() / rows;
+  all.resize(all.size() + simd::padded(rows) * columns * 2);
+  const auto packed = std::span(all).last(simd::padded(rows) * columns * 2);
+  for (std::size_t row = 0; row < rows; ++row) {
+    for (std::size_t column = 0; column < columns; ++column) {
+      const std::size_t at = (row / lanes * columns + column) * 2 * lanes + row % lanes;
+      packed[at] = weights[row * columns + column];
       packed[at + lanes] = magnitude_of(packed[at]);
+    }
+  }
+}
+
+/// Nothing for a sparse map.
+std::vector<double> packed_weights(const LinearMap& map) {
+  std::vector<double> packed;
+  if (const auto* dense = std::get_if<DenseMap>(&map)) {
+    interleave(dense->weights, dense->rows, packed);
+  } else if (const auto* convolution = std::get_if<Convolution>(&map)) {
+    const std::size_t size = convolution->weights.size() / convolution->groups;
+    for (std::size_t group = 0; group < convolution->groups; ++group) {
+      interleave(weights_of(map).subspan(group * size, size),
+                 convolution->output_channels / convolution->groups, packed);
     }
   }
   return packed;
 }
 
-/// Copies rows with their errors widened for use in a sum. Lists those that are not exactly zero,
-/// and returns how many these are.
+/// Copies rows with their errors widened for use in a sum. Marks and lists those that are not
+/// exactly zero, and returns how many these are.
 DUALGRAPH_KERNEL std::size_t load_operands(const RoundedRows& source, double relative,
-                                           RoundedRows& operands, std::span<std::size_t> nonzero) {
+                                           RoundedRows& operands,
+                                           std::span<std::uint8_t> is_nonzero,
+                                           std::span<std::uint32_t> nonzero) {
   const std::size_t stride = source.stride();
   std::size_t count = 0;
   for (std::size_t row = 0; row < source.size(); ++row) {
@@ -48,43 +66,111 @@ DUALGRAPH_KERNEL std::size_t load_operands(const RoundedRows& source, double rel
       simd::store(to + stride + at, widened(values, errors, relative, is_inexact));
     }
     nonzero[count] = row;
-    count += simd::any(any_inexact) ? 1 : 0;
+    count += is_nonzero[row] = simd::any(any_inexact) ? 1 : 0;
   }
   return count;
 }
 
+/// An operand, and its column among the weights.
+struct Tap {
+  std::uint32_t column;
+  std::uint32_t source;
+};
+
+Tap as_tap(Tap tap) {
+  return tap;
+}
+
+Tap as_tap(std::uint32_t source) {
+  return {source, source};
+}
+
+/// Adds to the first `count` rows of one group of `interleave`, which lie `step` values apart.
+template <class Taps>
+void add_group(const double* group, const Taps& taps, const RoundedRows& operands, double* rows,
+               std::size_t step, std::size_t count) {
+  const std::size_t stride = operands.stride();
+  for (std::size_t at = 0; at < stride; at += lanes) {
+    std::array<Doubles, lanes> values{};
+    std::array<Doubles, lanes> errors{};
+    for (const auto entry : taps) {
+      const auto [column, source] = as_tap(entry);
+      const double* weights = group + column * 2 * lanes;
+      const Doubles value = simd::load(operands.data(source) + at);
+      const Doubles error = simd::load(operands.data(source) + stride + at);
+      for (std::size_t row = 0; row < lanes; ++row) {
+        values[row] += weights[row] * value;
+        errors[row] += weights[lanes + row] * error;
+      }
+    }
+    for (std::size_t row = 0; row < lanes && row < count; ++row) {
+      double* to = rows + row * step + at;
+      simd::store(to, simd::load(to) + values[row]);
+      simd::store(to + stride, simd::load(to + stride) + errors[row]);
+    }
+  }
+}
+
 DUALGRAPH_KERNEL void add_dense(std::span<const double> packed, std::size_t sources,
-                                const RoundedRows& operands, std::span<const std::size_t> nonzero,
+                                const RoundedRows& operands, std::span<const std::uint32_t> nonzero,
                                 RoundedRows& sum) {
-  const std::size_t stride = sum.stride();
   for (std::size_t first = 0; first < sum.size(); first += lanes) {
-    const double* group = &packed[first * sources * 2];
-    for (std::size_t at = 0; at < stride; at += lanes) {
-      std::array<Doubles, lanes> values;
-      std::array<Doubles, lanes> errors;
-      for (std::size_t row = 0; row < lanes; ++row) {
-        values[row] = simd::load(sum.data(first + row) + at);
-        errors[row] = simd::load(sum.data(first + row) + stride + at);
+    add_group(&packed[first * sources * 2], nonzero, operands, sum.data(first), 2 * sum.stride(),
+              lanes);
+  }
+}
+
+/// What the kernel sees of one group's channels from one output pixel, without exact zeros.
+std::span<const Tap> list_taps(const Convolution& map, std::size_t group, std::size_t pixel,
+                               std::span<const std::uint8_t> is_nonzero, std::span<Tap> taps) {
+  const std::size_t channels = map.input_channels / map.groups;
+  const std::size_t area = map.input[0] * map.input[1];
+  const std::size_t window = map.kernel[0] * map.kernel[1];
+  // A position in the leading padding wraps around to a huge number.
+  const std::size_t top = pixel / map.output[1] * map.stride[0] - map.padding_before[0];
+  const std::size_t left = pixel % map.output[1] * map.stride[1] - map.padding_before[1];
+  std::size_t count = 0;
+  for (std::size_t down = 0; down < map.kernel[0]; ++down) {
+    for (std::size_t across = 0; across < map.kernel[1]; ++across) {
+      const std::size_t y = top + down * map.dilation[0];
+      const std::size_t x = left + across * map.dilation[1];
+      if (y >= map.input[0] || x >= map.input[1]) {
+        continue;
       }
-      for (const std::size_t source : nonzero) {
-        const double* weights = group + source * 2 * lanes;
-        const Doubles value = simd::load(operands.data(source) + at);
-        const Doubles error = simd::load(operands.data(source) + stride + at);
-        for (std::size_t row = 0; row < lanes; ++row) {
-          values[row] += weights[row] * value;
-          errors[row] += weights[lanes + row] * error;
-        }
+      Tap tap{static_cast<std::uint32_t>(down * map.kernel[1] + across),
+              static_cast<std::uint32_t>(group * channels * area + y * map.input[1] + x)};
+      for (std::size_t channel = 0; channel < channels; ++channel) {
+        taps[count] = tap;
+        count += is_nonzero[tap.source];
+        tap.column += window;
+        tap.source += area;
       }
-      for (std::size_t row = 0; row < lanes; ++row) {
-        simd::store(sum.data(first + row) + at, values[row]);
-        simd::store(sum.data(first + row) + stride + at, errors[row]);
+    }
+  }
+  return taps.first(count);
+}
+
+/// Each output pixel is a dense layer on its patch. `taps` has room for one.
+DUALGRAPH_KERNEL void add_convolution(const Convolution& map, std::span<const double> packed,
+                                      const RoundedRows& operands,
+                                      std::span<const std::uint8_t> is_nonzero, std::span<Tap> taps,
+                                      RoundedRows& sum) {
+  const std::size_t channels = map.output_channels / map.groups;
+  const std::size_t area = map.output[0] * map.output[1];
+  for (std::size_t group = 0; group < map.groups; ++group) {
+    for (std::size_t pixel = 0; pixel < area; ++pixel) {
+      const std::span<const Tap> patch = list_taps(map, group, pixel, is_nonzero, taps);
+      for (std::size_t first = 0; first < channels; first += lanes) {
+        add_group(&packed[(group * simd::padded(channels) + first) * taps.size() * 2], patch,
+                  operands, sum.data((group * channels + first) * area + pixel),
+                  area * 2 * sum.stride(), channels - first);
       }
     }
   }
 }
 
-template <class Map>
-void add_entries(const Map& map, const RoundedRows& operands, RoundedRows& sum) {
+DUALGRAPH_KERNEL void add_sparse(const SparseMap& map, const RoundedRows& operands,
+                                 RoundedRows& sum) {
   const std::size_t stride = sum.stride();
   for (std::size_t row = 0; row < sum.size(); ++row) {
     for (std::size_t at = 0; at < stride; at += lanes) {
@@ -97,15 +183,6 @@ void add_entries(const Map& map, const RoundedRows& operands, RoundedRows& sum) 
       simd::store(sum.data(row) + at, value);
       simd::store(sum.data(row) + stride + at, error);
     }
-  }
-}
-
-DUALGRAPH_KERNEL void add_structured(const LinearMap& map, const RoundedRows& operands,
-                                     RoundedRows& sum) {
-  if (const auto* sparse = std::get_if<SparseMap>(&map)) {
-    add_entries(*sparse, operands, sum);
-  } else if (const auto* convolution = std::get_if<Convolution>(&map)) {
-    add_entries(*convolution, operands, sum);
   }
 }
 
@@ -172,11 +249,11 @@ void RoundedMaps::prepare(const Node& node, State& state) {
   }
   state.relative_error = sum_error(fan_in(*affine));
   for (const Term& term : affine->terms) {
-    const auto* dense = std::get_if<DenseMap>(&term.map);
-    state.dense_weights.push_back(dense != nullptr ? interleave(*dense) : std::vector<double>{});
+    state.packed_weights.push_back(packed_weights(term.map));
     if (columns_of(term.map) > operands_.size()) {
       operands_ = RoundedRows(columns_of(term.map), columns_);
       nonzero_operands_.resize(operands_.size());
+      is_nonzero_.resize(operands_.size());
     }
   }
 }
@@ -208,12 +285,15 @@ void RoundedMaps::evaluate_affine(const Affine& affine, State& state) {
     const Term& term = affine.terms[index];
     const RoundedRows& source = rows(term.source);
     const std::size_t count =
-        load_operands(source, state.relative_error, operands_, nonzero_operands_);
+        load_operands(source, state.relative_error, operands_, is_nonzero_, nonzero_operands_);
     if (std::holds_alternative<DenseMap>(term.map)) {
-      add_dense(state.dense_weights[index], source.size(), operands_,
+      add_dense(state.packed_weights[index], source.size(), operands_,
                 std::span(nonzero_operands_).first(count), sum);
+    } else if (const auto* convolution = std::get_if<Convolution>(&term.map)) {
+      std::vector<Tap> taps(convolution->weights.size() / convolution->output_channels);
+      add_convolution(*convolution, state.packed_weights[index], operands_, is_nonzero_, taps, sum);
     } else {
-      add_structured(term.map, operands_, sum);
+      add_sparse(std::get<SparseMap>(term.map), operands_, sum);
     }
   }
   for (std::size_t row = 0; row < affine.divisors.size(); ++row) {

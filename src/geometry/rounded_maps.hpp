@@ -60,8 +60,8 @@ class RoundedMaps {
   struct State {
     RoundedRows rows;
     double relative_error = 0;
-    /// By term. For a dense one, in the order in which they are read; see `interleave`.
-    std::vector<std::vector<double>> dense_weights;
+    /// By term, in the order in which they are read; see `interleave`.
+    std::vector<std::vector<double>> packed_weights;
   };
 
   void prepare(const Node& node, State& state);
@@ -71,7 +71,8 @@ class RoundedMaps {
   std::size_t columns_;
   std::vector<State> nodes_;
   RoundedRows operands_;
-  std::vector<std::size_t> nonzero_operands_;
+  std::vector<std::uint8_t> is_nonzero_;  ///< by operand
+  std::vector<std::uint32_t> nonzero_operands_;
 };
 
 }  // namespace dualgraph

@@ -6,10 +6,14 @@
 #include "geometry/witness/witness.hpp"
 #include "io/result_file.hpp"
 #include "io/stored_problem.hpp"
+#include "network/slice.hpp"
 #include "parallel/communicator.hpp"
 
 namespace dualgraph {
 namespace {
+
+/// In bytes. Long patterns in a row differ in few bits, and would be most of the file.
+constexpr std::size_t longest_plain_pattern = 64;
 
 void store_header(const hdf5::Group& file, const GraphHeader& header) {
   mark_result(file, "graph", header.command_line);
@@ -28,8 +32,11 @@ void lay_out_regions(const hdf5::Group& group, const GraphHeader& header, const 
     widths.push_back(layer.width);
     nodes.push_back(layer.node);
   }
+  const std::size_t bytes = bytes_for(network.neurons());
   const hdf5::Dataset patterns =
-      group.add_dataset("nsv", hdf5::Type::uint8, {header.regions, bytes_for(network.neurons())});
+      bytes > longest_plain_pattern && header.regions > 0
+          ? group.add_compressed("nsv", header.regions, bytes)
+          : group.add_dataset("nsv", hdf5::Type::uint8, {header.regions, bytes});
   patterns.set_count("neurons", network.neurons());
   patterns.set_counts("layer_widths", widths);
   patterns.set_counts("layer_nodes", nodes);
@@ -83,6 +90,9 @@ void GraphWriter::begin(const GraphHeader& header, std::uint64_t appendix_bytes,
     store_network(file.add_group("network"), state_->network);
     store_domain(file.add_group("domain"), state_->domain);
     file.group("domain").write("centre", domain_centre(state_->domain));
+    if (const Array points = slice_points(state_->network); !points.values.empty()) {
+      file.write("slice/points", points.shape, points.values);
+    }
     lay_out_regions(file.add_group("regions"), header, state_->network);
     lay_out_edges(file.add_group("edges"), header);
     if (lay_out_appendix) {

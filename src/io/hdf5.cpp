@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <memory>
 
+#include <array>
 #include "dualgraph/error.hpp"
 #include "io/hdf5_calls.hpp"
 #include "parallel/communicator.hpp"
@@ -247,6 +248,19 @@ Dataset Group::add_dataset(const std::string& name, Type type, const Shape& shap
   checked(H5Pset_create_intermediate_group(linking.get(), 1));
   return Dataset(Handle(H5Dcreate2(id(), name.c_str(), native_type(type), make_space(shape).get(),
                                    linking.get(), creation.get(), H5P_DEFAULT)));
+}
+
+Dataset Group::add_compressed(const std::string& name, std::size_t rows, std::size_t bytes) const {
+  constexpr std::size_t chunk_bytes = 1 << 17;
+  constexpr unsigned level = 2;
+  const std::array<hsize_t, 2> chunk{std::min(rows, 1 + chunk_bytes / bytes), bytes};
+  const Handle creation(H5Pcreate(H5P_DATASET_CREATE));
+  checked(H5Pset_chunk(creation.get(), chunk.size(), chunk.data()));
+  checked(H5Pset_deflate(creation.get(), level));
+  checked(H5Pset_alloc_time(creation.get(), H5D_ALLOC_TIME_EARLY));
+  return Dataset(
+      Handle(H5Dcreate2(id(), name.c_str(), H5T_NATIVE_UINT8, make_space({rows, bytes}).get(),
+                        H5P_DEFAULT, creation.get(), H5P_DEFAULT)));
 }
 
 void Group::write(const std::string& name, const Shape& shape, Values values) const {

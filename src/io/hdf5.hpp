@@ -148,6 +148,9 @@ class Group : public Object {
   [[nodiscard]] Group add_group(const std::string& name) const;
   /// Contiguous and unfilled, with its place in the file fixed at once. Missing groups are made.
   [[nodiscard]] Dataset add_dataset(const std::string& name, Type type, const Shape& shape) const;
+  /// Rows of bytes, in chunks that gzip compresses.
+  [[nodiscard]] Dataset add_compressed(const std::string& name, std::size_t rows,
+                                       std::size_t bytes) const;
   void reserve(const std::string& name, Type type, const Shape& shape) const {
     add_dataset(name, type, shape).close();
   }

@@ -66,12 +66,15 @@ Handle lossless_transfer() {
   return transfer;
 }
 
-Handle collective_transfer(const Communicator& ranks) {
+Handle collective_transfer(const Communicator& ranks, hid_t dataset) {
   Handle transfer = lossless_transfer();
   if (ranks.size() > 1) {
     checked(H5Pset_dxpl_mpio(transfer.get(), H5FD_MPIO_COLLECTIVE));
-    // Ranges are long, so passing them to other ranks first would only add a copy.
-    checked(H5Pset_dxpl_mpio_collective_opt(transfer.get(), H5FD_MPIO_INDIVIDUAL_IO));
+    // Ranges are long, so passing them to other ranks first would only add a copy. But a compressed
+    // chunk must have one writer.
+    if (checked(H5Pget_nfilters(Handle(H5Dget_create_plist(dataset)).get())) == 0) {
+      checked(H5Pset_dxpl_mpio_collective_opt(transfer.get(), H5FD_MPIO_INDIVIDUAL_IO));
+    }
   }
   return transfer;
 }
@@ -198,7 +201,7 @@ void Dataset::write(const Communicator& ranks, std::span<const RowRange> ranges,
     const Selection selection = ranks.together([&] { return select_rows(whole, batch); });
     ranks.together([&] {
       checked(H5Dwrite(id(), type, selection.in_memory.get(), selection.in_file.get(),
-                       collective_transfer(ranks).get(), next));
+                       collective_transfer(ranks, id()).get(), next));
     });
     next += selection.values * H5Tget_size(type);
   }

@@ -5,6 +5,7 @@
 #include "io/domains/domain_file.hpp"
 #include "io/input_file.hpp"
 #include "io/network_file.hpp"
+#include "network/slice.hpp"
 #include "parallel/communicator.hpp"
 
 namespace dualgraph {
@@ -45,6 +46,10 @@ Domain chosen_domain(const ProblemOptions& options, LoadedNetwork& loaded) {
 Problem load_problem(const Communicator& ranks, const ProblemOptions& options) {
   return ranks.together([&] {
     LoadedNetwork loaded = load_network_file(options.network, {options.leaky_slope});
+    if (!options.slice.empty()) {
+      loaded.network = sliced(loaded.network, options.slice);
+      loaded.domain.reset();
+    }
     Domain domain = chosen_domain(options, loaded);
     if (ranks.is_root() && options.on_notice) {
       for (const std::string& notice : loaded.notices) {
@@ -56,7 +61,8 @@ Problem load_problem(const Communicator& ranks, const ProblemOptions& options) {
 }
 
 std::vector<std::filesystem::path> input_files(const ProblemOptions& options) {
-  std::vector files{options.network};
+  std::vector files = options.other_inputs;
+  files.push_back(options.network);
   if (options.domain_file) {
     files.push_back(*options.domain_file);
   }

@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import numpy as np
 import pytest
 from scipy import ndimage
@@ -29,7 +31,7 @@ def assigned_distance(left, right, order):
 
 def outputs(result, sample, points):
     parameters, widths = result["parameters"][sample], result.attrs["widths"]
-    for layer, (inputs, width) in enumerate(zip(widths, widths[1:], strict=False)):
+    for layer, (inputs, width) in enumerate(pairwise(widths)):
         weights, bias, parameters = np.split(parameters, [inputs * width, (inputs + 1) * width])
         points = (np.maximum(points, 0) if layer else points) @ weights.reshape(width, -1).T + bias
     return points[..., 0]
