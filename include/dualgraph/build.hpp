@@ -51,6 +51,7 @@ struct BuildOptions : ProblemOptions {
   std::optional<Shard> shard;  ///< find only its regions, for `dualgraph merge`
   bool count_only = false;
   bool witnesses = false;    ///< store a point well inside each region
+  bool measures = false;     ///< store each region's size and Jacobian norm
   bool force = false;        ///< start even a job that plainly cannot finish
   std::string command_line;  ///< recorded in the file
   Limits limits;

@@ -57,8 +57,8 @@ class BuildJob {
         ranks_(ranks),
         stop_(options.limits),
         problem_(load_problem(ranks, options)) {
-    if (options.count_only && options.witnesses) {
-      throw InputError("witnesses need an output file, and --count-only writes none");
+    if (options.count_only && (options.witnesses || options.measures)) {
+      throw InputError("witnesses and measures need an output file, and --count-only writes none");
     }
     if (!options.count_only) {
       writer_.emplace(ranks, options.output, problem_.network, problem_.domain,
@@ -154,18 +154,16 @@ class BuildJob {
                              .complete = !options_.shard,
                              .command_line = options_.command_line,
                              .has_witnesses = options_.witnesses,
+                             .has_measures = options_.measures,
                              .shard = options_.shard};
-    const auto witnesses = ranks_.together([&] {
-      return options_.witnesses ? std::make_unique<WitnessFinder>(problem_.network, problem_.domain)
-                                : nullptr;
-    });
     const auto show_share = [&](double share) { show(Phase::write, graph.regions(), share); };
     WriteReport report;
     if (options_.shard) {
-      write_shard(graph, *writer_, header, {options_.method, split_}, witnesses.get(), show_share);
+      write_shard(graph, *writer_, header, {options_.method, split_}, problem_, show_share);
     } else {
+      RegionDetails details(ranks_, problem_.network, problem_.domain, header);
       writer_->begin(header);
-      report = write_graph(graph, *writer_, witnesses.get(), show_share);
+      report = write_graph(graph, *writer_, details, show_share);
     }
     writer_->commit();
     summary_.degree_deviation = report.degree_deviation;

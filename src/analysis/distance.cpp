@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include "analysis/nearest.hpp"
 #include "dualgraph/error.hpp"
 #include "graph/bfs.hpp"
@@ -27,7 +28,7 @@ Distances distances_of_pairs(const LoadedGraph& graph, const RegionList& from, c
   if (wants_paths) {
     for (const auto& path :
          result.paths.emplace(shortest_paths(graph.adjacency(), from.ids, to.ids))) {
-      result.bin.distances.push_back(static_cast<std::int32_t>(path.size() - 1));
+      result.bin.distances.push_back(static_cast<std::int32_t>(path.size()) - 1);
     }
   } else {
     result.bin.distances = pair_distances(graph.adjacency(), from.ids, to.ids);
@@ -60,6 +61,33 @@ Distances distances_to_nearest(const LoadedGraph& graph, const RegionList& from,
   return result;
 }
 
+/// A path that leaves the neighbourhood goes to the rim, out, in again, and on to its target.
+void bound_by_rim(const LoadedGraph& graph, const RegionList& from, const RegionList& to,
+                  bool is_pairwise, Distances& result) {
+  const auto to_rim = [&](const RegionList& regions) {
+    return as_columns(nearest_targets(graph.adjacency(), graph.rim(), regions.ids)).distances;
+  };
+  const std::vector<std::int32_t> leaving = to_rim(from);
+  std::vector<std::int32_t> returning = to_rim(to);
+  if (!is_pairwise) {
+    returning.assign(leaving.size(), returning.empty() ? no_distance : std::ranges::min(returning));
+  }
+  auto& [lower, upper] = result.bounds.emplace();
+  lower = upper = result.bin.distances;
+  for (std::size_t row = 0; row < leaving.size(); ++row) {
+    const std::int32_t outside = leaving[row] + 2 + returning[row];
+    if (leaving[row] != no_distance && returning[row] != no_distance &&
+        (upper[row] == no_distance || outside < upper[row])) {
+      lower[row] = outside;
+      result.bin.distances[row] = no_distance;
+      result.bin.targets[row] = -1;
+      if (result.paths) {
+        (*result.paths)[row].clear();
+      }
+    }
+  }
+}
+
 void write_ends(const hdf5::Group& group, const DistanceEnds& ends) {
   group.write("region", ends.regions.ids);
   if (ends.data_rows) {
@@ -71,8 +99,12 @@ void write_ends(const hdf5::Group& group, const DistanceEnds& ends) {
 
 Distances measure_distances(const LoadedGraph& graph, const RegionList& from, const RegionList& to,
                             DistanceOptions options) {
-  return options.pairwise ? distances_of_pairs(graph, from, to, options.paths)
-                          : distances_to_nearest(graph, from, to, options.paths);
+  Distances result = options.pairwise ? distances_of_pairs(graph, from, to, options.paths)
+                                      : distances_to_nearest(graph, from, to, options.paths);
+  if (graph.header().has_rim) {
+    bound_by_rim(graph, from, to, options.pairwise, result);
+  }
+  return result;
 }
 
 void write_distances(const Distances& result, const DistanceEnds& from, const DistanceEnds& to,
@@ -92,6 +124,10 @@ void write_distances(const Distances& result, const DistanceEnds& from, const Di
     root.write("bin_target", result.bin.targets);
     root.write("hamming", result.hamming.distances);
     root.write("hamming_target", result.hamming.targets);
+    if (result.bounds) {
+      root.write("lower", result.bounds->front());
+      root.write("upper", result.bounds->back());
+    }
     write_ends(root, from);
     write_ends(root.add_group("to"), to);
     if (result.paths) {

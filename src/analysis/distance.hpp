@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include <array>
 #include "analysis/loaded_graph.hpp"
 
 namespace dualgraph {
@@ -31,6 +32,8 @@ struct TargetDistances {
 struct Distances {
   TargetDistances bin;
   TargetDistances hamming;
+  /// In a neighbourhood, `bin` is -1 unless these agree. The upper one is -1 without a path.
+  std::optional<std::array<std::vector<std::int32_t>, 2>> bounds;
   std::optional<std::vector<std::vector<RegionId>>> paths;  ///< to the targets of `bin`
 };
 

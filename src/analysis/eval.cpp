@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/sign_vector.hpp"
+#include "io/pattern_dataset.hpp"
 #include "io/result_file.hpp"
 #include "network/forward.hpp"
 #include "parallel/communicator.hpp"
@@ -23,12 +24,7 @@ void lay_out_evaluation(const hdf5::Group& root, const Network& network, const D
   mark_result(root, "eval", command_line);
   root.reserve("outputs", hdf5::Type::float64, {data.size(), network.outputs()});
   root.reserve("predicted", hdf5::Type::int32, {data.size()});
-  const hdf5::Dataset patterns =
-      root.add_dataset("nsv", hdf5::Type::uint8, {data.size(), bytes_for(network.neurons())});
-  Shape widths;
-  std::ranges::transform(network.layers(), std::back_inserter(widths), &Layer::width);
-  patterns.set_count("neurons", network.neurons());
-  patterns.set_counts("layer_widths", widths);
+  add_patterns(root, data.size(), network).close();
   root.write("row", data.rows());
   if (data.is_labelled()) {
     root.write("label", labels);

@@ -1,8 +1,12 @@
 #include "analysis/generalization.hpp"
 
+#include <algorithm>
+#include "analysis/boundary/boundary.hpp"
 #include "analysis/loaded_graph.hpp"
 #include "graph/bfs.hpp"
+#include "network/affine_piece.hpp"
 #include "parallel/for_each.hpp"
+#include "regions/decisions.hpp"
 
 namespace dualgraph {
 namespace {
@@ -47,7 +51,25 @@ Generalization classify_both(const Communicator& ranks, const Network& network,
                              const DataSet& train, const DataSet& test) {
   return {{classify(ranks, network, train), train.rows(), std::nullopt},
           {classify(ranks, network, test), test.rows(), std::nullopt},
+          {},
           {}};
+}
+
+/// `own_patterns` are packed, and those of own_rows().
+Predictor jacobian_norms(const Communicator& ranks, const Network& network, const DataSet& test,
+                         std::span<const std::uint8_t> own_patterns) {
+  const RowRange rows = own_rows(ranks, test.size());
+  const std::size_t width = bytes_for(network.neurons());
+  SignVector pattern(words_for(network.neurons()));
+  std::vector<double> norms;
+  ranks.together([&] {
+    for (std::size_t row = 0; row < rows.count; ++row) {
+      unpack(own_patterns.subspan(row * width, width), pattern);
+      norms.push_back(
+          affine_piece(network, pattern, test.points({rows.first + row, 1})).jacobian_norm());
+    }
+  });
+  return {"jacobian", false, ranks.concatenate<double>(norms).items};
 }
 
 }  // namespace
@@ -67,6 +89,27 @@ Roc MetricAnswers::roc(const Classified& test) const {
                 distances_in(test, TestGroup::wrong_to_true));
 }
 
+std::vector<double> Predictor::values_of(const Classified& test, bool are_correct) const {
+  std::vector<double> members;
+  for (std::size_t point = 0; point < test.size(); ++point) {
+    if (test.is_correct(point) == are_correct) {
+      members.push_back(values[point]);
+    }
+  }
+  return members;
+}
+
+Roc Predictor::roc(const Classified& test) const {
+  Predictor ascending = *this;
+  if (is_distance && !values.empty()) {
+    // Either all distances are infinite or none is.
+    std::ranges::transform(
+        values, ascending.values.begin(),
+        [largest = std::ranges::max(values)](double value) { return largest - value; });
+  }
+  return roc_of(ascending.values_of(test, true), ascending.values_of(test, false));
+}
+
 Generalization analyse_generalization(const Communicator& ranks, const Network& network,
                                       const DataSet& train, const DataSet& test) {
   Generalization result = classify_both(ranks, network, train, test);
@@ -77,6 +120,8 @@ Generalization analyse_generalization(const Communicator& ranks, const Network& 
                          ranks.concatenate<std::uint8_t>(result.test.points.own_patterns).items,
                          result.train.points.own_patterns)));
   result.metrics.push_back(euclidean_answers(ranks, search, train, test));
+  result.predictors.push_back(
+      jacobian_norms(ranks, network, test, result.test.points.own_patterns));
   return result;
 }
 
@@ -99,6 +144,12 @@ Generalization analyse_generalization(const LoadedGraph& graph, const DataSet& t
                                     points.packed({0, test.size()}, neurons),
                                     targets.packed(own_rows(ranks, train.size()), neurons))));
   result.metrics.push_back(euclidean_answers(ranks, search, train, test));
+  result.predictors.push_back(jacobian_norms(ranks, graph.network(), test,
+                                             points.packed(own_rows(ranks, test.size()), neurons)));
+  if (DecisionFinder::suits(graph.network(), graph.domain())) {
+    const std::vector<std::int32_t> distances = distances_to_boundary(graph, points.ids);
+    result.predictors.push_back({"boundary", true, {distances.begin(), distances.end()}});
+  }
   return result;
 }
 

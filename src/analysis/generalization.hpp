@@ -27,6 +27,16 @@ struct MetricAnswers {
   [[nodiscard]] Roc roc(const Classified& test) const;
 };
 
+/// A number for each test point that needs neither its label nor the training points.
+struct Predictor {
+  std::string name;
+  bool is_distance = false;  ///< whole, -1 for infinity, and large for a correct answer; else small
+  std::vector<double> values;
+
+  [[nodiscard]] std::vector<double> values_of(const Classified& test, bool are_correct) const;
+  [[nodiscard]] Roc roc(const Classified& test) const;
+};
+
 struct AnalysedSet {
   Classified points;
   std::span<const std::int64_t> rows;  ///< the data set's
@@ -38,12 +48,15 @@ struct Generalization {
   AnalysedSet train;
   AnalysedSet test;
   std::vector<MetricAnswers> metrics;
+  std::vector<Predictor> predictors;
 };
 
-/// Collective. Hamming distance between the plain patterns, and Euclidean distance.
+/// Collective. Hamming distance between the plain patterns, Euclidean distance, and the
+/// norm of the Jacobian.
 Generalization analyse_generalization(const Communicator& ranks, const Network& network,
                                       const DataSet& train, const DataSet& test);
-/// Collective. Bin distance too, and the patterns are those of the points' regions.
+/// Collective. Bin distance too, also to the decision boundary. The patterns are those of the
+/// points' regions.
 Generalization analyse_generalization(const LoadedGraph& graph, const DataSet& train,
                                       const DataSet& test);
 

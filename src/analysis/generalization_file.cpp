@@ -24,6 +24,12 @@ void write_both_classes(const hdf5::Group& group, const std::string& suffix, con
   group.write("predicted_" + suffix, column);
 }
 
+void write_roc(const hdf5::Group& root, const std::string& name, const Roc& roc) {
+  root.write("roc/" + name, {roc.curve.size() / 2, 2}, roc.curve);
+  root.dataset("roc/" + name)
+      .set_real("auc", roc.auc.value_or(std::numeric_limits<double>::quiet_NaN()));
+}
+
 void write_metric(const hdf5::Group& root, const Classified& test, const MetricAnswers& metric) {
   const hdf5::Group group = root.add_group("test/" + metric.name);
   if (metric.is_whole) {
@@ -34,10 +40,17 @@ void write_metric(const hdf5::Group& root, const Classified& test, const MetricA
   if (metric.nearest) {
     write_both_classes<std::int64_t>(group, "nearest", test, *metric.nearest);
   }
-  const Roc roc = metric.roc(test);
-  root.write("roc/" + metric.name, {roc.curve.size() / 2, 2}, roc.curve);
-  root.dataset("roc/" + metric.name)
-      .set_real("auc", roc.auc.value_or(std::numeric_limits<double>::quiet_NaN()));
+  write_roc(root, metric.name, metric.roc(test));
+}
+
+void write_predictor(const hdf5::Group& root, const Classified& test, const Predictor& predictor) {
+  const std::vector<double>& values = predictor.values;
+  if (predictor.is_distance) {
+    root.write("test/" + predictor.name, std::vector<std::int64_t>(values.begin(), values.end()));
+  } else {
+    root.write("test/" + predictor.name, values);
+  }
+  write_roc(root, predictor.name, predictor.roc(test));
 }
 
 void write_set(const hdf5::Group& root, const std::string& name, const AnalysedSet& set) {
@@ -60,7 +73,8 @@ std::uint64_t bytes_of_set(const AnalysedSet& set) {
 void write_generalization(const Generalization& result, ResultFile& file,
                           const std::string& command_line) {
   const std::uint64_t bytes = bytes_of_set(result.train) + bytes_of_set(result.test) +
-                              result.metrics.size() * result.test.points.size() * metric_row_bytes;
+                              (result.metrics.size() + result.predictors.size()) *
+                                  result.test.points.size() * metric_row_bytes;
   file.lay_out(bytes, [&](const hdf5::Group& root) {
     mark_result(root, "generalization", command_line);
     if (result.test.occupancy) {
@@ -68,9 +82,11 @@ void write_generalization(const Generalization& result, ResultFile& file,
     }
     write_set(root, "train", result.train);
     write_set(root, "test", result.test);
-    root.add_group("roc").close();
     for (const MetricAnswers& metric : result.metrics) {
       write_metric(root, result.test.points, metric);
+    }
+    for (const Predictor& predictor : result.predictors) {
+      write_predictor(root, result.test.points, predictor);
     }
   });
   file.commit();

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "analysis/located.hpp"
 #include "analysis/verify/well_formed.hpp"
-#include "geometry/locator.hpp"
 #include "graph/answers.hpp"
 #include "graph/region_finder.hpp"
 #include "io/data/data_set.hpp"
@@ -17,8 +17,8 @@
 namespace dualgraph {
 namespace {
 
-void require_whole_and_exact(const GraphHeader& header) {
-  if (!header.complete) {
+void require_whole_and_exact(const GraphHeader& header, Rim rim) {
+  if (!header.complete && !(header.has_rim && rim == Rim::allowed)) {
     throw InputError("is only a part of a graph, in which distances could be too long");
   }
   if (header.edge_mode != EdgeMode::exact) {
@@ -26,16 +26,16 @@ void require_whole_and_exact(const GraphHeader& header) {
         "was built with --edges {}, but bin distances need the true edges; build it without that",
         name_of(header.edge_mode)));
   }
-  if (header.regions == 0 || header.edges < header.regions - 1) {
+  if (header.regions == 0 || (header.complete && header.edges < header.regions - 1)) {
     throw InputError(fmt::format("is damaged: {} regions and {} edges are no connected graph",
                                  header.regions, header.edges));
   }
 }
 
-GraphReader open_whole_graph(const std::filesystem::path& file) {
+GraphReader open_whole_graph(const std::filesystem::path& file, Rim rim) {
   GraphReader reader(file);
   about(file.string(), [&] {
-    require_whole_and_exact(reader.header());
+    require_whole_and_exact(reader.header(), rim);
     check_has_regions(reader.network());
   });
   return reader;
@@ -67,43 +67,36 @@ OwnEdges read_own_edges(const GraphReader& reader, const Blocks& blocks) {
   return edges;
 }
 
-std::vector<Word> own_patterns(const GraphReader& reader, const DataSet& data, RowRange rows) {
-  data.require_inside(reader.domain(), rows);
-  const std::size_t words = words_for(reader.network().neurons());
-  RegionLocator locator(reader.network(), reader.domain(), reader.centre());
-  std::vector<Word> patterns(rows.count * words);
-  std::vector<double> point(data.inputs());
-  for (std::size_t row = 0; row < rows.count; ++row) {
-    data.copy_point(rows.first + row, point);
-    locator.locate(point, std::span(patterns).subspan(row * words, words));
-  }
-  return patterns;
-}
-
 }  // namespace
 
 std::vector<std::uint8_t> RegionList::packed(RowRange rows, std::size_t neurons) const {
-  const std::size_t width = bytes_for(neurons);
-  std::vector<std::uint8_t> bytes(rows.count * width);
+  std::vector<std::uint8_t> bytes;
   for (std::size_t row = 0; row < rows.count; ++row) {
-    pack(pattern(rows.first + row), std::span(bytes).subspan(row * width, width));
+    append_packed(pattern(rows.first + row), neurons, bytes);
   }
   return bytes;
 }
 
-LoadedGraph::LoadedGraph(const Communicator& ranks, const std::filesystem::path& file)
-    : reader_(ranks.together([&] { return open_whole_graph(file); })),
+LoadedGraph::LoadedGraph(const Communicator& ranks, const std::filesystem::path& file, Rim rim)
+    : reader_(ranks.together([&] { return open_whole_graph(file, rim); })),
       regions_(ranks, ranks.together([&] {
         return read_own_regions(reader_, Blocks(ranks, header().regions).own());
       })),
       adjacency_(ranks, ranks.together([&] {
         return read_own_edges(reader_, Blocks(ranks, header().regions));
-      })) {}
+      }),
+                 header().complete) {
+  const std::vector<std::uint8_t> flags = ranks.together([&] { return reader_.rim(); });
+  for (RegionId region = 0; region < flags.size(); ++region) {
+    if (flags[region] != 0) {
+      rim_.push_back(region);
+    }
+  }
+}
 
 RegionList LoadedGraph::locate(const DataSet& data) const {
-  const std::vector<Word> own =
-      ranks().together([&] { return own_patterns(reader_, data, own_rows(ranks(), data.size())); });
-  RegionList list{std::vector(data.size(), no_region), ranks().concatenate<Word>(own).items};
+  RegionList list{std::vector(data.size(), no_region),
+                  locate_points(ranks(), network(), domain(), reader_.centre(), data)};
   const PatternList block = regions_.store().patterns();
   std::vector<Answer<RegionId>> found;
   for (std::size_t row = 0; row < data.size() && block.size() > 0; ++row) {
@@ -114,9 +107,10 @@ RegionList LoadedGraph::locate(const DataSet& data) const {
   }
   share_answers(ranks(), found, list.ids);
   if (const auto lost = std::ranges::find(list.ids, no_region); lost != list.ids.end()) {
-    throw InputError(fmt::format(
-        "{}: has no region for row {} of the data; 'verify' tells whether one is missing",
-        reader_.name(), data.rows()[lost - list.ids.begin()]));
+    throw InputError(fmt::format("{}: has no region for row {} of the data; {}", reader_.name(),
+                                 data.rows()[lost - list.ids.begin()],
+                                 header().has_rim ? "it lies outside this neighbourhood"
+                                                  : "'verify' tells whether one is missing"));
   }
   return list;
 }

@@ -27,16 +27,22 @@ struct RegionList {
   [[nodiscard]] std::vector<std::uint8_t> packed(RowRange rows, std::size_t neurons) const;
 };
 
+/// Whether a neighbourhood will do, for a job that takes care of its rim.
+enum class Rim : std::uint8_t { refused, allowed };
+
 /// What is collective here throws on all ranks or none.
 class LoadedGraph {
  public:
   /// Collective. Throws InputError for a damaged file, a part of a graph, or edges that are not
   /// exact. `ranks` must outlive this.
-  LoadedGraph(const Communicator& ranks, const std::filesystem::path& file);
+  LoadedGraph(const Communicator& ranks, const std::filesystem::path& file, Rim rim = Rim::refused);
 
   [[nodiscard]] const Communicator& ranks() const { return adjacency_.ranks(); }
   [[nodiscard]] const GraphHeader& header() const { return reader_.header(); }
   [[nodiscard]] const Network& network() const { return reader_.network(); }
+  [[nodiscard]] const Domain& domain() const { return reader_.domain(); }
+  /// The regions that may lack a neighbour.
+  [[nodiscard]] std::span<const RegionId> rim() const { return rim_; }
   [[nodiscard]] const Adjacency& adjacency() const { return adjacency_; }
   /// Without neighbours. This rank's store holds its block.
   [[nodiscard]] const DistributedGraph& regions() const { return regions_; }
@@ -51,6 +57,7 @@ class LoadedGraph {
   GraphReader reader_;
   DistributedGraph regions_;
   Adjacency adjacency_;
+  std::vector<RegionId> rim_;
 };
 
 }  // namespace dualgraph

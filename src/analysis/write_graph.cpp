@@ -8,16 +8,12 @@ namespace {
 
 class BatchWriter {
  public:
-  BatchWriter(const DistributedGraph& graph, GraphWriter& writer, WitnessFinder* witnesses,
+  BatchWriter(const DistributedGraph& graph, GraphWriter& writer, RegionDetails& details,
               const std::function<void(double)>& show_progress)
-      : graph_(graph), writer_(writer), witnesses_(witnesses), show_progress_(show_progress) {}
+      : graph_(graph), writer_(writer), details_(details), show_progress_(show_progress) {}
 
   void write(const RegionBatch& batch) {
-    writer_.write_regions(batch.rows, batch.patterns);
-    if (witnesses_ != nullptr) {
-      writer_.write_witnesses(batch.rows,
-                              graph_.ranks().together([&] { return find_witnesses(batch); }));
-    }
+    details_.write(writer_, batch);
     count(batch.rows);
   }
 
@@ -43,18 +39,6 @@ class BatchWriter {
     writer_.write_edges(batch.rows, std::span<const Id>(pairs), batch.neurons);
   }
 
-  [[nodiscard]] std::vector<double> find_witnesses(const RegionBatch& batch) const {
-    const std::size_t row_bytes = bytes_for(graph_.store().neurons());
-    const std::size_t inputs = witnesses_->inputs();
-    SignVector pattern(graph_.store().words());
-    std::vector<double> points(rows_in(batch.rows) * inputs);
-    for (std::size_t row = 0; row < points.size() / inputs; ++row) {
-      unpack(std::span(batch.patterns).subspan(row * row_bytes, row_bytes), pattern);
-      witnesses_->find(pattern, std::span(points).subspan(row * inputs, inputs));
-    }
-    return points;
-  }
-
   void count(std::span<const RowRange> rows) {
     own_rows_ += rows_in(rows);
     const Communicator& ranks = graph_.ranks();
@@ -69,7 +53,7 @@ class BatchWriter {
 
   const DistributedGraph& graph_;
   GraphWriter& writer_;
-  WitnessFinder* witnesses_;
+  RegionDetails& details_;
   const std::function<void(double)>& show_progress_;
   std::uint64_t own_rows_ = 0;
   std::vector<std::uint32_t> narrow_pairs_;
@@ -78,13 +62,11 @@ class BatchWriter {
 
 }  // namespace
 
-WriteReport write_graph(const DistributedGraph& graph, GraphWriter& writer,
-                        WitnessFinder* witnesses,
+WriteReport write_graph(const DistributedGraph& graph, GraphWriter& writer, RegionDetails& details,
                         const std::function<void(double)>& show_progress) {
-  BatchWriter batches(graph, writer, witnesses, show_progress);
+  BatchWriter batches(graph, writer, details, show_progress);
   stream_regions(
-      graph, [&](const RegionBatch& batch) { batches.write(batch); },
-      witnesses != nullptr ? sizeof(double) * witnesses->inputs() : 0);
+      graph, [&](const RegionBatch& batch) { batches.write(batch); }, details.row_bytes());
   WriteReport report;
   if (graph.edges() > 0) {
     Stopwatch watch;

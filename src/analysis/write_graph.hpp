@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "geometry/witness/witness.hpp"
+#include "analysis/region_details.hpp"
 #include "graph/distributed_graph.hpp"
 #include "io/graph_writer.hpp"
 
@@ -14,9 +14,8 @@ struct WriteReport {
 };
 
 /// Collective. Writes all rows, between the writer's `begin` and `commit`. After each round,
-/// `show_progress` is given the share of the rows that is written, on rank 0. `witnesses` may be
-/// null.
-WriteReport write_graph(const DistributedGraph& graph, GraphWriter& writer,
-                        WitnessFinder* witnesses, const std::function<void(double)>& show_progress);
+/// `show_progress` is given the share of the rows that is written, on rank 0.
+WriteReport write_graph(const DistributedGraph& graph, GraphWriter& writer, RegionDetails& details,
+                        const std::function<void(double)>& show_progress);
 
 }  // namespace dualgraph

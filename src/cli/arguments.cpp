@@ -9,6 +9,7 @@
 #include <charconv>
 #include <filesystem>
 
+#include <tuple>
 #include "cli/config_file.hpp"
 #include "core/text.hpp"
 #include "dualgraph/error.hpp"
@@ -138,6 +139,11 @@ std::optional<std::uint64_t> Arguments::count(const std::string& name) const {
     throw InputError(fmt::format("--{} needs a whole number from 0 up, not '{}'", name, *given));
   }
   return value;
+}
+
+std::uint64_t Arguments::required_count(const std::string& name) const {
+  std::ignore = required(name);
+  return *count(name);
 }
 
 std::size_t Arguments::index_among(const std::string& name,

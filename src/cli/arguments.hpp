@@ -28,6 +28,7 @@ class Arguments {
   /// The values of a repeated operand. A config file separates them by commas.
   [[nodiscard]] std::vector<std::string> list(const std::string& name) const;
   [[nodiscard]] std::optional<std::uint64_t> count(const std::string& name) const;
+  [[nodiscard]] std::uint64_t required_count(const std::string& name) const;
 
   /// `names` follow the order of Enum, and the first is the default.
   template <class Enum>

@@ -27,6 +27,7 @@ BuildOptions build_options(const Context& context) {
   options.count_only = arguments.flag("count-only");
   options.output = options.count_only ? "" : arguments.required("output");
   options.witnesses = arguments.flag("witnesses");
+  options.measures = arguments.flag("measures");
   options.force = arguments.flag("force");
   options.edges = arguments.choice<EdgeMode>("edges", edge_mode_names);
   options.method = arguments.choice<Method>("method", method_names);
@@ -115,6 +116,7 @@ Command build_command() {
                {"method", "METHOD", "auto (default), or reference (the paper's; floating point)"},
                {"shard", "I/N", "do share I of N (from 0), for merge to join"},
                {"witnesses", "", "store a point well inside each region"},
+               {"measures", "", "store each region's size and Jacobian norm"},
                {"force", "", "start even a job that plainly cannot finish"},
                {"count-only", "", "count regions and edges, and write no file"}}))),
           run_build};

@@ -41,18 +41,22 @@ struct Command {
 };
 
 Command audit_command();
+Command boundary_command();
 Command build_command();
 Command compare_command();
 Command distance_command();
 Command estimate_command();
 Command eval_command();
+Command explore_command();
 Command export_command();
 Command expressivity_command();
 Command generalization_command();
 Command info_command();
 Command merge_command();
 Command occupancy_command();
+Command path_command();
 Command persistence_command();
+Command region_command();
 Command verify_command();
 Command voronoi_command();
 

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <numeric>
 
 #include "analysis/stopwatch.hpp"
 #include "cli/data_arguments.hpp"
@@ -35,20 +34,6 @@ DistanceEnds load_ends(const Context& context, const LoadedGraph& graph, const s
   return {graph.locate(data), std::vector(data.rows().begin(), data.rows().end())};
 }
 
-void report_distances(Report& report, const std::string& metric,
-                      const std::vector<std::int32_t>& distances) {
-  std::optional<double> mean;
-  std::optional<std::uint64_t> largest;
-  if (!distances.empty() && distances.front() >= 0) {
-    mean = std::accumulate(distances.begin(), distances.end(), 0.0) /
-           static_cast<double>(distances.size());
-    largest = std::ranges::max(distances);
-  }
-  report.set(metric + "/mean", mean);
-  report.set(metric + "/largest", largest);
-  report.line(metric, mean ? fmt::format("mean {:.4g}, largest {}", *mean, *largest) : "none");
-}
-
 Report run_distance(const Context& context) {
   Stopwatch watch;
   const Arguments& arguments = context.arguments;
@@ -56,7 +41,7 @@ Report run_distance(const Context& context) {
   const std::string output = arguments.required("output");
   require_one_kind_of_ends(arguments, "from");
   require_one_kind_of_ends(arguments, "to");
-  const LoadedGraph graph(context.ranks, path);
+  const LoadedGraph graph(context.ranks, path, Rim::allowed);
   std::vector<std::filesystem::path> inputs{path};
   const DistanceEnds from = load_ends(context, graph, "from", inputs);
   const DistanceEnds to = load_ends(context, graph, "to", inputs);
@@ -70,6 +55,10 @@ Report run_distance(const Context& context) {
   report.show("points", from.regions.ids.size());
   report.show("targets", to.regions.ids.size());
   report_distances(report, "bin", result.bin.distances);
+  if (result.bounds) {
+    report.show("only_bounded",
+                to.regions.ids.empty() ? 0 : std::ranges::count(result.bin.distances, -1));
+  }
   report_distances(report, "hamming", result.hamming.distances);
   report_ending(report, watch.lap(), output);
   return report;

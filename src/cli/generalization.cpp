@@ -32,23 +32,42 @@ std::string table_cell(std::optional<double> value) {
   return value ? fmt::format("{:<#16.4g}", *value) : fmt::format("{:<16}", "-");
 }
 
+/// Adds the mean, without infinite values, to the fields and to a row of the table.
+void report_mean(Report& report, const std::string& key, std::vector<double> values,
+                 std::string& row) {
+  std::erase(values, -1);
+  std::optional<double> mean;
+  if (!values.empty()) {
+    mean = std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
+  }
+  report.set(key, mean);
+  row += table_cell(mean);
+}
+
+std::string auc_cell(std::optional<double> auc) {
+  return auc ? fmt::format("{:.4f}", *auc) : "-";
+}
+
 void report_metric(Report& report, const Classified& test, const MetricAnswers& metric) {
   const std::string path = "metrics/" + metric.name + "/";
   std::string row;
   for (std::size_t group = 0; group < test_group_names.size(); ++group) {
-    std::vector<double> distances = metric.distances_in(test, static_cast<TestGroup>(group));
-    std::erase(distances, -1);
-    std::optional<double> mean;
-    if (!distances.empty()) {
-      mean = std::accumulate(distances.begin(), distances.end(), 0.0) /
-             static_cast<double>(distances.size());
-    }
-    report.set(path + std::string(test_group_names[group]), mean);
-    row += table_cell(mean);
+    report_mean(report, path + std::string(test_group_names[group]),
+                metric.distances_in(test, static_cast<TestGroup>(group)), row);
   }
   const std::optional<double> auc = metric.roc(test).auc;
   report.set(path + "auc", auc);
-  report.line(metric.name, row + (auc ? fmt::format("{:.4f}", *auc) : "-"));
+  report.line(metric.name, row + auc_cell(auc));
+}
+
+void report_predictor(Report& report, const Classified& test, const Predictor& predictor) {
+  const std::string path = "predictors/" + predictor.name + "/";
+  std::string row;
+  report_mean(report, path + "correct", predictor.values_of(test, true), row);
+  report_mean(report, path + "wrong", predictor.values_of(test, false), row);
+  const std::optional<double> auc = predictor.roc(test).auc;
+  report.set(path + "auc", auc);
+  report.line(predictor.name, fmt::format("{:<48}{}", row, auc_cell(auc)));
 }
 
 void report_generalization(Report& report, const Generalization& result) {
@@ -71,6 +90,10 @@ void report_generalization(Report& report, const Generalization& result) {
   report.line("mean distance", "correct         wrong to true   to predicted    AUC");
   for (const MetricAnswers& metric : result.metrics) {
     report_metric(report, result.test.points, metric);
+  }
+  report.line("mean", "correct         wrong");
+  for (const Predictor& predictor : result.predictors) {
+    report_predictor(report, result.test.points, predictor);
   }
 }
 

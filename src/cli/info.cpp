@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include "cli/arguments.hpp"
 #include "cli/problem_options.hpp"
 #include "cli/report.hpp"
@@ -45,6 +46,9 @@ void report_graph_file(Report& report, const GraphReader& graph) {
   report.show("edge_mode", std::string(name_of(header.edge_mode)));
   report.set("complete", header.complete);
   report.line("complete", header.complete ? "yes" : "no");
+  if (header.has_rim) {
+    report.show("rim", std::ranges::count(graph.rim(), 1));
+  }
   report_shard(report, header.shard);
   report.show("domain", describe(graph.domain()));
   report_network(report, graph.network());

@@ -18,7 +18,7 @@ class ProgressLine {
   ProgressLine& operator=(const ProgressLine&) = delete;
 
   void show(const Progress& progress);
-  void show_headway(const Headway& headway);
+  void show_headway(const Headway& progress);
   [[nodiscard]] ShowHeadway watcher() { return std::bind_front(&ProgressLine::show_headway, this); }
 
  private:

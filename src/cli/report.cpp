@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include <numeric>
 #include "cli/wording.hpp"
 #include "core/overloaded.hpp"
 
@@ -43,6 +44,21 @@ void report_ending(Report& report, double seconds, const std::string& output) {
   report.set("seconds", seconds);
   report.line("time", fmt::format("{:.2f} s", seconds));
   report.show("output", output);
+}
+
+void report_distances(Report& report, const std::string& metric,
+                      std::vector<std::int32_t> distances) {
+  std::erase(distances, -1);
+  std::optional<double> mean;
+  std::optional<std::uint64_t> largest;
+  if (!distances.empty()) {
+    mean = std::accumulate(distances.begin(), distances.end(), 0.0) /
+           static_cast<double>(distances.size());
+    largest = std::ranges::max(distances);
+  }
+  report.set(metric + "/mean", mean);
+  report.set(metric + "/largest", largest);
+  report.line(metric, mean ? fmt::format("mean {:.4g}, largest {}", *mean, *largest) : "none");
 }
 
 }  // namespace dualgraph::cli

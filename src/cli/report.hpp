@@ -41,4 +41,8 @@ class Report {
 /// The last lines of a command that writes a result file.
 void report_ending(Report& report, double seconds, const std::string& output);
 
+/// Their mean and the largest, without those that are -1.
+void report_distances(Report& report, const std::string& metric,
+                      std::vector<std::int32_t> distances);
+
 }  // namespace dualgraph::cli

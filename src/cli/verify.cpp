@@ -17,7 +17,9 @@ std::vector<std::string> gaps_in_proof(const VerifySummary& summary) {
   if (summary.checked_regions < summary.header.regions) {
     gaps.emplace_back("the regions outside the sample");
   }
-  if (!summary.header.complete) {
+  if (summary.header.has_rim) {
+    gaps.emplace_back("what lies beyond the rim (the file is a neighbourhood)");
+  } else if (!summary.header.complete) {
     gaps.emplace_back("whether regions or edges are missing (the file is only part of a graph)");
   }
   if (summary.header.edge_mode == EdgeMode::hamming) {

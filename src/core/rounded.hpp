@@ -8,6 +8,7 @@
 #include <cmath>
 #include <cstddef>
 
+#include <optional>
 #include "core/simd.hpp"
 
 #ifdef __FAST_MATH__
@@ -43,6 +44,10 @@ struct Rounded {
   [[nodiscard]] bool is_exact_zero() const { return value == 0 && error == 0; }
   [[nodiscard]] bool is_proved_nonzero() const {
     return std::abs(value) > error && std::isfinite(value);
+  }
+  /// Nothing unless it is proved.
+  [[nodiscard]] std::optional<bool> is_positive() const {
+    return is_proved_nonzero() || is_exact_zero() ? std::optional(value > 0) : std::nullopt;
   }
 };
 

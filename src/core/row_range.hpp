@@ -27,7 +27,7 @@ inline std::uint64_t rows_in(std::span<const RowRange> ranges) {
 inline void append_range(std::vector<RowRange>& ranges, RowRange range) {
   if (!ranges.empty() && ranges.back().first + ranges.back().count == range.first) {
     ranges.back().count += range.count;
-  } else {
+  } else if (range.count > 0) {
     ranges.push_back(range);
   }
 }

@@ -35,6 +35,11 @@ void pack(SignView signs, std::span<std::uint8_t> bytes) {
   }
 }
 
+void append_packed(SignView signs, std::size_t neurons, std::vector<std::uint8_t>& bytes) {
+  bytes.resize(bytes.size() + bytes_for(neurons));
+  pack(signs, std::span(bytes).last(bytes_for(neurons)));
+}
+
 void unpack(std::span<const std::uint8_t> bytes, std::span<Word> signs) {
   std::ranges::fill(signs, 0);
   for (std::size_t byte = 0; byte < bytes.size(); ++byte) {

@@ -50,6 +50,7 @@ std::size_t hamming_distance(SignView left, SignView right);
 
 /// To and from the bytes of numpy.packbits.
 void pack(SignView signs, std::span<std::uint8_t> bytes);
+void append_packed(SignView signs, std::size_t neurons, std::vector<std::uint8_t>& bytes);
 void unpack(std::span<const std::uint8_t> bytes, std::span<Word> signs);
 
 /// To and from text such as "0110".

@@ -22,6 +22,14 @@ struct Neighbours {
   /// The whole patterns of those that differ in more, back to back and in no particular order.
   std::vector<Word> patterns;
 
+  void add(SignView signs, SignView neighbour) {
+    if (hamming_distance(signs, neighbour) == 1) {
+      flips.push_back(static_cast<std::uint32_t>(first_difference(signs, neighbour)));
+    } else {
+      patterns.insert(patterns.end(), neighbour.begin(), neighbour.end());
+    }
+  }
+
   /// Calls `visit` with the whole pattern of each neighbour of the region with these signs.
   template <class Visit>
   void for_each(SignView signs, const Visit& visit) const {

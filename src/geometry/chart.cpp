@@ -59,10 +59,7 @@ void check_size(const Network& network, const Domain& domain) {
   for (const Node& node : network.nodes()) {
     values += node.size();
   }
-  std::size_t varying = 0;
-  for (std::size_t input = 0; input < domain.inputs(); ++input) {
-    varying += domain.is_fixed(input) ? 0 : 1;
-  }
+  const std::size_t varying = domain.dimension();
   constexpr std::size_t most_coefficients = std::size_t{1} << 27;
   if (values > most_coefficients / (1 + varying)) {
     throw InputError(
@@ -181,8 +178,8 @@ class ChartTableau {
     for (std::size_t column = 0; column < columns_.size(); ++column) {
       kept_.push_back({column, false});
     }
-    ExactMaps maps(network, columns_.size());
-    maps.rows(0) = std::move(inputs);
+    ExactMaps maps(network);
+    maps.set_inputs(std::move(inputs));
     for (const std::size_t node : before_roots) {
       maps.evaluate(node, {});
     }
@@ -201,6 +198,7 @@ class ChartTableau {
   void finish(const Network& network, Chart& chart) {
     for (const Kept& kept : kept_) {
       chart.coordinates.push_back(columns_[kept.column]);
+      chart.coordinates.back().is_twin = kept.is_negated;
     }
     chart.half_spaces.columns = kept_.size();
     for (const std::size_t row : half_space_rows_) {

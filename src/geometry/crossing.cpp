@@ -41,20 +41,25 @@ void Crossing::add_neighbour(std::size_t neuron, SignView signs, Neighbours& fou
       const std::size_t other = word * word_bits + std::countl_zero(later);
       later ^= bit_of(other);
       if (!normal) {
-        normal = normal_of(neuron);
+        normal = outward_normal({neuron, is_active(signs, neuron)});
         neighbour_.assign(signs.begin(), signs.end());
         flip(neighbour_, neuron);
       }
       if (vanishes_on(other, neuron, *normal)) {
-        set_active(neighbour_, other, is_active_across(other, *normal));
+        set_active(neighbour_, other, is_active_across(other, *normal, neighbour_));
       }
     }
   }
-  if (normal && hamming_distance(signs, neighbour_) > 1) {
-    found.patterns.insert(found.patterns.end(), neighbour_.begin(), neighbour_.end());
+  if (normal) {
+    found.add(signs, neighbour_);
   } else {
     found.flips.push_back(static_cast<std::uint32_t>(neuron));
   }
+}
+
+Crossing::Normal Crossing::outward_normal(Wall wall) {
+  const auto [column, sign] = normal_of(wall.neuron);
+  return {column, wall.active ? -sign : sign};
 }
 
 Crossing::Normal Crossing::normal_of(std::size_t facet) {
@@ -107,11 +112,11 @@ bool Crossing::vanishes_on(std::size_t neuron, std::size_t facet, Normal normal)
   return true;
 }
 
-bool Crossing::is_active_across(std::size_t neuron, Normal normal) {
+bool Crossing::is_active_across(std::size_t neuron, Normal normal, SignView neighbour) {
   if (!across_) {
     across_.emplace(network_, chart_);
   }
-  across_->follow(neighbour_);
+  across_->follow(neighbour);
   if (may_round_) {
     const Rounded slope = across_->rounded(neuron)[normal.column];
     if (slope.is_proved_nonzero() || slope.is_exact_zero()) {

@@ -21,6 +21,12 @@ enum class Arithmetic : std::uint8_t { rounded_first, exact_only };
 
 class Crossing {
  public:
+  /// A column in which a facet's function is not zero, and the way out of the cell along it.
+  struct Normal {
+    std::size_t column;
+    int sign;
+  };
+
   Crossing(const Network& network, const Chart& chart, Hyperplanes& hyperplanes,
            Arithmetic arithmetic = Arithmetic::rounded_first);
 
@@ -53,20 +59,21 @@ class Crossing {
     }
   }
 
+  /// Across a facet on either side of its neuron.
+  void add_neighbour(std::size_t neuron, SignView signs, Neighbours& found);
+
+  /// Whether a neuron that does not cut the cell may be zero on its closure.
+  [[nodiscard]] bool may_touch(std::size_t neuron) const { return is_active(touching_, neuron); }
+  Normal outward_normal(Wall wall);
+  bool vanishes_on(std::size_t neuron, std::size_t facet, Normal normal);
+  /// For a neuron that vanishes on the facet, given the neighbour's bits in the layers before it.
+  bool is_active_across(std::size_t neuron, Normal normal, SignView neighbour);
+
   [[nodiscard]] std::uint64_t exact_decisions() const { return exact_decisions_; }
 
  private:
-  /// A column in which the facet's function is not zero, and its sign there.
-  struct Normal {
-    std::size_t column;
-    int sign;
-  };
-
   [[nodiscard]] std::size_t end_of_wanted_neurons() const;
-  void add_neighbour(std::size_t neuron, SignView signs, Neighbours& found);
   Normal normal_of(std::size_t facet);
-  bool vanishes_on(std::size_t neuron, std::size_t facet, Normal normal);
-  bool is_active_across(std::size_t neuron, Normal normal);
 
   const Network& network_;
   const Chart& chart_;

@@ -31,6 +31,13 @@ ExactMaps::ExactMaps(const Network& network, std::size_t columns)
   }
 }
 
+void ExactMaps::set_inputs(ExactRows inputs) {
+  for (State& state : nodes_) {
+    state.rows.columns = inputs.columns;
+  }
+  rows(0) = std::move(inputs);
+}
+
 void ExactMaps::evaluate(std::size_t node, SignView signs) {
   const auto& operation = network_.nodes()[node].operation;
   if (const auto* affine = std::get_if<Affine>(&operation)) {

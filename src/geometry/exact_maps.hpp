@@ -26,7 +26,10 @@ struct ExactRows : Fractions {
 
 class ExactMaps {
  public:
-  ExactMaps(const Network& network, std::size_t columns);
+  explicit ExactMaps(const Network& network, std::size_t columns = 1);
+
+  /// Also sets the number of columns.
+  void set_inputs(ExactRows inputs);
 
   /// Computes a node from its sources, which must be up to date. `signs` is read for a rectifier.
   void evaluate(std::size_t node, SignView signs);

@@ -159,30 +159,42 @@ bool Polyhedron::is_facet(std::size_t wall) {
     return false;
   }
   const std::size_t column = forks_[wall]->column;
-  const std::size_t row = forks_[wall]->row;
-  State& state = current();
   if (column != 0 && !constraints_.uses_column(column)) {
-    evidence_ = {&state, column, !walls_[wall].active};
+    evidence_ = {&current(), column, !walls_[wall].active};
     return true;
   }
-  if (!state.is_solved) {
-    decide(state);
-  }
   evidence_ = {&trial_, column, !walls_[wall].active};
-  trial_.dictionary.assign(state.dictionary);
-  column != 0 ? trial_.dictionary.reverse_coordinate(column) : trial_.dictionary.reverse_row(row);
-  const auto reverse_wall = [&] {
-    walls_[wall].active = !walls_[wall].active;
-    column != 0 ? constraints_.negate_column(column) : constraints_.negate_row(row);
-  };
-  reverse_wall();
   const std::uint64_t exact_before = exact_decisions_;
-  const Proof proof = decide(trial_);
-  reverse_wall();
+  const Proof proof = decide_reversed({&wall, 1});
   if (proof != Proof::has_interior && exact_decisions_ == exact_before) {
     note_shield(wall);
   }
   return proof == Proof::has_interior;
+}
+
+Proof Polyhedron::decide_reversed(std::span<const std::size_t> walls) {
+  State& state = current();
+  if (!state.is_solved) {
+    decide(state);
+  }
+  trial_.dictionary.assign(state.dictionary);
+  const auto reverse_walls = [&] {
+    for (const std::size_t wall : walls) {
+      const Fork& fork = *forks_[wall];
+      walls_[wall].active = !walls_[wall].active;
+      fork.column != 0 ? constraints_.negate_column(fork.column)
+                       : constraints_.negate_row(fork.row);
+    }
+  };
+  for (const std::size_t wall : walls) {
+    const Fork& fork = *forks_[wall];
+    fork.column != 0 ? trial_.dictionary.reverse_coordinate(fork.column)
+                     : trial_.dictionary.reverse_row(fork.row);
+  }
+  reverse_walls();
+  const Proof proof = decide(trial_);
+  reverse_walls();
+  return proof;
 }
 
 bool Polyhedron::get_proving_point(std::span<double> point) const {

@@ -30,7 +30,12 @@ class Polyhedron {
   /// What is left on one side of a neuron. Never Proof::none.
   Proof test(Wall wall);
   bool is_facet(std::size_t wall);
-  /// After either said yes: the point that proved it, in the chart's columns, if there was one.
+  /// With all these walls reversed.
+  bool has_interior_beyond(std::span<const std::size_t> walls) {
+    return decide_reversed(walls) == Proof::has_interior;
+  }
+  /// After `test` or `is_facet` said yes: the point that proved it, in the chart's columns, if
+  /// there was one.
   [[nodiscard]] bool get_proving_point(std::span<double> point) const;
 
   /// The wall must leave an interior, but need not have been tested.
@@ -81,6 +86,7 @@ class Polyhedron {
   [[nodiscard]] bool is_shielded(const Fork& fork) const;
   void note_shield(std::size_t wall);
 
+  Proof decide_reversed(std::span<const std::size_t> walls);
   /// These three are about `constraints_` and `walls_` as they stand.
   Proof decide(State& state);
   Proof propose_and_check(State& state);

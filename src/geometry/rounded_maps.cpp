@@ -231,9 +231,7 @@ std::size_t fan_in(const Affine& affine) {
 RoundedRows::RoundedRows(const ExactRows& exact) : RoundedRows(exact.size(), exact.columns) {
   for (std::size_t index = 0; index < size_; ++index) {
     for (std::size_t column = 0; column < exact.columns; ++column) {
-      const Rounded entry = rounded_quotient(exact.row(index)[column], exact.denominator);
-      data(index)[column] = entry.value;
-      data(index)[stride_ + column] = entry.error;
+      set(index, column, rounded_quotient(exact.row(index)[column], exact.denominator));
     }
   }
 }

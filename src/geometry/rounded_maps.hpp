@@ -37,6 +37,10 @@ class RoundedRows {
   [[nodiscard]] RoundedRow row(std::size_t index) const {
     return {{data(index), stride_}, {data(index) + stride_, stride_}};
   }
+  void set(std::size_t index, std::size_t column, Rounded entry) {
+    data(index)[column] = entry.value;
+    data(index)[stride_ + column] = entry.error;
+  }
   /// A row's values, which its errors follow. Rows are allocated in groups of simd::lanes.
   [[nodiscard]] double* data(std::size_t index) { return &data_[index * 2 * stride_]; }
   [[nodiscard]] const double* data(std::size_t index) const { return &data_[index * 2 * stride_]; }

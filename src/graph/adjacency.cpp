@@ -28,8 +28,8 @@ void OwnEdges::add_crossings_of_others(const Communicator& ranks) {
       [&] { crossings_.insert(crossings_.end(), received.items.begin(), received.items.end()); });
 }
 
-Adjacency::Adjacency(const Communicator& ranks, OwnEdges edges)
-    : ranks_(&ranks), blocks_(edges.blocks_) {
+Adjacency::Adjacency(const Communicator& ranks, OwnEdges edges, bool is_connected)
+    : ranks_(&ranks), blocks_(edges.blocks_), is_connected_(is_connected) {
   edges.add_crossings_of_others(ranks);
   const Parcels<RegionId> wanted = ranks.together([&] {
     place_ghosts(edges);

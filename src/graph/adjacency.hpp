@@ -71,8 +71,10 @@ class OwnEdges {
 class Adjacency {
  public:
   /// Collective. `ranks` must outlive this. Throws InputError if a rank needs over 2^32 slots.
-  Adjacency(const Communicator& ranks, OwnEdges edges);
+  Adjacency(const Communicator& ranks, OwnEdges edges, bool is_connected = true);
 
+  /// Whether it should be, so that a search may call it damaged if it is not.
+  [[nodiscard]] bool is_connected() const { return is_connected_; }
   [[nodiscard]] const Communicator& ranks() const { return *ranks_; }
   [[nodiscard]] const Blocks& blocks() const { return blocks_; }
   [[nodiscard]] std::size_t own_slots() const { return blocks_.own().count; }
@@ -96,6 +98,7 @@ class Adjacency {
 
   const Communicator* ranks_;
   Blocks blocks_;
+  bool is_connected_;
   std::vector<RegionId> ghosts_;  ///< ascending
   Parcels<RegionId> border_;      ///< the own regions that are ghosts of each rank
   std::vector<std::uint64_t> starts_;

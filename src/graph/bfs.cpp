@@ -50,7 +50,10 @@ void run_sweep(const Adjacency& graph, const Sweep& sweep, std::vector<Arrival>&
   std::vector<Answer<Arrival>> answers;
   while (graph.ranks().max(waiting.size()) > 0) {
     if (!wave.advance()) {
-      throw InputError("the graph is damaged: it is not connected");
+      if (graph.is_connected()) {
+        throw InputError("the graph is damaged: it is not connected");
+      }
+      break;
     }
     on_level(wave);
     std::erase_if(waiting, [&](const Question& question) {
@@ -151,6 +154,8 @@ class Trail {
   void walk_back(std::vector<Question> walkers, std::span<const Arrival> arrivals,
                  std::vector<std::vector<RegionId>>& paths) {
     graph_.update_ghosts(words_, period);
+    std::erase_if(
+        walkers, [&](const Question& walker) { return arrivals[walker.row].level == no_distance; });
     for (std::int32_t step = 0; !walkers.empty(); ++step) {
       for (const Question& walker : walkers) {
         paths[walker.row].push_back(walker.region);
@@ -207,6 +212,21 @@ std::vector<std::int32_t> distances_to_sets(const Adjacency& graph,
                                             std::span<const RegionAndSet> questions) {
   return levels_of(
       find_arrivals<BitPerSet>(graph, plan_sweeps(members, questions), questions.size()));
+}
+
+std::vector<std::int32_t> distances_from(const Adjacency& graph,
+                                         std::span<const Slot> own_sources) {
+  std::vector<std::int32_t> distances(graph.own_slots(), no_distance);
+  Wave<BitPerSet> wave(graph, 1);
+  for (const Slot slot : own_sources) {
+    wave.add_source(graph.id_of(slot), 1);
+  }
+  while (wave.advance()) {
+    for (const Slot slot : wave.frontier()) {
+      distances[slot] = wave.level();
+    }
+  }
+  return distances;
 }
 
 std::vector<NearestTarget> nearest_targets(const Adjacency& graph,

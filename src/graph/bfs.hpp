@@ -1,6 +1,5 @@
-// Shortest paths in a connected graph. Every call is collective: all ranks pass the same lists and
-// get the same answers, whatever their number. A graph that turns out not to be connected is no
-// whole dual graph, and throws InputError.
+// Shortest paths. Every call is collective: all ranks pass the same lists and get the same answers,
+// whatever their number. If a graph that should be connected is not, it throws InputError.
 #pragma once
 
 #include <cstdint>
@@ -11,7 +10,7 @@
 
 namespace dualgraph {
 
-/// The distance to an empty set.
+/// The distance to an empty set, or to one that cannot be reached.
 inline constexpr std::int32_t no_distance = -1;
 
 /// A region, and the number of a set of regions.
@@ -25,6 +24,9 @@ struct RegionAndSet {
 std::vector<std::int32_t> distances_to_sets(const Adjacency& graph,
                                             std::span<const RegionAndSet> members,
                                             std::span<const RegionAndSet> questions);
+
+/// For each of this rank's regions, to the nearest source of any rank.
+std::vector<std::int32_t> distances_from(const Adjacency& graph, std::span<const Slot> own_sources);
 
 struct NearestTarget {
   std::int32_t distance = no_distance;

@@ -12,14 +12,6 @@
 namespace dualgraph {
 namespace {
 
-void add_rows(std::vector<RowRange>& rows, std::uint64_t first, std::uint64_t count) {
-  if (!rows.empty() && rows.back().first + rows.back().count == first) {
-    rows.back().count += count;
-  } else if (count > 0) {
-    rows.push_back({first, count});
-  }
-}
-
 void fill_with_regions(const DistributedGraph& graph, RegionWalk& walk, std::size_t round_rows,
                        RegionBatch& batch) {
   const std::size_t row_bytes = bytes_for(graph.store().neurons());
@@ -28,7 +20,7 @@ void fill_with_regions(const DistributedGraph& graph, RegionWalk& walk, std::siz
   batch.patterns.resize(most_rows * row_bytes);
   std::size_t row = 0;
   for (; row < most_rows && !walk.is_done(); ++row, walk.advance()) {
-    add_rows(batch.rows, walk.id(), 1);
+    append_range(batch.rows, {walk.id(), 1});
     pack(walk.pattern(), std::span(batch.patterns).subspan(row * row_bytes, row_bytes));
   }
   batch.patterns.resize(row * row_bytes);
@@ -91,7 +83,7 @@ class EdgePass {
       }
       log_offset_ = graph_.store().log().read(log_offset_, neighbours_);
       const std::size_t edges = edge_count(neighbours_, graph_.store().words());
-      add_rows(batch_.rows, next_edge_, edges);
+      append_range(batch_.rows, {next_edge_, edges});
       next_edge_ += edges;
       degrees_.writable_items()[walk_.index()] += edges;
       batch_.sources.insert(batch_.sources.end(), edges, walk_.id());

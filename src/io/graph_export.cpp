@@ -61,13 +61,18 @@ void print_graphml(const GraphReader& graph, TextOutput& out) {
 <key id="c" for="graph" attr.name="complete" attr.type="boolean"/>
 <key id="s" for="node" attr.name="nsv" attr.type="string"/>
 <key id="n" for="edge" attr.name="neuron" attr.type="int"/>
-<graph edgedefault="undirected">
+{}<graph edgedefault="undirected">
 <data key="m">{}</data>
 <data key="c">{}</data>
 )",
+            graph.header().has_rim
+                ? "<key id=\"r\" for=\"node\" attr.name=\"rim\" attr.type=\"int\"/>\n"
+                : "",
             name_of(graph.header().edge_mode), graph.header().complete);
+  const std::vector<std::uint8_t> rim = graph.rim();
   for_each_region(graph, [&](std::uint64_t id, const std::string& pattern) {
-    out.print("<node id=\"{}\"><data key=\"s\">{}</data></node>\n", id, pattern);
+    out.print("<node id=\"{}\"><data key=\"s\">{}</data>{}</node>\n", id, pattern,
+              rim.empty() ? "" : fmt::format("<data key=\"r\">{}</data>", rim[id]));
   });
   for_each_edge(graph, [&](std::uint64_t from, std::uint64_t to, int neuron) {
     out.print("<edge source=\"{}\" target=\"{}\"><data key=\"n\">{}</data></edge>\n", from, to,
@@ -79,10 +84,21 @@ void print_graphml(const GraphReader& graph, TextOutput& out) {
 // A symmetric matrix lists its lower triangle, and counts from 1.
 void print_matrix_market(const GraphReader& graph, TextOutput& out) {
   const GraphHeader& header = graph.header();
-  out.print("%%MatrixMarket matrix coordinate pattern symmetric\n% edge_mode {}\n{} {} {}\n",
-            name_of(header.edge_mode), header.regions, header.regions, header.edges);
+  out.print("%%MatrixMarket matrix coordinate pattern symmetric\n% edge_mode {}\n{}{} {} {}\n",
+            name_of(header.edge_mode),
+            header.has_rim ? "% a neighbourhood: regions of its rim lack edges\n" : "",
+            header.regions, header.regions, header.edges);
   for_each_edge(graph, [&](std::uint64_t from, std::uint64_t to, int /*neuron*/) {
     out.print("{} {}\n", to + 1, from + 1);
+  });
+}
+
+// The prefix keeps a spreadsheet from reading the bits as a number.
+void print_region_table(const GraphReader& graph, TextOutput& out) {
+  const std::vector<std::uint8_t> rim = graph.rim();
+  out.print("region,nsv{}\n", rim.empty() ? "" : ",rim");
+  for_each_region(graph, [&](std::uint64_t id, const std::string& pattern) {
+    out.print("{},b{}{}\n", id, pattern, rim.empty() ? "" : fmt::format(",{}", rim[id]));
   });
 }
 
@@ -101,11 +117,7 @@ void print_graph(const GraphReader& graph, ExportFormat format, TextOutput& out)
       });
       break;
     case ExportFormat::region_csv:
-      // The prefix keeps a spreadsheet from reading the bits as a number.
-      out.print("region,nsv\n");
-      for_each_region(graph, [&](std::uint64_t id, const std::string& pattern) {
-        out.print("{},b{}\n", id, pattern);
-      });
+      print_region_table(graph, out);
       break;
   }
 }

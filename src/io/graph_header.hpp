@@ -28,6 +28,8 @@ struct GraphHeader {
   bool complete = true;  ///< false for a shard or a neighbourhood
   std::string command_line;
   bool has_witnesses = false;
+  bool has_measures = false;  ///< for a shard: whether the merge is to find them
+  bool has_rim = false;       ///< it is a neighbourhood
   std::optional<Shard> shard = std::nullopt;
 
   bool operator==(const GraphHeader&) const = default;

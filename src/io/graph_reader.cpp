@@ -56,6 +56,10 @@ GraphHeader load_header(const hdf5::Group& file, const Network& network) {
                      .complete = file.count("complete") != 0,
                      .command_line = file.text("command_line"),
                      .has_witnesses = file.group("regions").has("witness"),
+                     .has_measures = file.has_attribute("measures")
+                                         ? file.count("measures") != 0
+                                         : file.group("regions").has("inradius"),
+                     .has_rim = file.group("regions").has("rim"),
                      .shard = load_shard(file)};
   if (patterns.count("neurons") != neurons) {
     throw InputError("the regions and the network differ in their number of neurons");
@@ -66,6 +70,9 @@ GraphHeader load_header(const hdf5::Group& file, const Network& network) {
   require_shape(file.group("edges").dataset("neuron"), {header.edges});
   if (header.has_witnesses) {
     require_shape(file.dataset("regions/witness"), {header.regions, network.inputs()});
+  }
+  if (header.has_rim) {
+    require_shape(file.dataset("regions/rim"), {header.regions});
   }
   return header;
 }
@@ -117,6 +124,13 @@ std::vector<std::uint8_t> GraphReader::patterns(RowRange regions) const {
 std::vector<double> GraphReader::witnesses(RowRange regions) const {
   return about(name_,
                [&] { return contents_.file.dataset("regions/witness").read<double>(regions); });
+}
+
+std::vector<std::uint8_t> GraphReader::rim() const {
+  return about(name_, [&] {
+    return header().has_rim ? contents_.file.dataset("regions/rim").read<std::uint8_t>()
+                            : std::vector<std::uint8_t>();
+  });
 }
 
 std::vector<std::uint64_t> GraphReader::pairs(RowRange edges) const {

@@ -32,6 +32,8 @@ class GraphReader {
   [[nodiscard]] std::vector<std::uint8_t> patterns(RowRange regions) const;
   /// If the header says so: one number for each input, or all NaN.
   [[nodiscard]] std::vector<double> witnesses(RowRange regions) const;
+  /// For each region of a neighbourhood, whether it may lack a neighbour. Empty for other graphs.
+  [[nodiscard]] std::vector<std::uint8_t> rim() const;
   /// Two ids a row, each checked to name a region.
   [[nodiscard]] std::vector<std::uint64_t> pairs(RowRange edges) const;
   [[nodiscard]] std::vector<std::int32_t> edge_neurons(RowRange edges) const;

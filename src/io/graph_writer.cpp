@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include "core/sign_vector.hpp"
+#include "geometry/measures/measures.hpp"
 #include "geometry/witness/witness.hpp"
+#include "io/pattern_dataset.hpp"
 #include "io/result_file.hpp"
 #include "io/stored_problem.hpp"
 #include "network/slice.hpp"
@@ -12,9 +14,6 @@
 namespace dualgraph {
 namespace {
 
-/// In bytes. Long patterns in a row differ in few bits, and would be most of the file.
-constexpr std::size_t longest_plain_pattern = 64;
-
 void store_header(const hdf5::Group& file, const GraphHeader& header) {
   mark_result(file, "graph", header.command_line);
   file.set_text("edge_mode", std::string(name_of(header.edge_mode)));
@@ -22,24 +21,26 @@ void store_header(const hdf5::Group& file, const GraphHeader& header) {
   if (header.shard) {
     file.set_count("shard", header.shard->index);
     file.set_count("shards", header.shard->count);
+    file.set_count("measures", header.has_measures ? 1 : 0);
   }
 }
 
-void lay_out_regions(const hdf5::Group& group, const GraphHeader& header, const Network& network) {
-  std::vector<std::size_t> widths;
-  std::vector<std::size_t> nodes;
-  for (const Layer& layer : network.layers()) {
-    widths.push_back(layer.width);
-    nodes.push_back(layer.node);
+void lay_out_measures(const hdf5::Group& group, std::uint64_t regions, const Domain& domain) {
+  group.reserve("bounded", hdf5::Type::uint8, {regions});
+  group.reserve("inradius", hdf5::Type::float64, {regions});
+  group.reserve("centre", hdf5::Type::float64, {regions, domain.inputs()});
+  group.reserve("jacobian_norm", hdf5::Type::float64, {regions});
+  if (has_volumes(domain)) {
+    group.reserve("volume", hdf5::Type::float64, {regions});
   }
-  const std::size_t bytes = bytes_for(network.neurons());
-  const hdf5::Dataset patterns =
-      bytes > longest_plain_pattern && header.regions > 0
-          ? group.add_compressed("nsv", header.regions, bytes)
-          : group.add_dataset("nsv", hdf5::Type::uint8, {header.regions, bytes});
-  patterns.set_count("neurons", network.neurons());
-  patterns.set_counts("layer_widths", widths);
-  patterns.set_counts("layer_nodes", nodes);
+}
+
+void lay_out_regions(const hdf5::Group& group, const GraphHeader& header, const Network& network,
+                     const Domain& domain) {
+  add_patterns(group, header.regions, network).close();
+  if (header.has_measures && !header.shard) {
+    lay_out_measures(group, header.regions, domain);
+  }
   if (header.has_witnesses) {
     group.reserve("witness", hdf5::Type::float64, {header.regions, network.inputs()});
   }
@@ -82,7 +83,8 @@ void GraphWriter::begin(const GraphHeader& header, std::uint64_t appendix_bytes,
   const std::uint64_t edge_bytes = needs_wide_ids(header.regions) ? 2 * 8 + 4 : 2 * 4 + 4;
   const std::uint64_t region_bytes =
       bytes_for(state_->network.neurons()) +
-      (header.has_witnesses ? sizeof(double) * state_->network.inputs() : 0);
+      (header.has_witnesses ? sizeof(double) * state_->network.inputs() : 0) +
+      (header.has_measures && !header.shard ? sizeof(double) * (state_->network.inputs() + 4) : 0);
   const std::uint64_t bytes = header.regions * region_bytes + header.edges * edge_bytes +
                               stored_bytes(state_->network, state_->domain);
   state_->file.lay_out(bytes + appendix_bytes, [&](const hdf5::Group& file) {
@@ -93,7 +95,7 @@ void GraphWriter::begin(const GraphHeader& header, std::uint64_t appendix_bytes,
     if (const Array points = slice_points(state_->network); !points.values.empty()) {
       file.write("slice/points", points.shape, points.values);
     }
-    lay_out_regions(file.add_group("regions"), header, state_->network);
+    lay_out_regions(file.add_group("regions"), header, state_->network, state_->domain);
     lay_out_edges(file.add_group("edges"), header);
     if (lay_out_appendix) {
       lay_out_appendix(file);

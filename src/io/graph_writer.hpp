@@ -46,7 +46,7 @@ class GraphWriter {
   void write_edges(std::span<const RowRange> ranges, std::span<const std::uint64_t> pairs,
                    std::span<const std::int32_t> neurons);
 
-  /// Likewise, for a dataset of the appendix.
+  /// Likewise, for a measure or a dataset of the appendix.
   void write_appendix(const std::string& dataset, std::span<const RowRange> ranges,
                       hdf5::Values values);
 

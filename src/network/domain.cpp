@@ -49,6 +49,14 @@ Domain Domain::unbounded(std::size_t inputs) {
   return cube(inputs, -no_bound, no_bound);
 }
 
+std::size_t Domain::dimension() const {
+  std::size_t varying = 0;
+  for (std::size_t input = 0; input < inputs(); ++input) {
+    varying += is_fixed(input) ? 0 : 1;
+  }
+  return varying;
+}
+
 Domain Domain::cube(std::size_t inputs, double lower, double upper) {
   return {std::vector(inputs, lower), std::vector(inputs, upper), {}};
 }

@@ -27,6 +27,8 @@ struct Domain {
 
   [[nodiscard]] std::size_t inputs() const { return lower.size(); }
   [[nodiscard]] bool is_fixed(std::size_t input) const { return lower[input] == upper[input]; }
+  /// The inputs that are not fixed.
+  [[nodiscard]] std::size_t dimension() const;
   bool operator==(const Domain&) const = default;
 };
 

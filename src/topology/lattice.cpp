@@ -18,7 +18,7 @@ Lattice::Lattice(std::span<const PlanePoint> points) {
         {std::llround(std::ldexp(x, -exponent_)), std::llround(std::ldexp(y, -exponent_))});
   }
   std::ranges::sort(sites_);
-  sites_.erase(std::unique(sites_.begin(), sites_.end()), sites_.end());
+  sites_.erase(std::ranges::unique(sites_).begin(), sites_.end());
 }
 
 double Lattice::length(Square squared) const {

@@ -33,8 +33,8 @@ bool has_empty_lens(std::span<const Site> sites, std::size_t from, std::size_t t
       return false;
     }
   }
-  for (std::size_t other = from; other-- > 0 && is_within_reach(other);) {
-    if (is_in_lens(sites[other])) {
+  for (std::size_t other = from; other > 0 && is_within_reach(other - 1); --other) {
+    if (is_in_lens(sites[other - 1])) {
       return false;
     }
   }

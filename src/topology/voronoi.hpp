@@ -28,7 +28,7 @@ class VoronoiSampler {
  private:
   class ClassTree;
 
-  bool settle(std::span<double> point) const;
+  [[nodiscard]] bool settle(std::span<double> point) const;
   void move_to_bisector(std::span<double> point, std::span<const double> nearer,
                         std::span<const double> farther, double excess) const;
 

@@ -70,11 +70,10 @@ DUALGRAPH_KERNEL void align_diagonal(std::span<const double> left, const double*
 double align_deaths(Bars left, Bars right) {
   // A leading 0 stands for none; the right is reversed, so that both run along an anti-diagonal.
   std::vector<double> rising{0};
-  std::vector<double> falling;
+  std::vector<double> falling{0};
   std::ranges::transform(left, std::back_inserter(rising), &Bar::death);
-  std::transform(right.rbegin(), right.rend(), std::back_inserter(falling),
-                 [](Bar bar) { return bar.death; });
-  falling.push_back(0);
+  std::ranges::transform(right, std::back_inserter(falling), &Bar::death);
+  std::ranges::reverse(falling);
   // Entry i + 1 of diagonal s is the cost of the first i bars on the left and s - i on the right.
   std::array<std::vector<double>, 3> diagonals;
   diagonals.fill(std::vector(left.size() + 2, std::numeric_limits<double>::infinity()));

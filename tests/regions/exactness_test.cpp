@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 #include <numeric>
 #include <random>
 
@@ -11,6 +10,7 @@
 #include "io/network_file.hpp"
 #include "support/graphs.hpp"
 #include "support/random_networks.hpp"
+#include "support/problems.hpp"
 
 namespace dualgraph::testing {
 namespace {
@@ -18,12 +18,6 @@ namespace {
 SmallGraph graph_with(CellKind kind, const Network& network, const Domain& domain) {
   return collect_graph(*make_search(network, domain, Wanted::regions_and_neighbours, kind),
                        network.neurons());
-}
-
-/// Set DUALGRAPH_RANDOM_CASES for a longer run.
-std::uint64_t random_cases() {
-  const char* text = std::getenv("DUALGRAPH_RANDOM_CASES");
-  return text != nullptr ? std::stoull(text) : 150;
 }
 
 /// The hyperplanes x_i - x_j = offset for i < j.

@@ -58,13 +58,17 @@ class MergeJob {
                        .edges = graph.edges(),
                        .edge_mode = first_.header().edge_mode,
                        .command_line = options_.command_line,
-                       .has_witnesses = first_.header().has_witnesses};
+                       .has_witnesses = first_.header().has_witnesses,
+                       .has_measures = first_.header().has_measures};
     writer_.begin(header);
     if (header.has_witnesses) {
       copy_witnesses(graph);
     }
+    GraphHeader still_to_find = header;
+    still_to_find.has_witnesses = false;
+    RegionDetails details(ranks_, first_.network(), first_.domain(), still_to_find);
     const Stopwatch watch;
-    write_graph(graph, writer_, nullptr, [&](double share) {
+    write_graph(graph, writer_, details, [&](double share) {
       if (options_.on_progress) {
         options_.on_progress({Phase::write, graph.regions(), watch.seconds(), share});
       }

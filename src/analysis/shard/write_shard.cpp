@@ -1,6 +1,7 @@
 #include "analysis/shard/write_shard.hpp"
 
-#include <numeric>
+#include "geometry/witness/witness.hpp"
+#include "parallel/delivery.hpp"
 
 namespace dualgraph {
 namespace {
@@ -20,12 +21,6 @@ std::uint64_t jumps_in(const RegionStore& store) {
     }
   }
   return jumps;
-}
-
-/// Collective. The sum of `count` over the lower ranks.
-std::uint64_t first_own_row(const Communicator& ranks, std::uint64_t count) {
-  const std::vector<std::uint64_t> counts = ranks.gather(count);
-  return std::accumulate(counts.begin(), counts.begin() + ranks.rank(), std::uint64_t{0});
 }
 
 /// Regions lie in the order of their patterns, and runs and jumps in that of the ranks.
@@ -52,7 +47,7 @@ class ShardWriter {
         }
       });
     }
-    const RowRange rows{first_own_row(ranks, runs_.size()), runs_.size()};
+    const RowRange rows = place_rows(ranks, runs_.size());
     writer_.write_appendix("shard/runs", {&rows, 1},
                            ranks.together([&] { return to_table(runs_); }));
   }
@@ -117,10 +112,9 @@ class ShardWriter {
   }
 
   void append(SignView bits, std::vector<std::uint8_t>& bytes, std::uint64_t& checksum) const {
-    const std::size_t width = bytes_for(graph_.store().neurons());
-    bytes.resize(bytes.size() + width);
-    pack(bits, std::span(bytes).last(width));
-    add_to_checksum(checksum, std::as_bytes(std::span(bytes).last(width)));
+    append_packed(bits, graph_.store().neurons(), bytes);
+    add_to_checksum(checksum,
+                    std::as_bytes(std::span(bytes).last(bytes_for(graph_.store().neurons()))));
   }
 
   void write_batch() {
@@ -150,7 +144,7 @@ class ShardWriter {
 }  // namespace
 
 void write_shard(const DistributedGraph& graph, GraphWriter& writer, const GraphHeader& header,
-                 ShardOrigin origin, WitnessFinder* witnesses,
+                 ShardOrigin origin, const Problem& problem,
                  const std::function<void(double)>& show_progress) {
   const Communicator& ranks = graph.ranks();
   const bool has_flips = header.edge_mode == EdgeMode::exact;
@@ -160,9 +154,13 @@ void write_shard(const DistributedGraph& graph, GraphWriter& writer, const Graph
                            .runs = graph.runs().size(),
                            .flips = has_flips ? graph.regions() : 0,
                            .jumps = ranks.sum(own_jumps)};
+  const auto witnesses = ranks.together([&] {
+    return header.has_witnesses ? std::make_unique<WitnessFinder>(problem.network, problem.domain)
+                                : nullptr;
+  });
   writer.begin(header, layout.bytes(),
                [&](const hdf5::Group& file) { lay_out_shard(file, layout); });
-  ShardWriter(graph, writer, has_flips, witnesses, first_own_row(ranks, own_jumps))
+  ShardWriter(graph, writer, has_flips, witnesses.get(), place_rows(ranks, own_jumps).first)
       .run(show_progress);
 }
 

@@ -5,6 +5,7 @@
 #include "geometry/witness/witness.hpp"
 #include "graph/distributed_graph.hpp"
 #include "io/graph_writer.hpp"
+#include "io/problem.hpp"
 #include "io/shard_file.hpp"
 
 namespace dualgraph {
@@ -12,7 +13,7 @@ namespace dualgraph {
 /// Collective. Begins the file and writes all its rows, as write_graph does, but leaves the far
 /// ends of the edges as patterns. `witnesses` is null unless the header has them.
 void write_shard(const DistributedGraph& graph, GraphWriter& writer, const GraphHeader& header,
-                 ShardOrigin origin, WitnessFinder* witnesses,
+                 ShardOrigin origin, const Problem& problem,
                  const std::function<void(double)>& show_progress);
 
 }  // namespace dualgraph

@@ -10,7 +10,7 @@
 namespace dualgraph::verification {
 
 RegionCheck::RegionCheck(const GraphReader& file)
-    : file_(file), listed_(file), prover_(file.network(), file.domain()) {}
+    : file_(file), listed_(file), prover_(file.network(), file.domain()), rim_(file.rim()) {}
 
 void RegionCheck::run(std::uint64_t region) {
   const SignVector pattern = listed_.pattern(region);
@@ -21,7 +21,7 @@ void RegionCheck::run(std::uint64_t region) {
   }
   check_witness(region, pattern, *proven);
   check_listed_edges(region, pattern, *proven);
-  if (file_.header().complete) {
+  if (file_.header().complete || (!rim_.empty() && rim_[region] == 0)) {
     check_facets(region, pattern, *proven);
     if (file_.header().edge_mode == EdgeMode::hamming) {
       check_flips(region, pattern);

@@ -30,6 +30,7 @@ class RegionCheck {
   const GraphReader& file_;
   ListedGraph listed_;
   RegionProver prover_;
+  std::vector<std::uint8_t> rim_;
   std::uint64_t checked_edges_ = 0;
   std::uint64_t checked_witnesses_ = 0;
 };

@@ -1,10 +1,12 @@
 #include "geometry/witness/ball.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <limits>
 #include <numeric>
 #include <utility>
+#include "dualgraph/error.hpp"
 
 namespace dualgraph {
 namespace {
@@ -24,18 +26,37 @@ double largest_radius_in(std::span<const Bounds> box) {
   return is_bounded ? half_of_least_width(box) : std::min(half_of_least_width(box), 1.0);
 }
 
-std::optional<std::vector<Rational>> centre_of_cube(std::span<const Bounds> box,
-                                                    std::span<const ExactConstraint> rows,
-                                                    const Rational& clearance) {
+/// The most that a row changes within a cube, or a ball, of radius 1.
+using Steepness = Rational (*)(std::span<const Integer> normal);
+
+Rational across_cube(std::span<const Integer> normal) {
+  Integer sum;
+  for (const Integer& coefficient : normal) {
+    sum += abs(coefficient);
+  }
+  return sum;
+}
+
+Rational across_ball(std::span<const Integer> normal) {
+  constexpr unsigned fraction_bits = 64;
+  Integer squares;
+  for (const Integer& coefficient : normal) {
+    add_product(squares, coefficient, coefficient);
+  }
+  return Rational(sqrt(squares << 2 * fraction_bits)) >> fraction_bits;
+}
+
+std::optional<std::vector<Rational>> centre_with(std::span<const Bounds> box,
+                                                 std::span<const ExactConstraint> rows,
+                                                 Steepness steepness, const Rational& clearance) {
   const Axes<Rational> axes(box, clearance);
   const Chart chart = axes.chart();
   std::vector<Fractions> shifted;
   std::vector<Rational> entries(chart.columns());
   for (const ExactConstraint& constraint : rows) {
     axes.substitute<Integer>(constraint.row, entries);
-    for (const Integer& coefficient : constraint.row.subspan(1)) {
-      entries[0] -= (constraint.is_positive ? 1 : -1) * abs(coefficient) * clearance;
-    }
+    entries[0] -=
+        (constraint.is_positive ? 1 : -1) * steepness(constraint.row.subspan(1)) * clearance;
     shifted.push_back(Fractions::of(entries));
   }
   std::vector<ExactConstraint> constraints(rows.begin(), rows.end());
@@ -49,6 +70,12 @@ std::optional<std::vector<Rational>> centre_of_cube(std::span<const Bounds> box,
   return axes.coordinates(lp.vertex());
 }
 
+std::vector<double> rounded_point(std::span<const Rational> exact) {
+  std::vector<double> point(exact.size());
+  std::ranges::transform(exact, point.begin(), nearest_double);
+  return point;
+}
+
 }  // namespace
 
 BallFinder::BallFinder(std::vector<Bounds> box)
@@ -59,12 +86,53 @@ BallFinder::BallFinder(std::vector<Bounds> box)
       scratch_(2 * constraints_.stride()),
       no_errors_(constraints_.stride()) {}
 
-// Dinkelbach's iteration: the multipliers that refute one radius bound all radii.
 std::optional<std::vector<double>> BallFinder::centre(std::span<const double> rows) {
   constexpr double shrink = 0.9;
+  std::optional<Ball> ball = descend(rows, shrink * largest_radius_, shrink);
+  return ball ? std::optional(std::move(ball->centre)) : std::nullopt;
+}
+
+std::optional<Ball> BallFinder::largest(std::span<const double> rows) {
+  constexpr double growth = 1024;
+  const double widest = half_of_least_width(box_);
+  for (const double loss : {1e-10, 1e-7}) {
+    double start = largest_radius_;
+    std::optional<Ball> ball = descend(rows, start * (1 - loss), 1 - loss);
+    // Only a radius that was refuted shows that none is larger.
+    while (ball && ball->radius == start * (1 - loss) && start < widest) {
+      start = std::min(start * growth, widest);
+      ball = descend(rows, start * (1 - loss), 1 - loss);
+    }
+    if (ball) {
+      const double radius = clearance(rows, ball->centre);
+      if (std::abs(radius / ball->radius - 1) < 1e-6) {
+        return Ball{std::move(ball->centre), radius};
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+/// NaN if rounding leaves it fewer than seven digits.
+double BallFinder::clearance(std::span<const double> rows, std::span<const double> point) const {
+  double least = std::numeric_limits<double>::infinity();
+  double size = 0;
+  for (std::size_t axis = 0; axis < box_.size(); ++axis) {
+    least = std::min({least, point[axis] - box_[axis].lower, box_[axis].upper - point[axis]});
+    size = std::max(size, std::abs(point[axis]));
+  }
+  for (; !rows.empty(); rows = rows.subspan(1 + point.size())) {
+    least =
+        std::min(least, std::inner_product(point.begin(), point.end(), rows.begin() + 1, rows[0]));
+  }
+  return least > 1e-8 * size ? least : std::numeric_limits<double>::quiet_NaN();
+}
+
+// Dinkelbach's iteration: the multipliers that refute one radius bound all radii.
+std::optional<Ball> BallFinder::descend(std::span<const double> rows, double radius,
+                                        double shrink) {
   constexpr double margin = 0x1p-46;
   constexpr int most_attempts = 64;
-  double radius = shrink * largest_radius_;
   for (int attempt = 0; attempt < most_attempts && radius > 0; ++attempt) {
     const Axes<double> axes(box_, radius);
     load(rows, axes, radius);
@@ -75,7 +143,7 @@ std::optional<std::vector<double>> BallFinder::centre(std::span<const double> ro
     }
     if (outcome == Dictionary::Outcome::feasible) {
       dictionary_.get_point(scratch_);
-      return axes.coordinates(scratch_);
+      return Ball{axes.coordinates(scratch_), radius};
     }
     dictionary_.get_multipliers(multipliers_);
     radius = shrink * std::min(radius, radius_allowed_by_multipliers(rows));
@@ -124,7 +192,7 @@ double BallFinder::radius_allowed_by_multipliers(std::span<const double> rows) c
 
 std::optional<std::vector<double>> exact_cube_centre(std::span<const Bounds> box,
                                                      std::span<const ExactConstraint> rows) {
-  std::optional<std::vector<Rational>> best = centre_of_cube(box, rows, 0);
+  std::optional<std::vector<Rational>> best = centre_with(box, rows, across_cube, 0);
   if (!best) {
     return std::nullopt;
   }
@@ -140,16 +208,35 @@ std::optional<std::vector<double>> exact_cube_centre(std::span<const Bounds> box
   std::optional<int> fits;
   for (int step = 16; too_large - fits.value_or(least - 1) > 1; step *= fits ? 1 : 4) {
     const int exponent = fits ? std::midpoint(*fits, too_large) : std::max(least, too_large - step);
-    if (auto centre = centre_of_cube(box, rows, std::ldexp(1.0, exponent))) {
+    if (auto centre = centre_with(box, rows, across_cube, std::ldexp(1.0, exponent))) {
       best = std::move(centre);
       fits = exponent;
     } else {
       too_large = exponent;
     }
   }
-  std::vector<double> point(best->size());
-  std::ranges::transform(*best, point.begin(), nearest_double);
-  return point;
+  return rounded_point(*best);
+}
+
+// Doubles ascend as their bits do, so one bisection finds both the exponent and the digits.
+Ball exact_largest_ball(std::span<const Bounds> box, std::span<const ExactConstraint> rows) {
+  constexpr std::uint64_t last_digits = std::uint64_t{1} << 22;
+  std::optional<std::vector<Rational>> best = centre_with(box, rows, across_ball, 0);
+  if (!best) {
+    throw Error("a pattern to be measured is no region");
+  }
+  std::uint64_t fits = 0;
+  auto too_large = std::bit_cast<std::uint64_t>(half_of_least_width(box));
+  while (too_large - fits > last_digits) {
+    const std::uint64_t middle = std::midpoint(fits, too_large);
+    if (auto centre = centre_with(box, rows, across_ball, std::bit_cast<double>(middle))) {
+      best = std::move(centre);
+      fits = middle;
+    } else {
+      too_large = middle;
+    }
+  }
+  return {rounded_point(*best), std::bit_cast<double>(fits), false};
 }
 
 }  // namespace dualgraph

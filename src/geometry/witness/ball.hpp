@@ -10,6 +10,12 @@
 
 namespace dualgraph {
 
+struct Ball {
+  std::vector<double> centre;
+  double radius = 0;
+  bool is_rounded = true;  ///< floating point found it
+};
+
 /// In floating point, so the answer is a proposal.
 class BallFinder {
  public:
@@ -18,8 +24,13 @@ class BallFinder {
   /// The centre of a ball of at least 0.9 times the largest radius, which counts as 1 if it is more
   /// and the box is not bounded. `rows` lie back to back, constant first, with normals of length 1.
   std::optional<std::vector<double>> centre(std::span<const double> rows);
+  /// The largest, to six digits and mostly to nine. There must be a largest.
+  std::optional<Ball> largest(std::span<const double> rows);
 
  private:
+  /// Tries the radius, and then `shrink` times what its refutation leaves.
+  std::optional<Ball> descend(std::span<const double> rows, double radius, double shrink);
+  [[nodiscard]] double clearance(std::span<const double> rows, std::span<const double> point) const;
   void load(std::span<const double> rows, const Axes<double>& axes, double radius);
   [[nodiscard]] double radius_allowed_by_multipliers(std::span<const double> rows) const;
 
@@ -38,5 +49,8 @@ class BallFinder {
 /// centre of a cube that is near the largest in size, and rounds it.
 std::optional<std::vector<double>> exact_cube_centre(std::span<const Bounds> box,
                                                      std::span<const ExactConstraint> rows);
+
+/// Likewise the largest ball, to nine digits. There must be a largest.
+Ball exact_largest_ball(std::span<const Bounds> box, std::span<const ExactConstraint> rows);
 
 }  // namespace dualgraph

@@ -3,7 +3,7 @@
 from dualgraph.errors import InputError, ProgramError
 from dualgraph.program import Program
 from dualgraph.pytorch import build_graph, export_module
-from dualgraph.results import Expressivity, Generalization, Graph, Persistence, Result, open_result
+from dualgraph.results import Expressivity, Generalization, Graph, Persistence, Region, Result, open_result
 
 __all__ = [
     "Expressivity",
@@ -13,6 +13,7 @@ __all__ = [
     "Persistence",
     "Program",
     "ProgramError",
+    "Region",
     "Result",
     "build_graph",
     "export_module",

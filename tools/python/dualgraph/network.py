@@ -102,3 +102,24 @@ class Network:
             layers.append(values[node.source])
             values.append(layers[-1] * np.where(active, 1, node.slopes[:, None])[:, :, None])
         return np.concatenate(layers).swapaxes(0, 1)
+
+    def evaluate(self, inputs: Floats) -> tuple[Floats, Floats]:
+        """For points [inputs, N]: each class's score, and a shade from 0 to 1 for each region."""
+        batch = max(1, 2**21 // self.size)
+        parts = [self._evaluate(inputs[:, i : i + batch]) for i in range(0, inputs.shape[1], batch)]
+        outputs, shades = (np.concatenate(part, axis=-1) for part in zip(*parts, strict=True))
+        return (outputs if len(outputs) > 1 else np.vstack([0 * outputs, outputs])), shades
+
+    def _evaluate(self, inputs: Floats) -> tuple[Floats, Floats]:
+        values, random = [inputs], np.random.default_rng(0)
+        marks = np.zeros(inputs.shape[1], np.float32)
+        for node in self.nodes:
+            if isinstance(node, Affine):
+                total = node.bias[:, None] + sum(x @ values[source] for source, x in node.terms)
+                values.append(total / node.divisors[:, None] if len(node.divisors) else total)
+                continue
+            before = values[node.source]
+            values.append(np.where(before > 0, before, node.slopes[:, None] * before))
+            # Whole numbers, so that the sum is the same for all points of a region.
+            marks += random.integers(1, 256, len(before)).astype(np.float32) @ (before > 0)
+        return values[-1], marks % 256 / 255

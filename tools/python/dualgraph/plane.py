@@ -4,6 +4,7 @@ This is for pictures: it works in floating point, so a sliver may come out empty
 """
 
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -67,6 +68,13 @@ def free_inputs(graph: Graph) -> Array:
     return np.flatnonzero(graph["domain/lower"] < graph["domain/upper"])
 
 
+def around_unit_interval(bounds: Floats) -> Floats:
+    """Finite bounds, which show 0 and 1 where they may."""
+    low, high = bounds.T
+    low = np.where(np.isfinite(low), low, np.minimum(high - 2, -0.5))
+    return np.column_stack([low, np.where(np.isfinite(high), high, np.maximum(low + 2, 1.5))])
+
+
 class Plane:
     """A window is [[left, right], [bottom, top]]."""
 
@@ -83,7 +91,11 @@ class Plane:
         self.embedding[self.inputs, [0, 1]] = 1
         self.walls = np.outer(graph["domain/b"], [0, 0, 1]) - graph["domain/A"] @ self.embedding
         self.network = Network(graph)
-        self.patterns = graph.sign_vectors()
+        self.graph = graph
+
+    @cached_property
+    def patterns(self) -> Array:
+        return self.graph.sign_vectors()
 
     def outline(self, window: Floats) -> Polygon | None:
         """The part of the domain that lies in a window."""
@@ -113,6 +125,8 @@ class Plane:
         """The domain, or where that is unbounded, the corners of regions without outliers."""
         if np.isfinite(self.bounds).all():
             return self.bounds
+        if self.graph.is_slice:
+            return around_unit_interval(self.bounds)
         reach = FAR * max(1, np.abs(self.bounds[np.isfinite(self.bounds)]).max(initial=0))
         far = np.array([[-reach, reach]] * 2)
         polygons = self.polygons(far).values()

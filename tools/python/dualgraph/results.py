@@ -1,9 +1,10 @@
 """Result files. Nothing is read until it is asked for, and no file stays open."""
 
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import h5py
 import numpy as np
@@ -11,6 +12,7 @@ from scipy import sparse
 
 from dualgraph.aliases import Array, Floats, PathLike
 from dualgraph.errors import InputError
+from dualgraph.program import Program
 
 if TYPE_CHECKING:
     import networkx
@@ -88,6 +90,16 @@ class Result:
         return np.unpackbits(packed, axis=1, count=self.attributes(name)["neurons"]).view(bool)
 
 
+class Region(NamedTuple):
+    """On { x : A x <= b } the network is weights x + bias. No row of A can be left out."""
+
+    weights: Floats
+    bias: Floats
+    A: Floats
+    b: Floats
+    neuron: Array  # of each row, or -1 for the domain's
+
+
 class Graph(Result):
     """A dual graph. A region's id is its row."""
 
@@ -98,6 +110,7 @@ class Graph(Result):
             self.edges: int = len(file["edges/pairs"])
             self.layer_widths: list[int] = file["regions/nsv"].attrs["layer_widths"].tolist()
             self.has_edges: bool = attributes_of(file)["edge_mode"] != "none"
+            self.is_slice: bool = "slice" in file
 
     def sign_vectors(self, name: str = "regions/nsv") -> Array:
         return super().sign_vectors(name)
@@ -112,7 +125,16 @@ class Graph(Result):
         return pairs
 
     def degrees(self) -> Array:
-        return np.bincount(self.pairs().ravel().astype(np.int64), minlength=self.regions)
+        """-1 on the rim of a neighbourhood, where they are not known."""
+        degrees = np.bincount(self.pairs().ravel().astype(np.int64), minlength=self.regions)
+        return np.where(self["regions/rim"], -1, degrees) if "regions/rim" in self else degrees
+
+    def region(self, region: int, program: Program | None = None) -> Region:
+        """Runs `dualgraph region`, which decides the facets exactly."""
+        with tempfile.TemporaryDirectory(prefix="dualgraph-") as scratch:
+            output = Path(scratch, "region.h5")
+            (program or Program()).run("region", self.path, id=region, output=output)
+            return Region(*(Result(output)[name] for name in Region._fields))
 
     def to_scipy(self) -> sparse.csr_matrix:
         """The symmetric adjacency matrix."""
@@ -151,6 +173,9 @@ class Generalization(Result):
 
     def metrics(self) -> list[str]:
         return [metric for metric in ("bin", "hamming", "euclidean") if f"test/{metric}" in self]
+
+    def predictors(self) -> list[str]:
+        return [name for name in ("jacobian", "boundary") if f"test/{name}" in self]
 
     def correct(self) -> Array:
         return self["test/label"] == self["test/predicted"]

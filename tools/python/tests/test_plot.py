@@ -81,7 +81,7 @@ def test_the_three_groups_of_a_generalization(tmp_path):
     assert [x.tolist() for x in result.groups("euclidean").values()] == [[1], [5], [3, 6]]
     hamming, _, roc = draw([result.path]).axes
     assert hamming.get_xlabel() == "Hamming distance"
-    assert roc.lines[-1].get_label() == "Euclidean, AUC 1.000"
+    assert roc.lines[2].get_label() == "Euclidean, AUC 1.000"
 
 
 def test_distances_along_a_line(build, tmp_path):

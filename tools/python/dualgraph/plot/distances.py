@@ -14,6 +14,8 @@ METRIC_STYLES = {
     "bin": {"color": "tab:purple", "linewidth": 2.5},
     "hamming": {"color": "tab:green", "linestyle": "--"},
     "euclidean": {"color": "tab:gray"},
+    "jacobian": {"color": "tab:brown", "linewidth": 0.8},
+    "boundary": {"color": "tab:red", "linewidth": 0.8},
 }
 
 
@@ -24,7 +26,7 @@ def draw_groups(axes: Axes, result: Generalization, metric: str) -> None:
 
 def draw_roc(axes: Axes, result: Generalization) -> None:
     axes.plot([0, 1], [0, 1], color="0.8", linestyle=":")
-    for metric in result.metrics():
+    for metric in result.metrics() + result.predictors():
         auc = result.auc(metric)
         label = f"{METRIC_NAMES[metric]}, AUC " + ("undefined" if np.isnan(auc) else f"{auc:.3f}")
         axes.plot(*result[f"roc/{metric}"].T, label=label, **METRIC_STYLES[metric])
@@ -62,10 +64,24 @@ def roc(results: Sequence[Generalization], _: PlotOptions) -> Figure:
     return all_axes[0].figure
 
 
-def nearest(results: Sequence[Result], _: PlotOptions) -> Figure:
+def columns(results: Sequence[Result], datasets: dict[str, str], rows: str) -> Figure:
+    """Histograms of distances, by their label."""
     all_axes = panels(len(results))
     for axes, result, name in zip(all_axes, results, names_of(results), strict=True):
-        found = {METRIC_NAMES[metric]: result[metric] for metric in ("bin", "hamming")}
-        histograms(axes, {metric: values[values >= 0] for metric, values in found.items()})
-        axes.set(title=name, xlabel="Distance", ylabel="Share of the points")
+        found = {label: result[dataset] for label, dataset in datasets.items()}
+        histograms(axes, {label: values[values >= 0] for label, values in found.items()})
+        axes.set(title=name, xlabel="Distance", ylabel=f"Share of the {rows}")
     return all_axes[0].figure
+
+
+def nearest(results: Sequence[Result], _: PlotOptions) -> Figure:
+    return columns(results, {"Bin": "bin", "Hamming": "hamming"}, "points")
+
+
+def bounds(results: Sequence[Result], _: PlotOptions) -> Figure:
+    datasets = {"Upper bound": "upper", "Hamming": "hamming", "Lower bound": "lower"}
+    return columns(results, datasets, "pairs")
+
+
+def to_boundary(results: Sequence[Result], _: PlotOptions) -> Figure:
+    return columns(results, {"To the boundary": "regions/distance"}, "regions")

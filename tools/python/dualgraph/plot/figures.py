@@ -28,6 +28,8 @@ PLOTTERS: dict[str, dict[str, Plotter]] = {
         "roc": distances.roc,
     },
     "dualgraph-distance": {"distances": distances.nearest},
+    "dualgraph-path": {"distances": distances.bounds},
+    "dualgraph-boundary": {"distances": distances.to_boundary},
     "dualgraph-compare": {"changes": comparison.changes},
     "dualgraph-expressivity": {
         "auto": expressivity.curves_or_sweep,

@@ -12,11 +12,14 @@ from scipy.sparse import csgraph
 
 from dualgraph.aliases import Array, Floats
 from dualgraph.errors import InputError
-from dualgraph.plane import BORDER, Plane, Polygon, free_inputs
+from dualgraph.plane import BORDER, Plane, Polygon, around_unit_interval, free_inputs
 from dualgraph.plot.layout import CLASS_COLOURS, PlotOptions, histograms, names_of, panels
+from dualgraph.plot.sampled import Grid, draw_line, draw_slice_points
 from dualgraph.results import Graph
 
+# For polygons. Beyond either, the regions are sampled on a grid.
 MOST_REGIONS = 100_000
+MOST_NODE_VALUES = 10**8
 GRAPH_COLOUR = "#5b2a9d"
 LAYER_COLOURS = ("#7fbf9a", "#eba9cd", "#d9bd76", "#8cc4db", "#b8948c", "#a6a6a6")
 
@@ -60,6 +63,8 @@ def draw_cells(axes: Axes, graph: Graph, cells: dict[int, Polygon], weight: floa
 def shortest_path(graph: Graph, ends: Sequence[int]) -> Array:
     if not all(0 <= end < graph.regions for end in ends):
         raise InputError(f"{graph.path} has the regions 0 to {graph.regions - 1}, not {ends}")
+    if not graph.attrs["complete"]:
+        raise InputError(f"{graph.path} is part of a graph, where a path need not be shortest")
     _, before = csgraph.breadth_first_order(graph.to_scipy(), ends[0])
     path = [ends[1]]
     while path[-1] != ends[0]:
@@ -73,11 +78,9 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}" + ("" if count == 1 else "s")
 
 
-def draw_regions(axes: Axes, graph: Graph, name: str, options: PlotOptions) -> None:
-    if graph.regions > MOST_REGIONS:
-        raise InputError(f"{graph.path} has over {MOST_REGIONS:,} regions; build a smaller --box")
-    plane = Plane(graph)
-    window = parse_window(options.window) if options.window else plane.default_window()
+def draw_polygons(axes: Axes, plane: Plane, window: Floats, options: PlotOptions) -> int:
+    """With the dual graph over them. Returns how many are in view."""
+    graph = plane.graph
     if not (polygons := plane.polygons(window)):
         raise InputError(f"no region of {graph.path} lies in the window")
     weight = float(np.clip(12 / np.sqrt(len(polygons)), 0.15, 1.3))
@@ -91,16 +94,49 @@ def draw_regions(axes: Axes, graph: Graph, name: str, options: PlotOptions) -> N
     axes.scatter(*centres.T, s=12 * weight**2, color=GRAPH_COLOUR, linewidths=0, zorder=3)
     if options.path:
         axes.plot(*centres[shortest_path(graph, options.path)].T, "o-", linewidth=2.5, zorder=4)
+    return len(polygons)
+
+
+def draw_plane(axes: Axes, graph: Graph, options: PlotOptions) -> int:
+    """Returns how many regions are in view, if it knows better than all."""
+    plane = Plane(graph)
+    is_crowded = graph.regions > min(MOST_REGIONS, MOST_NODE_VALUES // plane.network.size)
+    if is_crowded and (options.path or not graph.attrs["complete"]):
+        raise InputError(f"{graph.path} has too many regions to draw one by one")
+    window = parse_window(options.window) if options.window else plane.default_window()
+    in_view = graph.regions if is_crowded else draw_polygons(axes, plane, window, options)
+    if is_crowded or graph.is_slice or options.boundary:
+        grid = Grid(plane, window)
+        grid.draw_boundary(axes)
+        if is_crowded:
+            grid.draw_regions(axes)
+    if graph.is_slice:
+        draw_slice_points(axes, graph, window)
     if options.data:
         draw_points(axes, options.data)
+    axes.set(xlim=window[0], ylim=window[1], ylabel=input_name(graph, plane.inputs[1]))
+    return in_view
+
+
+def input_name(graph: Graph, index: int) -> str:
+    return f"t{index + 1}" if graph.is_slice else f"Input {index}"
+
+
+def draw_regions(axes: Axes, graph: Graph, name: str, options: PlotOptions) -> None:
+    in_view, inputs = graph.regions, free_inputs(graph)
+    if len(inputs) == 1:
+        bounds = np.column_stack([graph["domain/lower"], graph["domain/upper"]])[inputs]
+        window = parse_window(options.window) if options.window else around_unit_interval(bounds)
+        draw_line(axes, graph, inputs[0], window[0])
+    else:
+        in_view = draw_plane(axes, graph, options)
     title = f"{name}: {counted(graph.regions, 'region')}"
     if graph.has_edges:
         title += f", {counted(graph.edges, 'edge')}"
-    if len(polygons) < graph.regions:
-        title += f"\n{counted(len(polygons), 'region')} in view"
+    if in_view < graph.regions:
+        title += f"\n{counted(in_view, 'region')} in view"
     axes.set_title(title, fontsize="medium")
-    x, y = (f"Input {index}" for index in plane.inputs)
-    axes.set(xlim=window[0], ylim=window[1], xlabel=x, ylabel=y)
+    axes.set_xlabel(input_name(graph, inputs[0]))
     axes.locator_params(nbins=5)
 
 
@@ -114,13 +150,18 @@ def regions(graphs: Sequence[Graph], options: PlotOptions) -> Figure:
 
 def degrees(graphs: Sequence[Graph], _: PlotOptions) -> Figure:
     (axes,) = panels(1, size=(6, 4))
-    found = zip(names_of(graphs), (graph.degrees() for graph in graphs), strict=True)
+    found = zip(names_of(graphs), (x[x >= 0] for x in map(Graph.degrees, graphs)), strict=True)
     histograms(axes, {f"{name}: {x.mean():.2f} ± {x.std():.2f}": x for name, x in found if len(x)})
     axes.set(xlabel="Degree", ylabel="Share of the regions")
     return axes.figure
 
 
 def regions_or_degrees(graphs: Sequence[Graph], options: PlotOptions) -> Figure:
-    fit = all(len(free_inputs(x)) == 2 and x.regions <= MOST_REGIONS for x in graphs)
-    wanted = options.window or options.data or options.path
+    def fits(graph: Graph) -> bool:
+        if graph.is_slice:
+            return len(free_inputs(graph)) in (1, 2)
+        return len(free_inputs(graph)) == 2 and graph.regions <= MOST_REGIONS
+
+    fit = all(map(fits, graphs))
+    wanted = options.window or options.data or options.path or options.boundary
     return (regions if fit or wanted else degrees)(graphs, options)

@@ -14,7 +14,7 @@ from dualgraph.aliases import Array
 from dualgraph.results import Result
 
 CLASS_COLOURS = ("C0", "C1", "C2", "C3", "C5", "C6", "C7", "C8", "C9")
-METRIC_NAMES = {"bin": "Bin", "hamming": "Hamming", "euclidean": "Euclidean"}
+METRIC_NAMES = {"bin": "Bin", "hamming": "Hamming", "euclidean": "Euclidean", "jacobian": "Jacobian norm", "boundary": "To the boundary"}
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,7 @@ class PlotOptions:
     window: str | None = None
     data: Path | None = None
     path: Sequence[int] | None = None
+    boundary: bool = False
     samples: Sequence[int] | None = None
     scale: float = 1
     with_boundary: bool = False

@@ -1,0 +1,59 @@
+#include "analysis/local/region_file.hpp"
+
+#include "io/pattern_dataset.hpp"
+#include "parallel/communicator.hpp"
+
+namespace dualgraph {
+namespace {
+
+void store_facets(const hdf5::Group& root, std::span<const Facet> facets, std::size_t inputs) {
+  std::vector<double> normals;
+  std::vector<double> offsets;
+  std::vector<std::int32_t> neurons;
+  for (const auto& [half_space, neuron] : facets) {
+    normals.insert(normals.end(), half_space.normal.begin(), half_space.normal.end());
+    offsets.push_back(half_space.offset);
+    neurons.push_back(neuron);
+  }
+  root.write("A", {facets.size(), inputs}, normals);
+  root.write("b", offsets);
+  root.write("neuron", neurons);
+}
+
+void store_measures(const hdf5::Group& root, const Measures& measures) {
+  root.set_count("bounded", measures.is_bounded ? 1 : 0);
+  root.set_real("inradius", measures.inradius);
+  root.set_real("jacobian_norm", measures.jacobian_norm);
+  if (measures.volume) {
+    root.set_real("volume", *measures.volume);
+  }
+  root.write("centre", measures.centre);
+}
+
+}  // namespace
+
+RegionDescription describe_region(const Communicator& ranks, const Problem& problem,
+                                  SignView pattern, ResultFile& file,
+                                  const std::string& command_line) {
+  const Network& network = problem.network;
+  RegionDescription region = ranks.together([&] {
+    return RegionDescription{affine_piece(network, pattern),
+                             facets_of(network, problem.domain, pattern),
+                             RegionMeter(network, problem.domain).measure(pattern)};
+  });
+  const std::size_t rows = region.facets.size() + network.outputs() + 1;
+  file.lay_out(rows * (network.inputs() + 2) * sizeof(double), [&](const hdf5::Group& root) {
+    mark_result(root, "region", command_line);
+    root.write("weights", {network.outputs(), network.inputs()}, region.map.weights.weights);
+    root.write("bias", region.map.bias);
+    store_facets(root, region.facets, network.inputs());
+    store_measures(root, region.measures);
+    std::vector<std::uint8_t> packed;
+    append_packed(pattern, network.neurons(), packed);
+    add_patterns(root, 1, network).write(packed);
+  });
+  file.commit();
+  return region;
+}
+
+}  // namespace dualgraph

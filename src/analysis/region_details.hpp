@@ -1,0 +1,36 @@
+// The optional datasets of a graph that follow from each region's pattern.
+#pragma once
+
+#include <optional>
+
+#include "geometry/measures/measures.hpp"
+#include "geometry/witness/witness.hpp"
+#include "graph/rows.hpp"
+#include "io/graph_writer.hpp"
+
+namespace dualgraph {
+
+class RegionDetails {
+ public:
+  /// Collective. Finds those that the header announces. All arguments but that must outlive this.
+  RegionDetails(const Communicator& ranks, const Network& network, const Domain& domain,
+                const GraphHeader& header);
+
+  /// What a row should count for in a round, which measures make take long.
+  [[nodiscard]] std::size_t row_bytes() const;
+  /// Collective. Writes the patterns too.
+  void write(GraphWriter& writer, const RegionBatch& batch);
+
+ private:
+  template <class Visit>
+  void for_each_pattern(const RegionBatch& batch, const Visit& visit) const;
+  void write_measures(GraphWriter& writer, const RegionBatch& batch);
+
+  const Communicator& ranks_;
+  std::size_t neurons_;
+  const Domain& domain_;
+  std::optional<WitnessFinder> witnesses_;
+  std::optional<RegionMeter> meter_;
+};
+
+}  // namespace dualgraph

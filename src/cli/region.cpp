@@ -1,0 +1,94 @@
+#include <fmt/core.h>
+
+#include "analysis/local/region_file.hpp"
+#include "analysis/located.hpp"
+#include "analysis/stopwatch.hpp"
+#include "cli/data_arguments.hpp"
+#include "cli/problem_options.hpp"
+#include "cli/report.hpp"
+#include "geometry/witness/witness.hpp"
+#include "io/graph_reader.hpp"
+#include "io/graph_rows.hpp"
+
+namespace dualgraph::cli {
+namespace {
+
+SignVector pattern_in_graph(const ProblemOptions& source, std::uint64_t id) {
+  if (source.box || source.domain_file || !source.slice.empty()) {
+    throw InputError("--id names a region in the graph's own domain, which cannot be changed");
+  }
+  const GraphReader graph(source.network);
+  if (id >= graph.header().regions) {
+    throw InputError(fmt::format("{}: has no region {}; there are {}, from 0", graph.name(), id,
+                                 graph.header().regions));
+  }
+  const RegionRows rows(graph, {id, 1});
+  return {rows.pattern().begin(), rows.pattern().end()};
+}
+
+SignVector pattern_at_point(const Context& context, const Problem& problem,
+                            ProblemOptions& source) {
+  const DataSet point = load_data(context, "at", problem.network);
+  if (point.size() != 1) {
+    throw InputError(
+        fmt::format("--at needs one point, not {}; choose it with --rows", point.size()));
+  }
+  add_files(point, source.other_inputs);
+  return locate_points(context.ranks, problem.network, problem.domain,
+                       domain_centre(problem.domain), point);
+}
+
+void report_measures(Report& report, const Measures& measures) {
+  report.set("bounded", measures.is_bounded);
+  report.line("bounded", measures.is_bounded ? "yes" : "no");
+  for (const auto& [name, value] : {std::pair{"inradius", std::optional(measures.inradius)},
+                                    {"volume", measures.volume},
+                                    {"jacobian_norm", measures.jacobian_norm}}) {
+    report.set(name, value);
+    if (value) {
+      report.line(name, fmt::format("{:.6g}", *value));
+    }
+  }
+}
+
+Report run_region(const Context& context) {
+  const Stopwatch watch;
+  const Communicator& ranks = context.ranks;
+  const std::string output = context.arguments.required("output");
+  const std::optional<std::uint64_t> id = context.arguments.count("id");
+  if (id.has_value() == context.arguments.text("at").has_value()) {
+    throw InputError("give either --id I, with a graph, or --at DATA");
+  }
+  ProblemOptions source = problem_options(context);
+  const Problem problem = load_problem(ranks, source);
+  const SignVector pattern = id ? ranks.together([&] { return pattern_in_graph(source, *id); })
+                                : pattern_at_point(context, problem, source);
+  ResultFile file(ranks, output, input_files(source));
+  const RegionDescription region =
+      describe_region(ranks, problem, pattern, file, context.command_line);
+
+  Report report;
+  report.show("network", source.network.string());
+  report.show("domain", describe(problem.domain));
+  report.set("pattern", to_text(pattern, problem.network.neurons()));
+  report.show("facets", region.facets.size());
+  report_measures(report, region.measures);
+  report_ending(report, watch.seconds(), output);
+  return report;
+}
+
+}  // namespace
+
+Command region_command() {
+  return {"region",
+          "Give one region's affine map, facets and measures",
+          "(GRAPH.h5 --id I | NETWORK --at DATA) -o OUT.h5",
+          {"network"},
+          with_data_options(with_problem_options({{"id", "I", "a region of the graph"},
+                                                  {"at", "DATA", "the region of this point"},
+                                                  {"output", "OUT.h5", "the file to write", 'o'}}),
+                            {"at", "slice"}),
+          run_region};
+}
+
+}  // namespace dualgraph::cli

@@ -1,0 +1,21 @@
+// Edges that were found on any rank, as the rows of a file.
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "graph/adjacency.hpp"
+
+namespace dualgraph {
+
+using Edge = std::array<RegionId, 2>;
+
+/// Collective. Returns those whose lower end this rank owns: lower end first, ascending, each once.
+std::vector<Edge> sort_edges(const Communicator& ranks, const Blocks& blocks,
+                             std::vector<Edge> edges);
+
+/// Collective. Numbers the connected components in the order of their lowest vertices, and returns
+/// the number for each of this rank's.
+std::vector<std::uint64_t> number_components(const Adjacency& graph);
+
+}  // namespace dualgraph

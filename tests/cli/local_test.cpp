@@ -1,0 +1,56 @@
+// tools/python/tests holds these commands to independent answers.
+#include "cli/program.hpp"
+
+namespace dualgraph::testing {
+namespace {
+
+TEST_F(ProgramTest, GivesLocalResultsAlikeAtAnyNumberOfRanks) {
+  copy_file(known_graph("ternary").network_file, folder_.path() / "ternary.npz");
+  ASSERT_EQ(run("build ternary.npz -o ternary.h5").status, 0);
+  ASSERT_EQ(run("build net.npz -o g.h5").status, 0);
+  write_file(folder_.path() / "a.csv", "x,y,label\n0,0,0\n1,2,1\n-3,1,0\n2,-2,1\n");
+  for (const std::string job : {"explore net.npz --around a.csv --radius 5 --max-regions 70 --measures",
+                                "path net.npz --from a.csv --to a.csv --to-rows 3,2,1,0",
+                                "region g.h5 --id 7", "boundary ternary.h5",
+                                "generalization g.h5 --train a.csv --test a.csv"}) {
+    ASSERT_EQ(run(job + " -o one.h5").status, 0) << job;
+    ASSERT_EQ(run(job + " -o three.h5", 3).status, 0) << job;
+    EXPECT_EQ(contents_of("one.h5"), contents_of("three.h5")) << job;
+  }
+}
+
+TEST_F(ProgramTest, CompressesAndMeasuresAlikeInShards) {
+  Json layer{{"weights", Json::array()}, {"bias", Json::array()}};
+  for (int neuron = 0; neuron < 1200; ++neuron) {
+    layer["weights"].push_back({1, 1});
+    layer["bias"].push_back(-(neuron * 37 % 1201));
+  }
+  const Json output{{"weights", Json::array({std::vector(1200, 1)})}, {"bias", {0}}};
+  write_file(folder_.path() / "wide.json", Json{{"layers", {layer, output}}}.dump());
+  write_file(folder_.path() / "line.csv", "-5,0\n700,600\n");
+  const std::string job = "build wide.json --slice line.csv --box 0:1 --measures";
+  ASSERT_EQ(json_of(job + " -o one.h5")["regions"], 1201);
+  ASSERT_EQ(run(job + " -o three.h5", 3).status, 0);
+  ASSERT_EQ(run(job + " --shard 0/2 -o 0.h5", 2).status, 0);
+  ASSERT_EQ(run(job + " --shard 1/2 -o 1.h5").status, 0);
+  ASSERT_EQ(run("merge 0.h5 1.h5 -o merged.h5", 3).status, 0);
+  EXPECT_EQ(contents_of("one.h5"), contents_of("three.h5"));
+  EXPECT_EQ(contents_of("one.h5"), contents_of("merged.h5"));
+  expect_refusal(job + " -o line.csv", "input of this job");
+}
+
+TEST_F(ProgramTest, RefusesBadLocalJobs) {
+  write_file(folder_.path() / "a.csv", "0,0\n3,3\n");
+  const std::string explore = "explore net.npz --around a.csv -o out.h5";
+  expect_refusal(explore, "radius");
+  expect_refusal(explore + " --radius 1 --max-regions 1", "--max-regions", 2);
+  expect_refusal(explore + " --radius 1 --box 0:1", "outside the domain", 2);
+  expect_refusal("path net.npz --from a.csv --to a.csv --to-rows 0 -o out.h5", "row i", 2);
+  expect_refusal("region net.npz -o out.h5", "--id");
+  expect_refusal("region net.npz --id 0 -o out.h5", "not a graph");
+  expect_refusal("region net.npz --at a.csv -o out.h5", "one point");
+  expect_refusal("build net.npz --count-only --measures", "--count-only");
+}
+
+}  // namespace
+}  // namespace dualgraph::testing

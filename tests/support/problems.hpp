@@ -1,0 +1,20 @@
+// Small problems of every degenerate kind, each with its whole graph.
+#pragma once
+
+#include <functional>
+
+#include "io/problem.hpp"
+#include "support/graphs.hpp"
+
+namespace dualgraph::testing {
+
+/// Set DUALGRAPH_RANDOM_CASES for a longer run.
+std::uint64_t random_cases();
+
+/// The known graphs, and then seeded networks with and without branches. Each has a few outputs.
+void for_each_problem(const std::function<void(const Problem&, const SmallGraph&)>& check);
+
+/// Its row, or the number of regions.
+std::size_t id_in(const SmallGraph& graph, SignView pattern);
+
+}  // namespace dualgraph::testing

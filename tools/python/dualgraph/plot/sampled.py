@@ -1,0 +1,67 @@
+"""What is drawn from the network's values on a grid: its decision boundary, and crowded regions."""
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from dualgraph.aliases import Array, Floats
+from dualgraph.network import Network
+from dualgraph.plane import Plane, free_inputs
+from dualgraph.results import Graph
+
+GRID_SIDE = 500
+BOUNDARY_COLOUR = "#d62728"
+
+
+class Grid:
+    def __init__(self, plane: Plane, window: Floats) -> None:
+        self.window = window
+        steps = (np.arange(GRID_SIDE) + 0.5) / GRID_SIDE
+        self.x, self.y = np.meshgrid(*(low + (high - low) * steps for low, high in window))
+        places = np.stack([self.x.ravel(), self.y.ravel(), np.ones(self.x.size)])
+        inside = np.all((places[:2] >= plane.bounds[:, :1]) & (places[:2] <= plane.bounds[:, 1:]), 0)
+        self.outside = ~(inside & np.all(plane.walls @ places >= 0, axis=0))
+        self.scores, self.shades = plane.network.evaluate(plane.embedding @ places)
+
+    def image_of(self, values: Array) -> Array:
+        return np.ma.masked_where(self.outside, values).reshape(self.x.shape)
+
+    def draw_regions(self, axes: Axes) -> None:
+        extent = self.window.ravel()
+        style = {"cmap": "gray", "vmin": -1, "vmax": 1, "aspect": "auto", "origin": "lower"}
+        axes.imshow(self.image_of(self.shades), extent=extent, **style)
+
+    def draw_boundary(self, axes: Axes) -> None:
+        winners = self.scores.argmax(axis=0)
+        classes = np.unique(winners[~self.outside])
+        for winner in classes if len(classes) > 1 else []:
+            lead = self.scores[winner] - np.delete(self.scores, winner, axis=0).max(axis=0)
+            lead = np.where(winners == winner, np.maximum(lead, 1e-300), np.minimum(lead, -1e-300))
+            axes.contour(self.x, self.y, self.image_of(lead), [0], colors=BOUNDARY_COLOUR, zorder=4)
+
+
+def draw_slice_points(axes: Axes, graph: Graph, window: Floats) -> None:
+    """Those that lie in the window. On a line, they go to its lower end."""
+    lower, upper, free = graph["domain/lower"], graph["domain/upper"], free_inputs(graph)
+    lower[free], upper[free] = window[: len(free)].T
+    for index, t in enumerate(np.eye(len(lower) + 1)[:, 1:]):
+        if np.all((lower <= t) & (t <= upper)):
+            place = (*t[free], window[1, 0])[:2]
+            axes.scatter(*place, s=70, color="white", edgecolors="black", zorder=5, clip_on=False)
+            axes.annotate(f"p{index}", place, xytext=(7, 7), textcoords="offset points", zorder=5)
+
+
+def draw_line(axes: Axes, graph: Graph, free_input: int, window: Floats) -> None:
+    """The outputs along a graph's one free input, over bands for its regions."""
+    places = np.linspace(*window, 20 * GRID_SIDE)
+    inputs = np.repeat(graph["domain/lower"][:, None], len(places), axis=1)
+    inputs[free_input] = places
+    scores, shades = Network(graph).evaluate(inputs)
+    axes.plot(places, scores.T)
+    bands = np.cumsum(np.diff(shades, prepend=0) != 0) % 2
+    extent = (*window, *axes.get_ylim())
+    axes.imshow(bands[None], extent=extent, cmap="gray", vmin=-7, vmax=1, aspect="auto")
+    for place in places[1:][np.diff(scores.argmax(axis=0)) != 0]:
+        axes.axvline(place, color=BOUNDARY_COLOUR)
+    if graph.is_slice:
+        draw_slice_points(axes, graph, np.reshape(extent, (2, 2)))
+    axes.set(xlim=window, ylabel="Output")
