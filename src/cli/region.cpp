@@ -9,15 +9,24 @@
 #include "geometry/witness/witness.hpp"
 #include "io/graph_reader.hpp"
 #include "io/graph_rows.hpp"
+#include "io/input_file.hpp"
 
 namespace dualgraph::cli {
 namespace {
 
-SignVector pattern_in_graph(const ProblemOptions& source, std::uint64_t id) {
-  if (source.box || source.domain_file || !source.slice.empty()) {
-    throw InputError("--id names a region in the graph's own domain, which cannot be changed");
+/// A graph brings its own domain.
+std::optional<GraphReader> open_if_graph(const ProblemOptions& source, bool is_needed) {
+  if (!is_needed && !about(source.network, [&] { return is_result_file(source.network); })) {
+    return std::nullopt;
   }
-  const GraphReader graph(source.network);
+  GraphReader graph(source.network);
+  if (source.box || source.domain_file || source.leaky_slope || !source.slice.empty()) {
+    throw InputError("a graph holds its own network and domain, which no option changes here");
+  }
+  return graph;
+}
+
+SignVector pattern_in_graph(const GraphReader& graph, std::uint64_t id) {
   if (id >= graph.header().regions) {
     throw InputError(fmt::format("{}: has no region {}; there are {}, from 0", graph.name(), id,
                                  graph.header().regions));
@@ -60,8 +69,10 @@ Report run_region(const Context& context) {
     throw InputError("give either --id I, with a graph, or --at DATA");
   }
   ProblemOptions source = problem_options(context);
-  const Problem problem = load_problem(ranks, source);
-  const SignVector pattern = id ? ranks.together([&] { return pattern_in_graph(source, *id); })
+  const auto graph = ranks.together([&] { return open_if_graph(source, id.has_value()); });
+  const Problem problem =
+      graph ? Problem{graph->network(), graph->domain()} : load_problem(ranks, source);
+  const SignVector pattern = id ? ranks.together([&] { return pattern_in_graph(*graph, *id); })
                                 : pattern_at_point(context, problem, source);
   ResultFile file(ranks, output, input_files(source));
   const RegionDescription region =

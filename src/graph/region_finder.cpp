@@ -9,7 +9,7 @@ RegionFinder::RegionFinder(const DistributedGraph& graph, std::span<std::uint32_
       first_patterns_(graph.first_patterns()),
       patterns_(graph.store().patterns()),
       times_found_(times_found),
-      cursors_(graph.store().neurons()),
+      cursors_(graph.store().neurons() + 1),
       outboxes_(graph.ranks().size()) {}
 
 const PlacedRun* RegionFinder::find_run(SignView pattern, Cursor& cursor) const {

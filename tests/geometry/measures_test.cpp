@@ -6,6 +6,7 @@
 #include <limits>
 #include <numbers>
 
+#include "dualgraph/error.hpp"
 #include "geometry/local_cell.hpp"
 #include "geometry/measures/facets.hpp"
 #include "geometry/witness/ball.hpp"
@@ -60,7 +61,9 @@ TEST(Measures, HaveVolumesThatAddUpToTheBox) {
     RegionMeter meter(problem.network, box);
     double sum = 0;
     for (const std::string& region :
-         collect_graph(*make_search(problem.network, box, Wanted::regions), problem.network.neurons()).regions) {
+         collect_graph(*make_search(problem.network, box, Wanted::regions),
+                       problem.network.neurons())
+             .regions) {
       sum += *meter.measure(signs_from_text(region)).volume;
     }
     EXPECT_NEAR(sum, expected, 1e-11);
@@ -97,7 +100,8 @@ TEST(Measures, AgreeWithExactArithmetic) {
       limits.follow(pattern);
       if (problem.domain.dimension() > 0) {
         const double radius = exact_largest_ball(limits.box(), limits.exact()).radius;
-        EXPECT_TRUE(measures.inradius == no_end ? radius > 1e300 : std::abs(measures.inradius / radius - 1) < 1e-6)
+        EXPECT_TRUE(measures.inradius == no_end ? radius > 1e300
+                                                : std::abs(measures.inradius / radius - 1) < 1e-6)
             << row << ": " << measures.inradius << " against " << radius;
       }
     }

@@ -49,6 +49,23 @@ std::optional<Eigen::MatrixXd> row_space_basis(const Chart& chart, std::span<con
          Eigen::MatrixXd::Identity(normals.rows(), normals.cols());
 }
 
+/// Whether cancellation has left its direction and its place eight digits or more.
+bool is_accurate(RoundedRow row, std::size_t dimension) {
+  constexpr double tolerance = 1e-8;
+  const double steepness = normal_in(row, dimension).norm();
+  return std::isfinite(steepness) &&
+         std::ranges::max(row.errors.subspan(1)) < tolerance * steepness &&
+         row.errors[0] < tolerance * (steepness + std::abs(row.values[0]));
+}
+
+RoundedRows with_unit_slope(std::span<const Integer> row) {
+  ExactRows scaled{{{row.begin(), row.end()}, 0}, row.size()};
+  for (const Integer& coefficient : row.subspan(1)) {
+    scaled.denominator += abs(coefficient);
+  }
+  return RoundedRows(scaled);
+}
+
 /// 1 or -1 if that sign is proved, and otherwise 0.
 int proved_sign(RoundedRow row, std::span<const double> point) {
   const double relative = sum_error(point.size() + 1);
@@ -133,7 +150,12 @@ std::span<const double> RegionLimits::unit_rows() {
   unit_rows_.clear();
   Eigen::VectorXd normal;
   for (const Limit limit : limits_) {
-    const RoundedRow row = rounded(limit);
+    RoundedRows afresh;
+    RoundedRow row = rounded(limit);
+    if (!is_accurate(row, box_.size())) {
+      afresh = with_unit_slope(exact(limit));
+      row = afresh.row(0);
+    }
     normal = normal_in(row, box_.size());
     if (basis_) {
       normal = basis_->transpose() * normal;

@@ -3,7 +3,15 @@
 from dualgraph.errors import InputError, ProgramError
 from dualgraph.program import Program
 from dualgraph.pytorch import build_graph, export_module
-from dualgraph.results import Expressivity, Generalization, Graph, Persistence, Region, Result, open_result
+from dualgraph.results import (
+    Expressivity,
+    Generalization,
+    Graph,
+    Persistence,
+    Region,
+    Result,
+    open_result,
+)
 
 __all__ = [
     "Expressivity",

@@ -36,7 +36,11 @@ def boundary(tmp_path):
         # The largest of x, y and z, and of a copy of x, with no hidden layer.
         ({"W1": np.eye(3)[[0, 1, 2, 0]], "b1": [0] * 4}, None, (3, 3, 1)),
         # An octahedron has 8 faces and 12 edges.
-        ({"W1": [*np.eye(3), *-np.eye(3)], "b1": [0] * 6, "W2": [[1] * 6], "b2": [-1]}, None, (8, 12, 1)),
+        (
+            {"W1": [*np.eye(3), *-np.eye(3)], "b1": [0] * 6, "W2": [[1] * 6], "b2": [-1]},
+            None,
+            (8, 12, 1),
+        ),
     ],
 )
 def test_cases_worked_out_on_paper(boundary, arrays, box, expected):
@@ -72,7 +76,9 @@ def test_a_plane_agrees_with_dense_sampling(boundary, tmp_path, seed):
     joins = sparse.coo_matrix((np.ones(pairs.shape[1]), pairs), (count, count))
     assert np.array_equal(csgraph.connected_components(joins)[1], result["pieces/component"])
     sources = np.unique(result["pieces/regions"])
-    distances = csgraph.shortest_path(graph.to_scipy(), unweighted=True, indices=sources).min(axis=0)
+    distances = csgraph.shortest_path(graph.to_scipy(), unweighted=True, indices=sources).min(
+        axis=0
+    )
     assert np.array_equal(result["regions/distance"], distances)
 
     rows = random.choice(len(points), 60)

@@ -167,4 +167,6 @@ def test_jacobians_go_through_max_pooling(run, tmp_path):
     np.savez(tmp_path / "data.npz", x=x, y=[0, 1] * 3)
     sets = dict.fromkeys(("train", "test"), tmp_path / "data.npz")
     norms = [torch.autograd.functional.jacobian(model, point[None]).norm() for point in x]
-    assert np.allclose(run("generalization", tmp_path / "model.onnx", **sets)["test/jacobian"], norms)
+    assert np.allclose(
+        run("generalization", tmp_path / "model.onnx", **sets)["test/jacobian"], norms
+    )

@@ -14,7 +14,13 @@ from dualgraph.aliases import Array
 from dualgraph.results import Result
 
 CLASS_COLOURS = ("C0", "C1", "C2", "C3", "C5", "C6", "C7", "C8", "C9")
-METRIC_NAMES = {"bin": "Bin", "hamming": "Hamming", "euclidean": "Euclidean", "jacobian": "Jacobian norm", "boundary": "To the boundary"}
+METRIC_NAMES = {
+    "bin": "Bin",
+    "hamming": "Hamming",
+    "euclidean": "Euclidean",
+    "jacobian": "Jacobian norm",
+    "boundary": "To the boundary",
+}
 
 
 @dataclass(frozen=True)

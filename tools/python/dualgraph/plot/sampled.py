@@ -18,7 +18,9 @@ class Grid:
         steps = (np.arange(GRID_SIDE) + 0.5) / GRID_SIDE
         self.x, self.y = np.meshgrid(*(low + (high - low) * steps for low, high in window))
         places = np.stack([self.x.ravel(), self.y.ravel(), np.ones(self.x.size)])
-        inside = np.all((places[:2] >= plane.bounds[:, :1]) & (places[:2] <= plane.bounds[:, 1:]), 0)
+        inside = np.all(
+            (places[:2] >= plane.bounds[:, :1]) & (places[:2] <= plane.bounds[:, 1:]), 0
+        )
         self.outside = ~(inside & np.all(plane.walls @ places >= 0, axis=0))
         self.scores, self.shades = plane.network.evaluate(plane.embedding @ places)
 

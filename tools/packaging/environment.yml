@@ -1,0 +1,31 @@
+# For users without root: micromamba create -f tools/packaging/environment.yml
+name: dualgraph
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  # The program
+  - c-compiler
+  - cxx-compiler
+  - cmake
+  - make
+  - pkg-config
+  - openmpi
+  - hdf5=*=mpi_openmpi*
+  - coin-or-clp
+  - eigen
+  - fmt
+  - gmp
+  - libboost-devel
+  - libonnx
+  - libprotobuf
+  - libzip
+  - nanoflann
+  - nlohmann_json
+  - zlib
+  # Reading and plotting results
+  - python
+  - pip
+  - h5py
+  - matplotlib-base
+  - scipy
