@@ -35,7 +35,7 @@ class SegmentWalk {
   /// Each node's value at the start, and its change on the way to the end.
   RoundedMaps rounded_;
   ExactMaps exact_;
-  std::vector<std::array<Rounded, 2>> lines_;  ///< the same, by neuron
+  std::vector<std::array<Rounded, 2>> courses_;  ///< the same, by neuron
   SignVector pattern_;
 };
 
