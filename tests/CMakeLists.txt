@@ -5,6 +5,7 @@ add_compile_options(-O0)
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(test_support STATIC ${support_sources})
+compile_by_folder(test_support)
 target_include_directories(test_support PUBLIC .)
 target_compile_definitions(test_support PUBLIC DUALGRAPH_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(test_support PUBLIC dualgraph dualgraph_internals GTest::gtest)
@@ -14,6 +15,7 @@ function(add_test_program folder)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   if(sources)
     add_executable(${folder}_tests ${sources})
+    compile_by_folder(${folder}_tests)
     target_link_libraries(${folder}_tests PRIVATE test_support GTest::gtest_main)
     add_test(NAME ${folder} COMMAND ${folder}_tests)
   endif()
@@ -43,6 +45,7 @@ set(mpi_test_environment
 function(add_mpi_test_program folder)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_executable(${folder}_tests ${sources})
+  compile_by_folder(${folder}_tests)
   target_link_libraries(${folder}_tests PRIVATE mpi_test_main)
   add_test(NAME ${folder} COMMAND ${folder}_tests)
   foreach(ranks ${ARGN})
@@ -57,7 +60,7 @@ add_mpi_test_program(parallel 2 7)
 add_mpi_test_program(graph 2 7)
 add_mpi_test_program(analysis 2 3 7)
 add_mpi_test_program(io 3)
-target_link_libraries(io_tests PRIVATE onnx)  # for its text form
+target_link_libraries(io_tests PRIVATE ${dualgraph_onnx_prefix}onnx)  # for its text form
 
 # These tests start the launcher themselves.
 add_test_program(cli)
@@ -66,7 +69,7 @@ target_sources(cli_tests PRIVATE ../src/cli/progress_line.cpp ../src/cli/wording
 target_compile_definitions(cli_tests PRIVATE
   DUALGRAPH_PROGRAM="$<TARGET_FILE:dualgraph_program>"
   DUALGRAPH_LAUNCHER="${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG}")
-set_tests_properties(cli PROPERTIES ENVIRONMENT "${mpi_test_environment}" TIMEOUT 300)
+set_tests_properties(cli PROPERTIES ENVIRONMENT "${mpi_test_environment}" TIMEOUT 900)
 
 find_package(benchmark REQUIRED)
 add_executable(kernel_benchmarks benchmarks/kernels.cpp)

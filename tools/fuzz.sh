@@ -14,7 +14,7 @@ fi
 
 cmake -S . -B build-fuzz -DDUALGRAPH_FUZZ=ON -DCMAKE_BUILD_TYPE=None \
   -DCMAKE_C_COMPILER=clang-19 -DCMAKE_CXX_COMPILER=clang++-19 >/dev/null
-cmake --build build-fuzz --target dualgraph_fuzz
+cmake --build build-fuzz --parallel "$(nproc)" --target dualgraph_fuzz
 
 # The limits on memory lie above what the readers' own limits allow.
 jobs=()

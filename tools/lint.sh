@@ -2,7 +2,6 @@
 # Usage: tools/lint.sh [FOLDER...]
 # Runs clang-format, clang-tidy, shellcheck, ruff and mypy on the project, or on the folders named,
 # relative to its root. Any finding is an error.
-# Needs build/ configured with -DDUALGRAPH_TESTS=ON.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
@@ -14,7 +13,7 @@ tidy_folder() {
   for source in "${sources[@]:1}"; do
     includes+=(--extra-arg=-include "--extra-arg=$source")
   done
-  if ! findings=$(clang-tidy-19 --quiet -p build "${includes[@]}" "${sources[0]}" 2>&1); then
+  if ! findings=$(clang-tidy-19 --quiet -p build/lint "${includes[@]}" "${sources[0]}" 2>&1); then
     printf '%s\n' "$findings"
     return 1
   fi
@@ -22,22 +21,18 @@ tidy_folder() {
 }
 export -f tidy_folder
 
-if [[ ! -f build/compile_commands.json ]]; then
-  echo "lint.sh: first run cmake -S . -B build -DDUALGRAPH_TESTS=ON" >&2
-  exit 2
-fi
+tools/setup.sh build test lint
+cmake -S . -B build/lint -DDUALGRAPH_TESTS=ON -DDUALGRAPH_UNITY=OFF \
+  -DCMAKE_EXPORT_COMPILE_COMMANDS=ON > /dev/null
 folders=("$@")
 if (($# == 0)); then
-  folders=(include src tests tools .ci)
-  if [[ -d jobs ]]; then
-    folders+=(jobs)
-  fi
+  folders=(include src tests tools jobs .ci)
 fi
 
 status=0
 find "${folders[@]}" -name '*.[ch]pp' -print0 |
   xargs -0 -r clang-format-19 --dry-run --Werror || status=1
-find "${folders[@]}" -type f \( -name '*.sh' -o -name '*.sbatch' -o -path '*.ci/run' \) -print0 |
+find "${folders[@]}" -type f \( -name '*.sh' -o -name '*.bash' -o -name '*.sbatch' -o -path '*.ci/run' \) -print0 |
   xargs -0 -r shellcheck --external-sources || status=1
 mapfile -d '' python < <(find "${folders[@]}" -name '*.py' -not -path '*/build/*' -print0)
 if ((${#python[@]} > 0)); then

@@ -3,7 +3,7 @@
 // their far ends have been translated by the ranks that hold them.
 #include "analysis/compare.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <limits>

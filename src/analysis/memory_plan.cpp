@@ -1,6 +1,6 @@
 #include "analysis/memory_plan.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

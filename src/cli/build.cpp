@@ -1,6 +1,6 @@
 #include "dualgraph/build.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

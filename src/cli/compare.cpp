@@ -1,6 +1,6 @@
 #include "analysis/compare.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/arguments.hpp"
 #include "cli/report.hpp"

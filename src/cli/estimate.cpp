@@ -1,6 +1,6 @@
 #include "analysis/estimate.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -1,6 +1,6 @@
 #include "analysis/local/explore.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "analysis/stopwatch.hpp"
 #include "cli/data_arguments.hpp"

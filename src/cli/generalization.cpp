@@ -1,6 +1,6 @@
 #include "analysis/generalization.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numeric>
 

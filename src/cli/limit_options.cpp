@@ -1,6 +1,6 @@
 #include "cli/limit_options.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <atomic>
 #include <cmath>

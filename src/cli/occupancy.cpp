@@ -1,6 +1,6 @@
 #include "analysis/occupancy.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "analysis/loaded_graph.hpp"
 #include "analysis/stopwatch.hpp"

@@ -1,6 +1,6 @@
 #include "cli/problem_options.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "analysis/local/region_file.hpp"
 #include "analysis/located.hpp"

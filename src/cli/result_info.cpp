@@ -1,6 +1,6 @@
 #include "cli/result_info.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "io/hdf5.hpp"
 #include "io/input_file.hpp"

@@ -1,6 +1,6 @@
 #include "analysis/verify/verify.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/arguments.hpp"
 #include "cli/progress_line.hpp"

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "analysis/expressivity/point_sets.hpp"
 #include "analysis/stopwatch.hpp"

@@ -1,6 +1,6 @@
 #include "geometry/local_cell.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "io/checkpoint_folder.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdio>
 #include <optional>

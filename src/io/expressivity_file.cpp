@@ -1,6 +1,6 @@
 #include "io/expressivity_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>

@@ -1,6 +1,6 @@
 #include "io/graph_header.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace dualgraph {
 

@@ -1,6 +1,6 @@
 #include "io/graph_reader.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>

@@ -1,6 +1,6 @@
 #include "io/graph_rows.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "io/graph_writer.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/sign_vector.hpp"
 #include "geometry/measures/measures.hpp"

@@ -1,6 +1,6 @@
 #include "io/problem.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "io/domains/domain_file.hpp"
 #include "io/input_file.hpp"

@@ -1,7 +1,7 @@
 #include "io/result_file.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "dualgraph/error.hpp"
 #include "io/graph_header.hpp"

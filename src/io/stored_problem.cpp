@@ -1,6 +1,6 @@
 #include "io/stored_problem.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <utility>

@@ -1,6 +1,6 @@
 #include "io/zip_archive.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <zip.h>
 
 #include <set>

@@ -1,5 +1,5 @@
 // The builder's layers that slide a window: convolutions and poolings.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -3,7 +3,7 @@
 // same order, and a convolution's patches (im2col) are copied in long runs.
 #include "network/forward.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <Eigen/Core>
 #include <algorithm>

@@ -5,7 +5,7 @@
 // first was born there, or it has one hole on both sides and splits a component.
 #include "topology/persistence.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

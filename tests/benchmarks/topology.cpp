@@ -1,6 +1,6 @@
 // Times each stage of `expressivity --widths 2,10,10,1` on its first networks, beside Ripser and
 // Hera on the same inputs, and projects the times to 2,000 networks on one core.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "analysis/stopwatch.hpp"
 #include "support/peers/peers.hpp"

@@ -6,7 +6,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include "core/text.hpp"
 #include "io/graph_reader.hpp"
 #include "support/graphs.hpp"

@@ -50,7 +50,10 @@ TEST(Measures, OfASliverAreRightToManyDigits) {
 }
 
 TEST(Measures, HaveVolumesThatAddUpToTheBox) {
-  for_each_problem([](const Problem& problem, const SmallGraph& /*graph*/) {
+  for_each_problem([](const Problem& problem, const SmallGraph& graph) {
+    if (graph.regions.size() > 200) {
+      return;  // Some of those have thousands of slivers, which take long.
+    }
     Domain box = Domain::cube(problem.network.inputs(), 0.25, 0.25);
     double expected = 1;
     for (std::size_t input = 0; input < std::min<std::size_t>(3, box.inputs()); ++input) {

@@ -1,6 +1,6 @@
 #include "analysis/expressivity/expressivity.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

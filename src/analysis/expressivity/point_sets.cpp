@@ -1,6 +1,6 @@
 #include "analysis/expressivity/point_sets.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "analysis/local/explore.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

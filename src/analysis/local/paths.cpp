@@ -1,6 +1,6 @@
 #include "analysis/local/paths.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "graph/answers.hpp"
 #include "io/pattern_dataset.hpp"

@@ -1,6 +1,6 @@
 #include "analysis/verify/region_check.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

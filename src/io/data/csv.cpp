@@ -1,5 +1,5 @@
 // A table of points: any title rows, perhaps a header, and then a row for each point.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

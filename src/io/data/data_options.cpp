@@ -1,6 +1,6 @@
 #include "io/data/data_options.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -1,6 +1,6 @@
 #include "io/data/data_set.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,5 +1,5 @@
 // The formats of MNIST (IDX) and of CIFAR-10's binary version.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 // Data sets in .npz and HDF5 files. A name is read as words, so that x_train, trainX and
 // /train/images all mean the points of the part "train".
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cctype>

@@ -1,6 +1,6 @@
 #include "io/data/point_transform.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

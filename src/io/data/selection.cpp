@@ -1,6 +1,6 @@
 #include "io/data/selection.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

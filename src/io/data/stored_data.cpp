@@ -1,7 +1,7 @@
 // Finds a data set's files and their formats.
 #include "io/data/stored_data.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

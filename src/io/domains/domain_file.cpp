@@ -1,6 +1,6 @@
 #include "io/domains/domain_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "io/domains/vnnlib.hpp"
 #include "io/input_file.hpp"

@@ -1,6 +1,6 @@
 #include "io/domains/s_expression.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -2,7 +2,7 @@
 // true. Branches that then agree are one, so a disjunction over outputs alone disappears.
 #include "io/domains/vnnlib.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

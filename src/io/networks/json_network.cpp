@@ -1,6 +1,6 @@
 #include "io/networks/json_network.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <limits>
 

@@ -1,6 +1,6 @@
 #include "io/networks/keras_weights.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <deque>

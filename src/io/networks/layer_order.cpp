@@ -1,6 +1,6 @@
 #include "io/networks/layer_order.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

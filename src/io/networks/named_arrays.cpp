@@ -1,6 +1,6 @@
 #include "io/networks/named_arrays.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

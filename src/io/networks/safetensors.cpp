@@ -1,6 +1,6 @@
 #include "io/networks/safetensors.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 #include <fstream>

@@ -1,5 +1,5 @@
 // Sums and products of tensors. Two constants are combined only where the result is exact.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 #include "io/onnx/external_data.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>

@@ -1,5 +1,5 @@
 // Convolutions, poolings, normalisation and the rectifiers.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 #include "io/onnx/model.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <onnx/onnx_pb.h>
 
 #include <algorithm>

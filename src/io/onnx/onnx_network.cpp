@@ -1,6 +1,6 @@
 #include "io/onnx/onnx_network.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <fstream>

@@ -1,5 +1,5 @@
 // Operators that move values without changing them. On constants they are carried out at once.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

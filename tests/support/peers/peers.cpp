@@ -1,6 +1,6 @@
 #include "support/peers/peers.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <wasserstein.h>
 
 #include <algorithm>

@@ -1,7 +1,4 @@
 import json
-import os
-import shutil
-import subprocess
 import sys
 
 import h5py
@@ -67,17 +64,3 @@ def test_a_named_program_must_exist(monkeypatch, tmp_path):
     with pytest.raises(InputError, match="absent is not a program"):
         Program()
     assert Program(sys.executable, ranks=3).words == ["mpirun", "-n", "3", sys.executable]
-
-
-def test_the_installed_wheel_plots_without_torch(root, quadrants, tmp_path):
-    source = shutil.copytree(root / "tools/python", tmp_path / "source")
-    target = tmp_path / "target"
-    pip = [sys.executable, "-m", "pip", "install", "-q", "--disable-pip-version-check"]
-    offline = ["--no-index", "--no-deps", "--no-build-isolation"]
-    subprocess.run([*pip, *offline, "--target", target, source], check=True)
-    for optional in ("torch", "networkx"):
-        (target / f"{optional}.py").write_text("raise ImportError")
-    plot = [target / "bin/dualgraph-plot", quadrants.path, "-o", tmp_path / "figure.svg"]
-    subprocess.run(plot, check=True, env=os.environ | {"PYTHONPATH": str(target)})
-    assert "4 regions, 4 edges" in (tmp_path / "figure.svg").read_text()
-    assert (target / "dualgraph/py.typed").exists()

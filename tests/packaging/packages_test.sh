@@ -1,0 +1,120 @@
+#!/usr/bin/env bash
+# Usage: tests/packaging/packages_test.sh [TEST...]
+# Makes each kind of package from build/, and uses it outside the checkout.
+set -euo pipefail
+
+root=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
+"$root/tools/setup.sh" python package
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+cd "$scratch"
+export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
+cp "$root/tests/data/exact/braid-5.npz" . # It has 5! regions.
+
+fail() {
+  echo "FAILED: $1" >&2
+  exit 1
+}
+
+# Usage: expect TEXT COMMAND...
+expect() {
+  local output
+  output=$("${@:2}") || fail "$2 ended with status $?"
+  [[ $output == *"$1"* ]] || fail "expected '$1' from ${*:2}, but got: $output"
+}
+
+quietly() {
+  "$@" > log 2>&1 || { cat log >&2 && fail "$*"; }
+}
+
+# Usage: build_consumer FOLDER CMAKE_OPTION...
+build_consumer() {
+  quietly cmake -S "$root/tests/packaging/consumer" -B "$@"
+  quietly cmake --build "$1" --parallel "$(nproc)"
+  expect 120 "$1/count_regions" braid-5.npz
+}
+
+# The source archive, as a git repository. What builds from that is missing from neither.
+make_repository() {
+  [[ ! -d repository ]] || return 0
+  quietly cpack --config "$root/build/CPackSourceConfig.cmake"
+  mkdir repository
+  tar -xf dualgraph-*.tar.gz -C repository --strip-components=1
+  [[ ! -e repository/build && ! -e repository/.git ]] || fail "the archive holds more than the source"
+  quietly git -C repository init --initial-branch=main
+  quietly git -C repository add --all
+  quietly git -C repository -c user.name=test -c user.email=test commit --message=test
+}
+
+test_install_and_find_package() {
+  quietly cmake --install "$root/build" --prefix "$scratch/first"
+  mv first moved
+  expect 6,920,254 mpirun -n 2 moved/bin/dualgraph build moved/share/dualgraph/examples/*.npz -o g.h5 -q
+  build_consumer found -DCMAKE_PREFIX_PATH="$scratch/moved"
+}
+
+# The emulator refuses any instruction that its processor lacks.
+test_older_processors() {
+  [[ $(uname -m) == x86_64 ]] || return 0
+  local processor
+  for processor in qemu64 Nehalem; do
+    expect 13,834 qemu-x86_64 -cpu "$processor" "$root/build/dualgraph" build -q --count-only \
+      --box -1:1 "$root/tests/data/bench/random-3-16-16-1.npz"
+    expect 17,460 qemu-x86_64 -cpu "$processor" "$root/build/dualgraph" build -q -o g.h5 \
+      --box 0:1 "$root/tests/data/bench/fashion-196-7-7-10.npz"
+  done
+}
+
+test_debian_package() {
+  local dependency
+  quietly cpack --config "$root/build/CPackConfig.cmake"
+  for dependency in openmpi-bin libhdf5-openmpi coinor-libclp libboost-program-options libgmp; do
+    expect "$dependency" dpkg-deb --field dualgraph_*.deb Depends
+  done
+  dpkg-deb --extract dualgraph_*.deb unpacked
+  expect "$(dpkg-deb --field dualgraph_*.deb Version)" unpacked/usr/bin/dualgraph --version
+}
+
+# Usage: completions WORD...; the last is being typed.
+completions() {
+  COMP_WORDS=("$root/build/dualgraph" "$@") COMP_CWORD=$#
+  _dualgraph
+  echo "(${COMPREPLY[*]})"
+}
+
+test_completion() {
+  # shellcheck source=tools/packaging/completion.bash
+  source "$root/tools/packaging/completion.bash"
+  expect '(export explore expressivity)' completions exp
+  expect '(--output)' completions build network.npz --ou
+  expect '(hamming)' completions build --edges h
+  expect '()' completions build net
+}
+
+test_fetch_content() {
+  make_repository
+  build_consumer fetched -DREPOSITORY="file://$scratch/repository"
+}
+
+test_python_package() {
+  local pip=(/usr/bin/python3 -m pip) offline=(--no-index --no-deps --no-build-isolation) target
+  make_repository
+  quietly "${pip[@]}" wheel "${offline[@]}" repository/tools/python
+  quietly "${pip[@]}" install "${offline[@]}" --target from_wheel dualgraph-*.whl
+  quietly "${pip[@]}" install "${offline[@]}" --target from_git \
+    "git+file://$scratch/repository#subdirectory=tools/python"
+  quietly "$root/build/dualgraph" build braid-5.npz -o braid.h5
+  for target in from_wheel from_git; do
+    echo 'raise ImportError' | tee "$target/torch.py" > "$target/networkx.py" # They are optional.
+    PYTHONPATH=$target quietly "$target/bin/dualgraph-plot" braid.h5 -o "$target.svg"
+    expect 'braid: 4.00' cat "$target.svg"
+    [[ -f $target/dualgraph/py.typed ]] || fail "$target lacks py.typed"
+  done
+}
+
+tests=("$@")
+(($# > 0)) || mapfile -t tests < <(compgen -A function test_)
+for test in "${tests[@]}"; do
+  "$test"
+  echo "passed: $test ($SECONDS s)"
+done
