@@ -2,8 +2,9 @@
 # The settings of this cluster, read on submission and again in each job. A file named by
 # DUALGRAPH_SITE is read after this one, and may change any of them.
 
-# An absolute path, or a name on PATH. $jobs is the folder of this file.
+# An absolute path, or a name on PATH. $jobs is the folder of this file: in a checkout, or installed.
 program=$jobs/../build/dualgraph
+[[ -e $jobs/../CMakeLists.txt || -e $program ]] || program=$jobs/../../../bin/dualgraph
 
 # Starts a rank for each task of the job. See `srun --mpi=list`; (mpirun) works too.
 launcher=(srun --mpi=pmix)
