@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <map>
-#include <random>
 
 #include "analysis/classified.hpp"
+#include "core/random.hpp"
 #include "graph/bfs.hpp"
 #include "graph/hamming.hpp"
 
@@ -43,13 +43,13 @@ void add_pair(PairAudit& audit, std::uint64_t bin, SignView one, SignView other)
 
 /// As many as one search can answer. The standard distributions differ between libraries.
 void add_random_pairs(PairAudit& audit, const LoadedGraph& graph, std::uint64_t pairs,
-                      std::mt19937_64& random) {
+                      Random& random) {
   const std::uint64_t regions = graph.header().regions;
   std::vector<RegionId> starts(pairs);
   std::vector<RegionId> ends(pairs);
   for (std::size_t row = 0; row < pairs; ++row) {
-    ends[row] = row < word_bits ? random() % regions : ends[row - word_bits];
-    starts[row] = (ends[row] + 1 + random() % (regions - 1)) % regions;
+    ends[row] = row < word_bits ? random.below(regions) : ends[row - word_bits];
+    starts[row] = (ends[row] + 1 + random.below(regions - 1)) % regions;
   }
   const RegionList from = graph.look_up(std::move(starts));
   const RegionList to = graph.look_up(std::move(ends));
@@ -81,7 +81,7 @@ EdgeAudit audit_edges(const LoadedGraph& graph) {
 
 PairAudit audit_random_pairs(const LoadedGraph& graph, std::uint64_t pairs, std::uint64_t seed) {
   PairAudit audit;
-  std::mt19937_64 random(seed);
+  Random random(seed);
   while (audit.pairs < pairs && graph.header().regions > 1) {
     add_random_pairs(audit, graph, std::min(pairs - audit.pairs, word_bits * pairs_per_end),
                      random);

@@ -170,10 +170,7 @@ void store_turnovers(const hdf5::Group& group, std::span<const Turnover> turnove
 
 void store_comparison(const hdf5::Group& root, const CompareOptions& options,
                       const Comparison& comparison) {
-  root.set_text("format", "dualgraph-compare");
-  root.set_count("format_version", 1);
-  root.set_text("program_version", DUALGRAPH_VERSION);
-  root.set_text("command_line", options.command_line);
+  mark_result(root, "compare", options.command_line);
   const hdf5::Group names = root.add_group("graphs");
   for (std::size_t index = 0; index < options.graphs.size(); ++index) {
     names.set_text(std::to_string(index), options.graphs[index].string());

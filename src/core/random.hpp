@@ -9,7 +9,8 @@ namespace dualgraph {
 /// is independent, so a piece of work can have its own, whichever rank does it.
 class Random {
  public:
-  explicit Random(std::uint64_t seed, std::uint64_t stream = 0) {
+  explicit Random(std::uint64_t seed) : engine_(seed) {}
+  Random(std::uint64_t seed, std::uint64_t stream) {
     std::seed_seq words{seed, seed >> 32U, stream, stream >> 32U};
     engine_.seed(words);
   }

@@ -55,12 +55,4 @@ std::string to_text(SignView signs, std::size_t neurons) {
   return text;
 }
 
-SignVector signs_from_text(std::string_view text) {
-  SignVector signs(words_for(text.size()));
-  for (std::size_t neuron = 0; neuron < text.size(); ++neuron) {
-    set_active(signs, neuron, text[neuron] == '1');
-  }
-  return signs;
-}
-
 }  // namespace dualgraph

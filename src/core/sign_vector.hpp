@@ -6,7 +6,6 @@
 #include <cstdint>
 #include <span>
 #include <string>
-#include <string_view>
 #include <vector>
 
 namespace dualgraph {
@@ -53,8 +52,7 @@ void pack(SignView signs, std::span<std::uint8_t> bytes);
 void append_packed(SignView signs, std::size_t neurons, std::vector<std::uint8_t>& bytes);
 void unpack(std::span<const std::uint8_t> bytes, std::span<Word> signs);
 
-/// To and from text such as "0110".
+/// Text such as "0110".
 std::string to_text(SignView signs, std::size_t neurons);
-SignVector signs_from_text(std::string_view text);
 
 }  // namespace dualgraph

@@ -130,8 +130,4 @@ LoadedNetwork load_network_file(const std::filesystem::path& file, const Reading
   return about(file.string(), [&] { return network_by_content(file, options); });
 }
 
-Network read_network(const std::filesystem::path& file) {
-  return load_network_file(file).network;
-}
-
 }  // namespace dualgraph

@@ -25,6 +25,4 @@ struct LoadedNetwork {
 LoadedNetwork load_network_file(const std::filesystem::path& file,
                                 const ReadingOptions& options = {});
 
-Network read_network(const std::filesystem::path& file);
-
 }  // namespace dualgraph

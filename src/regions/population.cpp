@@ -1,7 +1,7 @@
 #include "regions/population.hpp"
 
 #include <algorithm>
-#include <random>
+#include "core/random.hpp"
 
 namespace dualgraph {
 namespace {
@@ -27,11 +27,11 @@ std::optional<std::vector<Prefix>> refine_all(RegionSearch& search,
 
 /// One cell from each stretch of the file order, so that the survivors are spread over the tree.
 /// A fixed stride would not do: after a few full layers it picks the same last bits every time.
-void thin(std::vector<Prefix>& cells, std::size_t size, std::mt19937_64& engine) {
+void thin(std::vector<Prefix>& cells, std::size_t size, Random& random) {
   std::vector<Prefix> kept;
   kept.reserve(size);
   for (std::size_t index = 0; index < size; ++index) {
-    kept.push_back(cells[(index * cells.size() + engine() % cells.size()) / size]);
+    kept.push_back(cells[(index * cells.size() + random.below(cells.size())) / size]);
   }
   cells = std::move(kept);
 }
@@ -40,7 +40,7 @@ void thin(std::vector<Prefix>& cells, std::size_t size, std::mt19937_64& engine)
 
 Population grow_population(RegionSearch& search, std::size_t neurons,
                            const PopulationOptions& options) {
-  std::mt19937_64 engine(options.seed);
+  Random random(options.seed);
   Population population{.sample = {{.signs = SignVector(words_for(neurons))}}};
   std::vector<Prefix>& cells = population.sample;
   for (std::size_t length = 0, step = 2;
@@ -57,7 +57,7 @@ Population grow_population(RegionSearch& search, std::size_t neurons,
         population.regions * static_cast<double>(parts->size()) / static_cast<double>(cells.size());
     cells = std::move(*parts);
     if (cells.size() > options.size) {
-      thin(cells, options.size, engine);
+      thin(cells, options.size, random);
     }
   }
   return population;

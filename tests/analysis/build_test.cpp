@@ -11,6 +11,7 @@
 #include "graph/distributed_graph.hpp"
 #include "io/graph_reader.hpp"
 #include "support/graph_facts.hpp"
+#include "support/graphs.hpp"
 #include "support/outcome.hpp"
 
 namespace dualgraph::testing {

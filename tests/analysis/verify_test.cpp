@@ -10,6 +10,7 @@
 #include "io/network_file.hpp"
 #include "parallel/communicator.hpp"
 #include "support/graph_facts.hpp"
+#include "support/graphs.hpp"
 #include "support/outcome.hpp"
 #include "support/random_networks.hpp"
 #include "support/scratch_folder.hpp"

@@ -7,6 +7,7 @@
 #include "core/sign_vector.hpp"
 #include "core/simd.hpp"
 #include "core/text.hpp"
+#include "support/graphs.hpp"
 
 namespace dualgraph {
 namespace {

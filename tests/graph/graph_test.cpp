@@ -6,6 +6,7 @@
 #include "graph/hamming.hpp"
 #include "graph/rows.hpp"
 #include "support/graph_facts.hpp"
+#include "support/graphs.hpp"
 #include "support/outcome.hpp"
 
 namespace dualgraph {

@@ -8,6 +8,7 @@
 #include <map>
 
 #include "io/npy.hpp"
+#include "support/graphs.hpp"
 #include "support/outcome.hpp"
 #include "support/scratch_folder.hpp"
 

@@ -10,6 +10,7 @@
 #include "io/network_file.hpp"
 #include "network/forward.hpp"
 #include "parallel/communicator.hpp"
+#include "support/graphs.hpp"
 #include "support/outcome.hpp"
 #include "support/scratch_folder.hpp"
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <fstream>
 #include <stdexcept>
+#include "io/network_file.hpp"
 
 namespace dualgraph::testing {
 namespace {
@@ -95,6 +96,18 @@ Network relu_network(const std::vector<Rows>& layers) {
     network.add_rectifier("relu");
   }
   return network;
+}
+
+Network read_network(const std::filesystem::path& file) {
+  return load_network_file(file, {}).network;
+}
+
+SignVector signs_from_text(std::string_view text) {
+  SignVector signs(words_for(text.size()));
+  for (std::size_t neuron = 0; neuron < text.size(); ++neuron) {
+    set_active(signs, neuron, text[neuron] == '1');
+  }
+  return signs;
 }
 
 }  // namespace dualgraph::testing

@@ -36,4 +36,8 @@ SmallGraph collect_graph(RegionSearch& search, std::size_t neurons);
 using Rows = std::vector<std::vector<double>>;
 Network relu_network(const std::vector<Rows>& layers);
 
+Network read_network(const std::filesystem::path& file);
+/// Such as "0110".
+SignVector signs_from_text(std::string_view text);
+
 }  // namespace dualgraph::testing

@@ -3,8 +3,8 @@
 #include "analysis/shard/split.hpp"
 
 #include <algorithm>
-#include <random>
 
+#include "core/random.hpp"
 #include "io/graph_header.hpp"
 #include "io/shard_file.hpp"
 
@@ -34,10 +34,10 @@ std::vector<Prefix> list_prefixes(RegionSearch& search, std::size_t neurons, std
 }
 
 std::vector<Prefix> prefixes_of(Shard shard, std::span<const Prefix> all) {
-  std::mt19937_64 random(shard.count);
+  Random random(shard.count);
   std::vector<Prefix> own;
   for (std::size_t group = 0; group < all.size(); group += shard.count) {
-    const std::size_t index = group + (shard.index + random() % shard.count) % shard.count;
+    const std::size_t index = group + (shard.index + random.below(shard.count)) % shard.count;
     if (index < all.size()) {
       own.push_back(all[index]);
     }

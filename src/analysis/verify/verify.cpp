@@ -3,14 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <random>
 #include <set>
 
 #include "analysis/stopwatch.hpp"
 #include "analysis/verify/region_check.hpp"
 #include "analysis/verify/well_formed.hpp"
+#include "core/random.hpp"
 #include "io/graph_reader.hpp"
-#include "parallel/communicator.hpp"
+#include "parallel/for_each.hpp"
 
 namespace dualgraph {
 namespace {
@@ -18,20 +18,17 @@ namespace {
 /// Lower ranks get lower rows. As `together` throws what the lowest failing rank did, the first
 /// fault is then the same for any number of ranks.
 RowRange own_part_of(RowRange rows, const Communicator& ranks) {
-  const std::uint64_t rank = ranks.rank();
-  const std::uint64_t each = rows.count / ranks.size();
-  const std::uint64_t extra = rows.count % ranks.size();
-  return {rows.first + rank * each + std::min(rank, extra), each + (rank < extra ? 1 : 0)};
+  const RowRange own = own_rows(ranks, rows.count);
+  return {rows.first + own.first, own.count};
 }
 
-/// Distinct and ascending, by Floyd's algorithm. The standard distributions are avoided because
-/// they differ between libraries.
+/// Distinct and ascending, by Floyd's algorithm.
 std::vector<std::uint64_t> sample_of_regions(std::uint64_t regions, std::uint64_t count,
                                              std::uint64_t seed) {
-  std::mt19937_64 random(seed);
+  Random random(seed);
   std::set<std::uint64_t> chosen;
   for (std::uint64_t last = regions - count; last < regions; ++last) {
-    if (!chosen.insert(random() % (last + 1)).second) {
+    if (!chosen.insert(random.below(last + 1)).second) {
       chosen.insert(last);
     }
   }

@@ -17,7 +17,7 @@ from dualgraph.program import find_program
 ROOT = Path(__file__).parents[3]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 # Such examples need a cluster, a checkout or the user's own data.
-ELSEWHERE = re.compile(r"tools/|jobs/|build/|cmake|pip |mnist|fashion/")
+ELSEWHERE = re.compile(r"tools/|jobs/|build/|build-fuzz|cmake|pip |mnist|fashion/")
 PRELUDE = f"""
 mpirun() {{ "${{@:3}}"; }}
 dualgraph-plot() {{ '{sys.executable}' -m dualgraph.plot "$@"; }}
@@ -33,6 +33,7 @@ def examples_in(page):
 def folder(tmp_path, monkeypatch):
     """Holds the files that the examples name, and is the working folder."""
     monkeypatch.chdir(tmp_path)
+    Path("tests").symlink_to(ROOT / "tests")
     torch.manual_seed(0)
     model = nn.Sequential(nn.Linear(2, 9), nn.ReLU(), nn.Linear(9, 9), nn.ReLU(), nn.Linear(9, 2))
     export_module(model, torch.zeros(1, 2), "network.onnx")
