@@ -30,6 +30,8 @@ find_package(nlohmann_json REQUIRED)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-psabi)
 # Lets square roots be vectorised. It changes no result.
 add_compile_options(-fno-math-errno)
+# An outer project that names no build type would make it many times slower.
+add_compile_options($<$<CONFIG:>:-O2>)
 if(DUALGRAPH_SANITIZE OR DUALGRAPH_FUZZ)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -g1)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)

@@ -10,8 +10,9 @@
 #include <vector>
 
 // Marks a kernel. What it calls is inlined into each version. It must not throw: GCC cannot unwind
-// through the dispatcher.
-#if !defined(__x86_64__) || defined(__clang__)
+// through the dispatcher. Without inlining there is one version, since a callee for another
+// instruction set would expect its vectors elsewhere.
+#if !defined(__x86_64__) || defined(__clang__) || defined(__NO_INLINE__)
 #define DUALGRAPH_KERNEL
 #elif __GNUC__ >= 12
 #define DUALGRAPH_KERNEL \

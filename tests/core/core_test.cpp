@@ -9,7 +9,7 @@
 #include "core/text.hpp"
 #include "support/graphs.hpp"
 
-namespace dualgraph {
+namespace dualgraph::testing {
 namespace {
 
 TEST(SignVector, PacksAsNumpyDoes) {
@@ -87,4 +87,4 @@ TEST(Simd, ReducesOverEveryLane) {
 }
 
 }  // namespace
-}  // namespace dualgraph
+}  // namespace dualgraph::testing

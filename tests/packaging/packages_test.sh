@@ -93,7 +93,7 @@ test_completion() {
 
 test_fetch_content() {
   make_repository
-  build_consumer fetched -DREPOSITORY="file://$scratch/repository"
+  build_consumer fetched -DCMAKE_BUILD_TYPE=None -DREPOSITORY="file://$scratch/repository"
 }
 
 test_python_package() {

@@ -99,7 +99,7 @@ Network relu_network(const std::vector<Rows>& layers) {
 }
 
 Network read_network(const std::filesystem::path& file) {
-  return load_network_file(file, {}).network;
+  return load_network_file(file).network;
 }
 
 SignVector signs_from_text(std::string_view text) {

@@ -16,6 +16,8 @@ endif()
 find_package(ONNX REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(ZLIB REQUIRED)
+# conda-forge's coinutils.pc uses a variable that it does not define.
+list(APPEND PKG_CONFIG_ARGN --define-variable=PREFIX=/usr)
 pkg_check_modules(CLP REQUIRED IMPORTED_TARGET clp)
 pkg_check_modules(GMP REQUIRED IMPORTED_TARGET gmpxx)
 pkg_check_modules(ZIP REQUIRED IMPORTED_TARGET libzip)
