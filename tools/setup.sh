@@ -49,4 +49,12 @@ fi
 echo "Installing ${missing[*]}"
 # One unreachable source need not stop us: the installation fails if it mattered.
 "${apt[@]}" update || true
-"${apt[@]}" install -y --no-install-recommends "${missing[@]}"
+wanted=()
+for package in "${missing[@]}"; do
+  if grep -q " $package optional$" "$list" && ! apt-get --simulate install "$package" &> /dev/null; then
+    echo "setup.sh: this release has no $package; pip or conda-forge may" >&2
+  else
+    wanted+=("$package")
+  fi
+done
+"${apt[@]}" install -y --no-install-recommends "${wanted[@]}"

@@ -11,7 +11,9 @@ namespace {
 DataOptions data_options(const Arguments& arguments, const std::string& set) {
   using Choices = std::array<std::string_view, 3>;
   const auto key = [&](const std::string& name) {
-    return arguments.text(set + "-" + name) ? set + "-" + name : name;
+    // Beside a slice, points are coordinates in it, which its scaling and rows are not meant for.
+    const bool is_in_slice = set != "slice" && arguments.text("slice");
+    return is_in_slice || arguments.text(set + "-" + name) ? set + "-" + name : name;
   };
   DataOptions options;
   options.path = arguments.required(set);
@@ -89,6 +91,9 @@ DataSet load_data(const Context& context, const std::string& set, const Network&
 DataSet load_points(const Context& context, const std::string& set, const Shape& shape) {
   DataOptions options = data_options(context.arguments, set);
   options.is_for_network = false;
+  if (!shape.empty() && options.labels.empty() && options.classes.empty() && !options.per_class) {
+    options.labels = "none";
+  }
   return read_and_show_notes(context, options, shape);
 }
 

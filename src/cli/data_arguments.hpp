@@ -18,7 +18,8 @@ std::vector<Option> with_data_options(std::vector<Option> options,
 /// Collective. Shows the reader's notes. The sets named "train" and "test" take that part of a file
 /// that has several.
 DataSet load_data(const Context& context, const std::string& set, const Network& network);
-/// The same without a network. An empty shape takes points of any size.
+/// The same without a network. An empty shape takes labelled points of any size; with another,
+/// labels only serve to choose points.
 DataSet load_points(const Context& context, const std::string& set, const Shape& shape);
 
 /// To those that an output must not replace.

@@ -78,7 +78,7 @@ Command eval_command() {
           "NETWORK DATA -o OUT.h5",
           {"network", "data"},
           with_data_options(with_problem_options({{"output", "OUT.h5", "the file to write", 'o'}}),
-                            {"slice"}),
+                            {"data", "slice"}),
           run_eval};
 }
 

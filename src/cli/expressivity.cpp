@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include <fmt/ranges.h>
 #include "analysis/stopwatch.hpp"
 #include "cli/arguments.hpp"
 #include "cli/order_option.hpp"

@@ -53,8 +53,8 @@ void report_measures(Report& report, const Measures& measures) {
   for (const auto& [name, value] : {std::pair{"inradius", std::optional(measures.inradius)},
                                     {"volume", measures.volume},
                                     {"jacobian_norm", measures.jacobian_norm}}) {
-    report.set(name, value);
     if (value) {
+      report.set(name, value);
       report.line(name, fmt::format("{:.6g}", *value));
     }
   }

@@ -40,7 +40,8 @@ void Dictionary::make_room(std::size_t rows, std::size_t stride) {
   }
 }
 
-DUALGRAPH_KERNEL void Dictionary::append(std::span<const double> constraint) {
+DUALGRAPH_KERNEL void Dictionary::append(std::span<const double> constraint,
+                                         std::size_t searched_rows) {
   // Label 0, like the labels of constraints, gets the weight 0.
   const auto weight_of = [&](Label label) {
     const bool counts = label - 2 < 2 * stride_ - 2;
@@ -56,7 +57,7 @@ DUALGRAPH_KERNEL void Dictionary::append(std::span<const double> constraint) {
     added[column] = weight_of(nonbasic(column));
     shift(nonbasic(column), added[column]);
   }
-  for (std::size_t index = 1; index < rows_; ++index) {
+  for (std::size_t index = 1; index < searched_rows; ++index) {
     if (is_coordinate(basic(index))) {
       const double weight = weight_of(basic(index));
       shift(basic(index), weight);
@@ -82,7 +83,7 @@ void Dictionary::reset(const Constraints& constraints, std::size_t columns, doub
     row(0)[column] = 1 + std::fmod(static_cast<double>(column * column) * std::numbers::phi, 1) / 4;
   }
   for (std::size_t index = 0; index < constraints.size(); ++index) {
-    append(constraints.row(index));
+    append(constraints.row(index), 0);
   }
 }
 
@@ -100,7 +101,7 @@ void Dictionary::assign(const Dictionary& other) {
 
 void Dictionary::assign_with_row(const Dictionary& other, std::span<const double> row) {
   assign(other);
-  append(row);
+  append(row, rows_);
 }
 
 // To reflect a variable is to replace it by `end` minus it.

@@ -71,7 +71,8 @@ class Dictionary {
   [[nodiscard]] Label basic(std::size_t index) const { return labels_[stride_ + index]; }
 
   void make_room(std::size_t rows, std::size_t stride);
-  void append(std::span<const double> constraint);
+  /// No coordinate is basic in the rows from `searched_rows` on.
+  void append(std::span<const double> constraint, std::size_t searched_rows);
   void reverse(Label label);
   void reflect_row(std::size_t index, double end);
   void reflect_column(std::size_t column, double end);

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "core/random.hpp"
+#include "network/shape.hpp"
 
 namespace dualgraph {
 namespace {
@@ -17,7 +18,7 @@ constexpr double largest_exponent = 80;
 /// The variance among halves that are drawn without replacement is that of the whole. It is taken
 /// of logarithms, since a half also has a smaller spread.
 double relative_deviation(const Eigen::ArrayXd& spreads) {
-  const Eigen::ArrayXd logarithms = spreads.log();
+  const Eigen::ArrayXd logarithms = spreads.max(1).log();
   return std::sqrt((logarithms - logarithms.mean()).square().sum() / (halves - 1));
 }
 
@@ -31,25 +32,26 @@ std::vector<double> spread_scales() {
   return scales;
 }
 
-Spread::Spread(std::span<const std::vector<std::size_t>> sets, std::size_t kinds,
+Spread::Spread(std::span<const std::size_t> kind_of, std::span<const std::vector<bool>> sets,
                std::uint64_t seed)
-    : counts_(sets.size() * subsets_per_set * kinds) {
-  double* counts = counts_.data();
-  for (std::vector<std::size_t> points : sets) {
-    sizes_.push_back(points.size());
-    Random random(seed, ~std::uint64_t{0});
-    for (std::size_t subset = 0; subset < subsets_per_set; ++subset, counts += kinds) {
-      const std::size_t size = subset == 0 ? points.size() : (points.size() + 1) / 2;
-      for (std::size_t taken = 0; taken < size; ++taken) {
-        std::swap(points[taken], points[taken + random.below(points.size() - taken)]);
-        ++counts[points[taken]];
+    : points_(kind_of.size()), sets_(sets.size()) {
+  const std::size_t kinds = std::ranges::max(kind_of) + 1;
+  counts_.resize(sets_ * subsets_per_set * kinds);
+  Random random(seed, ~std::uint64_t{0});
+  std::vector<std::size_t> order = positions(points_);
+  for (std::size_t subset = 0; subset < subsets_per_set; ++subset) {
+    for (std::size_t taken = 0; taken < (subset == 0 ? points_ : (points_ + 1) / 2); ++taken) {
+      std::swap(order[taken], order[taken + random.below(points_ - taken)]);
+      for (std::size_t set = 0; set < sets_; ++set) {
+        counts_[(set * subsets_per_set + subset) * kinds + kind_of[order[taken]]] +=
+            sets[set][order[taken]] ? 1 : 0;
       }
     }
   }
 }
 
 std::size_t Spread::sum_size() const {
-  return scales_.size() * sizes_.size() * subsets_per_set;
+  return scales_.size() * sets_ * subsets_per_set;
 }
 
 void Spread::add_kind(std::size_t kind, std::span<const double> distances,
@@ -73,11 +75,11 @@ SpreadCurve Spread::curve(std::size_t set, std::span<const double> sums) const {
   constexpr double normal_quantile = 1.96;
   const Eigen::Map<const Eigen::ArrayXXd> spreads(&sums[set * subsets_per_set * scales_.size()],
                                                   scales_.size(), subsets_per_set);
-  const auto size = static_cast<double>(sizes_[set]);
+  const auto size = static_cast<double>(points_);
   SpreadCurve curve;
   for (Eigen::Index scale = 0; scale < spreads.rows(); ++scale) {
     const double value = spreads(scale, 0);
-    const double deviation = size == 0 ? 0 : relative_deviation(spreads.row(scale).tail(halves));
+    const double deviation = relative_deviation(spreads.row(scale).tail(halves));
     const double factor = std::exp(normal_quantile * deviation);
     curve.value.push_back(value);
     curve.low.push_back(std::min(value, std::max(value / factor, 1.0)));

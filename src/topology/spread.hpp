@@ -24,8 +24,10 @@ struct SpreadCurve {
 /// The spread of several sets of points, as a sum over the kinds that can be split between ranks.
 class Spread {
  public:
-  /// Each set lists the kind of each of its points.
-  Spread(std::span<const std::vector<std::size_t>> sets, std::size_t kinds, std::uint64_t seed);
+  /// A set has a flag for each point. The halves are those of all points, so that the interval of a
+  /// set also allows for the chance of belonging to it.
+  Spread(std::span<const std::size_t> kind_of, std::span<const std::vector<bool>> sets,
+         std::uint64_t seed);
 
   [[nodiscard]] std::size_t sum_size() const;
   /// Adds the terms of one kind, given its distances to all kinds.
@@ -35,7 +37,8 @@ class Spread {
 
  private:
   std::vector<double> scales_ = spread_scales();
-  std::vector<std::size_t> sizes_;
+  std::size_t points_;
+  std::size_t sets_;
   /// For each set and then each of its halves: how often it holds each kind.
   std::vector<double> counts_;
 };

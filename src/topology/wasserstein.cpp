@@ -7,7 +7,9 @@
 #include <memory>
 #include <numeric>
 
+#include <fmt/format.h>
 #include "core/simd.hpp"
+#include "dualgraph/error.hpp"
 #include "topology/assignment.hpp"
 
 namespace dualgraph {
@@ -90,6 +92,11 @@ double align_deaths(Bars left, Bars right) {
 }
 
 double assign_bars(Bars fewer, Bars more, Order order) {
+  if (fewer.size() * more.size() > most_bar_pairs) {
+    throw InputError(
+        fmt::format("matching {} bars with {} is above the limit of {} pairs; take fewer points",
+                    fewer.size(), more.size(), most_bar_pairs));
+  }
   const auto raised = [order](double length) {
     return order == Order::first ? length : length * length;
   };

@@ -70,6 +70,12 @@ TEST_F(ProgramTest, SamplesAndMeasuresAUsersPoints) {
   write_file(folder_.path() / "space.csv", "x,y,z\n0,0,0\n1,1,1\n");
   expect_refusal("voronoi space.csv -o out.h5", "no class labels", 2);
   expect_refusal("voronoi ring.csv --classes in -o out.h5", "two classes");
+  // Beside an x, y is never taken for the label.
+  write_file(folder_.path() / "square.csv", "x,y,cluster\n0,0,1\n3,0,1\n3,4,2\n0,4,2\n");
+  expect_refusal("persistence square.csv -o out.h5", "--labels");
+  expect_refusal("eval net.npz square.csv -o out.h5", "--labels");
+  EXPECT_EQ(json_of("persistence square.csv --labels cluster -o out.h5")["h1"]["longest"], 1);
+  expect_refusal("voronoi square.csv --ignore cluster -o out.h5", "no class labels");
   write_file(folder_.path() / "space.csv", "0,0,0\n1,1,1\n");
   expect_refusal("persistence space.csv -o out.h5", "needs 2");
 }

@@ -6,6 +6,7 @@
 #include <limits>
 #include <numbers>
 
+#include <algorithm>
 #include "dualgraph/error.hpp"
 #include "geometry/local_cell.hpp"
 #include "geometry/measures/facets.hpp"
@@ -50,10 +51,7 @@ TEST(Measures, OfASliverAreRightToManyDigits) {
 }
 
 TEST(Measures, HaveVolumesThatAddUpToTheBox) {
-  for_each_problem([](const Problem& problem, const SmallGraph& graph) {
-    if (graph.regions.size() > 200) {
-      return;  // Some of those have thousands of slivers, which take long.
-    }
+  for_each_problem([](const Problem& problem, const SmallGraph& /*graph*/) {
     Domain box = Domain::cube(problem.network.inputs(), 0.25, 0.25);
     double expected = 1;
     for (std::size_t input = 0; input < std::min<std::size_t>(3, box.inputs()); ++input) {
@@ -70,6 +68,35 @@ TEST(Measures, HaveVolumesThatAddUpToTheBox) {
       sum += *meter.measure(signs_from_text(region)).volume;
     }
     EXPECT_NEAR(sum, expected, 1e-11);
+  });
+}
+
+TEST(Facets, IncludeTheDomainsWhereANeuronLiesOnOne) {
+  const Network network = relu_network({{{1, 0, 0}, {0, 1, 0}, {1, 1, -1}}});
+  Domain domain = Domain::cube(2, 0, 1);
+  EXPECT_EQ(facets_of(network, domain, signs_from_text("110")).size(), 3);
+  domain.half_spaces.assign(2, {{1, 1}, 1});
+  const std::vector<Facet> facets = facets_of(network, domain, signs_from_text("110"));
+  EXPECT_EQ(facets.size(), 3);
+  EXPECT_EQ(std::ranges::count(facets, Facet::of_domain, &Facet::neuron), 3);
+}
+
+TEST(Facets, CloseEveryPolygonAndHoldEachEdgeTwice) {
+  for_each_problem([](const Problem& problem, const SmallGraph& /*graph*/) {
+    if (problem.network.inputs() != 2) {
+      return;
+    }
+    const Domain square = Domain::cube(2, 0, 1);
+    const SmallGraph graph =
+        collect_graph(*make_search(problem.network, square, Wanted::regions_and_neighbours),
+                      problem.network.neurons());
+    std::size_t inner = 0;
+    for (const std::string& region : graph.regions) {
+      const std::vector<Facet> facets = facets_of(problem.network, square, signs_from_text(region));
+      EXPECT_GE(facets.size(), 3);
+      inner += facets.size() - std::ranges::count(facets, Facet::of_domain, &Facet::neuron);
+    }
+    EXPECT_EQ(inner, 2 * graph.edges.size());
   });
 }
 

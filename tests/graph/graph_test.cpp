@@ -12,9 +12,6 @@
 namespace dualgraph::testing {
 namespace {
 
-using ::testing::outcome_of;
-using ::testing::SmallGraph;
-
 /// Puts `gap` inactive neurons before each one, which keeps the order of the regions.
 SmallGraph widened(SmallGraph graph, std::size_t gap) {
   for (std::string& region : graph.regions) {
@@ -31,7 +28,7 @@ std::vector<Neighbours> neighbours_of(const SmallGraph& graph) {
   std::vector<Neighbours> all(graph.regions.size());
   for (const auto& [from, to] : graph.edges) {
     auto& [flips, patterns] = all[from];
-    const auto neurons = ::testing::differences(graph.regions[from], graph.regions[to]);
+    const auto neurons = differences(graph.regions[from], graph.regions[to]);
     if (neurons.size() == 1) {
       flips.insert(flips.begin(), neurons.front());
     } else {
@@ -92,7 +89,7 @@ class GraphTest : public ::testing::Test {
   }
 
   void expect_edges(const DistributedGraph& graph, const SmallGraph& expected) const {
-    const std::vector<int> neurons = ::testing::edge_neurons(expected);
+    const std::vector<int> neurons = edge_neurons(expected);
     std::size_t rows = 0;
     const double deviation = stream_edges(graph, [&](const EdgeBatch& batch) {
       EXPECT_LE(batch.sources.size(), graph.round_rows() + graph.store().neurons());
@@ -103,7 +100,7 @@ class GraphTest : public ::testing::Test {
     });
     EXPECT_EQ(ranks_.sum(rows), expected.edges.size());
     EXPECT_EQ(graph.edges(), expected.edges.size());
-    EXPECT_NEAR(deviation, ::testing::degree_deviation(expected), 1e-9);
+    EXPECT_NEAR(deviation, degree_deviation(expected), 1e-9);
   }
 
   void expect_round_trip(const SmallGraph& known, std::size_t longest_run,
@@ -111,7 +108,7 @@ class GraphTest : public ::testing::Test {
     const DistributedGraph graph = scatter(known, longest_run, round_bytes);
     expect_regions(graph, known);
     expect_edges(graph, known);
-    expect_edges({ranks_, find_hamming_neighbours(graph)}, ::testing::hamming_graph(known.regions));
+    expect_edges({ranks_, find_hamming_neighbours(graph)}, hamming_graph(known.regions));
   }
 
   /// The last rank holds the regions 01 and 10, and the first of them lists `neighbours`.
@@ -130,23 +127,23 @@ class GraphTest : public ::testing::Test {
 };
 
 TEST_F(GraphTest, KnownGraphsSurviveScattering) {
-  for (const std::string& name : ::testing::known_graph_names()) {
+  for (const std::string& name : known_graph_names()) {
     SCOPED_TRACE(name);
-    const SmallGraph known = ::testing::known_graph(name).graph;
+    const SmallGraph known = known_graph(name).graph;
     expect_round_trip(known, 3, DistributedGraph::default_round_bytes);
     expect_round_trip(known, 200, 1 << 14);
   }
 }
 
 TEST_F(GraphTest, PatternsMayHaveThousandsOfBits) {
-  const SmallGraph known = ::testing::known_graph("non-neighbours").graph;
+  const SmallGraph known = known_graph("non-neighbours").graph;
   for (const std::size_t gap : {4, 5, 15, 200}) {
     expect_round_trip(widened(known, gap), 20, 1 << 16);
   }
 }
 
 TEST_F(GraphTest, ARoundMayHoldOneRegion) {
-  expect_round_trip(::testing::known_graph("non-neighbours").graph, 20, 0);
+  expect_round_trip(known_graph("non-neighbours").graph, 20, 0);
 }
 
 TEST_F(GraphTest, OneRegionHasNoEdge) {

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <functional>
 
+#include <algorithm>
 #include "core/random.hpp"
 #include "network/shape.hpp"
 
@@ -12,9 +13,12 @@ namespace dualgraph::testing {
 namespace {
 
 /// Of points of these kinds, which lie at those distances.
-SpreadCurve spread_of(const std::vector<std::size_t>& points, std::size_t kinds,
-                      const std::function<double(std::size_t, std::size_t)>& distance) {
-  const Spread spread(std::span(&points, 1), kinds, 0);
+SpreadCurve spread_of(const std::vector<std::size_t>& points,
+                      const std::function<double(std::size_t, std::size_t)>& distance,
+                      std::vector<bool> set = {}) {
+  set.resize(points.size(), true);
+  const std::size_t kinds = std::ranges::max(points) + 1;
+  const Spread spread(points, std::span(&set, 1), 0);
   std::vector<double> sums(spread.sum_size());
   std::vector<double> row(kinds);
   for (std::size_t from = 0; from < kinds; ++from) {
@@ -31,8 +35,8 @@ double two_apart(std::size_t /*from*/, std::size_t /*to*/) {
 }
 
 TEST(Spread, HasTheClosedFormsOfEquidistantAndRepeatedPoints) {
-  const SpreadCurve simplex = spread_of(positions(7), 7, two_apart);
-  const SpreadCurve lopsided = spread_of({0, 0, 1, 0}, 3, two_apart);
+  const SpreadCurve simplex = spread_of(positions(7), two_apart);
+  const SpreadCurve lopsided = spread_of({0, 0, 2, 0}, two_apart);
   for (std::size_t at = 0; const double t : spread_scales()) {
     const double weight = std::exp(-2 * t);
     EXPECT_NEAR(simplex.value[at], 7 / (1 + 6 * weight), 1e-13);
@@ -42,8 +46,17 @@ TEST(Spread, HasTheClosedFormsOfEquidistantAndRepeatedPoints) {
 
 TEST(Spread, IsOneForOnePlaceAndZeroForNone) {
   const std::size_t scales = spread_scales().size();
-  EXPECT_EQ(spread_of({0, 0, 0}, 1, two_apart).high, std::vector(scales, 1.0));
-  EXPECT_EQ(spread_of({}, 1, two_apart).high, std::vector(scales, 0.0));
+  EXPECT_EQ(spread_of({0, 0, 0}, two_apart).high, std::vector(scales, 1.0));
+  EXPECT_EQ(spread_of({0}, two_apart, {false}).high, std::vector(scales, 0.0));
+}
+
+TEST(Spread, HasAnIntervalThatAllowsForTheSizeOfASet) {
+  // At the largest scale the spread is the number of members: 100 in 200, with a deviation of 7.
+  std::vector<bool> set(200);
+  std::fill_n(set.begin(), 100, true);
+  const SpreadCurve curve = spread_of(positions(200), two_apart, set);
+  EXPECT_NEAR(curve.low.back(), 86, 4);
+  EXPECT_NEAR(curve.high.back(), 114, 4);
 }
 
 TEST(Spread, HasAnIntervalThatHoldsTheSpreadOfASegment) {
@@ -59,7 +72,7 @@ TEST(Spread, HasAnIntervalThatHoldsTheSpreadOfASegment) {
     for (double& place : places) {
       place = random.between(0, 5);
     }
-    const SpreadCurve curve = spread_of(positions(200), 200, [&](std::size_t from, std::size_t to) {
+    const SpreadCurve curve = spread_of(positions(200), [&](std::size_t from, std::size_t to) {
       return std::abs(places[from] - places[to]);
     });
     held += curve.low[scale_one] < truth && truth < curve.high[scale_one] ? 1 : 0;

@@ -136,12 +136,9 @@ void DiagramSpace::measure(std::span<const Diagram> kinds, Order order, const Sh
   }
 }
 
-std::vector<SpreadCurve> DiagramSpace::spreads(std::vector<std::vector<std::size_t>> sets,
+std::vector<SpreadCurve> DiagramSpace::spreads(std::span<const std::vector<bool>> sets,
                                                std::uint64_t seed) const {
-  for (std::vector<std::size_t>& set : sets) {
-    std::ranges::transform(set, set.begin(), [&](std::size_t sample) { return kind_of_[sample]; });
-  }
-  const Spread spread(sets, kinds_, seed);
+  const Spread spread(kind_of_, sets, seed);
   const std::size_t size = spread.sum_size();
   std::vector<double> by_block(blocks_for(own_kinds_.count) * size);
   for (std::size_t done = 0; done < own_kinds_.count; ++done) {

@@ -19,7 +19,7 @@ class DiagramSpace {
                Diagram NetworkSample::* dimension, const ShowHeadway& show);
 
   /// For each of several sets of samples.
-  [[nodiscard]] std::vector<SpreadCurve> spreads(std::vector<std::vector<std::size_t>> sets,
+  [[nodiscard]] std::vector<SpreadCurve> spreads(std::span<const std::vector<bool>> sets,
                                                  std::uint64_t seed) const;
   /// With a row and a column for each sample.
   void write_matrix(ResultFile& file, const std::string& dataset) const;

@@ -41,35 +41,38 @@ void lay_out_spaces(const hdf5::Group& root, std::size_t samples) {
   }
 }
 
-std::vector<std::size_t> samples_with_boundary(const Communicator& ranks, const Samples& own) {
+std::vector<bool> samples_with_boundary(const Communicator& ranks, const Samples& own,
+                                        std::size_t samples) {
   std::vector<std::size_t> numbers;
   for (const auto& [number, sample] : own) {
     if (sample.has_boundary) {
       numbers.push_back(number);
     }
   }
-  numbers = ranks.concatenate<std::size_t>(numbers).items;
-  std::ranges::sort(numbers);
-  return numbers;
+  std::vector<bool> flags(samples);
+  for (const std::size_t number : ranks.concatenate<std::size_t>(numbers).items) {
+    flags[number] = true;
+  }
+  return flags;
 }
 
 StudySummary finish_study(const Communicator& ranks, const Study& study, const Samples& own,
                           ResultFile& file, const StudyOutput& output) {
-  const std::vector<std::size_t> with_boundary = samples_with_boundary(ranks, own);
-  StudySummary summary{study, with_boundary.size(), {}};
+  const std::size_t samples = study.sampling.samples;
+  const std::array sets{std::vector(samples, true), samples_with_boundary(ranks, own, samples)};
+  StudySummary summary{study, static_cast<std::uint64_t>(std::ranges::count(sets[1], true)), {}};
   if (study.shard) {
     write_samples(ranks, file, study, own, output.command_line, 0, [](const hdf5::Group&) {});
     file.commit();
     return summary;
   }
-  const std::size_t samples = study.sampling.samples;
   write_samples(ranks, file, study, own, output.command_line,
                 homology_dimensions.size() * samples * samples * sizeof(double),
                 [&](const hdf5::Group& root) { lay_out_spaces(root, samples); });
   for (const auto& [name, diagram] : homology_dimensions) {
     const DiagramSpace space(ranks, study, own, diagram, output.show);
     space.write_matrix(file, fmt::format("wasserstein/{}", name));
-    const auto curves = space.spreads({positions(samples), with_boundary}, study.sampling.seed);
+    const auto curves = space.spreads(sets, study.sampling.seed);
     summary.spreads.push_back({name, curves[0], curves[1]});
     for_each_curve(summary.spreads.back(), [&](const std::string& dataset, const auto& values) {
       const RowRange rows{0, ranks.is_root() ? values.size() : 0};

@@ -46,6 +46,13 @@ Domain bounding_box(std::span<const double> points, std::size_t dimension) {
     box.lower[at % dimension] = std::min(box.lower[at % dimension], points[at]);
     box.upper[at % dimension] = std::max(box.upper[at % dimension], points[at]);
   }
+  const bool is_wide = std::ranges::any_of(positions(dimension), [&](std::size_t axis) {
+    return box.upper[axis] - box.lower[axis] > 1 / largest_coordinate;
+  });
+  if (!is_wide) {
+    throw InputError(fmt::format("a boundary needs points of two classes, more than {} apart",
+                                 1 / largest_coordinate));
+  }
   return box;
 }
 
@@ -105,6 +112,9 @@ PersistenceSummary write_persistence(const Communicator& ranks, const DataSet& d
   PersistenceSummary summary;
   Diagrams others;
   ranks.together([&] {
+    if (!ranks.is_root()) {
+      return;
+    }
     summary.diagrams = rips_persistence(plane_points(data));
     if (other) {
       others = rips_persistence(plane_points(*other));

@@ -32,7 +32,7 @@ struct PersistenceSummary {
 };
 
 /// Collective. Writes the diagrams of planar points, and their distances from those of `other` if
-/// that is given, and commits the file.
+/// that is given, and commits the file. Only rank 0 gets a summary.
 PersistenceSummary write_persistence(const Communicator& ranks, const DataSet& data,
                                      const std::optional<DataSet>& other, Order order,
                                      ResultFile& file, const std::string& command_line);

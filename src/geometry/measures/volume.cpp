@@ -1,18 +1,17 @@
-// A box around the region is cut into simplices, and a simplex that a limit cuts is split at that
-// point of an edge. All volumes are positive, and repeated or touching limits do no harm.
+// A box around the ball's centre is cut by the limits, nearest first, and grown until the region
+// lies well inside it. A region of fewer dimensions becomes a prism of height 1.
 #include "geometry/measures/volume.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <limits>
-#include <numeric>
-#include <utility>
+#include <type_traits>
+
+#include "geometry/measures/solid.hpp"
 
 namespace dualgraph {
 namespace {
 
-constexpr std::size_t axes = most_volume_dimensions;
 /// A region that is thinner than this, beside its length or its place, needs rationals.
 constexpr double least_thickness = 1e-8;
 
@@ -24,157 +23,78 @@ double as_double(const Rational& value) {
   return nearest_double(value);
 }
 
-/// Coordinates are measured from the ball's centre.
+/// In coordinates from the ball's centre.
 template <class Number>
-class SimplexCutter {
- public:
-  using Point = std::array<Number, axes>;
-
-  struct Limit {
-    Number constant;
-    Point normal;
-    double distance;  ///< at most the true one
-  };
-
-  SimplexCutter(std::span<const Bounds> box, const Ball& ball, std::vector<Limit> limits)
-      : box_(box), ball_(ball), limits_(std::move(limits)) {
-    std::ranges::sort(limits_, {}, &Limit::distance);
+struct CentredLimit {
+  template <class Entry>
+  CentredLimit(std::span<const Entry> row, int sign, const Ball& ball) : constant(sign * row[0]) {
+    Number steepness = 0;
+    for (std::size_t axis = 0; axis < ball.centre.size(); ++axis) {
+      normal[axis] = sign * row[1 + axis];
+      constant += normal[axis] * Number(ball.centre[axis]);
+      steepness = std::max<Number>({steepness, normal[axis], -normal[axis]});
+    }
+    distance = as_double(Number(constant / steepness));
   }
 
-  /// Nothing if the region reaches further than that.
-  std::optional<double> volume(double longest_reach) {
-    constexpr double growth = 64;
-    double reach = std::max(ball_.radius, std::numeric_limits<double>::min());
-    while ((reach *= growth) <= longest_reach) {
-      start(reach);
-      cut_by_limits();
-      if (farthest() < reach) {
-        return total();
-      }
-    }
-    return std::nullopt;
-  }
-
- private:
-  using Simplex = std::array<Point, axes + 1>;
-  using Values = std::array<Number, axes + 1>;
-
-  /// One simplex for each order in which a corner can move along the axes. The box is a little
-  /// larger than the reach.
-  void start(double reach) {
-    const auto end = [&](std::size_t axis, double bound, double sign) -> Number {
-      Number offset = Number(reach) * Number(2 * sign);
-      if (std::isfinite(bound) && sign * (bound - ball_.centre[axis]) < 2 * reach) {
-        offset = Number(bound) - Number(ball_.centre[axis]);
-      }
-      return offset;
-    };
-    simplices_.clear();
-    std::vector<std::size_t> order = positions(box_.size());
-    do {
-      Simplex& simplex = simplices_.emplace_back();
-      for (std::size_t corner = 0; corner <= box_.size(); ++corner) {
-        for (std::size_t moved = 0; const std::size_t axis : order) {
-          simplex[corner][axis] =
-              moved++ < corner ? end(axis, box_[axis].upper, 1) : end(axis, box_[axis].lower, -1);
-        }
-      }
-    } while (std::ranges::next_permutation(order).found);
-  }
-
-  void cut_by_limits() {
-    double radius = farthest();
-    for (const Limit& limit : limits_) {
-      if (limit.distance > radius) {
-        break;
-      }
-      has_changed_ = false;
-      for (const Simplex& simplex : std::exchange(simplices_, {})) {
-        Values values{};
-        for (std::size_t corner = 0; corner <= box_.size(); ++corner) {
-          values[corner] = std::inner_product(limit.normal.begin(), limit.normal.end(),
-                                              simplex[corner].begin(), limit.constant);
-        }
-        keep_positive_part(simplex, values);
-      }
-      radius = has_changed_ ? farthest() : radius;
-    }
-  }
-
-  void keep_positive_part(const Simplex& simplex, const Values& values) {
-    const std::size_t in = std::ranges::max_element(values) - values.begin();
-    const std::size_t out = std::ranges::min_element(values) - values.begin();
-    if (!(values[out] < 0)) {
-      simplices_.push_back(simplex);
-      return;
-    }
-    has_changed_ = true;
-    if (!(values[in] > 0)) {
-      return;
-    }
-    const Number share = values[in] / (values[in] - values[out]);
-    for (const std::size_t replaced : {in, out}) {
-      Simplex part = simplex;
-      for (std::size_t axis = 0; axis < axes; ++axis) {
-        part[replaced][axis] = simplex[in][axis] + share * (simplex[out][axis] - simplex[in][axis]);
-      }
-      Values rest = values;
-      rest[replaced] = 0;
-      keep_positive_part(part, rest);
-    }
-  }
-
-  /// A little more than the distance of the farthest corner.
-  [[nodiscard]] double farthest() const {
-    double distance = 0;
-    for (const Simplex& simplex : simplices_) {
-      for (const auto& [x, y, z] : simplex) {
-        distance = std::max(
-            distance, std::abs(as_double(x)) + std::abs(as_double(y)) + std::abs(as_double(z)));
-      }
-    }
-    return 1.001 * distance;
-  }
-
-  [[nodiscard]] double total() const {
-    double sum = 0;
-    for (const Simplex& simplex : simplices_) {
-      // Axes that the region does not have get unit edges.
-      std::array<Point, axes> edges{Point{1, 0, 0}, Point{0, 1, 0}, Point{0, 0, 1}};
-      for (std::size_t edge = 0; edge < box_.size(); ++edge) {
-        for (std::size_t axis = 0; axis < axes; ++axis) {
-          edges[edge][axis] = simplex[edge + 1][axis] - simplex[0][axis];
-        }
-      }
-      const auto& [a, b, c] = edges;
-      const Number determinant = a[0] * (b[1] * c[2] - b[2] * c[1]) -
-                                 a[1] * (b[0] * c[2] - b[2] * c[0]) +
-                                 a[2] * (b[0] * c[1] - b[1] * c[0]);
-      sum += std::abs(as_double(determinant));
-    }
-    return sum / std::tgamma(static_cast<double>(box_.size() + 1));
-  }
-
-  std::span<const Bounds> box_;
-  const Ball& ball_;
-  std::vector<Limit> limits_;
-  std::vector<Simplex> simplices_;
-  bool has_changed_ = false;
+  Number constant;
+  std::array<Number, most_volume_dimensions> normal{};
+  double distance = 0;  ///< in the 1-norm
 };
 
-template <class Number, class Entry>
-typename SimplexCutter<Number>::Limit centred(std::span<const Entry> row, int sign,
-                                              const Ball& ball) {
-  typename SimplexCutter<Number>::Limit limit{sign * row[0], {}, 0};
-  Number steepness = 0;
-  for (std::size_t axis = 0; axis < ball.centre.size(); ++axis) {
-    limit.normal[axis] = sign * row[1 + axis];
-    limit.constant += limit.normal[axis] * Number(ball.centre[axis]);
-    steepness = std::max<Number>({steepness, limit.normal[axis], -limit.normal[axis]});
+template <class Number>
+Solid<Number> box_around(std::span<const Bounds> box, const Ball& ball, double reach) {
+  typename Solid<Number>::Point lower{0, 0, 0};
+  typename Solid<Number>::Point upper{1, 1, 1};
+  for (std::size_t axis = 0; axis < box.size(); ++axis) {
+    const double centre = ball.centre[axis];
+    lower[axis] = centre - box[axis].lower < reach ? Number(Number(box[axis].lower) - centre)
+                                                   : Number(-reach);
+    upper[axis] =
+        box[axis].upper - centre < reach ? Number(Number(box[axis].upper) - centre) : Number(reach);
   }
-  // In the 1-norm, as `farthest` is.
-  limit.distance = as_double(Number(limit.constant / steepness));
-  return limit;
+  return {lower, upper};
+}
+
+/// A little more than the 1-norm of the farthest corner.
+template <class Number>
+double farthest(const Solid<Number>& solid, std::size_t dimension) {
+  double most = 0;
+  for (const auto& face : solid.faces()) {
+    for (const auto& corner : face) {
+      double norm = 0;
+      for (std::size_t axis = 0; axis < dimension; ++axis) {
+        norm += std::abs(as_double(corner[axis]));
+      }
+      most = std::max(most, norm);
+    }
+  }
+  return 1.001 * most;
+}
+
+/// Nothing if the region reaches further than that.
+template <class Number>
+std::optional<double> volume_within(double longest_reach, std::span<const Bounds> box,
+                                    const Ball& ball, std::vector<CentredLimit<Number>> limits) {
+  constexpr double growth = 64;
+  // A limit that repeats a face must not cut it along its rounding noise.
+  constexpr double noise = std::is_same_v<Number, double> ? 1e-14 : 0;
+  std::ranges::sort(limits, {}, &CentredLimit<Number>::distance);
+  double reach = std::max(ball.radius, std::numeric_limits<double>::min());
+  while ((reach *= growth) <= longest_reach) {
+    Solid<Number> solid = box_around<Number>(box, ball, reach);
+    double radius = farthest(solid, box.size());
+    const Number tolerance = noise * radius;
+    for (auto limit = limits.begin(); limit != limits.end() && limit->distance <= radius; ++limit) {
+      if (solid.cut(limit->constant, limit->normal, tolerance)) {
+        radius = farthest(solid, box.size());
+      }
+    }
+    if (radius < reach) {
+      return as_double(solid.volume());
+    }
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -184,22 +104,21 @@ double volume_of(RegionLimits& limits, const Ball& ball) {
   const auto is_near = [&](double place) {
     return least_thickness * std::abs(place) < ball.radius;
   };
-  if (std::ranges::all_of(ball.centre, is_near) && ball.is_rounded) {
-    std::vector<SimplexCutter<double>::Limit> rounded;
+  if (ball.is_rounded && std::ranges::all_of(ball.centre, is_near)) {
+    std::vector<CentredLimit<double>> rounded;
     for (auto rows = limits.unit_rows(); !rows.empty(); rows = rows.subspan(width)) {
-      rounded.push_back(centred<double>(rows.first(width), 1, ball));
+      rounded.emplace_back(rows.first(width), 1, ball);
     }
-    if (const auto volume = SimplexCutter<double>(limits.box(), ball, std::move(rounded))
-                                .volume(ball.radius / least_thickness)) {
+    if (const auto volume =
+            volume_within(ball.radius / least_thickness, limits.box(), ball, std::move(rounded))) {
       return *volume;
     }
   }
-  std::vector<SimplexCutter<Rational>::Limit> exact;
+  std::vector<CentredLimit<Rational>> exact;
   for (const ExactConstraint& constraint : limits.exact()) {
-    exact.push_back(centred<Rational>(constraint.row, constraint.is_positive ? 1 : -1, ball));
+    exact.emplace_back(constraint.row, constraint.is_positive ? 1 : -1, ball);
   }
-  return SimplexCutter<Rational>(limits.box(), ball, std::move(exact))
-      .volume(std::numeric_limits<double>::max() / 4)
+  return volume_within(std::numeric_limits<double>::max() / 8, limits.box(), ball, std::move(exact))
       .value_or(std::numeric_limits<double>::infinity());
 }
 

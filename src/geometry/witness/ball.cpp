@@ -11,6 +11,9 @@
 namespace dualgraph {
 namespace {
 
+constexpr double ball_margin = 0x1p-46;
+constexpr int most_ball_trials = 200;
+
 double half_of_least_width(std::span<const Bounds> box) {
   double half = std::numeric_limits<double>::max();
   for (const auto [lower, upper] : box) {
@@ -86,31 +89,55 @@ BallFinder::BallFinder(std::vector<Bounds> box)
       scratch_(2 * constraints_.stride()),
       no_errors_(constraints_.stride()) {}
 
+// Dinkelbach's iteration: each radius comes from the bound that the last one left.
 std::optional<std::vector<double>> BallFinder::centre(std::span<const double> rows) {
   constexpr double shrink = 0.9;
-  std::optional<Ball> ball = descend(rows, shrink * largest_radius_, shrink);
-  return ball ? std::optional(std::move(ball->centre)) : std::nullopt;
-}
-
-std::optional<Ball> BallFinder::largest(std::span<const double> rows) {
-  constexpr double growth = 1024;
-  const double widest = half_of_least_width(box_);
-  for (const double loss : {1e-10, 1e-7}) {
-    double start = largest_radius_;
-    std::optional<Ball> ball = descend(rows, start * (1 - loss), 1 - loss);
-    // Only a radius that was refuted shows that none is larger.
-    while (ball && ball->radius == start * (1 - loss) && start < widest) {
-      start = std::min(start * growth, widest);
-      ball = descend(rows, start * (1 - loss), 1 - loss);
+  double radius = shrink * largest_radius_;
+  for (int attempt = 0; attempt < most_ball_trials && radius > 0; ++attempt) {
+    Trial trial = try_radius(rows, radius);
+    if (trial.centre) {
+      return std::move(trial.centre);
     }
-    if (ball) {
-      const double radius = clearance(rows, ball->centre);
-      if (std::abs(radius / ball->radius - 1) < 1e-6) {
-        return Ball{std::move(ball->centre), radius};
-      }
-    }
+    radius = shrink * std::min(trial.bound, radius);
   }
   return std::nullopt;
+}
+
+// The same, but that can crawl in many dimensions, so later trials bisect in between.
+std::optional<Ball> BallFinder::largest(std::span<const double> rows) {
+  constexpr double growth = 1024;
+  constexpr double loss = 1e-10;
+  double bound = half_of_least_width(box_);
+  double high = largest_radius_;
+  Ball best;
+  for (int attempt = 0; attempt < most_ball_trials && best.radius < high * (1 - 2 * loss);
+       ++attempt) {
+    const bool bisects = attempt > 2 && attempt % 2 == 1;
+    const double radius = bisects ? std::midpoint(best.radius, high) : high * (1 - loss);
+    Trial trial = try_radius(rows, radius);
+    if (trial.centre) {
+      best = {std::move(*trial.centre), radius};
+      const bool is_unrefuted = bound == half_of_least_width(box_) && !bisects;
+      high = is_unrefuted ? std::min(high * growth, bound) : high;
+    } else {
+      bound = std::min(trial.bound, bound);
+      high = std::min(bound, radius);
+    }
+  }
+  best.radius = best.radius > 0 ? clearance(rows, best.centre) : 0;
+  return std::abs(best.radius / bound - 1) < 1e-6 ? std::optional(best) : std::nullopt;
+}
+
+std::optional<std::vector<double>> BallFinder::low_corner(std::span<const double> rows) {
+  const Axes<double> axes(box_, 0);
+  load(rows, axes, 0x1p-24 * largest_radius_);
+  dictionary_.reset(constraints_, chart_.columns(), ball_margin);
+  if (dictionary_.solve(scratch_) != Dictionary::Outcome::feasible) {
+    return std::nullopt;
+  }
+  dictionary_.get_point(scratch_);
+  std::ranges::replace_if(scratch_, [](double variable) { return variable <= 2 * ball_margin; }, 0);
+  return axes.coordinates(scratch_);
 }
 
 /// NaN if rounding leaves it fewer than seven digits.
@@ -128,27 +155,19 @@ double BallFinder::clearance(std::span<const double> rows, std::span<const doubl
   return least > 1e-8 * size ? least : std::numeric_limits<double>::quiet_NaN();
 }
 
-// Dinkelbach's iteration: the multipliers that refute one radius bound all radii.
-std::optional<Ball> BallFinder::descend(std::span<const double> rows, double radius,
-                                        double shrink) {
-  constexpr double margin = 0x1p-46;
-  constexpr int most_attempts = 64;
-  for (int attempt = 0; attempt < most_attempts && radius > 0; ++attempt) {
-    const Axes<double> axes(box_, radius);
-    load(rows, axes, radius);
-    dictionary_.reset(constraints_, chart_.columns(), margin);
-    const Dictionary::Outcome outcome = dictionary_.solve(scratch_);
-    if (outcome == Dictionary::Outcome::gave_up) {
-      break;
-    }
-    if (outcome == Dictionary::Outcome::feasible) {
-      dictionary_.get_point(scratch_);
-      return Ball{axes.coordinates(scratch_), radius};
-    }
+BallFinder::Trial BallFinder::try_radius(std::span<const double> rows, double radius) {
+  const Axes<double> axes(box_, radius);
+  load(rows, axes, radius);
+  dictionary_.reset(constraints_, chart_.columns(), ball_margin);
+  const Dictionary::Outcome outcome = dictionary_.solve(scratch_);
+  if (outcome == Dictionary::Outcome::infeasible) {
     dictionary_.get_multipliers(multipliers_);
-    radius = shrink * std::min(radius, radius_allowed_by_multipliers(rows));
+    return {std::nullopt, radius_allowed_by_multipliers(rows)};
   }
-  return std::nullopt;
+  dictionary_.get_point(scratch_);
+  return {outcome == Dictionary::Outcome::feasible ? std::optional(axes.coordinates(scratch_))
+                                                   : std::nullopt,
+          std::numeric_limits<double>::quiet_NaN()};
 }
 
 void BallFinder::load(std::span<const double> rows, const Axes<double>& axes, double radius) {
@@ -188,6 +207,10 @@ double BallFinder::radius_allowed_by_multipliers(std::span<const double> rows) c
     }
   }
   return highest / loss_per_radius;
+}
+
+bool has_exact_point(std::span<const Bounds> box, std::span<const ExactConstraint> rows) {
+  return centre_with(box, rows, across_cube, 0).has_value();
 }
 
 std::optional<std::vector<double>> exact_cube_centre(std::span<const Bounds> box,

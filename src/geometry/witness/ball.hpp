@@ -26,10 +26,17 @@ class BallFinder {
   std::optional<std::vector<double>> centre(std::span<const double> rows);
   /// The largest, to six digits and mostly to nine. There must be a largest.
   std::optional<Ball> largest(std::span<const double> rows);
+  /// A point that is a little inside the rows, with as many coordinates at their lower bounds as
+  /// may be.
+  std::optional<std::vector<double>> low_corner(std::span<const double> rows);
 
  private:
-  /// Tries the radius, and then `shrink` times what its refutation leaves.
-  std::optional<Ball> descend(std::span<const double> rows, double radius, double shrink);
+  struct Trial {
+    std::optional<std::vector<double>> centre;
+    double bound;  ///< on all radii, from the multipliers that refute this one; NaN if it gave up
+  };
+
+  Trial try_radius(std::span<const double> rows, double radius);
   [[nodiscard]] double clearance(std::span<const double> rows, std::span<const double> point) const;
   void load(std::span<const double> rows, const Axes<double>& axes, double radius);
   [[nodiscard]] double radius_allowed_by_multipliers(std::span<const double> rows) const;
@@ -44,6 +51,9 @@ class BallFinder {
   std::vector<double> scales_;
   std::vector<double> multipliers_;
 };
+
+/// Whether it has an interior, in exact arithmetic.
+bool has_exact_point(std::span<const Bounds> box, std::span<const ExactConstraint> rows);
 
 /// For a polyhedron that is too thin or too far for `BallFinder`. Finds in exact arithmetic the
 /// centre of a cube that is near the largest in size, and rounds it.

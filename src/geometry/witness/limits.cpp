@@ -58,14 +58,6 @@ bool is_accurate(RoundedRow row, std::size_t dimension) {
          row.errors[0] < tolerance * (steepness + std::abs(row.values[0]));
 }
 
-RoundedRows with_unit_slope(std::span<const Integer> row) {
-  ExactRows scaled{{{row.begin(), row.end()}, 0}, row.size()};
-  for (const Integer& coefficient : row.subspan(1)) {
-    scaled.denominator += abs(coefficient);
-  }
-  return RoundedRows(scaled);
-}
-
 /// 1 or -1 if that sign is proved, and otherwise 0.
 int proved_sign(RoundedRow row, std::span<const double> point) {
   const double relative = sum_error(point.size() + 1);
@@ -89,6 +81,14 @@ int exact_sign(std::span<const Integer> row, std::span<const double> point) {
 }
 
 }  // namespace
+
+RoundedRows with_unit_slope(std::span<const Integer> row) {
+  ExactRows scaled{{{row.begin(), row.end()}, 0}, row.size()};
+  for (const Integer& coefficient : row.subspan(1)) {
+    scaled.denominator += abs(coefficient);
+  }
+  return RoundedRows(scaled);
+}
 
 RegionLimits::RegionLimits(const Network& network, const Domain& domain)
     : domain_(domain),
@@ -125,10 +125,6 @@ bool RegionLimits::is_inside(std::span<const double> point) {
       return false;
     }
   }
-  return satisfies_rows(point);
-}
-
-bool RegionLimits::satisfies_rows(std::span<const double> point) {
   return std::ranges::all_of(limits_, [&](Limit limit) {
     const int sign = proved_sign(rounded(limit), point);
     return (sign != 0 ? sign : exact_sign(exact(limit), point)) == limit.sign;

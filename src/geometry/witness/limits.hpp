@@ -13,6 +13,9 @@
 
 namespace dualgraph {
 
+/// One row that is not constant, rounded after its slopes are scaled to a 1-norm of 1.
+RoundedRows with_unit_slope(std::span<const Integer> row);
+
 class RegionLimits {
  public:
   /// Both must outlive this.
@@ -27,8 +30,6 @@ class RegionLimits {
   std::vector<ExactConstraint> exact();
   /// Exact, and strict.
   bool is_inside(std::span<const double> point);
-  /// The same without the box.
-  bool satisfies_rows(std::span<const double> point);
   /// With the fixed inputs put back.
   void to_inputs(std::span<const double> point, std::span<double> inputs) const;
 

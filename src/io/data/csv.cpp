@@ -276,12 +276,19 @@ struct Columns {
   std::optional<std::size_t> label;
 };
 
+/// Beside an "x" it is a coordinate, unless that is the only input.
+bool is_y_a_label(const Fields& header, const Columns& columns, const DataOptions& options,
+                  std::size_t inputs) {
+  if (inputs != 1 && std::ranges::find(header, "x", lower_case) != header.end()) {
+    return false;
+  }
+  return inputs == any_inputs ? !names_label_file(options) : columns.values.size() != inputs;
+}
+
 std::optional<std::size_t> label_by_name(const Fields& header, const Columns& columns,
-                                         std::size_t inputs) {
+                                         const DataOptions& options, std::size_t inputs) {
   std::vector names(label_headers.begin(), label_headers.end());
-  // In "x,y,z" it is a coordinate.
-  const bool is_y_last = !header.empty() && lower_case(header.back()) == "y";
-  if (inputs == any_inputs ? is_y_last : columns.values.size() != inputs) {
+  if (is_y_a_label(header, columns, options, inputs)) {
     names.emplace_back("y");
   }
   for (const std::string_view name : names) {
@@ -314,7 +321,7 @@ Columns assign_columns(const Fields& header, const Fields& first_row, const Data
   const bool is_named =
       !options.labels.empty() && options.wants_labels() && !names_label_file(options);
   columns.label = is_named ? find_column(header, columns.width, options.labels)
-                           : label_by_name(header, columns, inputs);
+                           : label_by_name(header, columns, options, inputs);
   // A file of labels alone is read as points with one value.
   if (!is_named && columns.values.size() == 1) {
     columns.label.reset();

@@ -58,6 +58,9 @@ def test_a_slice_composes_exactly(run, root, tmp_path):
     sliced = run("build", network, slice=points, box="-3:3")
     folded = run("build", tmp_path / "folded.npz", box="-3:3")
     assert all(np.array_equal(sliced[x], folded[x]) for x in ("regions/nsv", "edges/pairs"))
+    at = np.array([[1.0, 0.5]])  # The scale is the slice's, and not that of points in it.
+    scaled = run("region", network, slice=4 * points, scale="1/4", at=at)
+    assert np.array_equal(scaled["nsv"], run("region", network, slice=points, at=at)["nsv"])
     for cause, bad in [("lies in the flat", points[[0, 1, 0]]), ("2 to 33", points[:1])]:
         with pytest.raises(InputError, match=cause):
             run("build", network, slice=bad)

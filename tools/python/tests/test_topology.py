@@ -96,7 +96,7 @@ def test_figures(study, tmp_path, refusal):
     paths = [result.path for result in results]
     by_depth = draw(paths).axes[0]
     assert by_depth.lines[0].get_ydata().tolist() == [x["spread/h0"][10] for x in results[:2]]
-    assert by_depth.containers[-1].get_label() == "Bottleneck"
+    assert by_depth.containers[-1].get_label() == "Uneven widths"
     assert len(draw(paths[:1]).axes[0].lines) == 2
     sample = int(results[0]["boundary/exists"].argmax())
     for kind, count in [("boundaries", 60), ("diagram", len(results[0].diagram("h0", sample)))]:
@@ -104,10 +104,12 @@ def test_figures(study, tmp_path, refusal):
         assert len(axes.collections[0].get_offsets()) == count
     figure = tmp_path / "figure.png"
     assert "0 to 39" in refusal(main, paths[0], "-o", figure, "--kind", "diagram", "--samples", 40)
+    assert "--box" in refusal(main, *paths, study(box="-2:2").path, "-o", figure)
     assert "shard" in refusal(main, study(shard="0/2").path, "-o", figure)
 
 
 def test_the_embedding_has_a_point_for_each_distinct_diagram(study):
+    pytest.importorskip("umap")
     result = study("2,1")
     dots = draw([result.path], PlotOptions("umap")).axes[0].collections[0]
     assert len(dots.get_offsets()) == result["boundary/exists"].sum() + 1

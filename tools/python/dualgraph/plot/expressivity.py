@@ -14,6 +14,7 @@ from dualgraph.plot.topology import architecture
 from dualgraph.results import Expressivity
 
 DIMENSIONS = ("h0", "h1")
+SETTINGS = ("samples", "points", "boundary", "order", "leaky_slope", "grid", "scatter", "between")
 
 
 def curves(results: Sequence[Expressivity], _: PlotOptions) -> Figure:
@@ -59,7 +60,7 @@ def draw_sweep(
         lines.setdefault(size_of(result, fixed) if is_even else None, []).append(result)
     for size in sorted(lines, key=lambda size: size is None):
         value, low, high = np.array([spread_at(x, dimension, options) for x in lines[size]]).T
-        style = {"fmt": "kx", "label": "Bottleneck"}
+        style = {"fmt": "kx", "label": "Uneven widths"}
         if size is not None:
             style = {"fmt": ".-", "label": f"{fixed} {size}"}
         sizes = [size_of(result, measure) for result in lines[size]]
@@ -69,8 +70,11 @@ def draw_sweep(
 
 def sweep(results: Sequence[Expressivity], options: PlotOptions) -> Figure:
     """Figure 4 of the poster."""
-    if len({(x.attrs["boundary"], x.attrs["order"], x.attrs["points"]) for x in results}) > 1:
-        raise InputError("the results differ in --boundary, --order or --points")
+    for name in SETTINGS:
+        if len({str(result.attrs.get(name)) for result in results}) > 1:
+            raise InputError(f"the results differ in --{name.replace('_', '-')}")
+    if len({(*x["domain/lower"], *x["domain/upper"]) for x in results}) > 1:
+        raise InputError("the results differ in --box")
     all_axes = iter(panels(6))
     for dimension in DIMENSIONS:
         for measure in ("Depth", "Width", "Parameters"):

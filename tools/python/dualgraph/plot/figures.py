@@ -55,6 +55,8 @@ def draw(paths: Sequence[PathLike], options: PlotOptions | None = None) -> Figur
         raise InputError(f"a figure needs results of one format, not {formats}")
     if not (kinds := PLOTTERS.get(formats[0])):
         raise InputError(f"{paths[0]} is a {formats[0]} file, which has no figure")
+    if formats[0] == "dualgraph-expressivity" and any("shard" in x.attrs for x in results):
+        raise InputError("a shard has no figure; merge the shards first")
     if options.kind and options.kind not in kinds:
         raise InputError(f"{formats[0]} has the figures {', '.join(kinds)}, not '{options.kind}'")
     try:

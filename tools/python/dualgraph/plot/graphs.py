@@ -106,7 +106,7 @@ def draw_plane(axes: Axes, graph: Graph, options: PlotOptions) -> int:
     window = parse_window(options.window) if options.window else plane.default_window()
     in_view = graph.regions if is_crowded else draw_polygons(axes, plane, window, options)
     if is_crowded or graph.is_slice or options.boundary:
-        grid = Grid(plane, window)
+        grid = Grid(plane, window, is_crowded)
         grid.draw_boundary(axes)
         if is_crowded:
             grid.draw_regions(axes)

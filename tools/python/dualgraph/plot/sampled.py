@@ -13,9 +13,11 @@ BOUNDARY_COLOUR = "#d62728"
 
 
 class Grid:
-    def __init__(self, plane: Plane, window: Floats) -> None:
+    def __init__(self, plane: Plane, window: Floats, is_fine: bool) -> None:
+        """A boundary needs fewer points than regions do, which a large network should be spared."""
         self.window = window
-        steps = (np.arange(GRID_SIDE) + 0.5) / GRID_SIDE
+        side = GRID_SIDE if is_fine else np.clip(12_000 / plane.network.size**0.5, 80, GRID_SIDE)
+        steps = (np.arange(int(side)) + 0.5) / int(side)
         self.x, self.y = np.meshgrid(*(low + (high - low) * steps for low, high in window))
         places = np.stack([self.x.ravel(), self.y.ravel(), np.ones(self.x.size)])
         inside = np.all(
