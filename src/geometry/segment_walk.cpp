@@ -143,6 +143,7 @@ bool SegmentWalk::step_rounded() {
 bool SegmentWalk::step_exactly(End from, End to, std::size_t axes) {
   ExactRows inputs = perturbation_.of(from.point, axes, 1);
   std::vector<Rational> way;
+  way.reserve(inputs.size());
   for (std::size_t input = 0; input < inputs.size(); ++input) {
     way.emplace_back(to.point[input] - Rational(from.point[input]));
   }

@@ -24,13 +24,13 @@ class Lineariser {
 
   /// Up to the last max pooling.
   void pass_forward(std::span<const double> point) {
-    const auto nodes = network_.nodes();
-    const auto last_pool = std::find_if(nodes.rbegin(), nodes.rend(), [](const Node& node) {
-      return std::holds_alternative<MaxPool>(node.operation);
-    });
+    std::size_t last_pool = 0;
+    for (std::size_t node = 0; node < network_.nodes().size(); ++node) {
+      last_pool =
+          std::holds_alternative<MaxPool>(network_.nodes()[node].operation) ? node : last_pool;
+    }
     values_.emplace_back(point.begin(), point.end());
-    for (std::size_t node = 1; node + 1 < static_cast<std::size_t>(nodes.rend() - last_pool);
-         ++node) {
+    for (std::size_t node = 1; node < last_pool; ++node) {
       values_.push_back(values_of(node));
     }
   }

@@ -128,11 +128,13 @@ class Neighbourhood {
     std::vector<Place> next = admit(ranks_.concatenate<Word>(words).items, depth);
     std::vector<std::size_t> lacking;
     for (const auto& [row, neighbours] : found) {
-      neighbours.for_each(level[row]->first, [&, row = row](const SignVector& neighbour) {
-        if (!join_if_member(level[row], neighbour) && (lacking.empty() || lacking.back() != row)) {
-          lacking.push_back(row);
-        }
+      bool is_whole = true;
+      neighbours.for_each(level[row]->first, [&, place = level[row]](const SignVector& neighbour) {
+        is_whole = join_if_member(place, neighbour) && is_whole;
       });
+      if (!is_whole) {
+        lacking.push_back(row);
+      }
     }
     for (const std::size_t row : ranks_.concatenate<std::size_t>(lacking).items) {
       level[row]->second.lacks_neighbour = true;

@@ -27,7 +27,7 @@ class Grid:
         self.scores, self.shades = plane.network.evaluate(plane.embedding @ places)
 
     def image_of(self, values: Array) -> Array:
-        return np.ma.masked_where(self.outside, values).reshape(self.x.shape)
+        return np.where(self.outside, np.nan, values).reshape(self.x.shape)
 
     def draw_regions(self, axes: Axes) -> None:
         extent = self.window.ravel()
@@ -56,7 +56,7 @@ def draw_slice_points(axes: Axes, graph: Graph, window: Floats) -> None:
 
 def draw_line(axes: Axes, graph: Graph, free_input: int, window: Floats) -> None:
     """The outputs along a graph's one free input, over bands for its regions."""
-    places = np.linspace(*window, 20 * GRID_SIDE)
+    places = np.linspace(window[0], window[1], 20 * GRID_SIDE)
     inputs = np.repeat(graph["domain/lower"][:, None], len(places), axis=1)
     inputs[free_input] = places
     scores, shades = Network(graph).evaluate(inputs)
