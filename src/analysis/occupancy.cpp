@@ -12,7 +12,7 @@ Occupancy::Occupancy(std::uint64_t graph_regions, std::vector<std::uint64_t> reg
       regions_(region_of_point_) {
   std::ranges::sort(regions_);
   regions_.erase(std::ranges::unique(regions_).begin(), regions_.end());
-  points_.resize(occupied());
+  points_ = std::vector<std::uint64_t>(occupied());
   label_counts_.resize(occupied() * classes_);
   for (std::size_t point = 0; point < region_of_point_.size(); ++point) {
     const auto row = std::ranges::lower_bound(regions_, region_of_point_[point]) - regions_.begin();

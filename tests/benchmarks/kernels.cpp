@@ -47,7 +47,7 @@ void affine_maps_of_a_layer(benchmark::State& state) {
   while (state.KeepRunning()) {
     flip(signs, 0);
     hyperplanes.follow(signs);
-    benchmark::DoNotOptimize(hyperplanes.rounded_layer(1));
+    benchmark::DoNotOptimize(hyperplanes.rounded_layer(1).data(0));
   }
 }
 

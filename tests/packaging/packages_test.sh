@@ -8,7 +8,7 @@ root=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
-export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
+export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
 cp "$root/tests/data/exact/braid-5.npz" . # It has 5! regions.
 
 fail() {
@@ -49,7 +49,8 @@ make_repository() {
 test_install_and_find_package() {
   quietly cmake --install "$root/build" --prefix "$scratch/first"
   mv first moved
-  expect 6,920,254 mpirun -n 2 moved/bin/dualgraph build moved/share/dualgraph/examples/*.npz -o g.h5 -q
+  expect 6,920,254 mpirun -n 2 --oversubscribe moved/bin/dualgraph build \
+    moved/share/dualgraph/examples/*.npz -o g.h5 -q
   build_consumer found -DCMAKE_PREFIX_PATH="$scratch/moved"
 }
 

@@ -17,6 +17,7 @@ dependencies:
   - fmt
   - gmp
   - libboost-devel
+  - libiconv
   - libonnx
   - libprotobuf
   - libzip
