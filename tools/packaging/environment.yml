@@ -27,6 +27,7 @@ dependencies:
   # Reading and plotting results
   - python
   - pip
+  - setuptools
   - h5py
   - matplotlib-base
   - scipy
