@@ -22,12 +22,11 @@ std::vector<Option> with_network_options(std::vector<Option> options) {
 }
 
 std::vector<Option> with_problem_options(std::vector<Option> options) {
-  options.insert(
-      options.end(),
-      {{"box", "LO:HI[,LO:HI...]", "bounds for all inputs, or for each"},
-       {"domain", "FILE", "VNN-LIB, or half-spaces A x <= b in .npz, HDF5 or JSON"},
-       {"domain-branch", "I", "the branch of a VNN-LIB disjunction, from 0"},
-       {"slice", "DATA", "the flat through these points; the domain then bounds its coordinates"}});
+  options.insert(options.end(),
+                 {{"box", "LO:HI[,LO:HI...]", "bounds for all inputs, or for each"},
+                  {"domain", "FILE", "VNN-LIB, or half-spaces A x <= b in .npz, HDF5 or JSON"},
+                  {"domain-branch", "I", "the branch of a VNN-LIB disjunction, from 0"},
+                  {"slice", "DATA", "the flat through these points; --box then bounds its t"}});
   return with_network_options(std::move(options));
 }
 
