@@ -9,10 +9,10 @@ TEST_F(ProgramTest, GivesLocalResultsAlikeAtAnyNumberOfRanks) {
   ASSERT_EQ(run("build ternary.npz -o ternary.h5").status, 0);
   ASSERT_EQ(run("build net.npz -o g.h5").status, 0);
   write_file(folder_.path() / "a.csv", "x,y,label\n0,0,0\n1,2,1\n-3,1,0\n2,-2,1\n");
-  for (const std::string job : {"explore net.npz --around a.csv --radius 5 --max-regions 70 --measures",
-                                "path net.npz --from a.csv --to a.csv --to-rows 3,2,1,0",
-                                "region g.h5 --id 7", "boundary ternary.h5",
-                                "generalization g.h5 --train a.csv --test a.csv"}) {
+  for (const std::string job :
+       {"explore net.npz --around a.csv --radius 5 --max-regions 70 --measures",
+        "path net.npz --from a.csv --to a.csv --to-rows 3,2,1,0", "region g.h5 --id 7",
+        "boundary ternary.h5", "generalization g.h5 --train a.csv --test a.csv"}) {
     ASSERT_EQ(run(job + " -o one.h5").status, 0) << job;
     ASSERT_EQ(run(job + " -o three.h5", 3).status, 0) << job;
     EXPECT_EQ(contents_of("one.h5"), contents_of("three.h5")) << job;

@@ -19,7 +19,8 @@ struct RefinedGraph {
   explicit RefinedGraph(const Problem& problem) {
     Network network = problem.network;
     const std::size_t classes = classes_of(network);
-    DenseMap pairs{classes * classes, network.outputs(), std::vector<double>(classes * classes * network.outputs())};
+    DenseMap pairs{classes * classes, network.outputs(),
+                   std::vector<double>(classes * classes * network.outputs())};
     for (std::size_t row = 0; row < pairs.rows; ++row) {
       for (const auto& [member, sign] : {std::pair{row / classes, 1}, {row % classes, -1}}) {
         if (member + pairs.columns >= classes) {  // One output is class 1 against 0.
@@ -40,7 +41,8 @@ struct RefinedGraph {
       cells.insert(cell_of.emplace_back(region.substr(0, problem.network.neurons()), best));
     }
     for (const auto& [one, other] : graph.edges) {
-      const auto [lower, higher] = std::ranges::minmax(cell_of[one], cell_of[other], {}, &ClassCell::second);
+      const auto [lower, higher] =
+          std::ranges::minmax(cell_of[one], cell_of[other], {}, &ClassCell::second);
       if (lower.second != higher.second) {
         pieces.emplace(lower, higher);
         on_boundary.insert({lower.first, higher.first});
@@ -64,12 +66,14 @@ TEST(DecisionFinder, AgreesWithTheSearchOfAllPairsOfClasses) {
       const SignVector pattern = signs_from_text(region);
       const RegionDecisions found = finder.analyse(pattern, DecisionFinder::Detail::pieces);
       ASSERT_EQ(found.is_on_boundary, expected.on_boundary.contains(region));
-      ASSERT_EQ(finder.analyse(pattern, DecisionFinder::Detail::contact).is_on_boundary, found.is_on_boundary);
+      ASSERT_EQ(finder.analyse(pattern, DecisionFinder::Detail::contact).is_on_boundary,
+                found.is_on_boundary);
       for (const std::int32_t winner : found.winners) {
         cells.emplace(region, winner);
       }
       for (const BoundaryPiece& piece : found.pieces) {
-        pieces.push_back({{region, piece.lower_class}, {to_text(piece.beyond, region.size()), piece.higher_class}});
+        pieces.push_back({{region, piece.lower_class},
+                          {to_text(piece.beyond, region.size()), piece.higher_class}});
         pieces_on_facets += piece.beyond != pattern ? 1 : 0;
       }
     }
@@ -88,7 +92,8 @@ TEST(DecisionFinder, NamesEachRidgeInAtLeastTwoPieces) {
     const auto words = static_cast<std::ptrdiff_t>(finder.ridge_words());
     std::map<std::vector<Word>, int> pieces_at;
     for (const std::string& region : graph.regions) {
-      for (const auto& piece : finder.analyse(signs_from_text(region), DecisionFinder::Detail::pieces).pieces) {
+      for (const auto& piece :
+           finder.analyse(signs_from_text(region), DecisionFinder::Detail::pieces).pieces) {
         for (auto name = piece.ridges.begin(); name != piece.ridges.end(); name += words) {
           ++pieces_at[{name, name + words}];
         }

@@ -9,8 +9,8 @@
 #include "dualgraph/error.hpp"
 #include "io/network_file.hpp"
 #include "support/graphs.hpp"
-#include "support/random_networks.hpp"
 #include "support/problems.hpp"
+#include "support/random_networks.hpp"
 
 namespace dualgraph::testing {
 namespace {

@@ -46,16 +46,20 @@ void for_each_problem(const std::function<void(const Problem&, const SmallGraph&
     SCOPED_TRACE(seed);
     const auto [layers, domain] = degenerate_case(seed);
     const Problem problem{
-        with_outputs(seed % 4 == 3 ? branching_network(seed, domain.inputs()) : relu_network(layers), seed), domain};
-    check(problem, collect_graph(*make_search(problem.network, domain, Wanted::regions_and_neighbours),
-                                 problem.network.neurons()));
+        with_outputs(
+            seed % 4 == 3 ? branching_network(seed, domain.inputs()) : relu_network(layers), seed),
+        domain};
+    check(problem,
+          collect_graph(*make_search(problem.network, domain, Wanted::regions_and_neighbours),
+                        problem.network.neurons()));
   }
 }
 
 std::size_t id_in(const SmallGraph& graph, SignView pattern) {
   const std::string text = to_text(pattern, graph.regions.front().size());
   const auto found = std::ranges::lower_bound(graph.regions, text);
-  return found != graph.regions.end() && *found == text ? found - graph.regions.begin() : graph.regions.size();
+  return found != graph.regions.end() && *found == text ? found - graph.regions.begin()
+                                                        : graph.regions.size();
 }
 
 }  // namespace dualgraph::testing
