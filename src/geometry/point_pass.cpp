@@ -7,14 +7,10 @@
 
 namespace dualgraph {
 
-Perturbation::Perturbation(const Domain& domain, std::span<const double> centre) : domain_(domain) {
+Perturbation::Perturbation(const Domain& domain, std::span<const double> centre)
+    : domain_(domain), varying_(domain.varying_inputs()) {
   if (domain != Domain::unbounded(domain.inputs())) {
     centre_.assign(centre.begin(), centre.end());
-  }
-  for (std::size_t input = 0; input < domain.inputs(); ++input) {
-    if (!domain.is_fixed(input)) {
-      varying_.push_back(input);
-    }
   }
 }
 

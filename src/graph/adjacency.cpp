@@ -5,27 +5,20 @@
 #include <utility>
 
 #include "dualgraph/error.hpp"
+#include "parallel/delivery.hpp"
 
 namespace dualgraph {
 
 void OwnEdges::add_crossings_of_others(const Communicator& ranks) {
-  Parcels<Crossing> sent;
-  Parcels<Crossing> received;
+  const std::vector<Crossing> received =
+      deliver(ranks, ranks.together([&] { return crossings_; }), 1,
+              [&](std::span<const Crossing> edge) { return blocks_.owner(edge[0].ghost); });
   ranks.together([&] {
-    sent.counts.resize(ranks.size());
-    for (const Crossing& edge : crossings_) {
-      ++sent.counts[blocks_.owner(edge.ghost)];
-    }
-    std::vector<std::uint64_t> places(ranks.size());
-    std::exclusive_scan(sent.counts.begin(), sent.counts.end(), places.begin(), std::uint64_t{0});
-    sent.items.resize(crossings_.size());
-    for (const Crossing& edge : crossings_) {
-      sent.items[places[blocks_.owner(edge.ghost)]++] = {edge.ghost, edge.own};
+    crossings_.reserve(crossings_.size() + received.size());
+    for (const Crossing& theirs : received) {
+      crossings_.push_back({theirs.ghost, theirs.own});
     }
   });
-  ranks.exchange(sent, received);
-  ranks.together(
-      [&] { crossings_.insert(crossings_.end(), received.items.begin(), received.items.end()); });
 }
 
 Adjacency::Adjacency(const Communicator& ranks, OwnEdges edges, bool is_connected)

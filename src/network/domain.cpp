@@ -9,6 +9,7 @@
 
 #include "core/text.hpp"
 #include "dualgraph/error.hpp"
+#include "network/shape.hpp"
 
 namespace dualgraph {
 namespace {
@@ -49,11 +50,9 @@ Domain Domain::unbounded(std::size_t inputs) {
   return cube(inputs, -no_bound, no_bound);
 }
 
-std::size_t Domain::dimension() const {
-  std::size_t varying = 0;
-  for (std::size_t input = 0; input < inputs(); ++input) {
-    varying += is_fixed(input) ? 0 : 1;
-  }
+std::vector<std::size_t> Domain::varying_inputs() const {
+  std::vector<std::size_t> varying = positions(inputs());
+  std::erase_if(varying, [&](std::size_t input) { return is_fixed(input); });
   return varying;
 }
 

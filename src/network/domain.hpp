@@ -27,8 +27,9 @@ struct Domain {
 
   [[nodiscard]] std::size_t inputs() const { return lower.size(); }
   [[nodiscard]] bool is_fixed(std::size_t input) const { return lower[input] == upper[input]; }
-  /// The inputs that are not fixed.
-  [[nodiscard]] std::size_t dimension() const;
+  /// Those that are not fixed, ascending.
+  [[nodiscard]] std::vector<std::size_t> varying_inputs() const;
+  [[nodiscard]] std::size_t dimension() const { return varying_inputs().size(); }
   bool operator==(const Domain&) const = default;
 };
 

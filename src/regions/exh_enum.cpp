@@ -43,11 +43,8 @@ std::vector<Prefix> exh_enum(const Network& network, const Domain& domain) {
 
 bool suits_exh_enum(const Network& network, const Domain& domain) {
   constexpr std::size_t widest = 14;
-  std::size_t dimension = 0;
-  for (std::size_t input = 0; input < domain.inputs(); ++input) {
-    dimension += domain.is_fixed(input) ? 0 : 1;
-  }
-  return !network.layers().empty() && network.layers().front().width <= std::min(dimension, widest);
+  return !network.layers().empty() &&
+         network.layers().front().width <= std::min(domain.dimension(), widest);
 }
 
 }  // namespace dualgraph

@@ -40,10 +40,7 @@ double length_of(const std::vector<double>& row) {
 }  // namespace
 
 double most_regions(const Network& network, const Domain& domain) {
-  std::size_t varying = 0;
-  for (std::size_t input = 0; input < domain.inputs(); ++input) {
-    varying += domain.is_fixed(input) ? 0 : 1;
-  }
+  const std::size_t varying = domain.dimension();
   double product = 1;
   for (const Layer& layer : network.layers()) {
     double sum = 1;

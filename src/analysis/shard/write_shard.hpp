@@ -2,7 +2,6 @@
 
 #include <functional>
 
-#include "geometry/witness/witness.hpp"
 #include "graph/distributed_graph.hpp"
 #include "io/graph_writer.hpp"
 #include "io/problem.hpp"
@@ -11,7 +10,7 @@
 namespace dualgraph {
 
 /// Collective. Begins the file and writes all its rows, as write_graph does, but leaves the far
-/// ends of the edges as patterns. `witnesses` is null unless the header has them.
+/// ends of the edges as patterns.
 void write_shard(const DistributedGraph& graph, GraphWriter& writer, const GraphHeader& header,
                  ShardOrigin origin, const Problem& problem,
                  const std::function<void(double)>& show_progress);

@@ -65,12 +65,9 @@ struct Inequalities {
 class FacetFinder {
  public:
   explicit FacetFinder(const Domain& domain)
-      : domain_(domain), varying_(positions(domain.inputs())) {
-    std::erase_if(varying_, [&](std::size_t input) { return domain.is_fixed(input); });
-    for (const std::size_t input : varying_) {
-      box_.push_back({domain.lower[input], domain.upper[input]});
-    }
-  }
+      : domain_(domain),
+        varying_(domain.varying_inputs()),
+        box_(bounds_of_varying_inputs(domain)) {}
 
   void add_neurons(const Network& network, SignView pattern) {
     LocalCell cell(network, domain_);

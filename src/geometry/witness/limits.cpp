@@ -12,16 +12,6 @@ namespace {
 
 constexpr double endless = std::numeric_limits<double>::infinity();
 
-std::vector<Bounds> bounds_of_varying_inputs(const Domain& domain) {
-  std::vector<Bounds> box;
-  for (std::size_t input = 0; input < domain.inputs(); ++input) {
-    if (!domain.is_fixed(input)) {
-      box.push_back({domain.lower[input], domain.upper[input]});
-    }
-  }
-  return box;
-}
-
 Eigen::Map<const Eigen::VectorXd> normal_in(RoundedRow row, std::size_t dimension) {
   return {row.values.subspan(1).data(), static_cast<Eigen::Index>(dimension)};
 }
@@ -81,6 +71,14 @@ int exact_sign(std::span<const Integer> row, std::span<const double> point) {
 }
 
 }  // namespace
+
+std::vector<Bounds> bounds_of_varying_inputs(const Domain& domain) {
+  std::vector<Bounds> box;
+  for (const std::size_t input : domain.varying_inputs()) {
+    box.push_back({domain.lower[input], domain.upper[input]});
+  }
+  return box;
+}
 
 RoundedRows with_unit_slope(std::span<const Integer> row) {
   ExactRows scaled{{{row.begin(), row.end()}, 0}, row.size()};

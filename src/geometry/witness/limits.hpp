@@ -13,6 +13,8 @@
 
 namespace dualgraph {
 
+std::vector<Bounds> bounds_of_varying_inputs(const Domain& domain);
+
 /// One row that is not constant, rounded after its slopes are scaled to a 1-norm of 1.
 RoundedRows with_unit_slope(std::span<const Integer> row);
 
