@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+
 #include "analysis/nearest.hpp"
 #include "dualgraph/error.hpp"
 #include "graph/bfs.hpp"

@@ -1,11 +1,11 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include <array>
 #include "analysis/loaded_graph.hpp"
 
 namespace dualgraph {

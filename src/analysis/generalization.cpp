@@ -1,6 +1,7 @@
 #include "analysis/generalization.hpp"
 
 #include <algorithm>
+
 #include "analysis/boundary/boundary.hpp"
 #include "analysis/loaded_graph.hpp"
 #include "graph/bfs.hpp"

@@ -8,8 +8,8 @@
 #include <boost/program_options/parsers.hpp>
 #include <charconv>
 #include <filesystem>
-
 #include <tuple>
+
 #include "cli/config_file.hpp"
 #include "core/text.hpp"
 #include "dualgraph/error.hpp"

@@ -1,10 +1,10 @@
 #include "analysis/expressivity/expressivity.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
-#include <fmt/ranges.h>
 #include "analysis/stopwatch.hpp"
 #include "cli/arguments.hpp"
 #include "cli/order_option.hpp"

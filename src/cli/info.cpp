@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+
 #include "cli/arguments.hpp"
 #include "cli/problem_options.hpp"
 #include "cli/report.hpp"

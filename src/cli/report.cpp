@@ -4,8 +4,8 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
-
 #include <numeric>
+
 #include "cli/wording.hpp"
 #include "core/overloaded.hpp"
 

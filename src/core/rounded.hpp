@@ -7,8 +7,8 @@
 
 #include <cmath>
 #include <cstddef>
-
 #include <optional>
+
 #include "core/simd.hpp"
 
 #ifdef __FAST_MATH__

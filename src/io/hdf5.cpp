@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <memory>
 
-#include <array>
 #include "dualgraph/error.hpp"
 #include "io/hdf5_calls.hpp"
 #include "parallel/communicator.hpp"

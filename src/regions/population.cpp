@@ -1,6 +1,7 @@
 #include "regions/population.hpp"
 
 #include <algorithm>
+
 #include "core/random.hpp"
 
 namespace dualgraph {

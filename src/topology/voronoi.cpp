@@ -5,8 +5,8 @@
 #include <limits>
 #include <map>
 #include <nanoflann.hpp>
-
 #include <utility>
+
 #include "dualgraph/error.hpp"
 
 namespace dualgraph {

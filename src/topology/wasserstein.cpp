@@ -1,5 +1,7 @@
 #include "topology/wasserstein.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -7,7 +9,6 @@
 #include <memory>
 #include <numeric>
 
-#include <fmt/format.h>
 #include "core/simd.hpp"
 #include "dualgraph/error.hpp"
 #include "topology/assignment.hpp"

@@ -1,12 +1,12 @@
 // Runs the real program, alone and under mpirun.
 #pragma once
 
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 #include <sys/wait.h>
 
 #include <nlohmann/json.hpp>
 
-#include <fmt/format.h>
 #include "core/text.hpp"
 #include "io/graph_reader.hpp"
 #include "support/graphs.hpp"

@@ -2,11 +2,11 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 #include <numbers>
 
-#include <algorithm>
 #include "dualgraph/error.hpp"
 #include "geometry/local_cell.hpp"
 #include "geometry/measures/facets.hpp"

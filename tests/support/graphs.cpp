@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <fstream>
 #include <stdexcept>
+
 #include "io/network_file.hpp"
 
 namespace dualgraph::testing {

@@ -2,10 +2,10 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cmath>
 #include <functional>
 
-#include <algorithm>
 #include "core/random.hpp"
 #include "network/shape.hpp"
 

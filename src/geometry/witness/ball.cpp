@@ -6,6 +6,7 @@
 #include <limits>
 #include <numeric>
 #include <utility>
+
 #include "dualgraph/error.hpp"
 
 namespace dualgraph {
