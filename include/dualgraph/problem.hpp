@@ -26,6 +26,8 @@ struct ProblemOptions {
   std::vector<std::filesystem::path> other_inputs;  ///< files that the output must not replace
   /// Called on rank 0 with a line for each thing that was assumed or left out in reading.
   std::function<void(const std::string&)> on_notice;
+  /// The output, or any inner tensor, at which the network ends.
+  std::optional<std::string> tensor = std::nullopt;
 };
 
 }  // namespace dualgraph

@@ -18,7 +18,8 @@ namespace dualgraph {
 namespace {
 
 std::unique_ptr<RegionSearch> search_for(const BuildOptions& options, const Problem& problem) {
-  const auto& [network, domain] = problem;
+  const Network& network = problem.network;
+  const Domain& domain = problem.domain;
   check_has_regions(network);
   if (!options.force) {
     refuse_if_hopeless(problem);
@@ -61,8 +62,7 @@ class BuildJob {
       throw InputError("witnesses and measures need an output file, and --count-only writes none");
     }
     if (!options.count_only) {
-      writer_.emplace(ranks, options.output, problem_.network, problem_.domain,
-                      input_files(options));
+      writer_.emplace(ranks, options.output, problem_.network, problem_.domain, problem_.files);
     }
     search_ = ranks.together([&] { return search_for(options, problem_); });
     if (const std::optional<Shard> shard = options.shard) {

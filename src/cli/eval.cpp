@@ -55,7 +55,7 @@ Report run_eval(const Context& context) {
   const Problem problem = load_problem(ranks, options);
   const DataSet data = load_data(context, "data", problem.network);
   check_points(ranks, data, problem.domain, options);
-  std::vector<std::filesystem::path> inputs = input_files(options);
+  std::vector<std::filesystem::path> inputs = problem.files;
   add_files(data, inputs);
   ResultFile file(ranks, output, inputs);
   const auto correct = evaluate_data(ranks, problem.network, data, file, context.command_line);

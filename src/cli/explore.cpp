@@ -27,7 +27,7 @@ Report run_explore(const Context& context) {
   const Problem problem = load_problem(context.ranks, source);
   const DataSet points = load_data(context, "around", problem.network);
   add_files(points, source.other_inputs);
-  GraphWriter writer(context.ranks, output, problem.network, problem.domain, input_files(source));
+  GraphWriter writer(context.ranks, output, problem.network, problem.domain, problem.files);
   const ExploreSummary summary = explore(context.ranks, problem, points, options, writer);
   const bool is_capped = summary.whole_radius < options.radius;
   if (is_capped && context.ranks.is_root()) {

@@ -104,8 +104,8 @@ std::optional<LoadedGraph> graph_if_given(const Communicator& ranks,
   if (!ranks.together([&] { return about(file, [&] { return is_result_file(file); }); })) {
     return std::nullopt;
   }
-  if (options.leaky_slope) {
-    throw InputError("--leaky-slope is for a network; a graph holds its own activations");
+  if (options.leaky_slope || options.tensor) {
+    throw InputError("--leaky-slope and --tensor are for a network; a graph holds its own");
   }
   return std::optional<LoadedGraph>(std::in_place, ranks, file);
 }
@@ -116,10 +116,12 @@ Report run_generalization(const Context& context) {
   const ProblemOptions options = problem_options(context);
   const std::string output = context.arguments.required("output");
   const std::optional<LoadedGraph> graph = graph_if_given(ranks, options);
-  const Network network = graph ? graph->network() : load_problem(ranks, options).network;
+  const Problem problem = graph ? Problem{graph->network(), graph->domain(), input_files(options)}
+                                : load_problem(ranks, options);
+  const Network& network = problem.network;
   const DataSet train = load_data(context, "train", network);
   const DataSet test = load_data(context, "test", network);
-  std::vector<std::filesystem::path> inputs = input_files(options);
+  std::vector<std::filesystem::path> inputs = problem.files;
   for (const DataSet* data : {&train, &test}) {
     add_files(*data, inputs);
   }

@@ -109,7 +109,7 @@ Report describe_file(const std::string& file, const ReadingOptions& options) {
 
 Report run_info(const Context& context) {
   const std::string file = context.arguments.required("file");
-  const ReadingOptions options{leaky_slope(context.arguments)};
+  const ReadingOptions options{leaky_slope(context.arguments), context.arguments.text("tensor")};
   return context.ranks.together(
       [&] { return context.ranks.is_root() ? describe_file(file, options) : Report(); });
 }

@@ -44,7 +44,7 @@ Report run_path(const Context& context) {
   const DataSet to = load_data(context, "to", problem.network);
   add_files(from, source.other_inputs);
   add_files(to, source.other_inputs);
-  ResultFile file(context.ranks, output, input_files(source));
+  ResultFile file(context.ranks, output, problem.files);
   if (context.ranks.is_root() && !LocalCell::suits(problem.network.neurons(), problem.domain)) {
     show_notice("the network is too large to search; each path follows the straight segment");
   }

@@ -16,8 +16,9 @@
 namespace dualgraph::cli {
 
 std::vector<Option> with_network_options(std::vector<Option> options) {
-  options.push_back(
-      {"leaky-slope", "SLOPE", "for a file that names no activation (default: ReLU)"});
+  options.insert(options.end(),
+                 {{"tensor", "NAME", "the output, or inner tensor, at which the network ends"},
+                  {"leaky-slope", "SLOPE", "for a file that names no activation (default: ReLU)"}});
   return options;
 }
 
@@ -47,13 +48,14 @@ ProblemOptions problem_options(const Context& context) {
   ProblemOptions options;
   options.network = arguments.required("network");
   options.leaky_slope = leaky_slope(arguments);
+  options.tensor = arguments.text("tensor");
   options.box = arguments.text("box");
   options.domain_file = arguments.text("domain");
   options.domain_branch = arguments.count("domain-branch");
   options.on_notice = show_notice;
   if (arguments.text("slice")) {
     const LoadedNetwork loaded = context.ranks.together(
-        [&] { return load_network_file(options.network, {options.leaky_slope}); });
+        [&] { return load_network_file(options.network, {options.leaky_slope, options.tensor}); });
     const DataSet data = load_data(context, "slice", loaded.network);
     check_slice_size(data.size());
     for (std::size_t row = 0; row < data.size(); ++row) {

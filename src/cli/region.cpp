@@ -20,7 +20,8 @@ std::optional<GraphReader> open_if_graph(const ProblemOptions& source, bool is_n
     return std::nullopt;
   }
   GraphReader graph(source.network);
-  if (source.box || source.domain_file || source.leaky_slope || !source.slice.empty()) {
+  if (source.box || source.domain_file || source.leaky_slope || source.tensor ||
+      !source.slice.empty()) {
     throw InputError("a graph holds its own network and domain, which no option changes here");
   }
   return graph;
@@ -70,11 +71,11 @@ Report run_region(const Context& context) {
   }
   ProblemOptions source = problem_options(context);
   const auto graph = ranks.together([&] { return open_if_graph(source, id.has_value()); });
-  const Problem problem =
-      graph ? Problem{graph->network(), graph->domain()} : load_problem(ranks, source);
+  Problem problem = graph ? Problem{graph->network(), graph->domain(), input_files(source)}
+                          : load_problem(ranks, source);
   const SignVector pattern = id ? ranks.together([&] { return pattern_in_graph(*graph, *id); })
                                 : pattern_at_point(context, problem, source);
-  ResultFile file(ranks, output, input_files(source));
+  ResultFile file(ranks, output, problem.files);
   const RegionDescription region =
       describe_region(ranks, problem, pattern, file, context.command_line);
 

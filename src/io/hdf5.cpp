@@ -8,6 +8,7 @@
 
 #include "dualgraph/error.hpp"
 #include "io/hdf5_calls.hpp"
+#include "io/input_file.hpp"
 #include "parallel/communicator.hpp"
 
 namespace dualgraph::hdf5 {
@@ -277,6 +278,9 @@ Group create_file(const std::filesystem::path& file) {
 }
 
 Group open_to_read(const std::filesystem::path& file) {
+  if (is_gzipped(file)) {
+    return open_image(read_bytes(file));
+  }
   return Group(Handle(H5Fopen(file.c_str(), H5F_ACC_RDONLY, file_access().get())));
 }
 

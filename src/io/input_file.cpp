@@ -2,13 +2,13 @@
 
 #include <fmt/format.h>
 #include <iconv.h>
+#include <zlib.h>
 
-#include <algorithm>
 #include <cerrno>
-#include <fstream>
 #include <memory>
 #include <string_view>
 #include <system_error>
+#include <vector>
 
 namespace dualgraph {
 namespace {
@@ -28,9 +28,8 @@ std::string from_utf16(std::string source) {
   return text;
 }
 
-}  // namespace
-
-std::string read_start(const std::filesystem::path& file, std::size_t bytes) {
+/// zlib passes a file that is not gzipped through as it is.
+std::shared_ptr<gzFile_s> open_stream(const std::filesystem::path& file) {
   std::error_code error;
   const auto status = std::filesystem::status(file, error);
   if (error) {
@@ -40,13 +39,70 @@ std::string read_start(const std::filesystem::path& file, std::size_t bytes) {
   if (!is_regular_file(status)) {
     throw InputError(is_directory(status) ? "is a directory" : "is not a regular file");
   }
-  std::ifstream stream(file, std::ios::binary);
-  std::string start(std::min<std::uintmax_t>(bytes, file_size(file, error)), '\0');
-  if (!stream || stream.read(start.data(), std::ssize(start)).bad()) {
+  gzFile stream = gzopen(file.c_str(), "rb");
+  if (stream == nullptr) {
     throw InputError("cannot be read: " + std::generic_category().message(errno));
   }
-  start.resize(stream.gcount());
+  gzbuffer(stream, 1 << 17);
+  return {stream, gzclose};
+}
+
+std::size_t read_some(gzFile stream, std::span<char> buffer) {
+  const std::size_t count = gzfread(buffer.data(), 1, buffer.size(), stream);
+  int status = Z_OK;
+  gzerror(stream, &status);
+  if (status != Z_OK) {
+    throw InputError(status == Z_ERRNO ? "cannot be read" : "the gzip data is cut off or damaged");
+  }
+  return count;
+}
+
+/// gzip's own record of the size is modulo 2^32 and covers only the last member, so it is counted.
+std::uint64_t unpacked_size(const std::filesystem::path& file) {
+  const auto stream = open_stream(file);
+  if (gzdirect(stream.get()) != 0) {
+    return file_size(file);
+  }
+  std::vector<char> buffer(1 << 18);
+  std::uint64_t size = 0;
+  while (const std::size_t count = read_some(stream.get(), buffer)) {
+    size += count;
+    if (size > most_unpacked_bytes) {
+      throw InputError(
+          fmt::format("unpacks to more than the limit of {} bytes", most_unpacked_bytes));
+    }
+  }
+  return size;
+}
+
+}  // namespace
+
+std::string read_start(const std::filesystem::path& file, std::size_t bytes) {
+  std::string start(bytes, '\0');
+  start.resize(read_some(open_stream(file).get(), start));
   return start;
+}
+
+ByteSource open_unpacked(const std::filesystem::path& file) {
+  return {unpacked_size(file), [stream = open_stream(file)](std::span<char> buffer) {
+            if (read_some(stream.get(), buffer) != buffer.size()) {
+              throw InputError("is cut off");
+            }
+          }};
+}
+
+std::string read_bytes(const std::filesystem::path& file, std::size_t most_bytes) {
+  const ByteSource source = open_unpacked(file);
+  if (source.size > most_bytes) {
+    throw InputError(fmt::format("is above the limit of {} bytes", most_bytes));
+  }
+  std::string bytes(source.size, '\0');
+  source.read(bytes);
+  return bytes;
+}
+
+bool is_gzipped(const std::filesystem::path& file) {
+  return gzdirect(open_stream(file).get()) == 0;
 }
 
 FileKind kind_of(const std::filesystem::path& file) {
@@ -64,11 +120,7 @@ FileKind kind_of(const std::filesystem::path& file) {
 }
 
 std::string read_text(const std::filesystem::path& file, std::size_t most_bytes) {
-  std::string text = read_start(file, most_bytes + 1);
-  if (text.size() > most_bytes) {
-    throw InputError(fmt::format("is above the limit of {} bytes", most_bytes));
-  }
-  return decode_text(std::move(text));
+  return decode_text(read_bytes(file, most_bytes));
 }
 
 std::string decode_text(std::string text) {

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "dualgraph/error.hpp"
+#include "io/byte_source.hpp"
 
 namespace dualgraph {
 
@@ -15,8 +16,19 @@ enum class FileKind : std::uint8_t { zip, npy, hdf5, other };
 /// For a network or a domain in a text file.
 inline constexpr std::size_t most_text_bytes = std::size_t{1} << 28;
 
-/// The first bytes of a file, or all of a shorter one. Throws InputError.
+/// For what a gzipped file holds.
+inline constexpr std::size_t most_unpacked_bytes = std::size_t{1} << 32;
+
+// These see a gzipped file as its content, and throw InputError.
+
+/// The first bytes of a file, or all of a shorter one.
 std::string read_start(const std::filesystem::path& file, std::size_t bytes);
+/// Tests gzip's checksum and the limit on size first, without keeping the content.
+ByteSource open_unpacked(const std::filesystem::path& file);
+std::string read_bytes(const std::filesystem::path& file,
+                       std::size_t most_bytes = most_unpacked_bytes);
+/// For libraries that open a file themselves, and otherwise need its `read_bytes`.
+bool is_gzipped(const std::filesystem::path& file);
 
 /// By content. Throws InputError if the file cannot be read or is empty.
 FileKind kind_of(const std::filesystem::path& file);

@@ -116,7 +116,7 @@ LoadedNetwork network_by_content(const std::filesystem::path& file, const Readin
   }
   if (looks_like_onnx(file)) {
     refuse_slope(options);
-    return read_onnx_network(file);
+    return read_onnx_network(file, options);
   }
   if (!looks_like_text(start)) {
     refuse_as_no_network();

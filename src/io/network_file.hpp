@@ -13,12 +13,15 @@ namespace dualgraph {
 struct ReadingOptions {
   /// For a file that names no activations. Other files refuse it.
   std::optional<double> leaky_slope;
+  /// The output, or any inner tensor, at which the network ends.
+  std::optional<std::string> tensor = std::nullopt;
 };
 
 struct LoadedNetwork {
   Network network;
   std::optional<Domain> domain;      ///< if the file has one
   std::vector<std::string> notices;  ///< a line for each thing that was assumed or left out
+  std::vector<std::filesystem::path> weight_files = {};  ///< other files that held a part of it
 };
 
 /// Recognises the format by content. Throws InputError with a line that names the file.

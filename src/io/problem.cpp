@@ -45,7 +45,8 @@ Domain chosen_domain(const ProblemOptions& options, LoadedNetwork& loaded) {
 
 Problem load_problem(const Communicator& ranks, const ProblemOptions& options) {
   return ranks.together([&] {
-    LoadedNetwork loaded = load_network_file(options.network, {options.leaky_slope});
+    LoadedNetwork loaded =
+        load_network_file(options.network, {options.leaky_slope, options.tensor});
     if (!options.slice.empty()) {
       loaded.network = sliced(loaded.network, options.slice);
       loaded.domain.reset();
@@ -56,7 +57,9 @@ Problem load_problem(const Communicator& ranks, const ProblemOptions& options) {
         options.on_notice(notice);
       }
     }
-    return Problem{std::move(loaded.network), std::move(domain)};
+    std::vector files = input_files(options);
+    files.insert(files.end(), loaded.weight_files.begin(), loaded.weight_files.end());
+    return Problem{std::move(loaded.network), std::move(domain), std::move(files)};
   });
 }
 

@@ -14,6 +14,7 @@ class Communicator;
 struct Problem {
   Network network;
   Domain domain;
+  std::vector<std::filesystem::path> files = {};  ///< its sources, which no output may replace
 };
 
 /// Collective: every rank reads the files, and rank 0 passes on the notices. Throws InputError.

@@ -5,18 +5,10 @@
 
 #include <set>
 
-#include "dualgraph/error.hpp"
+#include "io/input_file.hpp"
 
 namespace dualgraph {
 namespace {
-
-std::string zip_message(int code) {
-  zip_error_t error;
-  zip_error_init_with_code(&error, code);
-  std::string message = zip_error_strerror(&error);
-  zip_error_fini(&error);
-  return message;
-}
 
 void read_member(zip_file_t* member, std::span<char> buffer, bool is_last) {
   const zip_int64_t count = zip_fread(member, buffer.data(), buffer.size());
@@ -34,10 +26,22 @@ void read_member(zip_file_t* member, std::span<char> buffer, bool is_last) {
 }  // namespace
 
 ZipArchive::ZipArchive(const std::filesystem::path& file) : archive_(nullptr, zip_discard) {
-  int code = 0;
-  archive_.reset(zip_open(file.c_str(), ZIP_RDONLY, &code));
+  if (is_gzipped(file)) {
+    const ByteSource content = open_unpacked(file);
+    unpacked_.resize(content.size);
+    content.read(unpacked_);
+  }
+  zip_error_t error;
+  zip_error_init(&error);
+  zip_source_t* source =
+      unpacked_.empty() ? zip_source_file_create(file.c_str(), 0, -1, &error)
+                        : zip_source_buffer_create(unpacked_.data(), unpacked_.size(), 0, &error);
+  archive_.reset(zip_open_from_source(source, ZIP_RDONLY, &error));
   if (!archive_) {
-    throw InputError(fmt::format("the archive is cut off or damaged ({})", zip_message(code)));
+    zip_source_free(source);
+    const std::string cause = zip_error_strerror(&error);
+    zip_error_fini(&error);
+    throw InputError(fmt::format("the archive is cut off or damaged ({})", cause));
   }
 }
 

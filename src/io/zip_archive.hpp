@@ -23,6 +23,7 @@ class ZipArchive {
   [[nodiscard]] ByteSource open(const std::string& name) const;
 
  private:
+  std::vector<char> unpacked_;  ///< of a gzipped archive, which libzip reads in place
   std::unique_ptr<zip, void (*)(zip*)> archive_;
 };
 

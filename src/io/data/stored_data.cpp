@@ -5,7 +5,6 @@
 
 #include <algorithm>
 
-#include "io/data/plain_file.hpp"
 #include "io/input_file.hpp"
 
 namespace dualgraph {
@@ -96,7 +95,7 @@ std::string unpacked_text(const fs::path& file) {
 }
 
 StoredData read_unnamed(const fs::path& file, const DataOptions& options, std::size_t inputs) {
-  const std::string start = unpacked_start(file, telling_bytes);
+  const std::string start = read_start(file, telling_bytes);
   if (start.starts_with("\x93NUMPY")) {
     return StoredData(read_packed_npy(open_unpacked(file)));
   }

@@ -237,7 +237,8 @@ bool looks_like_onnx(const std::filesystem::path& file) {
   return std::ifstream(file, std::ios::binary).get() == tag_of_ir_version;
 }
 
-LoadedNetwork read_onnx_network(const std::filesystem::path& file) {
+LoadedNetwork read_onnx_network(const std::filesystem::path& file,
+                                const ReadingOptions& /*options*/) {
   try {
     return onnx_io::network_of(onnx_io::read_model(file));
   } catch (const InputError& error) {

@@ -10,6 +10,7 @@ namespace dualgraph {
 bool looks_like_onnx(const std::filesystem::path& file);
 
 /// Reads what docs/onnx.md lists. Throws InputError, naming the operator and node, for the rest.
-LoadedNetwork read_onnx_network(const std::filesystem::path& file);
+LoadedNetwork read_onnx_network(const std::filesystem::path& file,
+                                const ReadingOptions& options = {});
 
 }  // namespace dualgraph
