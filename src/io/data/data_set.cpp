@@ -57,6 +57,24 @@ bool is_outside(const HalfSpace& half_space, std::span<const double> point) {
   return sum - sum_error(point.size()) * magnitude > half_space.offset;
 }
 
+/// Nothing for a point of the closed domain.
+std::optional<std::string> why_outside(const Domain& domain, std::span<const double> point) {
+  for (std::size_t axis = 0; axis < point.size(); ++axis) {
+    const double lower = domain.lower[axis];
+    const double upper = domain.upper[axis];
+    if (point[axis] < lower || point[axis] > upper) {
+      return fmt::format("input {} is {}, not in {}:{}{}", axis, point[axis], lower, upper,
+                         cause_of_straying(point, lower, upper));
+    }
+  }
+  for (std::size_t side = 0; side < domain.half_spaces.size(); ++side) {
+    if (is_outside(domain.half_spaces[side], point)) {
+      return fmt::format("it breaks inequality {}", side);
+    }
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 DataSet DataSet::read(const DataOptions& options, const Shape& input) {
@@ -79,6 +97,7 @@ DataSet::DataSet(StoredData stored, const DataOptions& options, const Shape& inp
   ChosenRows chosen = choose_rows(stored_, options);
   rows_ = std::move(chosen.rows);
   labels_ = std::move(chosen.labels);
+  of_other_classes_ = chosen.of_other_classes;
   if (stored_.points.type.bytes > 1) {
     require_finite();
   }
@@ -140,24 +159,29 @@ void DataSet::require_inside(const Domain& domain, RowRange range) const {
   std::vector<double> point(inputs_);
   for (std::size_t number = range.first; number < range.first + range.count; ++number) {
     copy_point(number, point);
-    const auto refuse = [&](const std::string& why) {
+    if (const auto why = why_outside(domain, point)) {
       throw InputError(
-          fmt::format("{}: row {} lies outside the domain: {}", name_, rows_[number], why));
-    };
-    for (std::size_t axis = 0; axis < inputs_; ++axis) {
-      const double lower = domain.lower[axis];
-      const double upper = domain.upper[axis];
-      if (point[axis] < lower || point[axis] > upper) {
-        refuse(fmt::format("input {} is {}, not in {}:{}{}", axis, point[axis], lower, upper,
-                           cause_of_straying(point, lower, upper)));
-      }
+          fmt::format("{}: row {} lies outside the domain: {}", name_, rows_[number], *why));
     }
-    for (std::size_t side = 0; side < domain.half_spaces.size(); ++side) {
-      if (is_outside(domain.half_spaces[side], point)) {
-        refuse(fmt::format("it breaks inequality {}", side));
+  }
+}
+
+std::size_t DataSet::skip_outside(const Domain& domain) {
+  std::vector<double> point(inputs_);
+  ChosenRows kept;
+  for (std::size_t number = 0; number < size(); ++number) {
+    copy_point(number, point);
+    if (!why_outside(domain, point)) {
+      kept.rows.push_back(rows_[number]);
+      if (!labels_.empty()) {
+        kept.labels.push_back(labels_[number]);
       }
     }
   }
+  const std::size_t skipped = size() - kept.rows.size();
+  rows_ = std::move(kept.rows);
+  labels_ = std::move(kept.labels);
+  return skipped;
 }
 
 }  // namespace dualgraph

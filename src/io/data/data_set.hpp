@@ -40,6 +40,10 @@ class DataSet {
 
   /// Throws, with the likely cause, if a point of the range lies outside the closed domain.
   void require_inside(const Domain& domain, RowRange range) const;
+  /// Leaves out the points that `require_inside` would refuse, and returns their number.
+  std::size_t skip_outside(const Domain& domain);
+  /// How many rows of the file --classes left out.
+  [[nodiscard]] std::size_t of_other_classes() const { return of_other_classes_; }
 
   /// Choices that were made for the user, who should be shown them.
   [[nodiscard]] std::span<const std::string> notes() const { return stored_.notes; }
@@ -57,6 +61,7 @@ class DataSet {
   PointTransform transform_;
   std::vector<std::int64_t> rows_;
   std::vector<std::int64_t> labels_;
+  std::size_t of_other_classes_ = 0;
 };
 
 }  // namespace dualgraph

@@ -76,8 +76,9 @@ ChosenRows choose_by_class(StoredData& data, std::span<const std::int64_t> label
   std::map<std::int64_t, std::uint64_t> seen;
   for (std::int64_t row = 0; row < std::ssize(labels); ++row) {
     const std::int64_t label = labels[row];
-    if ((keeps_all || numbers.contains(label)) &&
-        seen[label]++ < options.per_class.value_or(labels.size())) {
+    if (!keeps_all && !numbers.contains(label)) {
+      ++chosen.of_other_classes;
+    } else if (seen[label]++ < options.per_class.value_or(labels.size())) {
       chosen.rows.push_back(row);
       chosen.labels.push_back(keeps_all ? label : numbers.at(label));
     }
@@ -86,7 +87,7 @@ ChosenRows choose_by_class(StoredData& data, std::span<const std::int64_t> label
 }
 
 ChosenRows pick(const ChosenRows& all, const std::string& list) {
-  ChosenRows picked;
+  ChosenRows picked{{}, {}, all.of_other_classes};
   for (const std::int64_t row : parse_integers("rows", list)) {
     if (row < 0 || row >= std::ssize(all.rows)) {
       throw InputError(fmt::format("--rows asks for row {}, but the {} rows count from 0", row,

@@ -10,6 +10,7 @@ namespace dualgraph {
 struct ChosenRows {
   std::vector<std::int64_t> rows;
   std::vector<std::int64_t> labels;  ///< of those rows, renumbered; empty if there are none
+  std::size_t of_other_classes = 0;  ///< the rows that the option `classes` left out
 };
 
 /// Applies the options `classes`, `per_class` and `rows`, in this order. Labels that turn out to be
