@@ -173,7 +173,7 @@ void store_comparison(const hdf5::Group& root, const CompareOptions& options,
   mark_result(root, "compare", options.command_line);
   const hdf5::Group names = root.add_group("graphs");
   for (std::size_t index = 0; index < options.graphs.size(); ++index) {
-    names.set_text(std::to_string(index), options.graphs[index].string());
+    names.set_remark(std::to_string(index), options.graphs[index].string());
   }
   store_turnovers(root.add_group("regions"), comparison.regions);
   if (!comparison.edges.empty()) {

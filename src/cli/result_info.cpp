@@ -2,23 +2,23 @@
 
 #include <fmt/format.h>
 
-#include "io/hdf5.hpp"
 #include "io/input_file.hpp"
+#include "io/result_file.hpp"
 
 namespace dualgraph::cli {
 namespace {
 
-constexpr std::string_view format_prefix = "dualgraph-";
-
 bool report_root(Report& report, const hdf5::Group& root) {
-  const std::string format = root.has_attribute("format") ? root.text("format") : "";
-  if (!format.starts_with(format_prefix) || format == "dualgraph-graph") {
+  const std::optional<std::string> kind = result_kind(root);
+  if (!kind || kind == "graph") {
     return false;
   }
-  report.show("kind", format.substr(format_prefix.size()));
+  report.show("kind", *kind);
   std::size_t number = 0;
   for (const std::string& path : root.dataset_paths()) {
-    const Shape shape = root.dataset(path).shape();
+    const hdf5::Dataset dataset = root.dataset(path);
+    dataset.check({0, dataset.rows()});
+    const Shape shape = dataset.shape();
     report.set(fmt::format("datasets/{}/name", number), "/" + path);
     report.set(fmt::format("datasets/{}/shape", number++), shape);
     report.line("dataset", fmt::format("/{} {}", path, describe(shape)));
@@ -35,9 +35,7 @@ bool report_root(Report& report, const hdf5::Group& root) {
 
 bool report_result_file(Report& report, const std::string& file) {
   return about(file, [&] {
-    return kind_of(file) == FileKind::hdf5 &&
-           report_root(report,
-                       about("is cut off or damaged", [&] { return hdf5::open_to_read(file); }));
+    return kind_of(file) == FileKind::hdf5 && report_root(report, hdf5::open_to_read(file));
   });
 }
 

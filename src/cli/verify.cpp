@@ -36,6 +36,14 @@ void report_checked(Report& report, const std::string& name, std::uint64_t check
   report.line(name, fmt::format("{} of {} checked", with_commas(checked), with_commas(all)));
 }
 
+void report_unchecked(Report& report, const std::string& key,
+                      const std::vector<std::string>& phrases) {
+  for (std::size_t index = 0; index < phrases.size(); ++index) {
+    report.set(fmt::format("{}/{}", key, index), phrases[index]);
+    report.line("not checked", phrases[index]);
+  }
+}
+
 Report run_verify(const Context& context) {
   ProgressLine progress(stderr, context.shows_progress);
   const VerifyOptions options{.graph = context.arguments.required("graph"),
@@ -58,10 +66,8 @@ Report run_verify(const Context& context) {
   const std::vector<std::string> gaps = gaps_in_proof(summary);
   report.set("proven", gaps.empty());
   report.line("result", gaps.empty() ? "proven: this is the whole dual graph" : "no fault found");
-  for (std::size_t gap = 0; gap < gaps.size(); ++gap) {
-    report.set(fmt::format("not_checked/{}", gap), gaps[gap]);
-    report.line("not checked", gaps[gap]);
-  }
+  report_unchecked(report, "not_checked", gaps);
+  report_unchecked(report, "also_not_checked", summary.unproved_contents);
   report.set("seconds", summary.seconds);
   report.line("time", fmt::format("{:.2f} s", summary.seconds));
   return report;

@@ -9,6 +9,13 @@ namespace dualgraph {
 class Network;
 struct Domain;
 
+/// The CRC-32 of zlib and gzip, continued from that of the bytes `before`.
+std::uint32_t crc32_of(std::span<const std::byte> bytes, std::uint32_t before = 0);
+
+/// What a piece gives to the CRC-32 of a whole that has `bytes_after` it. That CRC is the exclusive
+/// or of its pieces' shares, so they can be found apart and in any order.
+std::uint32_t share_of_crc32(std::span<const std::byte> piece, std::uint64_t bytes_after);
+
 /// The CRC-32 of values as they lie in memory.
 class Checksum {
  public:

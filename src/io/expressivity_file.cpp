@@ -84,7 +84,6 @@ void store_study(const hdf5::Group& root, const Study& study) {
 }
 
 Study load_study(const hdf5::Group& root) {
-  check_result_version(root);
   Study study;
   Sampling& sampling = study.sampling;
   sampling.widths = root.counts("widths");
@@ -235,10 +234,8 @@ void write_samples(const Communicator& ranks, ResultFile& file, const Study& stu
 
 bool is_expressivity_file(const std::filesystem::path& file) {
   return about(file.string(), [&] {
-    return kind_of(file) == FileKind::hdf5 && about("is cut off or damaged", [&] {
-             const hdf5::Group root = hdf5::open_to_read(file);
-             return root.has_attribute("format") && root.text("format") == "dualgraph-expressivity";
-           });
+    return kind_of(file) == FileKind::hdf5 &&
+           result_kind(hdf5::open_to_read(file)) == "expressivity";
   });
 }
 

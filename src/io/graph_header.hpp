@@ -11,8 +11,6 @@
 
 namespace dualgraph {
 
-inline constexpr std::string_view graph_format = "dualgraph-graph";
-
 /// In the order of EdgeMode.
 inline constexpr std::array<std::string_view, 3> edge_mode_names{"exact", "hamming", "none"};
 

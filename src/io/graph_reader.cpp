@@ -14,13 +14,6 @@
 namespace dualgraph {
 namespace {
 
-void check_format(const hdf5::Group& file) {
-  if (!file.has_attribute("format") || file.text("format") != graph_format) {
-    throw InputError("is an HDF5 file, but not a graph written by dualgraph");
-  }
-  check_result_version(file);
-}
-
 EdgeMode load_edge_mode(const hdf5::Group& file) {
   const std::string name = file.text("edge_mode");
   const auto* found = std::ranges::find(edge_mode_names, name);
@@ -96,15 +89,23 @@ GraphReader::Contents GraphReader::load(const std::filesystem::path& path) {
   if (kind_of(path) != FileKind::hdf5) {
     throw InputError("is not a graph: expected an HDF5 file written by dualgraph");
   }
-  hdf5::Group file = about("is cut off or damaged", [&] { return hdf5::open_to_read(path); });
-  check_format(file);
+  hdf5::Group file = hdf5::open_to_read(path);
+  if (result_kind(file) != "graph") {
+    throw InputError("is an HDF5 file, but not a graph written by dualgraph");
+  }
   return about("is damaged", [&] {
     Network network = load_network(file.group("network"));
     Domain domain = load_domain(file.group("domain"), network.inputs());
     GraphHeader header = load_header(file, network);
     std::string version = file.text("program_version");
-    return Contents{std::move(file), std::move(header), std::move(version), std::move(network),
-                    std::move(domain)};
+    hdf5::Dataset patterns = file.dataset("regions/nsv");
+    hdf5::Dataset pairs = file.dataset("edges/pairs");
+    hdf5::Dataset neurons = file.dataset("edges/neuron");
+    auto witnesses =
+        header.has_witnesses ? std::optional(file.dataset("regions/witness")) : std::nullopt;
+    return Contents{std::move(file),    std::move(header),  std::move(version),
+                    std::move(network), std::move(domain),  std::move(patterns),
+                    std::move(pairs),   std::move(neurons), std::move(witnesses)};
   });
 }
 
@@ -117,13 +118,11 @@ std::vector<double> GraphReader::centre() const {
 }
 
 std::vector<std::uint8_t> GraphReader::patterns(RowRange regions) const {
-  return about(name_,
-               [&] { return contents_.file.dataset("regions/nsv").read<std::uint8_t>(regions); });
+  return about(name_, [&] { return contents_.patterns.read<std::uint8_t>(regions); });
 }
 
 std::vector<double> GraphReader::witnesses(RowRange regions) const {
-  return about(name_,
-               [&] { return contents_.file.dataset("regions/witness").read<double>(regions); });
+  return about(name_, [&] { return contents_.witnesses.value().read<double>(regions); });
 }
 
 std::vector<std::uint8_t> GraphReader::rim() const {
@@ -135,7 +134,7 @@ std::vector<std::uint8_t> GraphReader::rim() const {
 
 std::vector<std::uint64_t> GraphReader::pairs(RowRange edges) const {
   return about(name_, [&] {
-    auto ids = contents_.file.dataset("edges/pairs").read<std::uint64_t>(edges);
+    auto ids = contents_.pairs.read<std::uint64_t>(edges);
     require_below(ids, header().regions, "region");
     return ids;
   });
@@ -143,7 +142,7 @@ std::vector<std::uint64_t> GraphReader::pairs(RowRange edges) const {
 
 std::vector<std::int32_t> GraphReader::edge_neurons(RowRange edges) const {
   return about(name_, [&] {
-    auto neurons = contents_.file.dataset("edges/neuron").read<std::int32_t>(edges);
+    auto neurons = contents_.edge_neurons.read<std::int32_t>(edges);
     require_below(neurons, network().neurons(), "neuron");
     return neurons;
   });

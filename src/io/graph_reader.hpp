@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -25,6 +26,8 @@ class GraphReader {
   [[nodiscard]] const std::string& program_version() const { return contents_.program_version; }
   [[nodiscard]] const Network& network() const { return contents_.network; }
   [[nodiscard]] const Domain& domain() const { return contents_.domain; }
+  /// For what else the file holds. Its errors do not name the file.
+  [[nodiscard]] const hdf5::Group& root() const { return contents_.file; }
   /// The point inside the domain that data on a boundary is moved towards.
   [[nodiscard]] std::vector<double> centre() const;
 
@@ -45,6 +48,11 @@ class GraphReader {
     std::string program_version;
     Network network;
     Domain domain;
+    // These stay open, so that a block's checksum is checked only once.
+    hdf5::Dataset patterns;
+    hdf5::Dataset pairs;
+    hdf5::Dataset edge_neurons;
+    std::optional<hdf5::Dataset> witnesses;
   };
 
   static Contents load(const std::filesystem::path& path);

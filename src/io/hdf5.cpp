@@ -7,8 +7,10 @@
 #include <memory>
 
 #include "dualgraph/error.hpp"
+#include "io/checksum.hpp"
 #include "io/hdf5_calls.hpp"
 #include "io/input_file.hpp"
+#include "io/result_file.hpp"
 #include "parallel/communicator.hpp"
 
 namespace dualgraph::hdf5 {
@@ -42,6 +44,16 @@ Handle file_access() {
   return access;
 }
 
+/// Checking rows and then reading them should unpack a chunk only once, even one of the 32 MiB that
+/// h5repack makes. Few slots keep the cache small where the chunks are.
+Handle reading_access() {
+  constexpr std::size_t cached_chunks = 31;
+  constexpr std::size_t cached_bytes = 1 << 26;
+  Handle access = file_access();
+  checked(H5Pset_cache(access.get(), 0, cached_chunks, cached_bytes, 0));
+  return access;
+}
+
 Handle text_type() {
   Handle type(H5Tcopy(H5T_C_S1));
   checked(H5Tset_size(type.get(), H5T_VARIABLE));
@@ -58,10 +70,22 @@ std::size_t value_count(const Handle& attribute) {
   throw Error(fmt::format("the attribute '{}' of {} {}", name, owner.path(), fault));
 }
 
-void require_member(const Group& group, const std::string& name) {
+/// `open` calls HDF5, whose messages do not name the member.
+template <class Open>
+Handle open_member(const Group& group, const std::string& name, const Open& open) {
   if (!group.has(name)) {
     throw Error(fmt::format("'{}' is missing from {}", name, group.path()));
   }
+  try {
+    return Handle(open());
+  } catch (const Error& error) {
+    throw Error(fmt::format("'{}' in {} cannot be opened: {}", name, group.path(), error.what()));
+  }
+}
+
+/// A text lies in the file's global heap, which HDF5's own checksums leave out.
+std::string checksum_name(const std::string& text_name) {
+  return text_name + "_crc32";
 }
 
 }  // namespace
@@ -117,6 +141,13 @@ void Object::set_attribute(const std::string& name, std::int64_t type, const Han
 }
 
 void Object::set_text(const std::string& name, const std::string& text) const {
+  set_remark(name, text);
+  // HDF5 keeps a text only up to its first null character.
+  const std::span kept(text.data(), std::min(text.size(), text.find('\0')));
+  set_count(checksum_name(name), crc32_of(std::as_bytes(kept)));
+}
+
+void Object::set_remark(const std::string& name, const std::string& text) const {
   const char* characters = text.c_str();
   set_attribute(name, text_type().get(), make_space({}), static_cast<const void*>(&characters));
 }
@@ -140,6 +171,15 @@ bool Object::has_attribute(const std::string& name) const {
   return checked(H5Aexists(id(), name.c_str())) > 0;
 }
 
+bool Object::has_text(const std::string& name) const {
+  if (!has_attribute(name)) {
+    return false;
+  }
+  const Handle attribute = open_attribute(name);
+  return H5Tget_class(Handle(H5Aget_type(attribute.get())).get()) == H5T_STRING &&
+         value_count(attribute) == 1;
+}
+
 Handle Object::open_attribute(const std::string& name) const {
   if (!has_attribute(name)) {
     refuse_attribute(*this, name, "is missing");
@@ -151,6 +191,10 @@ std::string Object::text(const std::string& name) const {
   std::vector<std::string> all = texts(name);
   if (all.size() != 1) {
     refuse_attribute(*this, name, "is not a text");
+  }
+  const std::string checksum = checksum_name(name);
+  if (has_attribute(checksum) && count(checksum) != crc32_of(std::as_bytes(std::span(all[0])))) {
+    refuse_checksum(fmt::format("the attribute '{}' of {}", name, path()), checksum);
   }
   return std::move(all[0]);
 }
@@ -228,13 +272,12 @@ bool Group::has(const std::string& name) const {
 }
 
 Group Group::group(const std::string& name) const {
-  require_member(*this, name);
-  return Group(Handle(H5Gopen2(id(), name.c_str(), H5P_DEFAULT)));
+  return Group(open_member(*this, name, [&] { return H5Gopen2(id(), name.c_str(), H5P_DEFAULT); }));
 }
 
 Dataset Group::dataset(const std::string& name) const {
-  require_member(*this, name);
-  return Dataset(Handle(H5Dopen2(id(), name.c_str(), H5P_DEFAULT)));
+  return Dataset(
+      open_member(*this, name, [&] { return H5Dopen2(id(), name.c_str(), H5P_DEFAULT); }));
 }
 
 Group Group::add_group(const std::string& name) const {
@@ -247,8 +290,10 @@ Dataset Group::add_dataset(const std::string& name, Type type, const Shape& shap
   checked(H5Pset_fill_time(creation.get(), H5D_FILL_TIME_NEVER));
   const Handle linking(H5Pcreate(H5P_LINK_CREATE));
   checked(H5Pset_create_intermediate_group(linking.get(), 1));
-  return Dataset(Handle(H5Dcreate2(id(), name.c_str(), native_type(type), make_space(shape).get(),
-                                   linking.get(), creation.get(), H5P_DEFAULT)));
+  Dataset added(Handle(H5Dcreate2(id(), name.c_str(), native_type(type), make_space(shape).get(),
+                                  linking.get(), creation.get(), H5P_DEFAULT)));
+  added.add_checksums();
+  return added;
 }
 
 Dataset Group::add_compressed(const std::string& name, std::size_t rows, std::size_t bytes) const {
@@ -259,9 +304,11 @@ Dataset Group::add_compressed(const std::string& name, std::size_t rows, std::si
   checked(H5Pset_chunk(creation.get(), chunk.size(), chunk.data()));
   checked(H5Pset_deflate(creation.get(), level));
   checked(H5Pset_alloc_time(creation.get(), H5D_ALLOC_TIME_EARLY));
-  return Dataset(
+  Dataset added(
       Handle(H5Dcreate2(id(), name.c_str(), H5T_NATIVE_UINT8, make_space({rows, bytes}).get(),
                         H5P_DEFAULT, creation.get(), H5P_DEFAULT)));
+  added.add_checksums();
+  return added;
 }
 
 void Group::write(const std::string& name, const Shape& shape, Values values) const {
@@ -278,14 +325,17 @@ Group create_file(const std::filesystem::path& file) {
 }
 
 Group open_to_read(const std::filesystem::path& file) {
-  if (is_gzipped(file)) {
-    return open_image(read_bytes(file));
-  }
-  return Group(Handle(H5Fopen(file.c_str(), H5F_ACC_RDONLY, file_access().get())));
+  Group root = about("is cut off or damaged", [&] {
+    return is_gzipped(file)
+               ? open_image(read_bytes(file))
+               : Group(Handle(H5Fopen(file.c_str(), H5F_ACC_RDONLY, reading_access().get())));
+  });
+  check_result_version(root);
+  return root;
 }
 
 Group open_image(std::string bytes) {
-  const Handle access = file_access();
+  const Handle access = reading_access();
   checked(H5Pset_fapl_core(access.get(), 1, false));
   checked(H5Pset_file_image(access.get(), bytes.data(), bytes.size()));
   // HDF5 wants a name that no file has.

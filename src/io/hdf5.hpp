@@ -1,4 +1,6 @@
 // The part of HDF5 that the project uses. A failure throws Error, and nothing is printed.
+// Datasets and texts are written with checksums, which every read checks if they are there. HDF5's
+// own checksums cover the rest.
 #pragma once
 
 #include <cstddef>
@@ -71,11 +73,15 @@ class Object {
   explicit Object(Handle handle) : handle_(std::move(handle)) {}
 
   void set_text(const std::string& name, const std::string& text) const;
+  /// A text without a checksum, on which nothing depends. Files that differ only in their remarks
+  /// then differ in no other attribute.
+  void set_remark(const std::string& name, const std::string& text) const;
   void set_count(const std::string& name, std::size_t count) const;
   void set_real(const std::string& name, double value) const;
   void set_counts(const std::string& name, std::span<const std::size_t> counts) const;
 
   [[nodiscard]] bool has_attribute(const std::string& name) const;
+  [[nodiscard]] bool has_text(const std::string& name) const;
   [[nodiscard]] std::string text(const std::string& name) const;
   [[nodiscard]] std::vector<std::string> texts(const std::string& name) const;
   [[nodiscard]] double real(const std::string& name) const;
@@ -88,12 +94,11 @@ class Object {
 
  protected:
   [[nodiscard]] std::int64_t id() const { return handle_.get(); }
-
- private:
   [[nodiscard]] Handle open_attribute(const std::string& name) const;
   void set_attribute(const std::string& name, std::int64_t type, const Handle& space,
                      const void* data) const;
 
+ private:
   Handle handle_;
 };
 
@@ -104,6 +109,14 @@ class Dataset : public Object {
   [[nodiscard]] Shape shape() const;
   /// The same, but throws unless it has that many dimensions.
   [[nodiscard]] Shape shape(std::size_t dimensions) const;
+
+  /// The first extent, or 1 for a scalar.
+  [[nodiscard]] std::uint64_t rows() const;
+
+  [[nodiscard]] bool has_checksums() const;
+  /// Throws if a block that holds one of these rows fails its checksum. Each block is checked only
+  /// once, so keep the dataset open between small reads.
+  void check(RowRange wanted) const;
 
   /// Whether its type is uint8.
   [[nodiscard]] bool holds_bytes() const;
@@ -124,14 +137,42 @@ class Dataset : public Object {
   }
 
   void write(Values values) const;
-  /// Collective. `values` are the rows of this rank's disjoint, ascending ranges.
+  /// Collective. `values` are the rows of this rank's disjoint, ascending ranges. Over all
+  /// calls and ranks, each row must be written exactly once.
   void write(const Communicator& ranks, std::span<const RowRange> ranges, Values values) const;
 
  private:
+  friend class Group;
+
+  /// One for each block of rows.
+  struct Checksums {
+    std::uint64_t block_rows = 0;  ///< 0 until they are first needed
+    std::vector<std::uint32_t> values;
+    std::vector<bool> has_passed;
+  };
+
+  /// What some rows give to the checksum of their block.
+  struct Share {
+    std::uint32_t block = 0;
+    std::uint32_t value = 0;
+  };
+
   [[nodiscard]] std::size_t plausible_size() const;
   [[nodiscard]] std::size_t size_in(std::span<const RowRange> ranges) const;
   void read_all(Type type, void* values) const;
   void read_rows(RowRange rows, Type type, void* values) const;
+  [[nodiscard]] std::size_t row_bytes() const;
+  /// The rows as they are stored, unconverted and unchecked.
+  void read_bytes(RowRange rows, std::span<std::byte> bytes) const;
+
+  void add_checksums() const;
+  [[nodiscard]] Checksums& checksums() const;
+  [[nodiscard]] std::uint32_t checksum_of_rows(RowRange block) const;
+  [[nodiscard]] std::vector<Share> shares_of(std::span<const RowRange> ranges,
+                                             std::span<const std::byte> bytes) const;
+  void add_shares(std::span<const Share> shares) const;
+
+  mutable Checksums checksums_;
 };
 
 /// A file stands for its root group.
@@ -159,10 +200,11 @@ class Group : public Object {
 };
 
 Group create_file(const std::filesystem::path& file);
+/// Refuses a result of another format version, so that no reader can forget to.
 Group open_to_read(const std::filesystem::path& file);
 /// A file that is held in memory.
 Group open_image(std::string bytes);
-/// Collective, as is closing it. Only the rows of existing datasets may be changed.
+/// Collective, as is closing it. Only the rows of existing datasets may be written.
 Group open_to_fill(const Communicator& ranks, const std::filesystem::path& file);
 
 }  // namespace dualgraph::hdf5

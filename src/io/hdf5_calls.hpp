@@ -18,6 +18,9 @@ Result checked(Result result) {
   return result;
 }
 
+/// Throws Error about a dataset or a text whose checksum is in that attribute.
+[[noreturn]] void refuse_checksum(const std::string& subject, const std::string& attribute);
+
 hid_t native_type(Type type);
 Handle make_space(const Shape& shape);
 

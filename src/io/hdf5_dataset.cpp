@@ -67,7 +67,7 @@ Handle lossless_transfer() {
 }
 
 Handle collective_transfer(const Communicator& ranks, hid_t dataset) {
-  Handle transfer = lossless_transfer();
+  Handle transfer(H5Pcreate(H5P_DATASET_XFER));
   if (ranks.size() > 1) {
     checked(H5Pset_dxpl_mpio(transfer.get(), H5FD_MPIO_COLLECTIVE));
     // Ranges are long, so passing them to other ranks first would only add a copy. But a compressed
@@ -95,10 +95,9 @@ void refuse_absent_filters(hid_t dataset) {
 }
 
 /// Where the cause of a failure is a usual one, names it better than HDF5 does.
-void read_values(hid_t dataset, Type type, hid_t in_memory, hid_t in_file, void* values) {
+void read_values(hid_t dataset, hid_t type, hid_t in_memory, hid_t in_file, void* values) {
   try {
-    checked(
-        H5Dread(dataset, native_type(type), in_memory, in_file, lossless_transfer().get(), values));
+    checked(H5Dread(dataset, type, in_memory, in_file, lossless_transfer().get(), values));
   } catch (const Error&) {
     const H5T_class_t kind = H5Tget_class(Handle(H5Dget_type(dataset)).get());
     if (kind != H5T_INTEGER && kind != H5T_FLOAT && kind != H5T_ENUM) {
@@ -114,6 +113,24 @@ void check_value_count(const Dataset& dataset, std::size_t given, std::size_t wa
   if (given != wanted) {
     throw Error(fmt::format("{} was given {} values for {}", dataset.path(), given, wanted));
   }
+}
+
+/// The values in the dataset's own type, of which its checksums are. If they have another, they are
+/// converted in `spare`.
+std::span<const std::byte> as_stored(Values values, const Handle& stored,
+                                     std::vector<std::byte>& spare) {
+  const hid_t given = native_type(values.type);
+  const std::span bytes(static_cast<const std::byte*>(values.data),
+                        values.count * H5Tget_size(given));
+  if (bytes.empty() || checked(H5Tequal(given, stored.get())) > 0) {
+    return bytes;
+  }
+  const std::size_t size = values.count * H5Tget_size(stored.get());
+  spare.resize(std::max(size, bytes.size()));
+  std::ranges::copy(bytes, spare.begin());
+  checked(H5Tconvert(given, stored.get(), values.count, spare.data(), nullptr,
+                     lossless_transfer().get()));
+  return std::span(spare).first(size);
 }
 
 }  // namespace
@@ -135,6 +152,19 @@ Shape Dataset::shape(std::size_t dimensions) const {
                             dimensions));
   }
   return found;
+}
+
+std::uint64_t Dataset::rows() const {
+  const Shape whole = shape();
+  return whole.empty() ? 1 : whole[0];
+}
+
+std::size_t Dataset::row_bytes() const {
+  Shape row = shape();
+  if (!row.empty()) {
+    row[0] = 1;
+  }
+  return checked_size(row) * H5Tget_size(Handle(H5Dget_type(id())).get());
 }
 
 std::size_t Dataset::plausible_size() const {
@@ -163,22 +193,41 @@ std::size_t Dataset::size_in(std::span<const RowRange> ranges) const {
 
 void Dataset::read_all(Type type, void* values) const {
   if (size_of(shape()) > 0) {
-    read_values(id(), type, H5S_ALL, H5S_ALL, values);
+    check({0, rows()});
+    read_values(id(), native_type(type), H5S_ALL, H5S_ALL, values);
   }
 }
 
 void Dataset::read_rows(RowRange rows, Type type, void* values) const {
   if (size_in(std::span(&rows, 1)) > 0) {
+    check(rows);
     const Selection selection = select_rows(shape(), std::span(&rows, 1));
-    read_values(id(), type, selection.in_memory.get(), selection.in_file.get(), values);
+    read_values(id(), native_type(type), selection.in_memory.get(), selection.in_file.get(),
+                values);
+  }
+}
+
+void Dataset::read_bytes(RowRange rows, std::span<std::byte> bytes) const {
+  const Handle stored(H5Dget_type(id()));
+  if (shape().empty()) {
+    read_values(id(), stored.get(), H5S_ALL, H5S_ALL, bytes.data());
+  } else {
+    const Selection selection = select_rows(shape(), std::span(&rows, 1));
+    read_values(id(), stored.get(), selection.in_memory.get(), selection.in_file.get(),
+                bytes.data());
   }
 }
 
 void Dataset::write(Values values) const {
   check_value_count(*this, values.count, size_of(shape()));
   if (values.count > 0) {
-    checked(H5Dwrite(id(), native_type(values.type), H5S_ALL, H5S_ALL, lossless_transfer().get(),
-                     values.data));
+    const Handle stored(H5Dget_type(id()));
+    std::vector<std::byte> spare;
+    const std::span<const std::byte> bytes = as_stored(values, stored, spare);
+    checked(H5Dwrite(id(), stored.get(), H5S_ALL, H5S_ALL, H5P_DEFAULT, bytes.data()));
+    const RowRange all{0, rows()};
+    std::ranges::fill(checksums().values, 0);
+    add_shares(shares_of({&all, 1}, bytes));
   }
 }
 
@@ -191,19 +240,29 @@ void Dataset::write(const Communicator& ranks, std::span<const RowRange> ranges,
   if (size_of(whole) == 0) {
     return;  // Such a dataset has no place in the file, and MPI-IO fails on it.
   }
-  const hid_t type = native_type(values.type);
+  const Handle stored = ranks.together([&] { return Handle(H5Dget_type(id())); });
+  std::vector<std::byte> spare;
+  std::span<const std::byte> bytes;
+  const std::vector<Share> own_shares = ranks.together([&] {
+    bytes = as_stored(values, stored, spare);
+    return shares_of(ranges, bytes);
+  });
+  // Parallel HDF5 needs all ranks to give an attribute the same value.
+  const Parcels<Share> shares = ranks.concatenate<Share>(own_shares);
+  ranks.together([&] { add_shares(shares.items); });
+
   const std::byte nothing{};
-  const auto* next = values.count == 0 ? &nothing : static_cast<const std::byte*>(values.data);
+  const std::byte* next = bytes.empty() ? &nothing : bytes.data();
   const std::uint64_t most_ranges = ranks.max(ranges.size());
   for (std::uint64_t done = 0; done < most_ranges; done += ranges_per_write) {
     const auto batch = ranges.first(std::min(ranges.size(), ranges_per_write));
     ranges = ranges.subspan(batch.size());
     const Selection selection = ranks.together([&] { return select_rows(whole, batch); });
     ranks.together([&] {
-      checked(H5Dwrite(id(), type, selection.in_memory.get(), selection.in_file.get(),
+      checked(H5Dwrite(id(), stored.get(), selection.in_memory.get(), selection.in_file.get(),
                        collective_transfer(ranks, id()).get(), next));
     });
-    next += selection.values * H5Tget_size(type);
+    next += selection.values * H5Tget_size(stored.get());
   }
 }
 

@@ -11,6 +11,7 @@
 namespace dualgraph {
 namespace {
 
+constexpr std::string_view format_prefix = "dualgraph-";
 constexpr std::size_t format_version = 1;
 constexpr std::uint64_t metadata_allowance = 1 << 15;
 
@@ -23,13 +24,22 @@ bool upsets_mpi_io(const std::string& path) {
 
 void mark_result(const hdf5::Group& root, const std::string& kind,
                  const std::string& command_line) {
-  root.set_text("format", "dualgraph-" + kind);
+  root.set_text("format", std::string(format_prefix) + kind);
   root.set_count("format_version", format_version);
   root.set_text("program_version", DUALGRAPH_VERSION);
-  root.set_text("command_line", command_line);
+  root.set_remark("command_line", command_line);
+}
+
+std::optional<std::string> result_kind(const hdf5::Group& root) {
+  const std::string format = root.has_text("format") ? root.text("format") : "";
+  return format.starts_with(format_prefix) ? std::optional(format.substr(format_prefix.size()))
+                                           : std::nullopt;
 }
 
 void check_result_version(const hdf5::Group& root) {
+  if (!result_kind(root)) {
+    return;
+  }
   if (const std::size_t version = root.count("format_version"); version != format_version) {
     throw InputError(fmt::format("has format version {}, but this dualgraph reads version {}{}",
                                  version, format_version,

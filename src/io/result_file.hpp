@@ -19,7 +19,10 @@ namespace dualgraph {
 /// Sets the attributes that every result has. Its format is "dualgraph-" and `kind`.
 void mark_result(const hdf5::Group& root, const std::string& kind, const std::string& command_line);
 
-/// Throws InputError for a version of the format that this program cannot read.
+/// What follows "dualgraph-" in the format, if the file is a result.
+std::optional<std::string> result_kind(const hdf5::Group& root);
+
+/// Throws InputError for a result in a version of the format that this program cannot read.
 void check_result_version(const hdf5::Group& root);
 
 /// What the attributes say of it. Throws InputError.

@@ -1,11 +1,10 @@
 #include "io/shard_file.hpp"
 
-#include <zlib.h>
-
 #include <array>
 #include <bit>
 
 #include "graph/region_store.hpp"
+#include "io/checksum.hpp"
 #include "io/graph_header.hpp"
 
 namespace dualgraph {
@@ -58,9 +57,7 @@ void list_set_bits(std::span<const std::uint8_t> mask, std::vector<std::uint32_t
 }  // namespace
 
 void add_to_checksum(std::uint64_t& checksum, std::span<const std::byte> bytes) {
-  if (!bytes.empty()) {  // A null pointer would start it again.
-    checksum = crc32_z(checksum, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
-  }
+  checksum = crc32_of(bytes, static_cast<std::uint32_t>(checksum));
 }
 
 std::vector<std::uint64_t> to_table(std::span<const ShardRun> runs) {

@@ -1,4 +1,5 @@
 #include <gtest/gtest.h>
+#include <hdf5.h>
 
 #include "analysis/shard/merge.hpp"
 #include "analysis/shard/split.hpp"
@@ -70,7 +71,8 @@ class ShardTest : public ::testing::Test {
     EXPECT_FALSE(std::filesystem::exists(merged()));
   }
 
-  /// A copy of a shard, with one bit changed at the start of one dataset.
+  /// A copy of a shard, with one bit changed at the start of one dataset, and without the
+  /// attribute that would reveal it.
   [[nodiscard]] std::string damaged(const std::string& shard, const std::string& dataset) const {
     const hdf5::Dataset rows = hdf5::open_to_read(shard).dataset(dataset);
     std::string values;
@@ -91,6 +93,8 @@ class ShardTest : public ::testing::Test {
     ranks_.together([&] {
       if (ranks_.is_root()) {
         write_file(copy, bytes);
+        const hdf5::Handle file(H5Fopen(copy.c_str(), H5F_ACC_RDWR, H5P_DEFAULT));
+        H5Adelete_by_name(file.get(), dataset.c_str(), "crc32", H5P_DEFAULT);
       }
     });
     return copy;
@@ -201,6 +205,7 @@ TEST_F(ShardTest, NamesADamagedShard) {
   choose("copied-negated-dead");
   options_.witnesses = true;
   const Files shards = built_shards(2);
+  // Without the datasets' own checksums, those of the runs are left.
   const auto expect_damage = [&](const std::string& dataset, const std::string& fault) {
     const std::string copy = damaged(shards[1], dataset);
     expect_refused({shards[0], copy}, copy + ": is unfinished or damaged: /" + dataset + fault);

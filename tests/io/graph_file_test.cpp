@@ -2,12 +2,15 @@
 #include <hdf5.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #include <csignal>
+#include <numeric>
 
 #include "io/graph_reader.hpp"
 #include "io/graph_writer.hpp"
 #include "io/output_file.hpp"
+#include "io/result_file.hpp"
 #include "parallel/communicator.hpp"
 #include "support/outcome.hpp"
 #include "support/scratch_folder.hpp"
@@ -116,6 +119,40 @@ TEST_F(GraphFileTest, ReadsBackWhatAllRanksWrote) {
   EXPECT_EQ(reader.pairs({7, 2}), (std::vector<std::uint64_t>{7, 8, 8, 9}));
   EXPECT_PRED_FORMAT2(IsSubstring, "out of range",
                       outcome_of([&] { std::ignore = reader.patterns({1999, 2}); }));
+}
+
+TEST_F(GraphFileTest, ChecksumsAreZlibsOfEachBlockHoweverTheRowsWereDealt) {
+  constexpr std::size_t rows = 100'000;
+  constexpr std::size_t range_rows = 7001;
+  std::vector<std::uint32_t> stored(3 * rows);
+  std::iota(stored.begin(), stored.end(), 1);
+  ResultFile file(ranks_, file_, {});
+  file.lay_out(0,
+               [&](const hdf5::Group& root) { root.reserve("x", hdf5::Type::uint32, {rows, 3}); });
+  // The odd ranges go before the even ones, and all have to be converted.
+  for (const std::size_t parity : {1, 0}) {
+    std::vector<RowRange> ranges;
+    std::vector<std::uint64_t> values;
+    for (std::size_t first = (2 * ranks_.rank() + parity) * range_rows; first < rows;
+         first += 2 * ranks_.size() * range_rows) {
+      ranges.push_back({first, std::min(range_rows, rows - first)});
+      const auto own = std::span(stored).subspan(3 * first, 3 * ranges.back().count);
+      values.insert(values.end(), own.begin(), own.end());
+    }
+    file.write("x", ranges, values);
+  }
+  file.commit();
+
+  const hdf5::Dataset written = hdf5::open_to_read(file_).dataset("x");
+  const std::size_t block_rows = written.count("crc32_rows");
+  std::vector<std::size_t> expected;
+  for (std::size_t first = 0; first < rows; first += block_rows) {
+    expected.push_back(crc32_z(0, reinterpret_cast<const Bytef*>(&stored[3 * first]),
+                               12 * std::min(block_rows, rows - first)));
+  }
+  EXPECT_EQ(expected.size(), 5);
+  EXPECT_EQ(written.counts("crc32"), expected);
+  EXPECT_EQ(written.read<std::uint32_t>(), stored);
 }
 
 TEST_F(GraphFileTest, HoldsOneRegionWithoutNeuronsOrEdges) {

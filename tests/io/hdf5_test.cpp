@@ -3,6 +3,8 @@
 #include <gtest/gtest.h>
 #include <hdf5.h>
 
+#include <numeric>
+
 #include "dualgraph/error.hpp"
 #include "support/outcome.hpp"
 #include "support/scratch_folder.hpp"
@@ -25,6 +27,38 @@ TEST(Hdf5Test, RefusesAnIntegerThatNoDoubleEquals) {
   constexpr std::int64_t odd = (std::int64_t{1} << 53) + 1;
   EXPECT_THROW(read_as_doubles({odd}), Error);
   EXPECT_THROW(read_as_doubles({-odd}), Error);
+}
+
+TEST(Hdf5Test, ChecksExactlyTheBlocksThatAReadTouches) {
+  const ScratchFolder folder;
+  const std::filesystem::path path = folder.path() / "damaged.h5";
+  std::vector<std::int64_t> values(100'000);
+  std::iota(values.begin(), values.end(), std::int64_t{1} << 40);
+  hdf5::create_file(path).write("x", values);
+  const std::size_t block = hdf5::open_to_read(path).dataset("x").count("crc32_rows");
+  std::string bytes = file_contents(path);
+  bytes.at(bytes.find(std::string_view(reinterpret_cast<const char*>(&values.at(block + 5)), 8))) ^=
+      1;
+  write_file(path, bytes);
+
+  const hdf5::Dataset damaged = hdf5::open_to_read(path).dataset("x");
+  const auto outcome = [&](RowRange rows) {
+    return outcome_of([&] { return damaged.read<double>(rows); });
+  };
+  EXPECT_EQ(outcome({0, block}), "done");
+  EXPECT_EQ(outcome({2 * block, values.size() - 2 * block}), "done");
+  for (const RowRange rows : {RowRange{block - 1, 2}, {2 * block - 1, 1}, {0, values.size()}}) {
+    EXPECT_PRED_FORMAT2(::testing::IsSubstring, "/x fails its checksum", outcome(rows));
+  }
+}
+
+TEST(Hdf5Test, KeepsTheChecksumsOfAHugeDatasetFewEnoughToCopy) {
+  const ScratchFolder folder;
+  const hdf5::Dataset unwritten =
+      hdf5::create_file(folder.path() / "sparse.h5")
+          .add_dataset("x", hdf5::Type::uint8, {(std::size_t{1} << 32) + 1});
+  EXPECT_EQ(unwritten.counts("crc32").size(), 8192);
+  EXPECT_THROW(std::ignore = unwritten.read<std::uint8_t>({7, 1}), Error);
 }
 
 /// The outcome of reading one chunk that went through a filter of the range kept for testing.

@@ -17,6 +17,7 @@ dependencies:
   - fmt
   - gmp
   - libboost-devel
+  - libdeflate
   - libiconv
   - libonnx
   - libprotobuf

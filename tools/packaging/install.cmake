@@ -30,8 +30,9 @@ set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS openmpi-bin)
 # For linking the library.
-string(JOIN ", " CPACK_DEBIAN_PACKAGE_RECOMMENDS coinor-libclp-dev libfmt-dev libgmp-dev
-  libhdf5-openmpi-dev libonnx-dev libopenmpi-dev libprotobuf-dev libzip-dev pkg-config zlib1g-dev)
+string(JOIN ", " CPACK_DEBIAN_PACKAGE_RECOMMENDS coinor-libclp-dev libdeflate-dev libfmt-dev
+  libgmp-dev libhdf5-openmpi-dev libonnx-dev libopenmpi-dev libprotobuf-dev libzip-dev pkg-config
+  zlib1g-dev)
 
 set(CPACK_VERBATIM_VARIABLES ON)
 set(CPACK_SOURCE_GENERATOR TGZ)

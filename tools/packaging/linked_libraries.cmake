@@ -20,6 +20,7 @@ find_package(ZLIB REQUIRED)
 # conda-forge's coinutils.pc uses a variable that it does not define.
 list(APPEND PKG_CONFIG_ARGN --define-variable=PREFIX=/usr)
 pkg_check_modules(CLP REQUIRED IMPORTED_TARGET clp coinutils)
+pkg_check_modules(DEFLATE REQUIRED IMPORTED_TARGET libdeflate)
 pkg_check_modules(GMP REQUIRED IMPORTED_TARGET gmpxx)
 pkg_check_modules(ZIP REQUIRED IMPORTED_TARGET libzip)
 
@@ -28,4 +29,4 @@ if(TARGET ONNX::onnx_proto)
 endif()
 set(dualgraph_linked_libraries fmt::fmt HDF5::HDF5 Iconv::Iconv
   ${dualgraph_onnx_prefix}onnx_proto protobuf::libprotobuf
-  PkgConfig::CLP PkgConfig::GMP PkgConfig::ZIP ZLIB::ZLIB)
+  PkgConfig::CLP PkgConfig::DEFLATE PkgConfig::GMP PkgConfig::ZIP ZLIB::ZLIB)

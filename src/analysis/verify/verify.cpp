@@ -7,6 +7,7 @@
 
 #include "analysis/stopwatch.hpp"
 #include "analysis/verify/region_check.hpp"
+#include "analysis/verify/unproved_contents.hpp"
 #include "analysis/verify/well_formed.hpp"
 #include "core/random.hpp"
 #include "io/graph_reader.hpp"
@@ -33,6 +34,15 @@ std::vector<std::uint64_t> sample_of_regions(std::uint64_t regions, std::uint64_
     }
   }
   return {chosen.begin(), chosen.end()};
+}
+
+void check_all_checksums(const hdf5::Group& root, const Communicator& ranks) {
+  for (const std::string& path : ranks.together([&] { return root.dataset_paths(); })) {
+    ranks.together([&] {
+      const hdf5::Dataset dataset = root.dataset(path);
+      dataset.check(own_rows(ranks, dataset.rows()));
+    });
+  }
 }
 
 void check_all_rows(const GraphReader& file, const Communicator& ranks) {
@@ -84,7 +94,8 @@ VerifySummary check_in_rounds(const GraphReader& file, const VerifyOptions& opti
   return {.header = file.header(),
           .checked_regions = total,
           .checked_edges = ranks.sum(check.checked_edges()),
-          .checked_witnesses = ranks.sum(check.checked_witnesses())};
+          .checked_witnesses = ranks.sum(check.checked_witnesses()),
+          .unproved_contents = {}};
 }
 
 }  // namespace
@@ -97,8 +108,11 @@ VerifySummary verify(const VerifyOptions& options, const Communicator& ranks) {
   const GraphReader file = ranks.together([&] { return GraphReader(options.graph); });
   check_has_regions(file.network());
   try {
+    check_all_checksums(file.root(), ranks);
     check_all_rows(file, ranks);
     VerifySummary summary = check_in_rounds(file, options, ranks);
+    summary.unproved_contents = ranks.together(
+        [&] { return verification::unproved_contents(file, summary.checked_witnesses); });
     summary.seconds = watch.seconds();
     return summary;
   } catch (const InputError&) {

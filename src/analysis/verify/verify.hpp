@@ -6,6 +6,8 @@
 #include <filesystem>
 #include <functional>
 #include <optional>
+#include <string>
+#include <vector>
 
 #include "io/graph_header.hpp"
 
@@ -26,11 +28,14 @@ struct VerifySummary {
   std::uint64_t checked_regions = 0;
   std::uint64_t checked_edges = 0;  ///< those from a checked region to a higher one
   std::uint64_t checked_witnesses = 0;
+  /// What the file holds beside the graph, and no proof covers: a phrase for each.
+  std::vector<std::string> unproved_contents;
   double seconds = 0;
 };
 
-/// Collective. Throws Error, naming the first wrong region or edge, and InputError if the file is
-/// no graph. What a file does not claim, by its edge mode or by being incomplete, is not required.
+/// Collective. Throws Error, naming the first damaged dataset or wrong region or edge, and
+/// InputError if the file is no graph. What a file does not claim, by its edge mode or by being
+/// incomplete, is not required.
 VerifySummary verify(const VerifyOptions& options, const Communicator& ranks);
 
 }  // namespace dualgraph

@@ -11,6 +11,7 @@ import numpy as np
 from scipy import sparse
 
 from dualgraph.aliases import Array, Floats, PathLike
+from dualgraph.checksums import check_blocks, checked_attributes, checked_rows, checked_values
 from dualgraph.errors import InputError
 from dualgraph.program import Program
 
@@ -26,12 +27,12 @@ def attributes_of(item: h5py.HLObject) -> dict[str, Any]:
         name: value.decode(errors="replace")
         if isinstance(value, bytes)
         else np.asarray(value).tolist()
-        for name, value in item.attrs.items()
+        for name, value in checked_attributes(item).items()
     }
 
 
 class Result:
-    """Any file that the program wrote. `result["name"]` reads a dataset."""
+    """Any file that the program wrote. `result["name"]` reads a dataset and checks it."""
 
     def __init__(self, path: PathLike) -> None:
         self.path = Path(path)
@@ -47,13 +48,13 @@ class Result:
 
     @contextmanager
     def file(self) -> Iterator[h5py.File]:
-        """The open file, to read a part of a large dataset."""
+        """The open file, to read a part of a large dataset. h5py checks no checksum."""
         if not self.path.is_file():
             raise InputError(f"there is no file {self.path}")
         try:
             with h5py.File(self.path, "r") as file:
                 yield file
-        except (OSError, KeyError) as error:
+        except (OSError, KeyError, RuntimeError) as error:
             raise InputError(f"{self.path} is damaged or not a result: {error}") from error
 
     def __contains__(self, name: str) -> bool:
@@ -64,7 +65,19 @@ class Result:
         with self.file() as file:
             if not isinstance(file.get(name), h5py.Dataset):
                 raise InputError(f"{self.path} has no dataset {name}")
-            return file[name][()]
+            return checked_values(file[name])
+
+    def check(self, group: str = "/") -> None:
+        """Raises InputError if a dataset or a text in or below a group fails its checksum."""
+
+        def check_item(_: str, item: h5py.HLObject) -> None:
+            checked_attributes(item)
+            if isinstance(item, h5py.Dataset):
+                check_blocks(item)
+
+        with self.file() as file:
+            check_item(group, file[group])
+            file[group].visititems(check_item)
 
     def attributes(self, name: str) -> dict[str, Any]:
         with self.file() as file:
@@ -207,7 +220,7 @@ class Persistence(Result):
             raise InputError(f"{self.path} has the samples 0 to {self.samples - 1}, not {sample}")
         first, end = self[f"{group}/offsets"][sample : sample + 2]
         with self.file() as file:
-            return file[f"{group}/points"][first:end]
+            return checked_rows(file[f"{group}/points"], int(first), int(end))
 
     def diagram(self, dimension: str, sample: int = 0) -> Floats:
         """Rows of (birth, death)."""

@@ -47,6 +47,7 @@ def test_bad_input_gets_one_line(build, tmp_path, refusal):
     edited = build("non-neighbours").path
     with h5py.File(edited, "r+") as file:
         file["edges/pairs"][0, 1] = 1000
+        del file["edges/pairs"].attrs["crc32"]
     for cause, *words in [
         ("do not fit", edited),
         ("no file", tmp_path / "absent.h5"),
