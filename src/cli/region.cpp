@@ -5,6 +5,7 @@
 #include "analysis/stopwatch.hpp"
 #include "cli/data_arguments.hpp"
 #include "cli/problem_options.hpp"
+#include "cli/progress_line.hpp"
 #include "cli/report.hpp"
 #include "geometry/witness/witness.hpp"
 #include "io/graph_reader.hpp"
@@ -28,6 +29,11 @@ std::optional<GraphReader> open_if_graph(const ProblemOptions& source, bool is_n
 }
 
 SignVector pattern_in_graph(const GraphReader& graph, std::uint64_t id) {
+  if (graph.header().shard) {
+    throw InputError(fmt::format(
+        "{}: is a shard, whose regions have no ids until 'merge' joins it with the others",
+        graph.name()));
+  }
   if (id >= graph.header().regions) {
     throw InputError(fmt::format("{}: has no region {}; there are {}, from 0", graph.name(), id,
                                  graph.header().regions));
@@ -36,14 +42,13 @@ SignVector pattern_in_graph(const GraphReader& graph, std::uint64_t id) {
   return {rows.pattern().begin(), rows.pattern().end()};
 }
 
-SignVector pattern_at_point(const Context& context, const Problem& problem,
-                            ProblemOptions& source) {
+SignVector pattern_at_point(const Context& context, Problem& problem) {
   const DataSet point = load_data(context, "at", problem.network);
   if (point.size() != 1) {
     throw InputError(
         fmt::format("--at needs one point, not {}; choose it with --rows", point.size()));
   }
-  add_files(point, source.other_inputs);
+  add_files(point, problem.files);
   return locate_points(context.ranks, problem.network, problem.domain,
                        domain_centre(problem.domain), point);
 }
@@ -69,15 +74,16 @@ Report run_region(const Context& context) {
   if (id.has_value() == context.arguments.text("at").has_value()) {
     throw InputError("give either --id I, with a graph, or --at DATA");
   }
-  ProblemOptions source = problem_options(context);
+  const ProblemOptions source = problem_options(context);
   const auto graph = ranks.together([&] { return open_if_graph(source, id.has_value()); });
   Problem problem = graph ? Problem{graph->network(), graph->domain(), input_files(source)}
                           : load_problem(ranks, source);
   const SignVector pattern = id ? ranks.together([&] { return pattern_in_graph(*graph, *id); })
-                                : pattern_at_point(context, problem, source);
+                                : pattern_at_point(context, problem);
   ResultFile file(ranks, output, problem.files);
+  ProgressLine progress(stderr, context.shows_progress);
   const RegionDescription region =
-      describe_region(ranks, problem, pattern, file, context.command_line);
+      describe_region(ranks, problem, pattern, file, context.command_line, progress.watcher());
 
   Report report;
   report.show("network", source.network.string());

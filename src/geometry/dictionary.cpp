@@ -331,4 +331,29 @@ void Dictionary::get_basis(std::span<ExactConstraint> constraints,
   }
 }
 
+std::optional<bool> proved_interior(const Chart& chart, const RoundedRows& rows, double margin) {
+  Constraints constraints(chart);
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    if (!constraints.push(rows.row(row))) {
+      constraints.pop();
+    }
+  }
+  Dictionary dictionary;
+  dictionary.reset(constraints, chart.columns(), margin);
+  simd::Array<double> scratch(2 * constraints.stride());
+  simd::Array<double> point(constraints.stride());
+  if (dictionary.solve(scratch) != Dictionary::Outcome::infeasible) {
+    dictionary.get_point(point);
+    return constraints.contains(point) ? std::optional(true) : std::nullopt;
+  }
+  std::vector<double> multipliers(constraints.size());
+  dictionary.get_multipliers(multipliers);
+  if (constraints.refute(multipliers, point) != Proof::none) {
+    return false;
+  }
+  dictionary.get_tilted_multipliers(point, scratch, multipliers);
+  return constraints.refute(multipliers, point) != Proof::none ? std::optional(false)
+                                                               : std::nullopt;
+}
+
 }  // namespace dualgraph

@@ -8,6 +8,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -94,5 +95,9 @@ class Dictionary {
   simd::Array<double> entries_;
   std::vector<Label> labels_;
 };
+
+/// Whether all rows are positive at some point of the chart, if floating point can prove it. A row
+/// that is exactly zero is left out.
+std::optional<bool> proved_interior(const Chart& chart, const RoundedRows& rows, double margin);
 
 }  // namespace dualgraph

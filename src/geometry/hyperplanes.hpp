@@ -33,6 +33,10 @@ class Hyperplanes {
 
   /// A positive multiple of the neuron's function.
   [[nodiscard]] std::span<const Integer> exact(std::size_t neuron);
+  /// That multiple, once `exact` has given the function.
+  [[nodiscard]] const Integer& denominator(std::size_t neuron) {
+    return exact_.rows(layers_[layer_of_[neuron]].source).denominator;
+  }
 
   [[nodiscard]] std::size_t layer_of(std::size_t neuron) const { return layer_of_[neuron]; }
 

@@ -46,7 +46,8 @@ class Perturbation {
 
  private:
   const Domain& domain_;
-  std::vector<double> centre_;  ///< empty for all of R^d
+  std::vector<Rational> centre_;  ///< empty for all of R^d
+  bool is_too_thin_ = false;
   std::vector<std::size_t> varying_;
 };
 

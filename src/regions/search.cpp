@@ -57,6 +57,9 @@ std::unique_ptr<RegionSearch> make_search(const Network& network, const Domain& 
                                        std::move(*inner));
     }
   }
+  if (!is_open && kind != CellKind::dictionary) {
+    return nullptr;
+  }
   return search_with<DictionaryCell>(network, wanted, std::move(chart));
 }
 

@@ -61,12 +61,11 @@ inline void abandon_run(RegionSearch& search) {
 /// What a sink is told about each region.
 enum class Wanted : std::uint8_t { regions, regions_and_neighbours };
 
-/// Every kind gives the same graph. Only tests and benchmarks need to choose. A kind that does
-/// not suit the problem gives way to the dictionary.
+/// Every kind gives the same graph. Only tests and benchmarks need to choose.
 enum class CellKind : std::uint8_t { fastest, dictionary, sandwich, vertex, rational };
 
 /// The default method. Throws InputError if the domain has no interior. `network` and `domain`
-/// must outlive the search.
+/// must outlive the search. Null if the kind of cell does not suit the problem.
 std::unique_ptr<RegionSearch> make_search(const Network& network, const Domain& domain,
                                           Wanted wanted, CellKind kind = CellKind::fastest);
 

@@ -4,10 +4,12 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 #include <limits>
 #include <memory>
 #include <numeric>
+#include <optional>
 
 #include "core/simd.hpp"
 #include "dualgraph/error.hpp"
@@ -18,29 +20,51 @@ namespace {
 
 using Bars = std::span<const Bar>;
 
+/// A sum over numbers that were rounded to whole units is taken if that cannot have changed it by
+/// more than this share. Bars that differ vastly in length would otherwise swamp the short ones.
+constexpr double distance_accuracy = 4e-10;
+
+double last_death(Bars left, Bars right) {
+  double last = 0;
+  for (const Bars bars : {left, right}) {
+    last = bars.empty() ? last : std::max(last, bars.back().death);
+  }
+  return last;
+}
+
+/// A power of two that takes `size` to just below 2^`exponent`, as far as there is one.
+double scale_to(int exponent, double size) {
+  return std::ldexp(1.0, std::min(exponent - 1 - std::ilogb(size), 1000));
+}
+
 /// Order 1 with all births 0 is a least-cost flow on a line, solved in one ascending sweep.
 ///
 /// Each death pays to join the diagonal, or takes the last offer of the other diagram if that is
 /// cheaper. It then offers the other diagram to undo what it did, for a refund and the way there.
-/// All offers grow dearer at the same rate, so the last is always the best.
-double sweep_deaths(Bars left, Bars right) {
+/// All offers grow dearer at the same rate, so the last is always the best. Refunds cancel, so the
+/// sweep is in integers. It gives nothing if those were too coarse.
+std::optional<double> sweep_deaths(Bars left, Bars right) {
   struct Offer {
-    double price;
-    double place;
+    std::int64_t price;
+    std::int64_t place;
   };
-  constexpr double never = std::numeric_limits<double>::infinity();
-  const auto offers = std::make_unique_for_overwrite<Offer[]>(  // NOLINT(*-avoid-c-arrays)
-      left.size() + right.size() + 2);
+  const std::size_t bars = left.size() + right.size();
+  const double scale =
+      scale_to(60 - static_cast<int>(std::bit_width(bars)), last_death(left, right));
+  const auto offers =
+      std::make_unique_for_overwrite<Offer[]>(bars + 2);  // NOLINT(*-avoid-c-arrays)
   // The last offer to each diagram. Each stack has one that is never taken at its bottom.
   Offer* for_left = offers.get();
   Offer* for_right = for_left + right.size() + 1;
-  *for_left = *for_right = {never, 0};
-  double cost = 0;
-  const auto settle = [&cost](double death, Offer*& own, Offer*& other) {
-    const double offered = own->price + (death - own->place);
-    const double price = std::min(offered, death / 2);
-    own -= offered < death / 2 ? 1 : 0;
-    *++other = {-price, death};
+  *for_left = *for_right = {std::int64_t{1} << 62, 0};
+  std::int64_t cost = 0;
+  const auto settle = [&cost, scale](double death, Offer*& own, Offer*& other) {
+    const auto to_diagonal = static_cast<std::int64_t>(death * scale);
+    const std::int64_t place = 2 * to_diagonal;
+    const std::int64_t offered = own->price + (place - own->place);
+    const std::int64_t price = std::min(offered, to_diagonal);
+    own -= offered < to_diagonal ? 1 : 0;
+    *++other = {-price, place};
     cost += price;
   };
   auto next = right.begin();
@@ -53,29 +77,43 @@ double sweep_deaths(Bars left, Bars right) {
   for (; next != right.end(); ++next) {
     settle(next->death, for_right, for_left);
   }
-  return std::max(cost, 0.0);
+  // No death was moved by two units, and the distance obeys the triangle inequality.
+  return static_cast<double>(2 * bars) <= distance_accuracy * static_cast<double>(cost)
+             ? std::optional(static_cast<double>(cost) / 2 / scale)
+             : std::nullopt;
+}
+
+double raised(double length, Order order) {
+  return order == Order::first ? length : length * length;
+}
+
+double root_of(double cost, Order order) {
+  return order == Order::first ? cost : std::sqrt(cost);
 }
 
 /// One anti-diagonal of the alignment, whose entries do not depend on each other.
 DUALGRAPH_KERNEL void align_diagonal(std::span<const double> left, const double* right,
                                      const double* last, const double* before_last,
-                                     double* __restrict next) {
+                                     double* __restrict next, Order order) {
   for (std::size_t at = 0; at < left.size(); ++at) {
-    const double gap = left[at] - right[at];
-    const double matched = before_last[at] + gap * gap;
-    const double left_dropped = last[at] + left[at] * left[at] / 4;
-    const double right_dropped = last[at + 1] + right[at] * right[at] / 4;
+    const double matched = before_last[at] + raised(std::abs(left[at] - right[at]), order);
+    const double left_dropped = last[at] + raised(left[at] / 2, order);
+    const double right_dropped = last[at + 1] + raised(right[at] / 2, order);
     next[at] = simd::min(matched, simd::min(left_dropped, right_dropped));
   }
 }
 
-/// Order 2 with all births 0: a best matching keeps the order of the deaths, so it is an alignment.
-double align_deaths(Bars left, Bars right) {
+/// With all births 0, a best matching keeps the order of the deaths, so it is an alignment. That
+/// only adds costs, so nothing cancels.
+double align_deaths(Bars left, Bars right, Order order) {
+  // This keeps the squares as far from underflow as overflow allows.
+  const double scale = scale_to(480, last_death(left, right));
+  const auto scaled_death = [scale](Bar bar) { return bar.death * scale; };
   // A leading 0 stands for none; the right is reversed, so that both run along an anti-diagonal.
   std::vector<double> rising{0};
   std::vector<double> falling{0};
-  std::ranges::transform(left, std::back_inserter(rising), &Bar::death);
-  std::ranges::transform(right, std::back_inserter(falling), &Bar::death);
+  std::ranges::transform(left, std::back_inserter(rising), scaled_death);
+  std::ranges::transform(right, std::back_inserter(falling), scaled_death);
   std::ranges::reverse(falling);
   // Entry i + 1 of diagonal s is the cost of the first i bars on the left and s - i on the right.
   std::array<std::vector<double>, 3> diagonals;
@@ -87,41 +125,74 @@ double align_deaths(Bars left, Bars right) {
     const std::size_t count = std::min(sum, left.size()) + 1 - first;
     align_diagonal(std::span(rising).subspan(first, count), &falling[right.size() + first - sum],
                    &diagonals[(sum + 2) % 3][first], &diagonals[(sum + 1) % 3][first],
-                   &diagonals[sum % 3][first + 1]);
+                   &diagonals[sum % 3][first + 1], order);
   }
-  return diagonals[total % 3].back();
+  return root_of(diagonals[total % 3].back(), order) / scale;
 }
 
+double to_diagonal(Bar bar) {
+  return (bar.death - bar.birth) / 2;
+}
+
+double between(Bar one, Bar other) {
+  return std::max(std::abs(one.birth - other.birth), std::abs(one.death - other.death));
+}
+
+/// Of the matching that is best when each cost is cut off at that of the length `ceiling`, and
+/// rounded to whole units, of which that has `units`.
+double distance_below(Bars fewer, Bars more, Order order, double ceiling, double units) {
+  const auto cost_of = [&](double length) {
+    return static_cast<std::int64_t>(units * raised(std::min(length / ceiling, 1.0), order));
+  };
+  std::vector<std::int64_t> alone(more.size());
+  std::ranges::transform(more, alone.begin(), [&](Bar bar) { return cost_of(to_diagonal(bar)); });
+  // Beyond what the bar of `more` would pay alone. A pair may also go to the diagonal apart.
+  std::vector<double> extra_costs;
+  extra_costs.reserve(fewer.size() * more.size());
+  for (const Bar one : fewer) {
+    const std::int64_t apart = cost_of(to_diagonal(one));
+    for (std::size_t other = 0; other < more.size(); ++other) {
+      extra_costs.push_back(
+          static_cast<double>(std::min(cost_of(between(one, more[other])) - alone[other], apart)));
+    }
+  }
+  std::vector<double> lengths(more.size());
+  std::ranges::transform(more, lengths.begin(), to_diagonal);
+  for (std::size_t row = 0;
+       const std::size_t column : cheapest_assignment(extra_costs, fewer.size(), more.size())) {
+    const Bar one = fewer[row++];
+    if (cost_of(between(one, more[column])) - alone[column] <= cost_of(to_diagonal(one))) {
+      lengths[column] = between(one, more[column]);
+    } else {
+      lengths.push_back(to_diagonal(one));
+    }
+  }
+  return std::accumulate(lengths.begin(), lengths.end(), 0.0, [order](double sum, double length) {
+    return order == Order::first ? sum + length : std::hypot(sum, length);
+  });
+}
+
+/// The Hungarian method subtracts costs, which is exact for whole numbers. A matching that it finds
+/// bounds every length in the best one, so the next round can take finer units.
 double assign_bars(Bars fewer, Bars more, Order order) {
   if (fewer.size() * more.size() > most_bar_pairs) {
     throw InputError(
         fmt::format("matching {} bars with {} is above the limit of {} pairs; take fewer points",
                     fewer.size(), more.size(), most_bar_pairs));
   }
-  const auto raised = [order](double length) {
-    return order == Order::first ? length : length * length;
-  };
-  const auto to_diagonal = [&](Bar bar) { return raised((bar.death - bar.birth) / 2); };
-  const auto between = [&](Bar one, Bar other) {
-    const double direct =
-        raised(std::max(std::abs(one.birth - other.birth), std::abs(one.death - other.death)));
-    return std::min(direct, to_diagonal(one) + to_diagonal(other));
-  };
-  std::vector<double> extra_costs;
-  extra_costs.reserve(fewer.size() * more.size());
-  for (const Bar one : fewer) {
-    for (const Bar other : more) {
-      extra_costs.push_back(between(one, other) - to_diagonal(other));
+  // Prices stay within a few times the largest cost, and so below 2^53.
+  constexpr double units = 0x1p49;
+  double distance = distance_below({}, fewer, order, 1, 1) + distance_below({}, more, order, 1, 1);
+  while (distance > 0) {
+    const double ceiling = 2 * distance;
+    distance = distance_below(fewer, more, order, ceiling, units);
+    // Two matchings differ in at most four costs for each row, each of them less than a unit off.
+    if (static_cast<double>(4 * fewer.size()) <=
+        distance_accuracy * units * raised(distance / ceiling, order)) {
+      break;
     }
   }
-  // Summed afresh, since the extra costs cancel.
-  std::vector<double> costs(more.size());
-  std::ranges::transform(more, costs.begin(), to_diagonal);
-  for (std::size_t row = 0;
-       const std::size_t column : cheapest_assignment(extra_costs, fewer.size(), more.size())) {
-    costs[column] = between(fewer[row++], more[column]);
-  }
-  return std::accumulate(costs.begin(), costs.end(), 0.0);
+  return distance;
 }
 
 bool is_born_at_zero(Bars bars) {
@@ -139,13 +210,12 @@ double wasserstein(Bars left, Bars right, Order order) {
   if (std::ranges::equal(left, right)) {
     return 0;
   }
-  double cost = 0;
   if (!is_born_at_zero(left) || !is_born_at_zero(right)) {
-    cost = assign_bars(left, right, order);
-  } else {
-    cost = order == Order::first ? sweep_deaths(left, right) : align_deaths(left, right);
+    return assign_bars(left, right, order);
   }
-  return order == Order::first ? cost : std::sqrt(cost);
+  const std::optional<double> swept =
+      order == Order::first ? sweep_deaths(left, right) : std::nullopt;
+  return swept ? *swept : align_deaths(left, right, order);
 }
 
 }  // namespace dualgraph

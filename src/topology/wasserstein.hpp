@@ -12,7 +12,7 @@ enum class Order : std::uint8_t { first, second };
 /// For bars that are not all born at 0, whose matching takes cubic time.
 inline constexpr std::size_t most_bar_pairs = 5'000'000;
 
-/// Exact, up to rounding, between ascending bars. The ground metric is L-infinity, so a bar is half
+/// Right to nine digits, between ascending bars. The ground metric is L-infinity, so a bar is half
 /// its length from the diagonal.
 double wasserstein(std::span<const Bar> left, std::span<const Bar> right, Order order);
 

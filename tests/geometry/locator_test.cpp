@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <cmath>
 #include <random>
 
 #include "geometry/witness/witness.hpp"
@@ -25,6 +26,17 @@ TEST(Locator, MovesTowardsTheCentreAndThenAlongTheAxes) {
   EXPECT_EQ(located(network, Domain::cube(2, -1, 1), {1, 0}), "01010");
   EXPECT_EQ(located(network, Domain::unbounded(2), {1, 0}), "10010");
   EXPECT_EQ(located(network, parse_box("-1:1,0:0", 2), {1, 0}), "01000");
+}
+
+TEST(Locator, MovesIntoABoxThatHoldsNoDouble) {
+  for (const double lower : {1.0, 1 + 0x1p-52, 0.0, -5e-324}) {
+    const double upper = std::nextafter(lower, 2);
+    const Network network = relu_network({{{1, -lower}, {1, -upper}}});
+    for (const double end : {lower, upper}) {
+      EXPECT_EQ(located(network, Domain::cube(1, lower, upper), {end}), "10") << end;
+    }
+  }
+  EXPECT_EQ(located(relu_network({{{1, -1.7e308}}}), parse_box("1.7e308:inf", 1), {1.7e308}), "1");
 }
 
 TEST(Locator, IsExactWhereTheForwardPassRounds) {

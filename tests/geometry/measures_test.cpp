@@ -6,12 +6,10 @@
 #include <cmath>
 #include <limits>
 #include <numbers>
+#include <numeric>
 
-#include "dualgraph/error.hpp"
-#include "geometry/local_cell.hpp"
+#include "geometry/measures/affine_map.hpp"
 #include "geometry/measures/facets.hpp"
-#include "geometry/witness/ball.hpp"
-#include "geometry/witness/limits.hpp"
 #include "support/problems.hpp"
 
 namespace dualgraph::testing {
@@ -48,6 +46,63 @@ TEST(Measures, OfASliverAreRightToManyDigits) {
   const Measures sliver = RegionMeter(network, box).measure(signs_from_text("10"));
   EXPECT_NEAR(sliver.inradius / width, 0.5, 1e-8);
   EXPECT_NEAR(*sliver.volume / width, 3, 1e-12);
+}
+
+Measures measures_of(const std::vector<Rows>& layers, const Domain& domain,
+                     const std::string& pattern) {
+  const Network network = relu_network(layers);
+  return RegionMeter(network, domain).measure(signs_from_text(pattern));
+}
+
+TEST(Measures, OfARegionThatHoldsNoDouble) {
+  // From 1/3 to (1 + 1e-20) / 3.
+  const std::vector<Rows> layers{{{3, 0, -1}}, {{1, -1e-20}}};
+  EXPECT_NEAR(*measures_of(layers, Domain::cube(2, 0, 1), "10").volume, 1e-20 / 3, 1e-27);
+  EXPECT_NEAR(*measures_of(layers, parse_box("0:1,0:3e19", 2), "10").volume, 0.1, 1e-8);
+}
+
+TEST(Measures, OfAWedgeThatWidensVerySlowly) {
+  // Its height grows from 1 to 11 over a length of 1e13.
+  const Measures wedge = measures_of({{{0, 1, 0}, {1e-12, -1, 1}, {1, 0, 0}, {-1, 0, 1e13}}},
+                                     Domain::unbounded(2), "1111");
+  EXPECT_NEAR(wedge.inradius, 5.5, 2e-6);
+  EXPECT_NEAR(*wedge.volume, 6e13, 2e7);
+}
+
+TEST(Measures, WhereALimitCancelsToItsLastDigits) {
+  const Measures measures = measures_of({{{1, 1000000.1}, {1, 0}}, {{0.7, 0, -700000.0700000699}}},
+                                        Domain::cube(1, -1, 1), "110");
+  EXPECT_NEAR(measures.inradius, 4.99822e-8, 1e-13);
+}
+
+TEST(Measures, AboveTheLargestDoubleAreInfinite) {
+  const Measures half = measures_of({{{1, 1, 0}}}, Domain::cube(2, -1e200, 1e200), "1");
+  EXPECT_EQ(half.volume, no_end);
+  EXPECT_NEAR(half.inradius / 1e200, 2 - std::numbers::sqrt2, 1e-7);
+  // From -2e325 to -1e325.
+  const Measures far = measures_of({{{1e-308, 1e17}, {1e-308, 2e17}}}, Domain::unbounded(1), "01");
+  EXPECT_TRUE(far.is_bounded);
+  EXPECT_EQ(far.inradius, no_end);
+  EXPECT_EQ(far.volume, no_end);
+}
+
+TEST(Facets, AndTheMapSurviveWeightsThatCancel) {
+  // As doubles, 0.1 + 0.2 - 0.3 is 2^-55, so the last neuron is 2^-55 x.
+  const Network network = relu_network({{{1, 1}, {1, 1}, {1, 1}}, {{0.1, 0.2, -0.3, -0x1p-55}}});
+  const Domain domain = Domain::cube(1, -0.5, 0.5);
+  EXPECT_EQ(facets_of(network, domain, signs_from_text("1110")).front().half_space,
+            (HalfSpace{{0x1p-55}, 0}));
+  const SignVector active = signs_from_text("1111");
+  EXPECT_EQ(exact_affine_piece(network, active).weights.weights, std::vector{0x1p-55});
+  EXPECT_EQ(RegionMeter(network, domain).measure(active).jacobian_norm, 0x1p-55);
+}
+
+TEST(AffineMap, CoversManyInputs) {
+  std::vector<double> row(150);
+  std::iota(row.begin(), row.end(), 1);
+  const AffinePiece piece = exact_affine_piece(relu_network({{row}}), signs_from_text("1"));
+  EXPECT_EQ(piece.weights.weights, std::vector(row.begin(), row.end() - 1));
+  EXPECT_EQ(piece.bias, std::vector{150.0});
 }
 
 TEST(Measures, HaveVolumesThatAddUpToTheBox) {
@@ -97,44 +152,6 @@ TEST(Facets, CloseEveryPolygonAndHoldEachEdgeTwice) {
       inner += facets.size() - std::ranges::count(facets, Facet::of_domain, &Facet::neuron);
     }
     EXPECT_EQ(inner, 2 * graph.edges.size());
-  });
-}
-
-/// Whether the region reaches far beyond any vertex that such small networks have.
-bool goes_far(const Problem& problem, SignView pattern) {
-  for (std::size_t input = 0; input < problem.domain.inputs(); ++input) {
-    for (const double far : {-1e150, 1e150}) {
-      Domain beyond = problem.domain;
-      (far > 0 ? beyond.lower : beyond.upper)[input] = far;
-      try {
-        if (beyond.lower[input] < beyond.upper[input] &&
-            LocalCell(problem.network, beyond).enter(pattern, problem.network.neurons())) {
-          return true;
-        }
-      } catch (const InputError&) {
-        continue;  // The half-spaces end the domain before that.
-      }
-    }
-  }
-  return false;
-}
-
-TEST(Measures, AgreeWithExactArithmetic) {
-  for_each_problem([](const Problem& problem, const SmallGraph& graph) {
-    RegionMeter meter(problem.network, problem.domain);
-    RegionLimits limits(problem.network, problem.domain);
-    for (std::size_t row = 0; row < graph.regions.size(); row += 1 + graph.regions.size() / 4) {
-      const SignVector pattern = signs_from_text(graph.regions[row]);
-      const Measures measures = meter.measure(pattern);
-      EXPECT_EQ(measures.is_bounded, !goes_far(problem, pattern)) << row;
-      limits.follow(pattern);
-      if (problem.domain.dimension() > 0) {
-        const double radius = exact_largest_ball(limits.box(), limits.exact()).radius;
-        EXPECT_TRUE(measures.inradius == no_end ? radius > 1e300
-                                                : std::abs(measures.inradius / radius - 1) < 1e-6)
-            << row << ": " << measures.inradius << " against " << radius;
-      }
-    }
   });
 }
 

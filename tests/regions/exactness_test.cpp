@@ -3,8 +3,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numeric>
+#include <optional>
 #include <random>
+#include <typeinfo>
 
 #include "dualgraph/error.hpp"
 #include "io/network_file.hpp"
@@ -15,9 +18,42 @@
 namespace dualgraph::testing {
 namespace {
 
-SmallGraph graph_with(CellKind kind, const Network& network, const Domain& domain) {
-  return collect_graph(*make_search(network, domain, Wanted::regions_and_neighbours, kind),
-                       network.neurons());
+/// Nothing if that kind of cell does not suit the problem.
+std::optional<SmallGraph> graph_with(CellKind kind, const Network& network, const Domain& domain) {
+  const auto search = make_search(network, domain, Wanted::regions_and_neighbours, kind);
+  return search ? std::optional(collect_graph(*search, network.neurons())) : std::nullopt;
+}
+
+/// Gives each neuron of the first layer an input of its own. That layer is then independent, and
+/// all zero at a point of the box, as the sandwich cell needs, however degenerate the rest is.
+RandomCase with_own_inputs(RandomCase problem) {
+  Rows& first = problem.layers.front();
+  const std::size_t inputs = problem.domain.inputs();
+  for (std::size_t neuron = 0; neuron < first.size(); ++neuron) {
+    std::vector<double>& row = first[neuron];
+    const double size = std::abs(std::ranges::max(row, {}, [](double x) { return std::abs(x); }));
+    row.insert(row.end() - 1, first.size(), 0);
+    row[inputs + neuron] = size == 0 ? 1 : std::ldexp(4, std::ilogb(size));
+  }
+  problem.domain = Domain::cube(inputs + first.size(), -1, 1);
+  return problem;
+}
+
+/// A degenerate case that this kind of cell can take.
+RandomCase case_for(CellKind kind, std::uint64_t seed) {
+  RandomCase problem = degenerate_case(seed);
+  if (kind == CellKind::sandwich) {
+    return with_own_inputs(std::move(problem));
+  }
+  if (kind == CellKind::vertex) {
+    for (std::size_t input = 0; input < problem.domain.inputs(); ++input) {
+      const bool varies = input < 4;
+      double& upper = problem.domain.upper[input];
+      upper = std::min(upper, varies ? 2 : 0.5);
+      problem.domain.lower[input] = varies ? std::max(problem.domain.lower[input], -2.0) : upper;
+    }
+  }
+  return problem;
 }
 
 /// The hyperplanes x_i - x_j = offset for i < j.
@@ -97,31 +133,42 @@ std::vector<std::size_t> shuffle_and_rescale(std::vector<Rows>& layers, std::mt1
 
 class EveryCell : public ::testing::TestWithParam<CellKind> {};
 class RoundingCell : public EveryCell {};
+/// The sandwich cell takes no more neurons in the first layer than there are inputs.
+class CellOfFewInputs : public EveryCell {};
+class RoundingCellOfFewInputs : public EveryCell {};
 
-TEST_P(EveryCell, ReproducesTheKnownGraphs) {
-  ASSERT_EQ(known_graph_names().size(), 18U);
+TEST_P(EveryCell, ReproducesTheKnownGraphsThatItSuits) {
+  std::vector<std::string> suited;
   for (const std::string& name : known_graph_names()) {
     const KnownGraph known = known_graph(name);
     const Network network = read_network(known.network_file);
-    EXPECT_TRUE(graph_with(GetParam(), network, parse_box(known.box, network.inputs())) ==
-                known.graph)
-        << name;
+    if (const auto graph =
+            graph_with(GetParam(), network, parse_box(known.box, network.inputs()))) {
+      EXPECT_TRUE(graph == known.graph) << name;
+      suited.push_back(name);
+    }
   }
+  const std::map<CellKind, std::size_t> counts{{CellKind::dictionary, 18},
+                                               {CellKind::rational, 18},
+                                               {CellKind::vertex, 3},
+                                               {CellKind::sandwich, 1}};
+  EXPECT_EQ(suited.size(), counts.at(GetParam())) << ::testing::PrintToString(suited);
 }
 
-TEST_P(EveryCell, IgnoresHyperplanesAlongFacesAndThroughCorners) {
+TEST_P(CellOfFewInputs, IgnoresHyperplanesAlongFacesAndThroughCorners) {
   const Network network =
       relu_network({{{1, 0, 0}, {1, 1, -2}, {0, -1, 0}, {1, -1, 0}, {-1, 1, 0}}});
   EXPECT_EQ(graph_with(GetParam(), network, Domain::cube(2, 0, 1)),
             (SmallGraph{{"10001", "10010"}, {{0, 1}}}));
 }
 
-TEST_P(EveryCell, CountsDimensionsWithoutFixedInputs) {
+TEST_P(CellOfFewInputs, CountsDimensionsWithoutFixedInputs) {
   const Network network = relu_network({{{1, 0, -0.5}, {0, 1, -0.5}, {1, 1, -1}}});
   EXPECT_EQ(graph_with(GetParam(), network, parse_box("0:1,0.5:0.5", 2)),
             (SmallGraph{{"000", "101"}, {{0, 1}}}));
+  // A single point has no vertices to cut.
   EXPECT_EQ(graph_with(GetParam(), network, parse_box("1:1,0.5:0.5", 2)),
-            (SmallGraph{{"101"}, {}}));
+            GetParam() == CellKind::vertex ? std::nullopt : std::optional(SmallGraph{{"101"}, {}}));
 }
 
 TEST_P(EveryCell, WakesANeuronThatIsZeroOnOneSide) {
@@ -132,14 +179,16 @@ TEST_P(EveryCell, WakesANeuronThatIsZeroOnOneSide) {
 
 TEST_P(EveryCell, SurvivesUnderflowAndOverflow) {
   for (const double size : {5e-324, 1e-200, 1e200, 1.7e308}) {
-    const Network network = relu_network({{{size, 0}}, {{size, 0}}, {{size, 0}, {-size, 0}}});
+    // The sandwich cell wants a first layer of moderate size.
+    const double first = GetParam() == CellKind::sandwich ? 1 : size;
+    const Network network = relu_network({{{first, 0}}, {{size, 0}}, {{size, 0}, {-size, 0}}});
     EXPECT_EQ(graph_with(GetParam(), network, Domain::cube(1, -2, 2)),
               (SmallGraph{{"0000", "1110"}, {{0, 1}}}))
         << size;
   }
 }
 
-TEST_P(EveryCell, RefusesADomainWithNoInterior) {
+TEST_P(CellOfFewInputs, RefusesADomainWithNoInterior) {
   const Network network = relu_network({{{1, 1, 0}}});
   Domain domain = Domain::cube(2, 0, 1);
   domain.half_spaces = {{{1, -1}, 0}, {{-1, 1}, 0}};
@@ -151,11 +200,11 @@ TEST(DefaultMethod, RefusesMapsAboveTheLimit) {
   EXPECT_THROW(make_search(network, Domain::cube(50'000, 0, 1), Wanted::regions), InputError);
 }
 
-TEST_P(RoundingCell, CountsTheClassicArrangements) {
+TEST_P(RoundingCellOfFewInputs, CountsTheClassicArrangements) {
   // The box meets every region, and lets the kinds that need bounds take part.
   const std::string box = GetParam() == CellKind::fastest ? "-inf:inf" : "-9:9";
   const auto regions = [&](const Network& network) {
-    return graph_with(GetParam(), network, parse_box(box, network.inputs())).regions.size();
+    return graph_with(GetParam(), network, parse_box(box, network.inputs())).value().regions.size();
   };
   EXPECT_EQ(regions(difference_arrangement(7, {0})), 5040U) << "braid";
   EXPECT_EQ(regions(difference_arrangement(5, {0, 1})), 1296U) << "Shi";
@@ -164,38 +213,44 @@ TEST_P(RoundingCell, CountsTheClassicArrangements) {
   EXPECT_EQ(regions(resonance_arrangement(5)), 11292U) << "resonance";
 }
 
-TEST_P(RoundingCell, AgreesWithRationalsOnDegenerateNetworks) {
+/// `make(seed)` gives a network and a domain. The kind itself must take that share of them.
+template <class Make>
+void expect_rational_graphs(CellKind kind, double least_share, const Make& make) {
+  double taken = 0;
   for (std::uint64_t seed = 0; seed < random_cases(); ++seed) {
-    const auto [layers, domain] = degenerate_case(seed);
-    const Network network = relu_network(layers);
-    ASSERT_TRUE(graph_with(GetParam(), network, domain) ==
-                graph_with(CellKind::rational, network, domain))
-        << "seed " << seed;
+    const auto [network, domain] = make(seed);
+    if (const auto graph = graph_with(kind, network, domain)) {
+      ASSERT_TRUE(graph == graph_with(CellKind::rational, network, domain)) << "seed " << seed;
+      ++taken;
+    }
   }
+  const bool takes_all = kind == CellKind::fastest || kind == CellKind::dictionary;
+  EXPECT_GE(taken / static_cast<double>(random_cases()), takes_all ? 1 : least_share);
+}
+
+TEST_P(RoundingCell, AgreesWithRationalsOnDegenerateNetworks) {
+  expect_rational_graphs(GetParam(), 0.75, [](std::uint64_t seed) {
+    const auto [layers, domain] = case_for(GetParam(), seed);
+    return std::pair{relu_network(layers), domain};
+  });
 }
 
 TEST_P(RoundingCell, AgreesWithRationalsOnBranchingNetworks) {
-  for (std::uint64_t seed = 0; seed < random_cases(); ++seed) {
-    const Domain domain = degenerate_case(seed).domain;
-    const Network network = branching_network(seed, domain.inputs());
-    ASSERT_TRUE(graph_with(GetParam(), network, domain) ==
-                graph_with(CellKind::rational, network, domain))
-        << "seed " << seed;
-  }
+  // A skip connection from the inputs rules out the sandwich cell.
+  expect_rational_graphs(GetParam(), 0.1, [](std::uint64_t seed) {
+    const Domain domain = case_for(GetParam(), seed).domain;
+    return std::pair{branching_network(seed, domain.inputs()), domain};
+  });
 }
 
-TEST_P(RoundingCell, AgreesWithRationalsInABox) {
-  // Here the kinds that need bounds do the work themselves, rather than give way.
-  for (std::uint64_t seed = 0; seed < random_cases(); ++seed) {
-    const Network network = relu_network(degenerate_case(~seed).layers);
-    const Domain domain = Domain::cube(network.inputs(), -1.1, seed % 2 == 0 ? 0.9 : 3.3);
-    ASSERT_TRUE(graph_with(GetParam(), network, domain) ==
-                graph_with(CellKind::rational, network, domain))
-        << "seed " << seed;
-  }
+TEST_P(RoundingCell, AgreesWithRationalsInALopsidedBox) {
+  expect_rational_graphs(GetParam(), 0.6, [](std::uint64_t seed) {
+    const Network network = relu_network(case_for(GetParam(), ~seed).layers);
+    return std::pair{network, Domain::cube(network.inputs(), -1.1, seed % 2 == 0 ? 0.9 : 3.3)};
+  });
 }
 
-TEST_P(RoundingCell, HandlesACellWithManyFacets) {
+TEST_P(RoundingCellOfFewInputs, HandlesACellWithManyFacets) {
   // The tangents of a circle, in an order that keeps them all facets.
   constexpr std::size_t tangents = 70;
   Rows rows;
@@ -204,29 +259,50 @@ TEST_P(RoundingCell, HandlesACellWithManyFacets) {
     rows.push_back({std::cos(angle), std::sin(angle), -1});
   }
   const Network network = relu_network({rows});
-  const SmallGraph graph = graph_with(GetParam(), network, Domain::cube(2, -1e3, 1e3));
+  const SmallGraph graph = graph_with(GetParam(), network, Domain::cube(2, -1e3, 1e3)).value();
   EXPECT_EQ(graph.regions.size(), 1 + tangents * (tangents + 1) / 2);
   EXPECT_EQ(graph.edges.size(), tangents * tangents);
 }
 
 TEST_P(RoundingCell, IsBlindToTheOrderAndScaleOfNeurons) {
   for (std::uint64_t seed = 0; seed < random_cases(); ++seed) {
-    auto [layers, domain] = degenerate_case(seed);
-    const SmallGraph before = graph_with(GetParam(), relu_network(layers), domain);
+    auto [layers, domain] = case_for(GetParam(), seed);
+    const auto before = graph_with(GetParam(), relu_network(layers), domain);
     std::mt19937_64 engine(seed);
     const std::vector<std::size_t> order = shuffle_and_rescale(layers, engine);
     ASSERT_TRUE(graph_with(GetParam(), relu_network(layers), domain) ==
-                with_neurons_in_order(before, order))
+                (before ? std::optional(with_neurons_in_order(*before, order)) : std::nullopt))
         << "seed " << seed;
   }
 }
 
 TEST_P(RoundingCell, NeedsNoExactArithmeticInGeneralPosition) {
-  const Network network = read_network(known_graph("generic-box").network_file);
-  const Domain domain = Domain::cube(network.inputs(), -1, 1);
+  const KnownGraph known =
+      known_graph(GetParam() == CellKind::sandwich ? "wide-input-box" : "generic-box");
+  const Network network = read_network(known.network_file);
+  const Domain domain = parse_box(known.box, network.inputs());
   const auto search = make_search(network, domain, Wanted::regions_and_neighbours, GetParam());
+  ASSERT_TRUE(search);
   collect_graph(*search, network.neurons());
   EXPECT_EQ(search->exact_decisions(), 0U);
+}
+
+TEST(DefaultMethod, ChoosesTheCellByTheShapeOfTheProblem) {
+  const auto cell_for = [](const std::string& name, CellKind kind) {
+    const KnownGraph known = known_graph(name);
+    const Network network = read_network(known.network_file);
+    const Domain domain = parse_box(known.box, network.inputs());
+    const auto search = make_search(network, domain, Wanted::regions, kind);
+    const RegionSearch& chosen = *search;
+    return std::string(typeid(chosen).name());
+  };
+  for (const auto& [name, kind, type] :
+       {std::tuple{"generic-2d", CellKind::dictionary, "DictionaryCell"},
+        {"generic-box", CellKind::vertex, "VertexCell"},
+        {"wide-input-box", CellKind::sandwich, "SandwichCell"}}) {
+    EXPECT_NE(cell_for(name, kind).find(type), std::string::npos) << name;
+    EXPECT_EQ(cell_for(name, CellKind::fastest), cell_for(name, kind)) << name;
+  }
 }
 
 std::string name_of_kind(const ::testing::TestParamInfo<CellKind>& info) {
@@ -241,6 +317,14 @@ INSTANTIATE_TEST_SUITE_P(Kinds, EveryCell,
 INSTANTIATE_TEST_SUITE_P(Kinds, RoundingCell,
                          ::testing::Values(CellKind::fastest, CellKind::dictionary,
                                            CellKind::sandwich, CellKind::vertex),
+                         name_of_kind);
+INSTANTIATE_TEST_SUITE_P(Kinds, CellOfFewInputs,
+                         ::testing::Values(CellKind::dictionary, CellKind::vertex,
+                                           CellKind::rational),
+                         name_of_kind);
+INSTANTIATE_TEST_SUITE_P(Kinds, RoundingCellOfFewInputs,
+                         ::testing::Values(CellKind::fastest, CellKind::dictionary,
+                                           CellKind::vertex),
                          name_of_kind);
 
 }  // namespace

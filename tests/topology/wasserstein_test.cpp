@@ -59,6 +59,36 @@ TEST(Wasserstein, EqualsTheBestOfAllMatchings) {
   }
 }
 
+TEST(Wasserstein, KeepsNineDigitsBesideHugeBarsAndAtAnyScale) {
+  Random random(3);
+  for (int trial = 0; trial < 600; ++trial) {
+    const bool is_h0 = trial % 2 == 0;
+    Diagram left = random_diagram(random, random.below(4), is_h0, trial % 3 == 0);
+    Diagram right = random_diagram(random, random.below(4), is_h0, trial % 3 == 0);
+    for (int huge = 0; huge < 2; ++huge) {
+      Bar bar = random_diagram(random, 1, is_h0, false).front();
+      const double size = std::exp2(random.between(0, 70));
+      bar = {bar.birth * size, bar.death * size};
+      left.push_back(bar);
+      right.push_back({bar.birth, bar.death + static_cast<double>(random.below(2))});
+    }
+    const int exponent = static_cast<int>(random.below(1200)) - 950;
+    const auto scaled = [&](Diagram diagram) {
+      for (Bar& bar : diagram) {
+        bar = {std::ldexp(bar.birth, exponent), std::ldexp(bar.death, exponent)};
+      }
+      std::ranges::sort(diagram);
+      return diagram;
+    };
+    for (const auto& [order, power] : orders) {
+      const double expected = std::pow(least_cost(left, right, power), 1.0 / power);
+      EXPECT_NEAR(std::ldexp(wasserstein(scaled(left), scaled(right), order), -exponent), expected,
+                  5e-10 * expected)
+          << trial;
+    }
+  }
+}
+
 TEST(Wasserstein, AgreesWithHera) {
   Random random(1);
   for (int trial = 0; trial < 12; ++trial) {

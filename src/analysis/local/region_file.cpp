@@ -1,5 +1,7 @@
 #include "analysis/local/region_file.hpp"
 
+#include "analysis/stopwatch.hpp"
+#include "geometry/measures/affine_map.hpp"
 #include "io/pattern_dataset.hpp"
 #include "parallel/communicator.hpp"
 
@@ -34,11 +36,19 @@ void store_measures(const hdf5::Group& root, const Measures& measures) {
 
 RegionDescription describe_region(const Communicator& ranks, const Problem& problem,
                                   SignView pattern, ResultFile& file,
-                                  const std::string& command_line) {
+                                  const std::string& command_line, const ShowHeadway& show) {
   const Network& network = problem.network;
+  const Stopwatch watch;
+  const auto count_tests = [&](std::size_t tested, std::size_t tests) {
+    if (show && ranks.is_root()) {
+      show({"tested", "limits", tested, watch.seconds(),
+            static_cast<double>(tested) / static_cast<double>(tests)});
+    }
+  };
   RegionDescription region = ranks.together([&] {
-    return RegionDescription{affine_piece(network, pattern),
-                             facets_of(network, problem.domain, pattern),
+    // These come first, since they refuse a network that is too large.
+    std::vector<Facet> facets = facets_of(network, problem.domain, pattern, count_tests);
+    return RegionDescription{exact_affine_piece(network, pattern), std::move(facets),
                              RegionMeter(network, problem.domain).measure(pattern)};
   });
   const std::size_t rows = region.facets.size() + network.outputs() + 1;

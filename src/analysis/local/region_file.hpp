@@ -8,6 +8,7 @@
 #include "io/problem.hpp"
 #include "io/result_file.hpp"
 #include "network/affine_piece.hpp"
+#include "parallel/for_each.hpp"
 
 namespace dualgraph {
 
@@ -20,6 +21,6 @@ struct RegionDescription {
 /// Collective, with the same result on every rank. Commits the file.
 RegionDescription describe_region(const Communicator& ranks, const Problem& problem,
                                   SignView pattern, ResultFile& file,
-                                  const std::string& command_line);
+                                  const std::string& command_line, const ShowHeadway& show);
 
 }  // namespace dualgraph

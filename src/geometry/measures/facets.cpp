@@ -62,16 +62,44 @@ struct Inequalities {
   }
 };
 
+/// Where `sign` times a row is not negative. Each coefficient is rounded once, after a scaling by a
+/// power of two if one would otherwise overflow or underflow.
+HalfSpace rounded_half_space(std::span<const Integer> row, const Integer& denominator, int sign) {
+  constexpr long reach = 1020;
+  std::vector<long> exponents;
+  for (const Integer& entry : row) {
+    if (sgn(entry) != 0) {
+      exponents.push_back(static_cast<long>(bit_length(entry) - bit_length(denominator)));
+    }
+  }
+  const auto [least, most] = std::ranges::minmax(exponents);
+  const long shift = std::min(std::max(0L, -reach - least), reach - most);
+  const Rational scale =
+      (shift > 0 ? Rational(Rational(sign) << shift) : Rational(Rational(sign) >> -shift)) /
+      denominator;
+  HalfSpace half{{}, nearest_double(scale * row[0])};
+  for (const Integer& slope : row.subspan(1)) {
+    half.normal.push_back(nearest_double(-scale * slope));
+  }
+  return half;
+}
+
 class FacetFinder {
  public:
-  explicit FacetFinder(const Domain& domain)
+  FacetFinder(const Domain& domain, std::size_t neurons, const CountTests& count_tests)
       : domain_(domain),
         varying_(domain.varying_inputs()),
-        box_(bounds_of_varying_inputs(domain)) {}
+        box_(bounds_of_varying_inputs(domain)),
+        count_tests_(count_tests),
+        tests_(2 * neurons + domain.half_spaces.size() + 2 * box_.size()) {}
 
   void add_neurons(const Network& network, SignView pattern) {
     LocalCell cell(network, domain_);
-    cell.enter_region(pattern, network.neurons());
+    for (std::size_t neurons = 1; neurons <= network.neurons(); ++neurons) {
+      cell.enter_region(pattern, neurons);
+      count_test();
+    }
+    tests_ -= network.neurons() - cell.walls().size();
     const Chart chart = make_input_chart(network, Domain::unbounded(domain_.inputs()));
     Hyperplanes hyperplanes(network, chart);
     hyperplanes.follow(pattern);
@@ -79,13 +107,12 @@ class FacetFinder {
       if (cell.polyhedron().is_facet(wall)) {
         const auto [neuron, active] = cell.walls()[wall];
         const int sign = active ? 1 : -1;
-        const auto row = hyperplanes.rounded(neuron).values.first(chart.columns());
-        HalfSpace half{{}, sign * row[0]};
-        std::ranges::transform(row.subspan(1), std::back_inserter(half.normal),
-                               [&](double slope) { return -sign * slope; });
-        facets_.push_back({std::move(half), static_cast<std::int32_t>(neuron)});
-        limits_.rows.push_back(on_varying(hyperplanes.exact(neuron), sign));
+        const auto row = hyperplanes.exact(neuron);
+        facets_.push_back({rounded_half_space(row, hyperplanes.denominator(neuron), sign),
+                           static_cast<std::int32_t>(neuron)});
+        limits_.rows.push_back(on_varying(row, sign));
       }
+      count_test();
     }
   }
 
@@ -110,6 +137,7 @@ class FacetFinder {
       } else {
         limits_.rows.erase(limits_.rows.begin() + next);
       }
+      count_test();
     }
   }
 
@@ -126,12 +154,19 @@ class FacetFinder {
           facets_.push_back({{std::vector<double>(domain_.inputs()), is_upper ? bound : -bound}});
           facets_.back().half_space.normal[varying_[axis]] = is_upper ? 1 : -1;
         }
+        count_test();
       }
     }
     return std::move(facets_);
   }
 
  private:
+  void count_test() {
+    if (count_tests_) {
+      count_tests_(++tested_, tests_);
+    }
+  }
+
   /// A positive multiple of the row times `sign`, with the fixed inputs in its constant.
   [[nodiscard]] std::vector<Integer> on_varying(std::span<const Integer> row, int sign) const {
     std::vector<Rational> entries{Rational(sign * row[0])};
@@ -192,14 +227,18 @@ class FacetFinder {
   const Domain& domain_;
   std::vector<std::size_t> varying_;
   std::vector<Bounds> box_;
+  const CountTests& count_tests_;
+  std::size_t tests_;
+  std::size_t tested_ = 0;
   Inequalities limits_;
   std::vector<Facet> facets_;
 };
 
 }  // namespace
 
-std::vector<Facet> facets_of(const Network& network, const Domain& domain, SignView pattern) {
-  FacetFinder finder(domain);
+std::vector<Facet> facets_of(const Network& network, const Domain& domain, SignView pattern,
+                             const CountTests& count_tests) {
+  FacetFinder finder(domain, network.neurons(), count_tests);
   finder.add_neurons(network, pattern);
   finder.add_half_spaces();
   return std::move(finder).with_box_faces();

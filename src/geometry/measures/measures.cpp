@@ -3,36 +3,26 @@
 #include <cmath>
 #include <limits>
 
+#include "geometry/measures/affine_map.hpp"
+#include "geometry/measures/inradius.hpp"
 #include "geometry/measures/recession.hpp"
 #include "geometry/measures/volume.hpp"
-#include "network/affine_piece.hpp"
 
 namespace dualgraph {
 
 struct RegionMeter::Parts {
-  Parts(const Network& its_network, const Domain& its_domain)
-      : network(its_network),
-        domain(its_domain),
+  Parts(const Network& network, const Domain& its_domain)
+      : domain(its_domain),
         limits(network, domain),
-        recession(network, domain) {}
+        inradius(network, domain, limits),
+        recession(network, domain),
+        jacobian_norm(network) {}
 
-  Ball largest_ball() {
-    if (limits.box().empty()) {
-      return {};
-    }
-    std::optional<Ball> ball = balls.largest(limits.unit_rows());
-    if (!ball) {
-      return exact_largest_ball(limits.box(), limits.exact());
-    }
-    ball->centre = limits.lifted(std::move(ball->centre));
-    return *ball;
-  }
-
-  const Network& network;
   const Domain& domain;
   RegionLimits limits;
-  BallFinder balls{limits.reduced_box()};
+  Inradius inradius;
   Recession recession;
+  JacobianNorm jacobian_norm;
 };
 
 bool has_volumes(const Domain& domain) {
@@ -51,15 +41,17 @@ Measures RegionMeter::measure(SignView pattern) {
       .is_bounded = extent == Extent::bounded,
       .inradius = infinity,
       .centre = std::vector(parts_->domain.inputs(), std::numeric_limits<double>::quiet_NaN()),
-      .jacobian_norm = affine_piece(parts_->network, pattern).jacobian_norm(),
+      .jacobian_norm = parts_->jacobian_norm.of(pattern),
       .volume = has_volumes(parts_->domain) ? std::optional(infinity) : std::nullopt};
   if (extent == Extent::wide) {
     return measures;
   }
   parts_->limits.follow(pattern);
-  const Ball ball = parts_->largest_ball();
+  const Ball ball = parts_->inradius.largest_ball(pattern);
   measures.inradius = ball.radius;
-  parts_->limits.to_inputs(ball.centre, measures.centre);
+  if (std::isfinite(ball.radius)) {
+    parts_->limits.to_inputs(ball.centre, measures.centre);
+  }
   if (measures.volume && measures.is_bounded) {
     measures.volume = volume_of(parts_->limits, ball);
   }

@@ -11,7 +11,8 @@
 
 namespace dualgraph {
 
-/// Lengths and volumes are within the inputs that are not fixed, and may be infinite.
+/// Lengths and volumes are within the inputs that are not fixed, and may be infinite. Each
+/// number is right to six digits, as far as a double can hold it.
 struct Measures {
   bool is_bounded = true;
   double inradius = 0;

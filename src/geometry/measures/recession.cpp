@@ -19,33 +19,6 @@ Chart orthant_chart(std::size_t columns) {
   return chart;
 }
 
-/// Whether some y > 0 makes all rows positive, if floating point can prove it. A row that is
-/// exactly zero is left out.
-std::optional<bool> proved_interior(const RoundedRows& rows, std::size_t columns) {
-  Constraints constraints(orthant_chart(columns));
-  for (std::size_t row = 0; row < rows.size(); ++row) {
-    if (!constraints.push(rows.row(row))) {
-      constraints.pop();
-    }
-  }
-  Dictionary dictionary;
-  dictionary.reset(constraints, columns, 1);
-  simd::Array<double> scratch(2 * constraints.stride());
-  simd::Array<double> point(constraints.stride());
-  if (dictionary.solve(scratch) != Dictionary::Outcome::infeasible) {
-    dictionary.get_point(point);
-    return constraints.contains(point) ? std::optional(true) : std::nullopt;
-  }
-  std::vector<double> multipliers(constraints.size());
-  dictionary.get_multipliers(multipliers);
-  if (constraints.refute(multipliers, point) != Proof::none) {
-    return false;
-  }
-  dictionary.get_tilted_multipliers(point, scratch, multipliers);
-  return constraints.refute(multipliers, point) != Proof::none ? std::optional(false)
-                                                               : std::nullopt;
-}
-
 bool has_exact_interior(const ExactRows& rows) {
   std::vector<ExactConstraint> constraints;
   for (std::size_t row = 0; row < rows.size(); ++row) {
@@ -138,7 +111,8 @@ ExactRows Recession::exact_slopes(SignView pattern) {
 
 bool Recession::is_wide(SignView pattern) {
   const RoundedRows slopes = rounded_slopes(pattern);
-  const std::optional<bool> proved = proved_interior(slopes, 1 + open_columns_.size());
+  const std::optional<bool> proved =
+      proved_interior(orthant_chart(1 + open_columns_.size()), slopes, 1);
   return proved ? *proved : has_exact_interior(exact_slopes(pattern));
 }
 
@@ -156,7 +130,7 @@ bool Recession::is_bounded(SignView pattern) {
         return false;
       }
     }
-    if (const std::optional<bool> proved = proved_interior(dual, 1 + limits)) {
+    if (const std::optional<bool> proved = proved_interior(orthant_chart(1 + limits), dual, 1)) {
       return *proved;
     }
   }

@@ -1,143 +1,178 @@
-// A convex solid in space as its faces. `Number` is double or Rational.
+// A convex solid in space, cut plane by plane as in the double description method. `Number` is
+// Integer, or Rounded, with which a step gives up unless its signs are proved.
+//
+// A corner on a new plane counts as inside it, as if the plane were moved out a little. So every
+// corner lies on exactly three planes, and two corners that share two planes are an edge. A corner
+// is computed from its planes, so errors do not pile up over the cuts.
 #pragma once
 
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <optional>
 #include <utility>
 #include <vector>
+
+#include "core/exact.hpp"
+#include "core/rounded_arithmetic.hpp"
 
 namespace dualgraph {
 
 template <class Number>
 class Solid {
  public:
-  using Point = std::array<Number, 3>;
-  using Face = std::vector<Point>;
+  using Vector = std::array<Number, 3>;
 
-  /// A box.
-  Solid(const Point& lower, const Point& upper) {
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-      for (Point corner : {lower, upper}) {
-        Face& face = faces_.emplace_back();
-        for (const std::size_t turn : {1, 2, 1, 2}) {
-          const std::size_t moved = (axis + turn) % 3;
-          corner[moved] = corner[moved] == lower[moved] ? upper[moved] : lower[moved];
-          face.push_back(corner);
-        }
-      }
+  /// The inside is where constant + normal . x >= 0.
+  struct Plane {
+    Number constant;
+    Vector normal;
+  };
+
+  /// The point `scaled` / `weight`, with a positive weight.
+  struct Corner {
+    std::array<std::size_t, 3> planes;  ///< ascending, numbered as they were given
+    Number weight;
+    Vector scaled;
+  };
+
+  /// From the lower and the upper side of a box along each axis in turn.
+  explicit Solid(std::vector<Plane> box) : planes_(std::move(box)) {
+    for (std::size_t sides = 0; sides < 8; ++sides) {
+      corners_.push_back(meet({sides % 2, 2 + sides / 2 % 2, 4 + sides / 4}));
     }
   }
 
-  [[nodiscard]] const std::vector<Face>& faces() const { return faces_; }
+  [[nodiscard]] const std::vector<Corner>& corners() const { return corners_; }
 
-  /// Keeps the part where constant + normal . x >= 0, unless no corner is below -`tolerance`.
-  /// Returns whether it cut.
-  bool cut(const Number& constant, const Point& normal, const Number& tolerance) {
-    const auto value_at = [&](const Point& point) -> Number {
-      return constant + normal[0] * point[0] + normal[1] * point[1] + normal[2] * point[2];
-    };
-    const auto reaches_out = [&](const Face& face) {
-      return std::ranges::any_of(face,
-                                 [&](const Point& point) { return value_at(point) < -tolerance; });
-    };
-    if (std::ranges::none_of(faces_, reaches_out)) {
-      return false;
+  /// False if it gives up.
+  bool cut(const Plane& plane) {
+    is_outside_.clear();
+    for (const Corner& corner : corners_) {
+      const std::optional<bool> is_outside =
+          is_positive(-(plane.constant * corner.weight + dot(plane.normal, corner.scaled)));
+      if (!is_outside) {
+        return false;
+      }
+      is_outside_.push_back(*is_outside);
     }
-    Face rim;
-    for (Face& face : faces_) {
-      face = clipped(face, value_at, rim);
+    if (std::ranges::count(is_outside_, true) == 0) {
+      return true;
     }
-    faces_.push_back(hull(std::move(rim), normal));
-    std::erase_if(faces_, [](const Face& face) { return face.size() < 3; });
+    planes_.push_back(plane);
+    std::vector<Corner> kept;
+    for_each_edge([&](std::size_t from, std::size_t to, std::array<std::size_t, 2> shared) {
+      if (is_outside_[from] != is_outside_[to]) {
+        kept.push_back(meet({shared[0], shared[1], planes_.size() - 1}));
+      }
+    });
+    for (std::size_t corner = 0; corner < corners_.size(); ++corner) {
+      if (!is_outside_[corner]) {
+        kept.push_back(std::move(corners_[corner]));
+      }
+    }
+    corners_ = std::move(kept);
     return true;
   }
 
-  /// As pyramids from one corner.
-  [[nodiscard]] Number volume() const {
-    Number sum = 0;
-    for (const Face& face : faces_) {
-      const Point height = difference(face[0], faces_[0][0]);
-      Number pyramid = 0;
-      for (std::size_t corner = 2; corner < face.size(); ++corner) {
-        for (std::size_t axis = 0; axis < 3; ++axis) {
-          pyramid += height[axis] * turn_about(axis, face[0], face[corner - 1], face[corner]);
+  /// Each face is a fan of triangles from its first corner, and the solid a fan of those.
+  [[nodiscard]] Rounded volume() const {
+    std::vector<std::size_t> first_on(planes_.size());
+    for (std::size_t corner = corners_.size(); corner-- > 0;) {
+      for (const std::size_t plane : corners_[corner].planes) {
+        first_on[plane] = corner;
+      }
+    }
+    Rounded sum;
+    for_each_edge([&](std::size_t from, std::size_t to, std::array<std::size_t, 2> shared) {
+      for (const std::size_t plane : shared) {
+        if (first_on[plane] != 0 && first_on[plane] != from) {
+          sum += tetrahedron(corners_[0], corners_[first_on[plane]], corners_[from], corners_[to]);
         }
       }
-      sum += magnitude(pyramid);
-    }
-    return sum / 6;
+    });
+    return sum;
   }
 
  private:
-  static Number magnitude(const Number& value) { return value < 0 ? Number(-value) : value; }
+  static std::optional<bool> is_positive(const Integer& value) { return sgn(value) > 0; }
+  static std::optional<bool> is_positive(Rounded value) { return value.is_positive(); }
 
-  static Point difference(const Point& to, const Point& from) {
-    return {to[0] - from[0], to[1] - from[1], to[2] - from[2]};
+  static Rounded quotient(const Integer& top, const Integer& bottom) {
+    return rounded_quotient(top, bottom);
+  }
+  static Rounded quotient(Rounded top, Rounded bottom) { return top * inverse_of(bottom); }
+
+  /// A factor that makes the weight positive. In floating point it becomes 1.
+  static Integer take_factor(Integer& weight) {
+    const int sign = sgn(weight);
+    weight *= sign;
+    return sign;
+  }
+  static Rounded take_factor(Rounded& weight) { return inverse_of(std::exchange(weight, {1})); }
+
+  static Number dot(const Vector& a, const Vector& b) {
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
   }
 
-  /// Twice the signed area of a triangle, seen along an axis.
-  static Number turn_about(std::size_t axis, const Point& a, const Point& b, const Point& c) {
-    const std::size_t x = (axis + 1) % 3;
-    const std::size_t y = (axis + 2) % 3;
-    return (b[x] - a[x]) * (c[y] - a[y]) - (b[y] - a[y]) * (c[x] - a[x]);
+  static Vector cross(const Vector& a, const Vector& b) {
+    return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
   }
 
-  /// Adds the new corners to `rim` too. An edge gives the same one in both its faces.
-  template <class ValueAt>
-  static Face clipped(const Face& face, const ValueAt& value_at, Face& rim) {
-    Face kept;
-    const Point* last = &face.back();
-    Number last_value = value_at(*last);
-    for (const Point& next : face) {
-      const Number value = value_at(next);
-      if ((value > 0) != (last_value > 0)) {
-        kept.push_back(value > 0 ? zero_between(next, value, *last, last_value)
-                                 : zero_between(*last, last_value, next, value));
-        rim.push_back(kept.back());
+  /// By Cramer's rule.
+  [[nodiscard]] Corner meet(std::array<std::size_t, 3> planes) const {
+    Corner corner{planes, {}, {}};
+    for (std::size_t turn = 0; turn < 3; ++turn) {
+      const Plane& plane = planes_[planes[turn]];
+      const Vector across =
+          cross(planes_[planes[(turn + 1) % 3]].normal, planes_[planes[(turn + 2) % 3]].normal);
+      if (turn == 0) {
+        corner.weight = -dot(plane.normal, across);
       }
-      if (value > 0) {
-        kept.push_back(next);
+      for (std::size_t axis = 0; axis < 3; ++axis) {
+        corner.scaled[axis] += plane.constant * across[axis];
       }
-      last = &next;
-      last_value = value;
     }
-    return kept;
+    const Number factor = take_factor(corner.weight);
+    for (Number& coordinate : corner.scaled) {
+      coordinate = coordinate * factor;
+    }
+    return corner;
   }
 
-  static Point zero_between(Point inside, const Number& high, const Point& outside,
-                            const Number& low) {
-    const Number share = high / (high - low);
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-      inside[axis] += share * (outside[axis] - inside[axis]);
+  /// Calls `visit(corner, later corner, the planes that they share)`.
+  template <class Visit>
+  void for_each_edge(const Visit& visit) const {
+    std::vector<std::array<std::size_t, 3>> ends;
+    for (std::size_t corner = 0; corner < corners_.size(); ++corner) {
+      const auto [a, b, c] = corners_[corner].planes;
+      ends.insert(ends.end(), {{a, b, corner}, {a, c, corner}, {b, c, corner}});
     }
-    return inside;
+    std::ranges::sort(ends);
+    for (std::size_t at = 0; at < ends.size(); at += 2) {
+      visit(ends[at][2], ends[at + 1][2], {ends[at][0], ends[at][1]});
+    }
   }
 
-  /// Of points in a plane, by Andrew's monotone chain.
-  static Face hull(Face points, const Point& normal) {
-    const std::size_t axis = std::ranges::max_element(normal, {}, magnitude) - normal.begin();
-    std::ranges::sort(
-        points, [x = (axis + 1) % 3, y = (axis + 2) % 3](const Point& one, const Point& other) {
-          return one[x] != other[x] ? one[x] < other[x] : one[y] < other[y];
-        });
-    Face outline;
-    for (int half = 0; half < 2 && !points.empty(); ++half) {
-      const std::size_t start = outline.size();
-      for (const Point& point : points) {
-        while (outline.size() >= start + 2 &&
-               turn_about(axis, outline[outline.size() - 2], outline.back(), point) <= 0) {
-          outline.pop_back();
-        }
-        outline.push_back(point);
+  static Rounded tetrahedron(const Corner& apex, const Corner& a, const Corner& b,
+                             const Corner& c) {
+    Number scale{6};
+    const auto edge_to = [&](const Corner& end) {
+      Vector edge;
+      for (std::size_t axis = 0; axis < 3; ++axis) {
+        edge[axis] = end.scaled[axis] * apex.weight - apex.scaled[axis] * end.weight;
       }
-      outline.pop_back();
-      std::ranges::reverse(points);
-    }
-    return outline;
+      scale = scale * apex.weight * end.weight;
+      return edge;
+    };
+    const std::array edges{edge_to(a), edge_to(b), edge_to(c)};
+    const Rounded volume = quotient(dot(edges[0], cross(edges[1], edges[2])), scale);
+    return {std::abs(volume.value), volume.error};
   }
 
-  std::vector<Face> faces_;
+  std::vector<Plane> planes_;
+  std::vector<Corner> corners_;
+  std::vector<bool> is_outside_;
 };
 
 }  // namespace dualgraph

@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "core/rounded_arithmetic.hpp"
 #include "geometry/chart.hpp"
 
 namespace dualgraph {
@@ -17,7 +18,7 @@ struct Bounds {
 
 /// A coordinate is its origin plus step times variable, for each of its variables: one in [0, 1]
 /// between two bounds, one from 0 up beyond a single bound, and two if it is free. `Number` is
-/// double or Rational.
+/// double, Rounded or Rational.
 template <class Number>
 class Axes {
  public:

@@ -12,7 +12,6 @@
 namespace dualgraph {
 namespace {
 
-constexpr double ball_margin = 0x1p-46;
 constexpr int most_ball_trials = 200;
 
 double half_of_least_width(std::span<const Bounds> box) {
@@ -41,18 +40,15 @@ Rational across_cube(std::span<const Integer> normal) {
   return sum;
 }
 
-Rational across_ball(std::span<const Integer> normal) {
-  constexpr unsigned fraction_bits = 64;
-  Integer squares;
-  for (const Integer& coefficient : normal) {
-    add_product(squares, coefficient, coefficient);
-  }
-  return Rational(sqrt(squares << 2 * fraction_bits)) >> fraction_bits;
-}
-
 std::optional<std::vector<Rational>> centre_with(std::span<const Bounds> box,
                                                  std::span<const ExactConstraint> rows,
                                                  Steepness steepness, const Rational& clearance) {
+  if (std::ranges::any_of(box, [&](Bounds bounds) {
+        return std::isfinite(bounds.lower) && std::isfinite(bounds.upper) &&
+               bounds.lower + 2 * clearance >= bounds.upper;
+      })) {
+    return std::nullopt;
+  }
   const Axes<Rational> axes(box, clearance);
   const Chart chart = axes.chart();
   std::vector<Fractions> shifted;
@@ -81,6 +77,15 @@ std::vector<double> rounded_point(std::span<const Rational> exact) {
 }
 
 }  // namespace
+
+Rational length_of(std::span<const Integer> normal) {
+  constexpr unsigned fraction_bits = 64;
+  Integer squares;
+  for (const Integer& coefficient : normal) {
+    add_product(squares, coefficient, coefficient);
+  }
+  return Rational(sqrt(squares << 2 * fraction_bits)) >> fraction_bits;
+}
 
 BallFinder::BallFinder(std::vector<Bounds> box)
     : box_(std::move(box)),
@@ -126,7 +131,9 @@ std::optional<Ball> BallFinder::largest(std::span<const double> rows) {
     }
   }
   best.radius = best.radius > 0 ? clearance(rows, best.centre) : 0;
-  return std::abs(best.radius / bound - 1) < 1e-6 ? std::optional(best) : std::nullopt;
+  // In this range, the radius can be nudged by a millionth without underflow or overflow.
+  return best.radius > error_floor && best.radius < 1 / error_floor ? std::optional(best)
+                                                                    : std::nullopt;
 }
 
 std::optional<std::vector<double>> BallFinder::low_corner(std::span<const double> rows) {
@@ -141,19 +148,16 @@ std::optional<std::vector<double>> BallFinder::low_corner(std::span<const double
   return axes.coordinates(scratch_);
 }
 
-/// NaN if rounding leaves it fewer than seven digits.
 double BallFinder::clearance(std::span<const double> rows, std::span<const double> point) const {
   double least = std::numeric_limits<double>::infinity();
-  double size = 0;
   for (std::size_t axis = 0; axis < box_.size(); ++axis) {
     least = std::min({least, point[axis] - box_[axis].lower, box_[axis].upper - point[axis]});
-    size = std::max(size, std::abs(point[axis]));
   }
   for (; !rows.empty(); rows = rows.subspan(1 + point.size())) {
     least =
         std::min(least, std::inner_product(point.begin(), point.end(), rows.begin() + 1, rows[0]));
   }
-  return least > 1e-8 * size ? least : std::numeric_limits<double>::quiet_NaN();
+  return least;
 }
 
 BallFinder::Trial BallFinder::try_radius(std::span<const double> rows, double radius) {
@@ -201,7 +205,7 @@ double BallFinder::radius_allowed_by_multipliers(std::span<const double> rows) c
   for (std::size_t axis = 0; axis < box_.size(); ++axis) {
     const double rate = combination[1 + axis];
     const double bound = rate > 0 ? box_[axis].upper : box_[axis].lower;
-    // Towards an infinite bound the rate is rounding noise.
+    // Towards an infinite bound the rate is mostly rounding noise, and this is only a guess.
     if (std::isfinite(bound)) {
       highest += rate * bound;
       loss_per_radius += std::abs(rate);
@@ -210,8 +214,9 @@ double BallFinder::radius_allowed_by_multipliers(std::span<const double> rows) c
   return highest / loss_per_radius;
 }
 
-bool has_exact_point(std::span<const Bounds> box, std::span<const ExactConstraint> rows) {
-  return centre_with(box, rows, across_cube, 0).has_value();
+bool has_exact_point(std::span<const Bounds> box, std::span<const ExactConstraint> rows,
+                     double clearance) {
+  return centre_with(box, rows, length_of, clearance).has_value();
 }
 
 std::optional<std::vector<double>> exact_cube_centre(std::span<const Bounds> box,
@@ -245,22 +250,24 @@ std::optional<std::vector<double>> exact_cube_centre(std::span<const Bounds> box
 // Doubles ascend as their bits do, so one bisection finds both the exponent and the digits.
 Ball exact_largest_ball(std::span<const Bounds> box, std::span<const ExactConstraint> rows) {
   constexpr std::uint64_t last_digits = std::uint64_t{1} << 22;
-  std::optional<std::vector<Rational>> best = centre_with(box, rows, across_ball, 0);
+  std::optional<std::vector<Rational>> best = centre_with(box, rows, length_of, 0);
   if (!best) {
     throw Error("a pattern to be measured is no region");
   }
   std::uint64_t fits = 0;
-  auto too_large = std::bit_cast<std::uint64_t>(half_of_least_width(box));
-  while (too_large - fits > last_digits) {
+  const auto endless = std::bit_cast<std::uint64_t>(std::numeric_limits<double>::infinity());
+  std::uint64_t too_large = endless;
+  // A subnormal number has fewer digits to spare.
+  while (too_large - fits > std::clamp<std::uint64_t>(fits >> 30, 1, last_digits)) {
     const std::uint64_t middle = std::midpoint(fits, too_large);
-    if (auto centre = centre_with(box, rows, across_ball, std::bit_cast<double>(middle))) {
+    if (auto centre = centre_with(box, rows, length_of, std::bit_cast<double>(middle))) {
       best = std::move(centre);
       fits = middle;
     } else {
       too_large = middle;
     }
   }
-  return {rounded_point(*best), std::bit_cast<double>(fits), false};
+  return {rounded_point(*best), std::bit_cast<double>(too_large == endless ? endless : fits)};
 }
 
 }  // namespace dualgraph

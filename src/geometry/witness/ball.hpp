@@ -13,8 +13,10 @@ namespace dualgraph {
 struct Ball {
   std::vector<double> centre;
   double radius = 0;
-  bool is_rounded = true;  ///< floating point found it
 };
+
+/// For `Dictionary`, in questions about balls.
+inline constexpr double ball_margin = 0x1p-46;
 
 /// In floating point, so the answer is a proposal.
 class BallFinder {
@@ -24,7 +26,7 @@ class BallFinder {
   /// The centre of a ball of at least 0.9 times the largest radius, which counts as 1 if it is more
   /// and the box is not bounded. `rows` lie back to back, constant first, with normals of length 1.
   std::optional<std::vector<double>> centre(std::span<const double> rows);
-  /// The largest, to six digits and mostly to nine. There must be a largest.
+  /// The largest, mostly to nine digits. There must be a largest.
   std::optional<Ball> largest(std::span<const double> rows);
   /// A point that is a little inside the rows, with as many coordinates at their lower bounds as
   /// may be.
@@ -52,15 +54,20 @@ class BallFinder {
   std::vector<double> multipliers_;
 };
 
-/// Whether it has an interior, in exact arithmetic.
-bool has_exact_point(std::span<const Bounds> box, std::span<const ExactConstraint> rows);
+/// The length of a normal, less at most 2^-64 of it.
+Rational length_of(std::span<const Integer> normal);
+
+/// Whether some point is further than `clearance` inside, in exact arithmetic.
+bool has_exact_point(std::span<const Bounds> box, std::span<const ExactConstraint> rows,
+                     double clearance = 0);
 
 /// For a polyhedron that is too thin or too far for `BallFinder`. Finds in exact arithmetic the
 /// centre of a cube that is near the largest in size, and rounds it.
 std::optional<std::vector<double>> exact_cube_centre(std::span<const Bounds> box,
                                                      std::span<const ExactConstraint> rows);
 
-/// Likewise the largest ball, to nine digits. There must be a largest.
+/// Likewise the largest ball, to nine digits. There must be a largest; its radius is infinite only
+/// if no double holds it.
 Ball exact_largest_ball(std::span<const Bounds> box, std::span<const ExactConstraint> rows);
 
 }  // namespace dualgraph

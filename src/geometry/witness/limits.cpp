@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "geometry/integer_tableau.hpp"
+#include "geometry/witness/ball.hpp"
 
 namespace dualgraph {
 namespace {
@@ -48,26 +49,18 @@ bool is_accurate(RoundedRow row, std::size_t dimension) {
          row.errors[0] < tolerance * (steepness + std::abs(row.values[0]));
 }
 
-/// 1 or -1 if that sign is proved, and otherwise 0.
-int proved_sign(RoundedRow row, std::span<const double> point) {
-  const double relative = sum_error(point.size() + 1);
-  Rounded sum{row.values[0], row.errors[0] + relative * std::abs(row.values[0]) + error_floor};
-  for (std::size_t axis = 0; axis < point.size(); ++axis) {
-    const Rounded coefficient = row[1 + axis];
-    sum.value += coefficient.value * point[axis];
-    sum.error +=
-        (coefficient.error + relative * std::abs(coefficient.value)) * std::abs(point[axis]);
-  }
-  sum.error *= 1 + relative;
-  return sum.is_proved_nonzero() ? static_cast<int>(std::copysign(1, sum.value)) : 0;
+Rounded length_of_normal(RoundedRow row, std::size_t dimension) {
+  const double length = normal_in(row, dimension).norm();
+  const double error = normal_in({row.errors, {}}, dimension).norm();
+  return after_rounding(length, error + sum_error(dimension) * (length + error));
 }
 
-int exact_sign(std::span<const Integer> row, std::span<const double> point) {
+Rational value_at(std::span<const Integer> row, std::span<const double> point) {
   Rational sum = row[0];
   for (std::size_t axis = 0; axis < point.size(); ++axis) {
     sum += row[1 + axis] * Rational(point[axis]);
   }
-  return sgn(sum);
+  return sum;
 }
 
 }  // namespace
@@ -100,12 +93,31 @@ RegionLimits::RegionLimits(const Network& network, const Domain& domain)
 void RegionLimits::follow(SignView pattern) {
   hyperplanes_.follow(pattern);
   limits_.clear();
+  unit_rows_.clear();
   for (std::size_t index = 0; index < neurons_ + half_spaces_.size(); ++index) {
     const Limit limit{index, index >= neurons_ || is_active(pattern, index) ? 1 : -1};
     if (!is_constant(limit)) {
       limits_.push_back(limit);
+      append_unit_row(limit);
     }
   }
+}
+
+void RegionLimits::append_unit_row(Limit limit) {
+  RoundedRows afresh;
+  RoundedRow row = rounded(limit);
+  if (!is_accurate(row, box_.size())) {
+    afresh = with_unit_slope(exact(limit));
+    row = afresh.row(0);
+  }
+  const Rounded scale = inverse_of(length_of_normal(row, box_.size()));
+  for (std::size_t column = 0; column <= box_.size(); ++column) {
+    unit_rows_.push_back(row[column] * (limit.sign > 0 ? scale : -scale));
+  }
+}
+
+std::optional<std::size_t> RegionLimits::neuron(std::size_t limit) const {
+  return limits_[limit].index < neurons_ ? std::optional(limits_[limit].index) : std::nullopt;
 }
 
 std::vector<ExactConstraint> RegionLimits::exact() {
@@ -117,15 +129,35 @@ std::vector<ExactConstraint> RegionLimits::exact() {
   return constraints;
 }
 
-bool RegionLimits::is_inside(std::span<const double> point) {
+Rounded RegionLimits::distance(std::size_t limit, std::span<const double> point) const {
+  const std::span<const Rounded> row = unit_row(limit);
+  const double relative = sum_error(row.size());
+  Rounded sum{row[0].value, row[0].error + relative * std::abs(row[0].value)};
   for (std::size_t axis = 0; axis < point.size(); ++axis) {
-    if (!(box_[axis].lower < point[axis] && point[axis] < box_[axis].upper)) {
+    const Rounded slope = row[1 + axis];
+    sum.value += slope.value * point[axis];
+    sum.error += (slope.error + relative * std::abs(slope.value)) * std::abs(point[axis]);
+  }
+  return {sum.value, sum.error * (1 + relative) + error_floor};
+}
+
+Rounded RegionLimits::steepness(std::size_t neuron) {
+  return length_of_normal(hyperplanes_.rounded(neuron), box_.size());
+}
+
+bool RegionLimits::holds_ball(std::span<const double> centre, double radius) {
+  for (std::size_t axis = 0; axis < centre.size(); ++axis) {
+    // Rounding cannot carry a difference past a double.
+    if (!(centre[axis] - box_[axis].lower > radius && box_[axis].upper - centre[axis] > radius)) {
       return false;
     }
   }
-  return std::ranges::all_of(limits_, [&](Limit limit) {
-    const int sign = proved_sign(rounded(limit), point);
-    return (sign != 0 ? sign : exact_sign(exact(limit), point)) == limit.sign;
+  return std::ranges::all_of(positions(size()), [&](std::size_t limit) {
+    if (const auto is_clear = (distance(limit, centre) - Rounded{radius}).is_positive()) {
+      return *is_clear;
+    }
+    const std::span<const Integer> row = exact(limits_[limit]);
+    return limits_[limit].sign * value_at(row, centre) > radius * length_of(row.subspan(1));
   });
 }
 
@@ -140,26 +172,19 @@ std::vector<Bounds> RegionLimits::reduced_box() const {
   return basis_ ? std::vector(basis_->cols(), Bounds{-endless, endless}) : box_;
 }
 
-std::span<const double> RegionLimits::unit_rows() {
-  unit_rows_.clear();
+std::span<const double> RegionLimits::proposed_rows() {
+  proposed_rows_.clear();
   Eigen::VectorXd normal;
-  for (const Limit limit : limits_) {
-    RoundedRows afresh;
-    RoundedRow row = rounded(limit);
-    if (!is_accurate(row, box_.size())) {
-      afresh = with_unit_slope(exact(limit));
-      row = afresh.row(0);
-    }
-    normal = normal_in(row, box_.size());
+  for (std::size_t limit = 0; limit < size(); ++limit) {
+    normal.resize(std::ssize(box_));
+    std::ranges::transform(unit_row(limit).subspan(1), normal.data(), &Rounded::value);
     if (basis_) {
       normal = basis_->transpose() * normal;
     }
-    const double scale = limit.sign / normal.norm();
-    normal *= scale;
-    unit_rows_.push_back(row.values[0] * scale);
-    unit_rows_.insert(unit_rows_.end(), normal.begin(), normal.end());
+    proposed_rows_.push_back(unit_row(limit)[0].value);
+    proposed_rows_.insert(proposed_rows_.end(), normal.begin(), normal.end());
   }
-  return unit_rows_;
+  return proposed_rows_;
 }
 
 std::vector<double> RegionLimits::lifted(std::vector<double> reduced) const {

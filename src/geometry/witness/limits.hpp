@@ -29,16 +29,27 @@ class RegionLimits {
   void follow(SignView pattern);
 
   [[nodiscard]] std::span<const Bounds> box() const { return box_; }
+  [[nodiscard]] std::size_t size() const { return limits_.size(); }
+  /// Nothing for a half-space.
+  [[nodiscard]] std::optional<std::size_t> neuron(std::size_t limit) const;
   std::vector<ExactConstraint> exact();
-  /// Exact, and strict.
-  bool is_inside(std::span<const double> point);
+  /// Constant first, with an inward normal of length 1.
+  [[nodiscard]] std::span<const Rounded> unit_row(std::size_t limit) const {
+    return std::span(unit_rows_).subspan(limit * (1 + box_.size()), 1 + box_.size());
+  }
+  /// Positive inside.
+  [[nodiscard]] Rounded distance(std::size_t limit, std::span<const double> point) const;
+  /// The length of a neuron's gradient.
+  Rounded steepness(std::size_t neuron);
+  /// Whether it is proved to lie strictly inside. With a radius of 0, that is exact.
+  bool holds_ball(std::span<const double> centre, double radius);
   /// With the fixed inputs put back.
   void to_inputs(std::span<const double> point, std::span<double> inputs) const;
 
   // In doubles, and in fewer orthonormal coordinates if nothing depends on the rest.
   [[nodiscard]] std::vector<Bounds> reduced_box() const;
-  /// Back to back, constant first, with normals of length 1.
-  std::span<const double> unit_rows();
+  /// The unit rows, back to back.
+  std::span<const double> proposed_rows();
   [[nodiscard]] std::vector<double> lifted(std::vector<double> reduced) const;
 
  private:
@@ -51,6 +62,7 @@ class RegionLimits {
   RoundedRow rounded(Limit limit);
   std::span<const Integer> exact(Limit limit);
   bool is_constant(Limit limit);
+  void append_unit_row(Limit limit);
 
   const Domain& domain_;
   std::size_t neurons_;
@@ -60,7 +72,8 @@ class RegionLimits {
   Hyperplanes hyperplanes_;
   std::optional<Eigen::MatrixXd> basis_;
   std::vector<Limit> limits_;
-  std::vector<double> unit_rows_;
+  std::vector<Rounded> unit_rows_;
+  std::vector<double> proposed_rows_;
 };
 
 }  // namespace dualgraph

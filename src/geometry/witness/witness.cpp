@@ -18,7 +18,7 @@ class WitnessFinder::Implementation {
 
   void find(SignView pattern, std::span<double> point) {
     limits_.follow(pattern);
-    if (const auto rough = balls_.centre(limits_.unit_rows());
+    if (const auto rough = balls_.centre(limits_.proposed_rows());
         rough && take_if_inside(limits_.lifted(*rough), point)) {
       return;
     }
@@ -31,7 +31,7 @@ class WitnessFinder::Implementation {
  private:
   bool take_if_inside(std::span<const double> centre, std::span<double> point) {
     limits_.to_inputs(centre, point);
-    return limits_.is_inside(centre);
+    return limits_.holds_ball(centre, 0);
   }
 
   RegionLimits limits_;

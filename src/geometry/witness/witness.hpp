@@ -30,7 +30,8 @@ class WitnessFinder {
   std::unique_ptr<Implementation> implementation_;
 };
 
-/// A point strictly inside the domain: the middle, for a bounded box. NaN if doubles hold none.
+/// The rounded middle of a box. With half-spaces, a point strictly inside, or NaN if doubles hold
+/// none.
 std::vector<double> domain_centre(const Domain& domain);
 
 }  // namespace dualgraph

@@ -1,0 +1,46 @@
+// A region in plain rationals, to hold the measures against. It shares no code with them: linear
+// programs go to the solver of `verify`, and volumes follow Lasserre's recursion.
+#pragma once
+
+#include <vector>
+
+#include "core/exact.hpp"
+#include "core/sign_vector.hpp"
+#include "io/problem.hpp"
+
+namespace dualgraph::testing {
+
+/// The constant, then the slopes.
+using RationalRow = std::vector<Rational>;
+
+/// Of the slopes, to a hundred bits.
+Rational length_of_slopes(const RationalRow& row);
+
+class RationalRegion {
+ public:
+  RationalRegion(const Problem& problem, SignView pattern);
+
+  // In all inputs. A neuron's row is positive inside the region.
+  [[nodiscard]] const std::vector<RationalRow>& outputs() const { return outputs_; }
+  [[nodiscard]] const RationalRow& neuron(std::size_t number) const { return neurons_[number]; }
+
+  /// Whether no smaller set of `rows`, in all inputs, gives the region, and they do.
+  [[nodiscard]] bool has_facets(const std::vector<RationalRow>& rows) const;
+  [[nodiscard]] bool is_bounded() const;
+  [[nodiscard]] bool holds_some_ball(const Rational& radius) const;
+  /// Of a point, in all inputs, from the border. Negative outside.
+  [[nodiscard]] Rational depth_of(const std::vector<double>& point) const;
+  /// It must be bounded.
+  [[nodiscard]] Rational volume() const;
+
+ private:
+  [[nodiscard]] RationalRow on_varying(const RationalRow& row) const;
+  void add_limit(const RationalRow& row);
+
+  const Domain& domain_;
+  std::vector<RationalRow> outputs_;
+  std::vector<RationalRow> neurons_;
+  std::vector<RationalRow> limits_;  ///< in the varying inputs, and none of them constant
+};
+
+}  // namespace dualgraph::testing
