@@ -1,73 +1,9 @@
-#include <fmt/format.h>
-#include <gtest/gtest.h>
-#include <onnx/defs/parser.h>
-
-#include "analysis/verify/verify.hpp"
 #include "core/text.hpp"
-#include "dualgraph/build.hpp"
-#include "io/graph_reader.hpp"
 #include "io/graph_writer.hpp"
-#include "io/network_file.hpp"
-#include "network/forward.hpp"
-#include "parallel/communicator.hpp"
-#include "support/graphs.hpp"
-#include "support/outcome.hpp"
-#include "support/scratch_folder.hpp"
+#include "onnx_fixture.hpp"
 
 namespace dualgraph::testing {
 namespace {
-
-class OnnxTest : public ::testing::Test {
- protected:
-  using Numbers = std::vector<double>;
-
-  /// From ONNX's text form. The input is `x` and the output `y`.
-  static onnx::ModelProto model(const std::string& shape, const std::string& constants,
-                                const std::string& nodes, int opset = 13) {
-    const std::string text = fmt::format(
-        R"(<ir_version: 8, opset_import: ["" : {}]> g (float[{}] x) => (float[N] y) {} {{ {} }})",
-        opset, shape, constants.empty() ? "" : "<" + constants + ">", nodes);
-    onnx::ModelProto proto;
-    const auto status = onnx::OnnxParser::Parse(proto, text.c_str());
-    EXPECT_TRUE(status.IsOK()) << status.ErrorMessage();
-    return proto;
-  }
-
-  LoadedNetwork load(const onnx::ModelProto& proto) {
-    write_file(file_, proto.SerializeAsString());
-    return load_network_file(file_);
-  }
-
-  Numbers outputs(const onnx::ModelProto& proto, const Numbers& point) {
-    return evaluate(load(proto).network, point).outputs;
-  }
-
-  void expect_refusal(const onnx::ModelProto& proto, const std::string& cause) {
-    const std::string outcome = outcome_of([&] { load(proto); });
-    EXPECT_TRUE(outcome.starts_with("bad input") && outcome.find(cause) != std::string::npos)
-        << outcome << "\nlacks: " << cause;
-  }
-
-  /// The patterns and pairs from `build`, once `verify` has passed them.
-  auto verified_graph(const onnx::ModelProto& proto) {
-    load(proto);
-    BuildOptions options;
-    options.network = file_;
-    options.output = folder_.path() / "graph.h5";
-    build(options, MPI_COMM_SELF);
-    VerifyOptions check;
-    check.graph = options.output;
-    EXPECT_GT(verify(check, Communicator(MPI_COMM_SELF)).checked_regions, 6);
-    const GraphReader graph(options.output);
-    return std::pair(graph.patterns({0, graph.header().regions}),
-                     graph.pairs({0, graph.header().edges}));
-  }
-
-  ScratchFolder folder_;
-  std::filesystem::path file_ = folder_.path() / "model.onnx";
-  const Numbers one_to_nine_{1, 2, 3, 4, 5, 6, 7, 8, 9};
-  const std::string layer_ = "float[2,2] w = {1,2,3,-4}, float[2] b = {1,-1}";
-};
 
 TEST_F(OnnxTest, MergesABiasButNeverMultipliesWeights) {
   const auto proto =
@@ -114,6 +50,82 @@ TEST_F(OnnxTest, SlidesWindows) {
   EXPECT_EQ(outputs(model("1,3,3", "float[3,1,2] k = {1,1,1,-1,2,0}", "y = Conv<group=3>(x,k)"),
                     one_to_nine_),
             (Numbers{3, 5, -1, -1, 14, 16}));
+}
+
+TEST_F(OnnxTest, TransposesAConvolution) {
+  const auto spread = [&](const std::string& attributes, int opset = 13) {
+    return model("1,1,3", "float[1,1,3] k = {1,10,100}",
+                 "y = ConvTranspose<" + attributes + ">(x,k)", opset);
+  };
+  const std::map<std::string, Numbers> cases{
+      {"strides=[2]", {1, 10, 102, 20, 203, 30, 300}},
+      {"strides=[2], pads=[1,2]", {10, 102, 20, 203}},
+      {"strides=[2], pads=[4,0], output_padding=[1]", {203, 30, 300, 0}},
+      {R"(strides=[2], auto_pad="SAME_UPPER")", {1, 10, 102, 20, 203, 30}},
+      {R"(strides=[2], auto_pad="SAME_LOWER")", {10, 102, 20, 203, 30, 300}},
+      {"strides=[2], output_shape=[4]", {102, 20, 203, 30}},
+      {"dilations=[2]", {1, 2, 13, 20, 130, 200, 300}}};
+  for (const auto& [attributes, expected] : cases) {
+    EXPECT_EQ(outputs(spread(attributes), {1, 2, 3}), expected) << attributes;
+  }
+  expect_refusal(spread("strides=[2], output_shape=[4]", 9), "not well defined");
+  expect_refusal(spread("output_shape=[9]"), "not well defined");
+  const std::string kernel = "float[2,2,1,1] k = {1,10,100,1000}, float[2] b = {1,-1}";
+  EXPECT_EQ(outputs(model("1,2,1,1", kernel, "y = ConvTranspose(x,k,b)"), {1, 2}),
+            (Numbers{202, 2009}));
+  EXPECT_EQ(outputs(model("1,2,1,1", kernel, "y = ConvTranspose<group=2>(x,k)"), {1, 2}),
+            (Numbers{1, 10, 200, 2000}));
+}
+
+TEST_F(OnnxTest, ResizesInEveryMode) {
+  const auto resized = [&](const std::string& placing, const std::string& rest,
+                           const std::string& target = "twice") {
+    return model("1,3",
+                 "float[2] twice = {1,2}, float[2] odd = {1,1.5}, int64[2] four = {1,4}, "
+                 "int64[2] one = {1,1}",
+                 fmt::format(R"(y = Resize<coordinate_transformation_mode="{}", {}>(x,none,{}))",
+                             placing, rest, target),
+                 19);
+  };
+  const std::string linear = R"(mode="linear")";
+  const std::vector<std::pair<onnx::ModelProto, Numbers>> cases{
+      {resized("half_pixel", linear), {0, 3, 9, 18, 30, 36}},
+      {resized("asymmetric", linear), {0, 6, 12, 24, 36, 36}},
+      {resized("align_corners", linear, "none,four"), {0, 8, 20, 36}},
+      {resized("half_pixel", linear, "odd"), {0, 6, 16, 32}},
+      {resized("half_pixel_symmetric", linear, "odd"), {0, 8, 20, 36}},
+      {resized("half_pixel", linear, "none,one"), {12}},
+      {resized("pytorch_half_pixel", linear, "none,one"), {0}},
+      {resized("asymmetric", R"(mode="nearest")"), {0, 0, 12, 12, 36, 36}},
+      {resized("asymmetric", R"(nearest_mode="round_prefer_ceil")"), {0, 12, 12, 36, 36, 36}},
+      {resized("half_pixel", R"(nearest_mode="floor")"), {0, 0, 0, 12, 12, 36}},
+      {resized("tf_half_pixel_for_nn", R"(nearest_mode="ceil")"), {12, 12, 36, 36, 36, 36}},
+      {model("1,3", "float[1] s = {2}", "y = Resize<axes=[-1]>(x,none,s)", 18),
+       {0, 0, 12, 12, 36, 36}},
+      {model("1,3", "", "y = Upsample<scales=[1.0,1.5]>(x)", 7), {0, 0, 12, 36}}};
+  for (const auto& [proto, expected] : cases) {
+    EXPECT_EQ(outputs(proto, {0, 12, 36}), expected) << proto.graph().node(0).DebugString();
+  }
+  expect_refusal(resized("tf_crop_and_resize", linear), "tf_crop_and_resize");
+  expect_refusal(resized("half_pixel", R"(mode="cubic")"), "cubic");
+  expect_refusal(resized("half_pixel", R"(nearest_mode="even")"), "even");
+  expect_refusal(resized("half_pixel", "antialias=1"), "antialias");
+  expect_refusal(resized("half_pixel", R"(keep_aspect_ratio_policy="not_larger")"), "not_larger");
+  expect_refusal(resized("half_pixel", linear, "twice,four"), "either");
+  // As a float, 0.7 is a little less, but its product with 10 rounds to 7.
+  expect_refusal(model("10", "float[1] s = {0.7}", "y = Resize(x,none,s)"), "rounding decides");
+}
+
+TEST_F(OnnxTest, RepeatsMasksAndShufflesValues) {
+  const std::string constants = "int64[2] r = {2,2}, bool[2] m = {1,0}, float[1] c = {7}";
+  EXPECT_EQ(outputs(model("2,1", constants, "y = Tile(x,r)"), {1, 2}),
+            (Numbers{1, 1, 2, 2, 1, 1, 2, 2}));
+  EXPECT_EQ(outputs(model("1,2", constants, "y = Where(m,c,x)"), {1, 2}), (Numbers{7, 2}));
+  const Numbers eight{1, 2, 3, 4, 5, 6, 7, 8};
+  EXPECT_EQ(outputs(model("1,8,1,1", "", "y = DepthToSpace<blocksize=2>(x)"), eight),
+            (Numbers{1, 3, 5, 7, 2, 4, 6, 8}));
+  EXPECT_EQ(outputs(model("1,4,1,2", "", R"(y = DepthToSpace<blocksize=2, mode="CRD">(x))"), eight),
+            (Numbers{1, 3, 2, 4, 5, 7, 6, 8}));
 }
 
 TEST_F(OnnxTest, DividesAnAverageExactly) {
@@ -174,6 +186,32 @@ TEST_F(OnnxTest, DropsAClassifiersEndAndUnusedBranches) {
   expect_refusal(model("N,1", constants, binary + "(s,n) y = ArgMax<axis=1>(p)"), "Sigmoid");
 }
 
+TEST_F(OnnxTest, SaysWhetherADroppedEndKeepsTheClass) {
+  const auto ending = [&](const std::string& nodes, const std::string& shape = "1,2") {
+    return model(shape, "float[1] two = {2}, float[2] each = {1,3}, float[1] minus = {-1}", nodes);
+  };
+  const std::string normalised = "l = ReduceLogSumExp<axes=[1]>(x) s = Sub(x,l) ";
+  for (const std::string& nodes : std::vector<std::string>{
+           "t = Tanh(x) s = Add(t,minus) y = Mul(two,s)", "t = Sigmoid(x) y = Div(t,two)",
+           normalised + "y = Exp(s)", normalised + "y = ArgMax<axis=1>(s)"}) {
+    EXPECT_EQ(outputs(ending(nodes), {3, 5}), (Numbers{3, 5}));
+    EXPECT_TRUE(notices(ending(nodes)).ends_with("position of the largest output")) << nodes;
+  }
+  for (const auto& proto :
+       {ending("t = Tanh(x) s = Mul(t,each) y = Add(s,two)"),
+        ending("t = Sigmoid(x) y = Sub(t,each)"), ending("t = Tanh(x) y = Add(t,two)", "1,1")}) {
+    EXPECT_TRUE(notices(proto).ends_with("the class may differ from the model's"));
+  }
+  expect_refusal(ending("t = Tanh(x) s = Mul(t,each) y = ArgMax<axis=1>(s)"), "Tanh");
+  expect_refusal(ending("t = Tanh(x) y = Mul(t,minus)"), "Tanh");
+  expect_refusal(ending("t = Tanh(x) y = Sub(two,t)"), "Tanh");
+  expect_refusal(ending("t = Tanh(x) y = Div(two,t)"), "Tanh");
+  expect_refusal(ending("y = ReduceLogSumExp(x)"), "ends in ReduceLogSumExp");
+  expect_refusal(ending("l = ReduceLogSumExp(x) y = Sub(l,x)"), "ReduceLogSumExp");
+  expect_refusal(ending("l = ReduceLogSumExp<axes=[2]>(x) y = Sub(x,l)", "1,2,2"), "all of");
+  expect_refusal(ending(normalised + "y = Relu(s)"), "ReduceLogSumExp");
+}
+
 TEST_F(OnnxTest, RefusesByOperatorAndNode) {
   const auto refused = [&](const std::string& nodes, const std::string& cause) {
     expect_refusal(model("1,2", layer_, nodes), cause);
@@ -186,7 +224,7 @@ TEST_F(OnnxTest, RefusesByOperatorAndNode) {
   refused("y = Mul(x,x)", "not piecewise linear");
   refused("y = Cast<to=7>(x)", "not linear");
   refused("y = Softmax<axis=0>(x)", "single value");
-  refused("q = Div(b,w) y = MatMul(x,q)", "exact");
+  refused("y = Abs(x)", "Abs node 'y': the operator is not supported");
   expect_refusal(model("1,1000000,1000000", "", "y = Relu(x)"), "limit");
   expect_refusal(model("1,4,4", "int64[6] p = {0,0,0,0,0,4000000}", "y = Pad(x,p)"), "limit");
   expect_refusal(model("N,M", "", "y = Relu(x)"), "no fixed shape");
@@ -217,6 +255,12 @@ TEST_F(OnnxTest, ReadsExternalDataOnlyFromTheModelsFolder) {
   write_file(elsewhere.path() / "data", two);
   create_symlink(elsewhere.path() / "data", folder_.path() / "link");
   EXPECT_EQ(outputs(stored_at("data"), {3}), Numbers{6});
+  // A tensor that the output does not use is still the model's.
+  onnx::ModelProto proto = stored_at("data");
+  onnx::NodeProto& unused = *proto.mutable_graph()->add_node();
+  *unused.add_attribute()->mutable_g() = stored_at("of_a_branch").graph();
+  EXPECT_EQ(load(proto).weight_files,
+            (std::vector{folder_.path() / "data", folder_.path() / "of_a_branch"}));
   expect_refusal(stored_at("short"), "cut off");
   expect_refusal(stored_at("absent"), "missing");
   expect_refusal(stored_at("link"), "outside");
@@ -276,6 +320,44 @@ TEST_F(OnnxTest, StoresAMaxPoolingButBuildsNoGraphOfIt) {
   VerifyOptions check;
   check.graph = graph;
   EXPECT_TRUE(outcome_of([&] { verify(check, alone); }).starts_with("bad input: layer 'y'"));
+}
+
+TEST(OnnxFiles, HaveTheirKnownCounts) {
+  const std::map<std::string, std::uint64_t> counts{{"constant-product.onnx", 12},
+                                                    {"conv-transpose.onnx", 9},
+                                                    {"gz.onnx.gz", 66},
+                                                    {"logsumexp.onnx", 29},
+                                                    {"passthrough.onnx", 61},
+                                                    {"resize.onnx", 71},
+                                                    {"second-output.onnx", 27},
+                                                    {"shape-branch.onnx", 34},
+                                                    {"tanh-rescale.onnx", 30},
+                                                    {"tile.onnx", 40},
+                                                    {"two-inputs.onnx", 16},
+                                                    {"unsorted.onnx", 29}};
+  for (const auto& [name, regions] : counts) {
+    BuildOptions options;
+    options.network = std::filesystem::path(DUALGRAPH_SOURCE_DIR) / "tests/data/faults" / name;
+    options.count_only = true;
+    options.box = "-1:1";
+    options.tensor = name == "second-output.onnx" ? std::optional("y") : std::nullopt;
+    EXPECT_EQ(build(options, MPI_COMM_SELF).regions, regions) << name;
+  }
+}
+
+// The expected values are ONNX Runtime's.
+TEST(OnnxFiles, ComputeTheirShapesAsPyTorchExportsThem) {
+  const auto folder = std::filesystem::path(DUALGRAPH_SOURCE_DIR) / "tests/data/faults";
+  const std::map<std::string, std::vector<double>> cases{
+      {"expand.onnx", {0, 1.43599, 0.495709, 1.13664}},
+      {"unflatten.onnx", {-0.149891, -0.13087, -0.151586}}};
+  for (const auto& [name, expected] : cases) {
+    const auto found = evaluate(read_network(folder / name), std::vector{1.0, -2.0, 3.0}).outputs;
+    ASSERT_EQ(found.size(), expected.size());
+    for (std::size_t output = 0; output < found.size(); ++output) {
+      EXPECT_NEAR(found[output], expected[output], 1e-5) << name;
+    }
+  }
 }
 
 TEST(PublicOnnxFiles, HaveTheirKnownCounts) {

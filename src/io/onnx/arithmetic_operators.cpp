@@ -1,9 +1,8 @@
-// Sums and products of tensors. Two constants are combined only where the result is exact.
+// Sums and products of tensors and constants.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 
 #include "dualgraph/error.hpp"
 #include "io/onnx/call.hpp"
@@ -11,65 +10,11 @@
 namespace dualgraph::onnx_io {
 namespace {
 
-enum class Arithmetic : std::uint8_t { add, multiply, divide };
-
-double exact_result(Arithmetic operation, double a, double b, bool integral) {
-  double result = 0;
-  bool exact = false;
-  if (operation == Arithmetic::add) {
-    result = a + b;
-    exact = result - a == b && result - b == a;
-  } else if (operation == Arithmetic::multiply) {
-    result = a * b;
-    exact = std::fma(a, b, -result) == 0;
-  } else {
-    result = integral ? std::trunc(a / b) : a / b;
-    exact = integral ? b != 0 : std::fma(result, b, -a) == 0;
-  }
-  if (!exact) {
-    throw InputError(
-        fmt::format("no double is the exact result for the constants {} and {}; "
-                    "export the model with constant folding",
-                    a, b));
-  }
-  return result;
-}
-
-Value fold(Arithmetic operation, const Value& a, const Value& b) {
-  const Shape shape = common_shape(a.shape, b.shape);
-  const bool integral = a.constant.integral && b.constant.integral;
-  Array result = selected(*a.constant.array, broadcasting(a.shape, shape));
-  const Array other = selected(*b.constant.array, broadcasting(b.shape, shape));
-  for (std::size_t index = 0; index < result.values.size(); ++index) {
-    result.values[index] =
-        exact_result(operation, result.values[index], other.values[index], integral);
-  }
-  return value_of(std::move(result), integral);
-}
-
-Value combine(const Call& call, Arithmetic operation, const Value& a, const Value& b) {
-  if (!a.tensor && !b.tensor) {
-    return fold(operation, a, b);
-  }
-  call.check_samples_stay_apart(a, a.shape.size() >= b.shape.size());
-  call.check_samples_stay_apart(b, b.shape.size() >= a.shape.size());
-  if (operation == Arithmetic::add && a.tensor && b.tensor) {
-    return value_of(call.builder.add(*a.tensor, *b.tensor));
-  }
-  if (b.tensor && (a.tensor || operation == Arithmetic::divide)) {
-    throw InputError("a product or quotient of computed values is not piecewise linear");
-  }
-  const Tensor& x = a.tensor ? *a.tensor : *b.tensor;
-  const Array& constant = *(a.tensor ? b : a).constant.array;
-  if (operation == Arithmetic::add) {
-    return value_of(call.builder.add(x, constant));
-  }
-  return value_of(operation == Arithmetic::multiply ? call.builder.multiply(x, constant)
-                                                    : call.builder.divide(x, constant));
-}
-
 Value scaled(const Call& call, const Value& x, double factor) {
-  return combine(call, Arithmetic::multiply, x, value_of({{}, {factor}}, true));
+  if (factor == -1 && !x.tensor) {
+    return value_of(negated(x.constant));
+  }
+  return call.combine(Arithmetic::multiply, x, value_of(Array{{}, {factor}}));
 }
 
 /// Before operator set 7, an attribute could say with which axis the second operand starts.
@@ -85,28 +30,23 @@ Value second_operand(const Call& call) {
   return reshape(b, shape);
 }
 
-bool follows_ending(const Call& call) {
-  return call.value(0).ending != Ending::none || call.value(1).ending != Ending::none;
-}
-
-Value on_add(const Call& call) {
-  return combine(call, Arithmetic::add, call.value(0), second_operand(call));
-}
-
-Value on_sub(const Call& call) {
-  return follows_ending(call) ? subtract_ending(call)
-                              : combine(call, Arithmetic::add, call.value(0),
-                                        scaled(call, second_operand(call), -1));
-}
-
-Value on_mul(const Call& call) {
-  return follows_ending(call)
-             ? multiply_ending(call)
-             : combine(call, Arithmetic::multiply, call.value(0), second_operand(call));
-}
-
-Value on_div(const Call& call) {
-  return combine(call, Arithmetic::divide, call.value(0), second_operand(call));
+Value on_arithmetic(const Call& call) {
+  const Value& a = call.value(0);
+  const Value b = second_operand(call);
+  const std::string& type = call.step.type;
+  if (a.ending != Ending::none || b.ending != Ending::none) {
+    return arithmetic_on_ending(call, a, b);
+  }
+  if (type == "Add" || type == "Sub") {
+    return call.combine(Arithmetic::add, a, type == "Add" ? b : scaled(call, b, -1));
+  }
+  if (type == "Mul" || !a.type->is_integral()) {
+    return call.combine(type == "Mul" ? Arithmetic::multiply : Arithmetic::divide, a, b);
+  }
+  if (a.tensor || b.tensor) {
+    throw InputError(fmt::format("it rounds its result to {}, which is not linear", a.type->name));
+  }
+  return quotient_of_integers(a, b);
 }
 
 Value on_neg(const Call& call) {
@@ -116,7 +56,7 @@ Value on_neg(const Call& call) {
 Value on_sum(const Call& call) {
   Value sum = call.value(0);
   for (std::size_t input = 1; input < call.inputs.size(); ++input) {
-    sum = combine(call, Arithmetic::add, sum, call.value(input));
+    sum = call.combine(Arithmetic::add, sum, call.value(input));
   }
   return sum;
 }
@@ -129,7 +69,9 @@ Value on_scaler(const Call& call) {
   if (const Array* scale = call.attribute("scale")) {
     x = call.builder.multiply(x, *scale);
   }
-  return value_of(x);
+  Value result = value_of(x);
+  result.type = &float_type;
+  return result;
 }
 
 /// Swaps the last two axes, if there are two.
@@ -141,6 +83,17 @@ Value flipped(const Call& call, const Value& x) {
   return call.transpose(x, order);
 }
 
+Value times_matrix(const Call& call, const Value& x, const Value& matrix) {
+  if (x.tensor) {
+    return value_of(call.weighted(matrix.constant, {matrix.shape[0]}, [&](const Array& weights) {
+      return call.builder.dense(*x.tensor, weights);
+    }));
+  }
+  constexpr std::size_t cost_of_a_product = 4;
+  call.allowance.spend(cost_of_a_product * size_of(x.shape) * matrix.shape[0]);
+  return value_of(dense_product(x.constant, matrix.constant));
+}
+
 /// Contracts the last axes of x and of the constant `weights`.
 Value contracted(const Call& call, const Value& x, const Value& weights) {
   if (weights.shape.empty()) {
@@ -150,8 +103,7 @@ Value contracted(const Call& call, const Value& x, const Value& weights) {
   call.check_samples_stay_apart(x,
                                 x.shape.size() >= std::max<std::size_t>(weights.shape.size(), 2));
   const Shape matrix{is_vector ? 1 : weights.shape.end()[-2], weights.shape.back()};
-  const Value result =
-      value_of(call.builder.dense(*x.tensor, *reshape(weights, matrix).constant.array));
+  const Value result = times_matrix(call, x, reshape(weights, matrix));
   Shape shape = result.shape;
   if (is_vector) {
     shape.pop_back();
@@ -163,10 +115,10 @@ Value contracted(const Call& call, const Value& x, const Value& weights) {
 }
 
 Value matrix_product(const Call& call, const Value& a, const Value& b) {
-  if (a.tensor.has_value() == b.tensor.has_value()) {
-    throw InputError("exactly one factor must depend on the network's input");
+  if (a.tensor && b.tensor) {
+    throw InputError("a product of computed values is not piecewise linear");
   }
-  if (a.tensor) {
+  if (!b.tensor) {
     return contracted(call, a, flipped(call, b));
   }
   const Value product = contracted(call, flipped(call, b), a);
@@ -187,44 +139,55 @@ Value on_gemm(const Call& call) {
   };
   const Value product = scaled(call, matrix_product(call, factor(0, "transA"), factor(1, "transB")),
                                call.number("alpha", 1));
-  return call.has(2) ? combine(call, Arithmetic::add, product,
-                               scaled(call, call.value(2), call.number("beta", 1)))
+  return call.has(2) ? call.combine(Arithmetic::add, product,
+                                    scaled(call, call.value(2), call.number("beta", 1)))
                      : product;
+}
+
+/// Keeps the axes, with an extent of 1.
+Value reduced_constant(const Call& call, Value x, const std::vector<std::size_t>& axes) {
+  const bool is_product = call.step.type == "ReduceProd";
+  for (const std::size_t axis : axes) {
+    const std::size_t extent = x.shape[axis];
+    Shape shape = x.shape;
+    shape[axis] = 1;
+    Value total = value_of(Array{shape, std::vector(size_of(shape), is_product ? 1.0 : 0.0)});
+    constexpr std::size_t cost_of_a_slice = 256;
+    call.allowance.spend(extent * cost_of_a_slice + size_of(x.shape));
+    for (std::size_t position = 0; position < extent; ++position) {
+      total = call.combine(is_product ? Arithmetic::multiply : Arithmetic::add, total,
+                           call.select(x, along_axis(x.shape, axis, positions(1, position))));
+    }
+    const double divisor = call.step.type == "ReduceMean" ? static_cast<double>(extent) : 1;
+    x = call.combine(Arithmetic::divide, total, value_of(Array{{}, {divisor}}));
+  }
+  return x;
 }
 
 Value on_reduce(const Call& call) {
   const Value& x = call.value(0);
-  std::vector<std::size_t> axes;
-  for (const std::int64_t axis : call.integers("axes", 1)) {
-    axes.push_back(call.axis(x, axis));
+  const std::vector<std::size_t> axes = call.reduced_axes();
+  if (!x.tensor) {
+    return reshape(reduced_constant(call, x, axes), call.reduced_shape());
   }
-  if (axes.empty() && call.integer("noop_with_empty_axes", 0) == 0) {
-    call.check_samples_stay_apart(x, false);
-    axes = positions(x.shape.size());
-  }
-  Tensor result = call.step.type == "ReduceSum" ? call.builder.sum_over(call.tensor(0), axes)
-                                                : call.builder.mean_over(call.tensor(0), axes);
-  if (call.integer("keepdims", 1) == 0) {
-    for (const std::size_t axis : axes) {
-      result.shape[axis] = 0;
-    }
-    std::erase(result.shape, 0);
-  }
-  return value_of(result);
+  return value_of(reshaped(call.step.type == "ReduceSum" ? call.builder.sum_over(*x.tensor, axes)
+                                                         : call.builder.mean_over(*x.tensor, axes),
+                           call.reduced_shape()));
 }
 
 constexpr std::array arithmetic_table{
-    Operator{"Add", on_add, "broadcast axis"},
-    Operator{"Div", on_div, "broadcast axis"},
-    Operator{"Gemm", on_gemm, "alpha beta transA transB broadcast"},
-    Operator{"MatMul", on_mat_mul, ""},
-    Operator{"Mul", on_mul, "broadcast axis", true},
-    Operator{"Neg", on_neg, ""},
-    Operator{"ReduceMean", on_reduce, "axes keepdims noop_with_empty_axes"},
-    Operator{"ReduceSum", on_reduce, "axes keepdims noop_with_empty_axes"},
-    Operator{"Sub", on_sub, "broadcast axis", true},
-    Operator{"Sum", on_sum, ""},
-    Operator{"ai.onnx.ml.Scaler", on_scaler, "offset scale"},
+    Operator{"Add", on_arithmetic, 2, "broadcast axis", Takes::sums, true},
+    Operator{"Div", on_arithmetic, 2, "broadcast axis", Takes::sums, true},
+    Operator{"Gemm", on_gemm, 3, "alpha beta transA transB broadcast", Takes::reals},
+    Operator{"MatMul", on_mat_mul, 2, "", Takes::sums},
+    Operator{"Mul", on_arithmetic, 2, "broadcast axis", Takes::sums, true},
+    Operator{"Neg", on_neg, 1, "", Takes::sums},
+    Operator{"ReduceMean", on_reduce, 2, "axes keepdims noop_with_empty_axes", Takes::reals},
+    Operator{"ReduceProd", on_reduce, 2, "axes keepdims noop_with_empty_axes", Takes::constants},
+    Operator{"ReduceSum", on_reduce, 2, "axes keepdims noop_with_empty_axes", Takes::sums},
+    Operator{"Sub", on_arithmetic, 2, "broadcast axis", Takes::sums, true},
+    Operator{"Sum", on_sum, any_number, "", Takes::sums},
+    Operator{"ai.onnx.ml.Scaler", on_scaler, 1, "offset scale", Takes::anything},
 };
 
 }  // namespace

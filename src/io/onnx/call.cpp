@@ -34,6 +34,27 @@ double single_value(const Array& array, const std::string& name) {
   return array.values[0];
 }
 
+/// For arguments that moved from an attribute to an input.
+const Array* argument_of(const Call& call, const std::string& name, std::size_t input) {
+  if (call.has(input) && call.step.attributes.contains(name)) {
+    throw InputError(fmt::format("'{}' is both an attribute and an input", name));
+  }
+  return call.has(input) ? &call.array(input) : call.attribute(name);
+}
+
+Tensor plus_constant(NetworkBuilder& builder, Tensor x, const Constant& constant) {
+  if (!constant.exact) {
+    return builder.add(x, *constant.array);
+  }
+  const Expansion expansion = expansion_of(constant, constant.array->values.size());
+  const Array divisors{constant.array->shape, expansion.divisors};
+  x = builder.multiply(x, divisors);
+  for (const Array& part : expansion.parts) {
+    x = builder.add(x, part);
+  }
+  return builder.divide(x, divisors);
+}
+
 }  // namespace
 
 Value value_of(const Tensor& tensor) {
@@ -44,8 +65,24 @@ Value value_of(const Constant& constant) {
   return {constant, {}, constant.array ? constant.array->shape : Shape{}};
 }
 
-Value value_of(Array array, bool integral) {
-  return value_of(Constant{std::make_shared<Array>(std::move(array)), integral});
+Value value_of(const Literal& literal) {
+  Value value = value_of(Constant{literal.array, {}});
+  value.type = literal.type;
+  return value;
+}
+
+Value value_of(Array array, const NumberType* type) {
+  return value_of(Literal{std::make_shared<Array>(std::move(array)), type});
+}
+
+void Allowance::spend(std::size_t values) {
+  spent_ += values;
+  if (spent_ > most_constant_values) {
+    throw InputError(fmt::format(
+        "computing the constants is above the limit of {} values; export the model with constant "
+        "folding",
+        most_constant_values));
+  }
 }
 
 bool Call::has(std::size_t input) const {
@@ -70,14 +107,41 @@ const Tensor& Call::tensor(std::size_t input) const {
   return *value(input).tensor;
 }
 
-const Array& Call::array(std::size_t input) const {
+const Constant& Call::constant(std::size_t input) const {
   if (value(input).tensor) {
     throw InputError(
         fmt::format("'{}' depends on the network's input, where only a constant keeps "
                     "the network piecewise linear",
                     step.inputs[input]));
   }
-  return *value(input).constant.array;
+  return value(input).constant;
+}
+
+const Array& Call::array(std::size_t input) const {
+  if (constant(input).exact) {
+    throw InputError(
+        fmt::format("no double is the exact value of '{}'; export the model with constant folding",
+                    step.inputs[input]));
+  }
+  return *constant(input).array;
+}
+
+const Array& Call::sharp_array(std::size_t input) const {
+  if (value(input).drifts) {
+    throw InputError(
+        fmt::format("its result depends on how '{}' is rounded; export the model with constant "
+                    "folding",
+                    step.inputs[input]));
+  }
+  return array(input);
+}
+
+const Value* Call::operand() const {
+  const auto computed = std::ranges::find_if(inputs, [](const Value* x) { return x && x->tensor; });
+  if (computed != inputs.end()) {
+    return *computed;
+  }
+  return inputs.empty() ? nullptr : inputs.front();
 }
 
 const Array* Call::attribute(const std::string& name) const {
@@ -101,7 +165,13 @@ std::int64_t Call::integer(const std::string& name, std::int64_t otherwise) cons
 
 std::string Call::text(const std::string& name, std::string_view otherwise) const {
   const auto found = step.attributes.find(name);
-  return found == step.attributes.end() ? std::string(otherwise) : found->second.text;
+  if (found == step.attributes.end()) {
+    return std::string(otherwise);
+  }
+  if (!found->second.text) {
+    throw InputError(fmt::format("the attribute '{}' does not hold text", name));
+  }
+  return *found->second.text;
 }
 
 Shape Call::extents(const std::string& name) const {
@@ -109,11 +179,12 @@ Shape Call::extents(const std::string& name) const {
 }
 
 Integers Call::integers(const std::string& name, std::size_t input) const {
-  return whole_numbers(has(input) ? &array(input) : attribute(name));
+  return whole_numbers(argument_of(*this, name, input));
 }
 
 double Call::number(const std::string& name, std::size_t input, double otherwise) const {
-  return has(input) ? single_value(array(input), name) : number(name, otherwise);
+  const Array* given = argument_of(*this, name, input);
+  return given ? single_value(*given, name) : otherwise;
 }
 
 void Call::require(const std::string& name, std::int64_t only) const {
@@ -135,6 +206,35 @@ std::size_t Call::axis(const Value& x, std::int64_t axis) const {
   return this->axis(x, axis, x.shape.size());
 }
 
+std::vector<std::size_t> Call::reduced_axes() const {
+  const Value& x = value(0);
+  std::vector<std::size_t> axes;
+  for (const std::int64_t given : integers("axes", 1)) {
+    if (std::ranges::count(axes, axis(x, given)) > 0) {
+      throw InputError(fmt::format("axis {} is listed twice", given));
+    }
+    axes.push_back(axis(x, given));
+  }
+  if (axes.empty() && integer("noop_with_empty_axes", 0) == 0) {
+    check_samples_stay_apart(x, false);
+    return positions(x.shape.size());
+  }
+  return axes;
+}
+
+Shape Call::reduced_shape() const {
+  const std::vector<std::size_t> axes = reduced_axes();
+  Shape shape;
+  for (std::size_t each = 0; each < value(0).shape.size(); ++each) {
+    if (std::ranges::count(axes, each) == 0) {
+      shape.push_back(value(0).shape[each]);
+    } else if (integer("keepdims", 1) != 0) {
+      shape.push_back(1);
+    }
+  }
+  return shape;
+}
+
 void Call::check_samples_stay_apart(const Value& x, bool they_do) const {
   if (is_batched(x) && !they_do) {
     throw InputError("it mixes the samples of the batch; export the model with a batch of 1");
@@ -143,7 +243,7 @@ void Call::check_samples_stay_apart(const Value& x, bool they_do) const {
 
 Value Call::select(const Value& x, const Selection& selection) const {
   return x.tensor ? value_of(builder.select(*x.tensor, selection))
-                  : value_of(selected(*x.constant.array, selection), x.constant.integral);
+                  : value_of(selected(x.constant, selection));
 }
 
 Value Call::transpose(const Value& x, std::span<const std::size_t> order) const {
@@ -151,13 +251,58 @@ Value Call::transpose(const Value& x, std::span<const std::size_t> order) const 
   return select(x, transposition(x.shape, order));
 }
 
+Tensor Call::zeros(const Shape& shape) const {
+  return builder.select(
+      builder.input(),
+      {shape, std::vector(checked_size(shape, most_computed_values), Selection::zero)});
+}
+
+Value Call::combine(Arithmetic operation, const Value& a, const Value& b) const {
+  if (!a.tensor && !b.tensor) {
+    return value_of(folded(operation, a.constant, b.constant));
+  }
+  check_samples_stay_apart(a, a.shape.size() >= b.shape.size());
+  check_samples_stay_apart(b, b.shape.size() >= a.shape.size());
+  if (operation == Arithmetic::add && a.tensor && b.tensor) {
+    return value_of(builder.add(*a.tensor, *b.tensor));
+  }
+  if (b.tensor && (a.tensor || operation == Arithmetic::divide)) {
+    throw InputError("a product or quotient of computed values is not piecewise linear");
+  }
+  const Tensor& x = a.tensor ? *a.tensor : *b.tensor;
+  Constant other = (a.tensor ? b : a).constant;
+  if (operation == Arithmetic::add) {
+    return value_of(plus_constant(builder, x, other));
+  }
+  if (operation == Arithmetic::divide) {
+    if (!other.exact) {
+      return value_of(builder.divide(x, *other.array));
+    }
+    other = folded(operation, constant_of({{}, {1}}), other);
+  }
+  return value_of(weighted(other, other.array->shape,
+                           [&](const Array& factors) { return builder.multiply(x, factors); }));
+}
+
+Tensor Call::weighted(const Constant& weights, const Shape& rows,
+                      const std::function<Tensor(const Array&)>& apply) const {
+  if (!weights.exact) {
+    return apply(*weights.array);
+  }
+  const Expansion expansion = expansion_of(weights, size_of(rows));
+  Tensor sum = apply(expansion.parts.front());
+  for (std::size_t part = 1; part < expansion.parts.size(); ++part) {
+    sum = builder.add(sum, apply(expansion.parts[part]));
+  }
+  return builder.divide(sum, {rows, expansion.divisors});
+}
+
 Value reshape(const Value& x, Shape shape) {
   Value result = x;
   result.shape = reshaped({0, x.shape}, std::move(shape)).shape;
   if (!x.tensor) {
-    return value_of({result.shape, x.constant.array->values}, x.constant.integral);
-  }
-  if (x.ending == Ending::none) {
+    result.constant.array = std::make_shared<Array>(Array{result.shape, x.constant.array->values});
+  } else if (x.ending == Ending::none) {
     result.tensor->shape = result.shape;
   }
   return result;
@@ -181,6 +326,16 @@ void refuse_after_ending(const Value& x) {
   throw InputError(fmt::format(
       "it follows the {} node '{}', which is not piecewise linear and may only end a network",
       x.first_dropped->type, x.first_dropped->name));
+}
+
+const Operator* find_operator(std::string_view type) {
+  for (const auto table : {shape_operators(), constant_operators(), arithmetic_operators(),
+                           layer_operators(), resize_operators(), ending_operators()}) {
+    if (const auto found = std::ranges::find(table, type, &Operator::type); found != table.end()) {
+      return &*found;
+    }
+  }
+  return nullptr;
 }
 
 }  // namespace dualgraph::onnx_io

@@ -2,12 +2,15 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <limits>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "io/onnx/constant.hpp"
 #include "io/onnx/model.hpp"
 #include "network/builder.hpp"
 
@@ -20,6 +23,8 @@ enum class Ending : std::uint8_t {
   probability,  ///< the sigmoid of a single value
   complement,   ///< 1 - probability
   heads,        ///< scores in several groups, each in the order of its values
+  rescaled,     ///< each grows with its own value, but their order may be another
+  normaliser,   ///< the log-sum-exp of all the values
   label,
 };
 
@@ -27,13 +32,28 @@ struct Value {
   Constant constant;
   std::optional<Tensor> tensor;  ///< for what depends on the input
   Shape shape;
+  /// An operator that leaves it null gives its result the type of its `operand`.
+  const NumberType* type = nullptr;
+  /// A constant that a runtime rounds on the way, so that it may hold slightly other values.
+  bool drifts = false;
   Ending ending = Ending::none;
   const Step* first_dropped = nullptr;
 };
 
 Value value_of(const Tensor& tensor);
 Value value_of(const Constant& constant);
-Value value_of(Array array, bool integral);
+Value value_of(const Literal& literal);
+Value value_of(Array array, const NumberType* type = nullptr);
+
+/// Bounds the memory and the time that go into computing constants.
+class Allowance {
+ public:
+  /// Throws InputError once the total is above `most_constant_values`.
+  void spend(std::size_t values);
+
+ private:
+  std::size_t spent_ = 0;
+};
 
 using Integers = std::vector<std::int64_t>;
 
@@ -42,6 +62,7 @@ struct Call {
   const Step& step;
   std::vector<const Value*> inputs;  ///< null where one is left out
   NetworkBuilder& builder;
+  Allowance& allowance;
   std::int64_t opset = 0;
   /// The size of the file's batch where one sample stands for it, on the first axis of each
   /// tensor. Nothing may then work along that axis. Otherwise 0.
@@ -51,7 +72,12 @@ struct Call {
   [[nodiscard]] bool has(std::size_t input) const;
   [[nodiscard]] const Value& value(std::size_t input) const;
   [[nodiscard]] const Tensor& tensor(std::size_t input) const;
+  [[nodiscard]] const Constant& constant(std::size_t input) const;
   [[nodiscard]] const Array& array(std::size_t input) const;
+  /// For an operator whose result jumps, so that it needs the very values that a runtime has.
+  [[nodiscard]] const Array& sharp_array(std::size_t input) const;
+  /// The first input that depends on the network's, or else the first. Null if there is none.
+  [[nodiscard]] const Value* operand() const;
 
   [[nodiscard]] const Array* attribute(const std::string& name) const;
   [[nodiscard]] double number(const std::string& name, double otherwise) const;
@@ -67,11 +93,21 @@ struct Call {
   /// An axis of x, where negative ones count back from `rank`.
   [[nodiscard]] std::size_t axis(const Value& x, std::int64_t axis, std::size_t rank) const;
   [[nodiscard]] std::size_t axis(const Value& x, std::int64_t axis) const;
+  /// The axes of the first input that a reduction runs over, and the shape of its result.
+  [[nodiscard]] std::vector<std::size_t> reduced_axes() const;
+  [[nodiscard]] Shape reduced_shape() const;
   [[nodiscard]] bool is_batched(const Value& x) const { return batch > 0 && x.tensor; }
   void check_samples_stay_apart(const Value& x, bool they_do) const;
 
   [[nodiscard]] Value select(const Value& x, const Selection& selection) const;
   [[nodiscard]] Value transpose(const Value& x, std::span<const std::size_t> order) const;
+  [[nodiscard]] Tensor zeros(const Shape& shape) const;
+  /// Element by element, with broadcasting.
+  [[nodiscard]] Value combine(Arithmetic operation, const Value& a, const Value& b) const;
+  /// `apply(weights)`, for a function that is linear in them, even where doubles do not hold them.
+  /// `rows` has an entry for each run of weights that gives one output, and broadcasts to those.
+  [[nodiscard]] Tensor weighted(const Constant& weights, const Shape& rows,
+                                const std::function<Tensor(const Array&)>& apply) const;
 };
 
 Value reshape(const Value& x, Shape shape);
@@ -82,21 +118,44 @@ Shape without_batch(Shape shape);
 /// Refuses the operator that was dropped on the way to x, as the call needs its true result.
 [[noreturn]] void refuse_after_ending(const Value& x);
 
+/// What an operator may work on, given that the network computes with real numbers.
+enum class Takes : std::uint8_t {
+  anything,   ///< it moves or picks values, or minds their type itself
+  sums,       ///< of integer tensors only int64, as narrower ones wrap around
+  reals,      ///< on integers it would round
+  constants,  ///< of any type
+};
+
+inline constexpr std::size_t any_number = std::numeric_limits<std::size_t>::max();
+
+/// All that an operator understands. A node that has more is refused before it is translated.
 struct Operator {
   std::string_view type;
   Value (*translate)(const Call&);
-  std::string_view attributes;  ///< all that it may have, with spaces between them
+  std::size_t most_inputs;
+  std::string_view attributes;  ///< with spaces between them
+  Takes takes;
   bool may_follow_ending = false;
 };
 
 std::span<const Operator> shape_operators();
+std::span<const Operator> constant_operators();
 std::span<const Operator> arithmetic_operators();
 std::span<const Operator> layer_operators();
+std::span<const Operator> resize_operators();
 std::span<const Operator> ending_operators();
 
-/// The operators that mostly do other work, where they follow a dropped one.
-Value subtract_ending(const Call& call);
-Value multiply_ending(const Call& call);
+/// Null for an operator that is not supported.
+const Operator* find_operator(std::string_view type);
+
+// For operators that mostly do other work.
+
+/// Add, Sub, Mul or Div, where `a` or `b` comes from a dropped operator.
+Value arithmetic_on_ending(const Call& call, const Value& a, const Value& b);
 Value concatenate_endings(const Call& call, std::size_t axis);
+/// Max or Min.
+Value extremum_of_constants(const Call& call);
+/// Div, which rounds towards zero.
+Value quotient_of_integers(const Value& a, const Value& b);
 
 }  // namespace dualgraph::onnx_io

@@ -1,7 +1,9 @@
 // The operators that turn a classifier's outputs into probabilities or a label. They are dropped,
-// so each must keep the arg-max of the tensor before them, or the sign of its single value.
+// so each must keep the arg-max of the tensor before them, or the sign of its single value. Only
+// the rescaling of a controller's actions need not, and it is marked as such.
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <functional>
 
 #include "dualgraph/error.hpp"
@@ -61,6 +63,48 @@ Value on_log(const Call& call) {
   return x;
 }
 
+/// As in exp(log_softmax(x)).
+Value on_exp(const Call& call) {
+  const Value& x = call.value(0);
+  if ((x.ending != Ending::scores && x.ending != Ending::heads) || size_of(x.shape) == 1) {
+    throw InputError("it is not piecewise linear");
+  }
+  return x;
+}
+
+/// As in x - logsumexp(x), which PyTorch's categorical distribution computes.
+Value on_log_sum_exp(const Call& call) {
+  Value x = ended(call, call.value(0), Ending::normaliser);
+  x.shape = call.reduced_shape();
+  if (size_of(x.shape) != 1 || size_of(x.tensor->shape) == 1) {
+    throw InputError("it does not run over all of several outputs");
+  }
+  return x;
+}
+
+/// A controller's tanh or sigmoid is often stretched and shifted to the range of its actions.
+Value rescaled(const Call& call, Value x, const Value& by) {
+  const std::string& squashing = x.first_dropped->type;
+  const bool is_shift = call.step.type == "Add" || call.step.type == "Sub";
+  if ((squashing != "Tanh" && squashing != "Sigmoid") || x.ending == Ending::complement ||
+      x.ending == Ending::label || by.tensor ||
+      size_of(common_shape(x.shape, by.shape)) != size_of(x.shape)) {
+    refuse_after_ending(x);
+  }
+  const std::vector<double>& values = by.constant.array->values;
+  if (!std::ranges::all_of(
+          values, [&](double value) { return std::isfinite(value) && (is_shift || value > 0); })) {
+    refuse_after_ending(x);
+  }
+  const bool is_uniform =
+      !by.constant.exact && std::ranges::adjacent_find(values, std::not_equal_to{}) == values.end();
+  // The class of a single value is its sign, which a shift does not keep.
+  const bool keeps_class =
+      x.ending == Ending::scores && is_uniform && (!is_shift || size_of(x.shape) > 1);
+  x.shape = common_shape(x.shape, by.shape);
+  return ended(call, x, keeps_class ? Ending::scores : Ending::rescaled);
+}
+
 Value on_arg_max(const Call& call) {
   call.require("select_last_index", 0);
   Value x = ended(call, ordered_input(call), Ending::label);
@@ -68,6 +112,7 @@ Value on_arg_max(const Call& call) {
   if (x.shape[axis] != size_of(x.shape) || x.shape[axis] == 1) {
     throw InputError("it does not choose among all the outputs");
   }
+  x.type = &int64_type;
   x.shape.assign(x.shape.size() - (call.integer("keepdims", 1) == 0 ? 1 : 0), 1);
   return x;
 }
@@ -85,14 +130,19 @@ Value on_array_feature_extractor(const Call& call) {
 }
 
 constexpr std::array ending_table{
-    Operator{"ArgMax", on_arg_max, "axis keepdims select_last_index", true},
-    Operator{"Log", on_log, "", true},
-    Operator{"LogSoftmax", on_softmax, "axis", true},
-    Operator{"Sigmoid", on_sigmoid, ""},
-    Operator{"Softmax", on_softmax, "axis", true},
-    Operator{"Tanh", on_tanh, ""},
-    Operator{"ai.onnx.ml.ArrayFeatureExtractor", on_array_feature_extractor, "", true},
-    Operator{"ai.onnx.ml.ZipMap", on_zip_map, "classlabels_int64s classlabels_strings", true},
+    Operator{"ArgMax", on_arg_max, 1, "axis keepdims select_last_index", Takes::anything, true},
+    Operator{"Exp", on_exp, 1, "", Takes::reals, true},
+    Operator{"Log", on_log, 1, "", Takes::reals, true},
+    Operator{"LogSoftmax", on_softmax, 1, "axis", Takes::reals, true},
+    Operator{"ReduceLogSumExp", on_log_sum_exp, 2, "axes keepdims noop_with_empty_axes",
+             Takes::reals},
+    Operator{"Sigmoid", on_sigmoid, 1, "", Takes::reals},
+    Operator{"Softmax", on_softmax, 1, "axis", Takes::reals, true},
+    Operator{"Tanh", on_tanh, 1, "", Takes::reals},
+    Operator{"ai.onnx.ml.ArrayFeatureExtractor", on_array_feature_extractor, 2, "", Takes::anything,
+             true},
+    Operator{"ai.onnx.ml.ZipMap", on_zip_map, 1, "classlabels_int64s classlabels_strings",
+             Takes::reals, true},
 };
 
 }  // namespace
@@ -101,30 +151,25 @@ std::span<const Operator> ending_operators() {
   return ending_table;
 }
 
-Value subtract_ending(const Call& call) {
-  const Value& a = call.value(0);
-  const Value& b = call.value(1);
-  if (a.tensor || call.array(0).values != std::vector{1.0} || b.ending != Ending::probability) {
-    refuse_after_ending(a.first_dropped ? a : b);
+Value arithmetic_on_ending(const Call& call, const Value& a, const Value& b) {
+  const std::string& type = call.step.type;
+  if (a.ending != Ending::none) {
+    return rescaled(call, a, b);
   }
-  return ended(call, b, Ending::complement);
-}
-
-Value multiply_ending(const Call& call) {
-  const std::size_t dropped = call.value(0).first_dropped ? 0 : 1;
-  const Value& x = call.value(dropped);
-  const Value& factor = call.value(1 - dropped);
-  // A controller's tanh is often scaled to the range of its actions.
-  if (x.ending != Ending::scores || x.first_dropped->type != "Tanh" || factor.tensor ||
-      common_shape(x.shape, factor.shape) != x.shape) {
-    refuse_after_ending(x);
+  if (type == "Add" || type == "Mul") {
+    return rescaled(call, b, a);
   }
-  const std::vector<double>& factors = factor.constant.array->values;
-  if (!(factors[0] > 0) ||
-      std::ranges::adjacent_find(factors, std::not_equal_to{}) != factors.end()) {
-    refuse_after_ending(x);
+  if (type == "Sub" && b.ending == Ending::normaliser && a.tensor &&
+      a.tensor->node == b.tensor->node) {
+    Value x = reshape(a, common_shape(a.shape, b.shape));
+    x.first_dropped = b.first_dropped;
+    return ended(call, x, Ending::scores);
   }
-  return x;
+  if (type == "Sub" && b.ending == Ending::probability && !a.tensor &&
+      call.array(0).values == std::vector{1.0}) {
+    return ended(call, b, Ending::complement);
+  }
+  refuse_after_ending(b);
 }
 
 Value concatenate_endings(const Call& call, std::size_t axis) {
@@ -135,9 +180,12 @@ Value concatenate_endings(const Call& call, std::size_t axis) {
     return ended(call, whole, Ending::scores);
   }
   std::vector<Tensor> heads;
+  Ending ending = Ending::heads;
   for (const Value* x : call.inputs) {
-    if (x && (x->ending == Ending::scores || x->ending == Ending::probability)) {
+    if (x && (x->ending == Ending::scores || x->ending == Ending::probability ||
+              x->ending == Ending::rescaled)) {
       heads.push_back(reshaped(*x->tensor, x->shape));
+      ending = x->ending == Ending::rescaled ? x->ending : ending;
     }
   }
   if (heads.size() != call.inputs.size()) {
@@ -146,7 +194,7 @@ Value concatenate_endings(const Call& call, std::size_t axis) {
   }
   whole.tensor = call.builder.concatenate(heads, axis);
   whole.shape = whole.tensor->shape;
-  return ended(call, whole, Ending::heads);
+  return ended(call, whole, ending);
 }
 
 }  // namespace dualgraph::onnx_io

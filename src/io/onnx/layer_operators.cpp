@@ -26,6 +26,10 @@ Value batch_of(Tensor image) {
 }
 
 Window window_of(const Call& call) {
+  if (call.step.type.ends_with("Pool") && !call.step.type.starts_with("Global") &&
+      call.extents("kernel_shape").empty()) {
+    throw InputError("it has no kernel_shape");
+  }
   const Shape pads = call.extents("pads");
   const auto middle = pads.begin() + std::ssize(pads) / 2;
   Window window{call.extents("kernel_shape"), call.extents("strides"), call.extents("dilations"),
@@ -49,15 +53,102 @@ Window window_of(const Call& call) {
   return window;
 }
 
-Value on_conv(const Call& call) {
-  const Tensor x = image_of(call);
-  const Array& weights = call.array(1);
-  const std::vector<double> bias = call.has(2) ? call.array(2).values : std::vector<double>();
-  const Tensor result = call.builder.convolve(x, weights, bias, window_of(call));
-  if (std::cmp_not_equal(call.integer("group", 1), x.shape[0] / weights.shape[1])) {
+/// With the bias of the call's third input.
+Value convolved(const Call& call, const Tensor& x, const Value& kernel, const Window& window) {
+  if (kernel.shape.size() != x.shape.size() + 1) {
+    throw InputError(fmt::format("a kernel of shape {} does not fit an input of shape {}",
+                                 describe(kernel.shape), describe(x.shape)));
+  }
+  Shape channels(x.shape.size(), 1);
+  channels[0] = kernel.shape[0];
+  Tensor result = call.weighted(kernel.constant, channels, [&](const Array& weights) {
+    return call.builder.convolve(x, weights, {}, window);
+  });
+  if (std::cmp_not_equal(call.integer("group", 1), x.shape[0] / kernel.shape[1])) {
     throw InputError("its weights do not fit its number of groups");
   }
+  if (call.has(2)) {
+    const Value bias = reshape(value_of(call.constant(2)), channels);
+    result = *call.combine(Arithmetic::add, value_of(result), bias).tensor;
+  }
   return batch_of(result);
+}
+
+Value on_conv(const Call& call) {
+  return convolved(call, image_of(call), value_of(call.constant(1)), window_of(call));
+}
+
+/// Along one spatial axis, the input with zeros between and around its values, so that an ordinary
+/// convolution of it is the transposed one.
+std::vector<std::size_t> spread_out(const Call& call, const Window& window, std::size_t axis) {
+  const Shape& input = call.value(0).shape;
+  const auto entry = [&](const Shape& list, std::size_t otherwise) {
+    if (!list.empty() && list.size() + 2 != input.size()) {
+      throw InputError(fmt::format("{} does not have one entry per spatial axis", describe(list)));
+    }
+    return static_cast<std::int64_t>(
+        checked_size({list.empty() ? otherwise : list[axis]}, most_computed_values));
+  };
+  const auto extent = static_cast<std::int64_t>(input[axis + 2]);
+  const std::int64_t stride = entry(window.stride, 1);
+  const std::int64_t margin = (entry(window.kernel, 1) - 1) * entry(window.dilation, 1);
+  const std::int64_t whole =
+      stride * (extent - 1) + margin + 1 + entry(call.extents("output_padding"), 0);
+  std::int64_t before = entry(window.before, 0);
+  std::int64_t outputs = whole - before - entry(window.after, 0);
+  if (const Shape asked = call.extents("output_shape");
+      !asked.empty() || window.padding != Window::Padding::listed) {
+    outputs = asked.empty() ? extent * stride : entry(asked, 0);
+    const std::int64_t cut = whole - outputs;
+    // Operator set 11 changed the side that loses the odd value.
+    if (cut < 0 || (cut % 2 == 1 && call.opset < 11)) {
+      throw InputError("its padding is not well defined; export the model with explicit pads");
+    }
+    before = window.padding == Window::Padding::same_upper ? cut / 2 : cut - cut / 2;
+  }
+  if (stride == 0 || outputs <= 0) {
+    throw InputError("its stride is 0, or its padding leaves no output");
+  }
+  std::vector<std::size_t> taken = positions(outputs + margin);
+  for (std::size_t& position : taken) {
+    const std::int64_t at = static_cast<std::int64_t>(position) - margin + before;
+    position = at >= 0 && at % stride == 0 && at / stride < extent ? at / stride : Selection::zero;
+  }
+  return taken;
+}
+
+/// [inputs, outputs / groups, ...] becomes [outputs, inputs / groups, ...], mirrored in space.
+Value mirrored_kernel(const Call& call, std::size_t groups) {
+  Shape shape = call.value(1).shape;
+  const std::size_t area = size_of({shape.begin() + 2, shape.end()});
+  const Value grouped =
+      reshape(value_of(call.constant(1)), {groups, shape[0] / groups, shape[1], area});
+  const Value swapped = call.transpose(grouped, Shape{0, 2, 1, 3});
+  std::vector<std::size_t> backwards = positions(area);
+  std::ranges::reverse(backwards);
+  shape[0] = groups * swapped.shape[1];
+  shape[1] = swapped.shape[2];
+  return reshape(call.select(swapped, along_axis(swapped.shape, 3, backwards)), shape);
+}
+
+Value on_conv_transpose(const Call& call) {
+  Tensor x = image_of(call);
+  const Shape& sizes = call.constant(1).array->shape;
+  const std::int64_t groups = call.integer("group", 1);
+  Window window = window_of(call);
+  if (sizes.size() != x.shape.size() + 1 || size_of(sizes) == 0 || sizes[0] != x.shape[0] ||
+      groups <= 0 || sizes[0] % groups != 0 ||
+      (!window.kernel.empty() && window.kernel != Shape(sizes.begin() + 2, sizes.end()))) {
+    throw InputError(fmt::format("a kernel of shape {} does not fit an input of shape {}",
+                                 describe(sizes), describe(x.shape)));
+  }
+  window.kernel.assign(sizes.begin() + 2, sizes.end());
+  for (std::size_t axis = 0; axis < window.kernel.size(); ++axis) {
+    x = call.builder.select(x, along_axis(x.shape, axis + 1, spread_out(call, window, axis)));
+  }
+  Window plain;
+  plain.dilation = window.dilation;
+  return convolved(call, x, mirrored_kernel(call, groups), plain);
 }
 
 Value on_average_pool(const Call& call) {
@@ -71,7 +162,8 @@ Value on_max_pool(const Call& call) {
 
 Value on_batch_normalization(const Call& call) {
   call.require("spatial", 1);
-  if (call.integer("training_mode", 0) != 0 || call.step.outputs.size() > 1) {
+  if (call.integer("training_mode", 0) != 0 || call.integer("is_test", 1) == 0 ||
+      call.step.outputs.size() > 1) {
     throw InputError("it is in training mode; export the model in evaluation mode");
   }
   return value_of(call.builder.normalise(call.tensor(0), 1,
@@ -120,6 +212,9 @@ Value on_clip(const Call& call) {
 }
 
 Value on_max(const Call& call) {
+  if (!call.has(0) || !call.operand()->tensor) {
+    return extremum_of_constants(call);
+  }
   const std::size_t computed = call.value(0).tensor ? 0 : 1;
   const Value& bound = call.value(1 - computed);
   const Tensor& x = call.tensor(computed);
@@ -131,20 +226,26 @@ Value on_max(const Call& call) {
 }
 
 constexpr std::array layer_table{
-    Operator{"AveragePool", on_average_pool,
-             "auto_pad ceil_mode count_include_pad dilations kernel_shape pads strides"},
-    Operator{"BatchNormalization", on_batch_normalization,
-             "epsilon momentum spatial training_mode is_test"},
-    Operator{"Clip", on_clip, "min max"},
-    Operator{"Conv", on_conv, "auto_pad dilations group kernel_shape pads strides"},
-    Operator{"GlobalAveragePool", on_average_pool, ""},
-    Operator{"GlobalMaxPool", on_max_pool, ""},
-    Operator{"LeakyRelu", on_leaky_relu, "alpha"},
-    Operator{"Max", on_max, ""},
-    Operator{"MaxPool", on_max_pool,
-             "auto_pad ceil_mode dilations kernel_shape pads storage_order strides"},
-    Operator{"PRelu", on_prelu, ""},
-    Operator{"Relu", on_relu, ""},
+    Operator{"AveragePool", on_average_pool, 1,
+             "auto_pad ceil_mode count_include_pad dilations kernel_shape pads strides",
+             Takes::reals},
+    Operator{"BatchNormalization", on_batch_normalization, 5,
+             "epsilon momentum spatial training_mode is_test", Takes::reals},
+    Operator{"Clip", on_clip, 3, "min max", Takes::anything},
+    Operator{"Conv", on_conv, 3, "auto_pad dilations group kernel_shape pads strides",
+             Takes::reals},
+    Operator{"ConvTranspose", on_conv_transpose, 3,
+             "auto_pad dilations group kernel_shape output_padding output_shape pads strides",
+             Takes::reals},
+    Operator{"GlobalAveragePool", on_average_pool, 1, "", Takes::reals},
+    Operator{"GlobalMaxPool", on_max_pool, 1, "", Takes::anything},
+    Operator{"LeakyRelu", on_leaky_relu, 1, "alpha", Takes::reals},
+    Operator{"Max", on_max, any_number, "", Takes::anything},
+    Operator{"MaxPool", on_max_pool, 1,
+             "auto_pad ceil_mode dilations kernel_shape pads storage_order strides",
+             Takes::anything},
+    Operator{"PRelu", on_prelu, 2, "", Takes::sums},
+    Operator{"Relu", on_relu, 1, "", Takes::anything},
 };
 
 }  // namespace

@@ -5,9 +5,9 @@
 
 #include <algorithm>
 #include <bit>
-#include <fstream>
 #include <limits>
-#include <optional>
+#include <ranges>
+#include <set>
 
 #include "io/array.hpp"
 #include "io/input_file.hpp"
@@ -19,35 +19,11 @@ namespace {
 using onnx::TensorProto;
 using Kind = ElementType::Kind;
 
-std::optional<ElementType> element_type(std::int64_t type) {
-  switch (type) {
-    case TensorProto::FLOAT16:
-    case TensorProto::BFLOAT16:
-      return ElementType{Kind::floating, 2};
-    case TensorProto::FLOAT:
-      return ElementType{Kind::floating, 4};
-    case TensorProto::DOUBLE:
-      return ElementType{Kind::floating, 8};
-    case TensorProto::INT8:
-      return ElementType{Kind::signed_integer, 1};
-    case TensorProto::INT16:
-      return ElementType{Kind::signed_integer, 2};
-    case TensorProto::INT32:
-      return ElementType{Kind::signed_integer, 4};
-    case TensorProto::INT64:
-      return ElementType{Kind::signed_integer, 8};
-    case TensorProto::BOOL:
-    case TensorProto::UINT8:
-      return ElementType{Kind::unsigned_integer, 1};
-    case TensorProto::UINT16:
-      return ElementType{Kind::unsigned_integer, 2};
-    case TensorProto::UINT32:
-      return ElementType{Kind::unsigned_integer, 4};
-    case TensorProto::UINT64:
-      return ElementType{Kind::unsigned_integer, 8};
-    default:
-      return std::nullopt;
+ElementType storage_of(const NumberType& type) {
+  if (!type.is_integral()) {
+    return {Kind::floating, type.bytes};
   }
+  return {type.least < 0 ? Kind::signed_integer : Kind::unsigned_integer, type.bytes};
 }
 
 /// The typed fields for integers and 16-bit floats, as the raw bytes that they stand for.
@@ -60,7 +36,7 @@ void append_little_endian(const Field& field, std::size_t width, std::string& by
   }
 }
 
-void append_values(std::string_view bytes, int type, std::vector<double>& values) {
+void append_values(std::string_view bytes, const NumberType& type, std::vector<double>& values) {
   const auto bits_at = [&](std::size_t start, std::size_t width) {
     std::uint64_t bits = 0;
     for (std::size_t byte = width; byte-- > 0;) {
@@ -68,17 +44,17 @@ void append_values(std::string_view bytes, int type, std::vector<double>& values
     }
     return bits;
   };
-  if (type == TensorProto::BFLOAT16) {
+  if (type.code == TensorProto::BFLOAT16) {
     for (std::size_t start = 0; start + 2 <= bytes.size(); start += 2) {
       values.push_back(std::bit_cast<float>(static_cast<std::uint32_t>(bits_at(start, 2) << 16)));
     }
-  } else if (type == TensorProto::INT64) {
+  } else if (type.code == TensorProto::INT64) {
     // These may round: slices use the largest integer for "to the end".
     for (std::size_t start = 0; start + 8 <= bytes.size(); start += 8) {
       values.push_back(static_cast<double>(static_cast<std::int64_t>(bits_at(start, 8))));
     }
   } else {
-    append_decoded(bytes, *element_type(type), values);
+    append_decoded(bytes, storage_of(type), values);
   }
 }
 
@@ -89,76 +65,242 @@ void check_axes(int axes) {
 }
 
 template <class Field>
-Constant list_of(const Field& field, bool integral) {
+Literal list_of(const Field& field, const NumberType& type) {
   std::vector<double> values(field.begin(), field.end());
-  return {std::make_shared<Array>(Array{{values.size()}, std::move(values)}), integral};
+  return {std::make_shared<Array>(Array{{values.size()}, std::move(values)}), &type};
 }
 
-Constant scalar_of(double value, bool integral) {
-  return {std::make_shared<Array>(Array{{}, {value}}), integral};
-}
-
-Shape shape_of(const onnx::ValueInfoProto& input) {
-  const auto& extents = input.type().tensor_type().shape().dim();
-  check_axes(extents.size());
-  Shape shape;
-  for (const auto& extent : extents) {
-    shape.push_back(std::max<std::int64_t>(extent.dim_value(), 0));
-  }
-  return shape;
+Literal scalar_of(double value, const NumberType& type) {
+  return {std::make_shared<Array>(Array{{}, {value}}), &type};
 }
 
 bool is_default_domain(const std::string& domain) {
   return domain.empty() || domain == "ai.onnx";
 }
 
+std::string full_type(const std::string& domain, const std::string& type) {
+  return is_default_domain(domain) ? type : domain + "." + type;
+}
+
+std::string of_no_number_type(int code) {
+  const std::string& name = onnx::TensorProto_DataType_Name(code);
+  return fmt::format("has the element type {}, which is not supported",
+                     name.empty() ? std::to_string(code) : name);
+}
+
+std::int64_t opset_of(const onnx::ModelProto& proto) {
+  std::set<std::int64_t> versions;
+  for (const auto& opset : proto.opset_import()) {
+    if (is_default_domain(opset.domain())) {
+      versions.insert(opset.version());
+    }
+  }
+  if (versions.empty() || *versions.begin() <= 0) {
+    throw InputError("is an ONNX model that names no operator set: it may be cut off");
+  }
+  if (versions.size() > 1) {
+    throw InputError(fmt::format("names both the operator sets {} and {}", *versions.begin(),
+                                 *versions.rbegin()));
+  }
+  return *versions.begin();
+}
+
+/// The locations of external data, in the parts of a model that are read and in all others.
+struct Locations {
+  void visit(const TensorProto& tensor) {
+    for (const auto& entry : tensor.external_data()) {
+      if (entry.key() == "location") {
+        found.insert(entry.value());
+      }
+    }
+  }
+
+  void visit(const onnx::SparseTensorProto& tensor) {
+    visit(tensor.values());
+    visit(tensor.indices());
+  }
+
+  void visit(const onnx::AttributeProto& attribute) {
+    visit(attribute.t());
+    visit(attribute.tensors());
+    visit(attribute.sparse_tensor());
+    visit(attribute.sparse_tensors());
+    visit(attribute.g());
+    visit(attribute.graphs());
+  }
+
+  void visit(const onnx::NodeProto& node) { visit(node.attribute()); }
+  void visit(const onnx::FunctionProto& function) { visit(function.node()); }
+
+  void visit(const onnx::GraphProto& graph) {
+    visit(graph.initializer());
+    visit(graph.sparse_initializer());
+    visit(graph.node());
+  }
+
+  void visit(const onnx::TrainingInfoProto& training) {
+    visit(training.initialization());
+    visit(training.algorithm());
+  }
+
+  template <class Message>
+  void visit(const google::protobuf::RepeatedPtrField<Message>& messages) {
+    for (const Message& message : messages) {
+      visit(message);
+    }
+  }
+
+  std::set<std::string> found;
+};
+
+std::vector<std::filesystem::path> external_files_of(const onnx::ModelProto& proto,
+                                                     const std::filesystem::path& file) {
+  Locations locations;
+  locations.visit(proto.graph());
+  locations.visit(proto.functions());
+  locations.visit(proto.training_info());
+  std::vector<std::filesystem::path> files;
+  files.reserve(locations.found.size());
+  for (const std::string& location : locations.found) {
+    files.push_back(file.parent_path() / location);
+  }
+  return files;
+}
+
 class Decoder {
  public:
   explicit Decoder(std::filesystem::path file) : file_(std::move(file)) {}
 
-  Constant decode(const TensorProto& tensor) {
-    const auto type = element_type(tensor.data_type());
-    if (!type) {
-      return {};
+  Model decode(const onnx::ModelProto& proto) && {
+    model_.opset = opset_of(proto);
+    model_.external_files = external_files_of(proto, file_);
+    for (const auto& function : proto.functions()) {
+      functions_.insert(full_type(function.domain(), function.name()));
     }
-    return about(fmt::format("tensor '{}'", tensor.name()), [&] {
-      return Constant{std::make_shared<Array>(array_of(tensor, type->bytes)),
-                      type->kind != Kind::floating};
-    });
+    const onnx::GraphProto& graph = proto.graph();
+    for (const auto& tensor : graph.initializer()) {
+      add_initializer(tensor);
+    }
+    for (const auto& tensor : graph.sparse_initializer()) {
+      model_.faults[tensor.values().name()] = "is a sparse initializer, which is not supported";
+    }
+    for (const auto& input : graph.input()) {
+      // An input that has an initializer is a weight.
+      if (!model_.constants.contains(input.name())) {
+        add_input(input);
+      }
+    }
+    for (const auto& node : graph.node()) {
+      add_step(node);
+    }
+    for (const auto& output : graph.output()) {
+      model_.outputs.push_back(output.name());
+    }
+    return std::move(model_);
   }
 
-  Step decode(const onnx::NodeProto& node) {
-    Step step{(is_default_domain(node.domain()) ? "" : node.domain() + ".") + node.op_type(),
+ private:
+  void define(const std::string& name) {
+    if (!defined_.insert(name).second) {
+      model_.faults[name] = "is defined twice";
+    }
+  }
+
+  void add_initializer(const TensorProto& tensor) {
+    const Literal literal = literal_of(tensor);
+    Literal& known = model_.constants[tensor.name()];
+    // Some converters write a shared weight once for each use.
+    if (known.array && known.type == literal.type && *known.array == *literal.array) {
+      return;
+    }
+    define(tensor.name());
+    known = literal;
+    // Strings serve as the names of classes.
+    if (!literal.array && tensor.data_type() != TensorProto::STRING) {
+      model_.faults.emplace(tensor.name(), of_no_number_type(tensor.data_type()));
+    }
+  }
+
+  void add_input(const onnx::ValueInfoProto& proto) {
+    define(proto.name());
+    const auto& tensor = proto.type().tensor_type();
+    ModelInput input{proto.name(), {}, number_type(tensor.elem_type())};
+    check_axes(tensor.shape().dim_size());
+    for (const auto& extent : tensor.shape().dim()) {
+      input.shape.push_back(std::max<std::int64_t>(extent.dim_value(), 0));
+    }
+    if (!proto.type().has_tensor_type()) {
+      model_.faults.emplace(input.name, "is an input that is not a dense tensor");
+    } else if (input.type == nullptr) {
+      model_.faults.emplace(input.name, of_no_number_type(tensor.elem_type()));
+    } else if (!tensor.has_shape() ||
+               std::ranges::count(input.shape | std::views::drop(1), 0) > 0) {
+      model_.faults.emplace(input.name, "has no fixed shape: only its first axis may be open");
+    }
+    model_.inputs.push_back(std::move(input));
+  }
+
+  void add_step(const onnx::NodeProto& node) {
+    Step step{full_type(node.domain(), node.op_type()),
               node.name().empty() && node.output_size() > 0 ? node.output(0) : node.name(),
               {node.input().begin(), node.input().end()},
               {node.output().begin(), node.output().end()},
               {}};
-    for (const auto& attribute : node.attribute()) {
-      step.attributes[attribute.name()] = {numbers_in(attribute), attribute.s()};
+    std::string fault;
+    if (functions_.contains(step.type)) {
+      fault = fmt::format(
+          "comes from the local function '{}'; onnx.inliner.inline_local_functions removes those",
+          step.type);
     }
-    return step;
+    for (const auto& attribute : node.attribute()) {
+      if (step.attributes.contains(attribute.name())) {
+        fault =
+            fmt::format("comes from a node that has the attribute '{}' twice", attribute.name());
+      }
+      step.attributes[attribute.name()] = {
+          numbers_in(attribute), attribute.has_s() ? std::optional(attribute.s()) : std::nullopt};
+    }
+    for (const std::string& output : step.outputs) {
+      define(output);
+      if (!fault.empty()) {
+        model_.faults.emplace(output, fault);
+      }
+    }
+    model_.steps.push_back(std::move(step));
   }
 
- private:
-  Constant numbers_in(const onnx::AttributeProto& attribute) {
+  Literal literal_of(const TensorProto& tensor) {
+    const NumberType* type = number_type(tensor.data_type());
+    if (type == nullptr) {
+      return {};
+    }
+    return about(fmt::format("tensor '{}'", tensor.name()),
+                 [&] { return Literal{std::make_shared<Array>(array_of(tensor, *type)), type}; });
+  }
+
+  Literal numbers_in(const onnx::AttributeProto& attribute) {
     switch (attribute.type()) {
       case onnx::AttributeProto::FLOAT:
-        return scalar_of(attribute.f(), false);
+        return scalar_of(attribute.f(), float_type);
       case onnx::AttributeProto::INT:
-        return scalar_of(static_cast<double>(attribute.i()), true);
+        return scalar_of(static_cast<double>(attribute.i()), int64_type);
       case onnx::AttributeProto::FLOATS:
-        return list_of(attribute.floats(), false);
+        return list_of(attribute.floats(), float_type);
       case onnx::AttributeProto::INTS:
-        return list_of(attribute.ints(), true);
+        return list_of(attribute.ints(), int64_type);
       case onnx::AttributeProto::TENSOR:
-        return decode(attribute.t());
+        return literal_of(attribute.t());
       default:
         return {};
     }
   }
 
-  Array array_of(const TensorProto& tensor, std::size_t width) {
+  Array array_of(const TensorProto& tensor, const NumberType& type) {
+    if (tensor.has_segment()) {
+      throw InputError("it is stored in segments, which is not supported");
+    }
     check_axes(tensor.dims_size());
+    const std::size_t width = type.bytes;
     Array array{Shape(tensor.dims().begin(), tensor.dims().end()), {}};
     const std::size_t size = checked_size(array.shape, most_tensor_values);
     values_ += size;
@@ -178,7 +320,7 @@ class Decoder {
     append_little_endian(tensor.int64_data(), width, bytes);
     append_little_endian(tensor.uint64_data(), width, bytes);
     bytes += tensor.raw_data();
-    append_values(bytes, tensor.data_type(), array.values);
+    append_values(bytes, type, array.values);
     array.values.insert(array.values.end(), tensor.float_data().begin(), tensor.float_data().end());
     array.values.insert(array.values.end(), tensor.double_data().begin(),
                         tensor.double_data().end());
@@ -186,21 +328,24 @@ class Decoder {
       throw InputError(fmt::format("{} values do not fit the shape {}", array.values.size(),
                                    describe(array.shape)));
     }
+    if (type.is_integral() &&
+        !std::ranges::all_of(array.values, [&](double value) { return type.holds(value); })) {
+      throw InputError(fmt::format("its values are not of its type, {}", type.name));
+    }
     return array;
   }
 
   std::filesystem::path file_;
+  Model model_;
+  std::set<std::string> defined_;
+  std::set<std::string> functions_;
   std::size_t values_ = 0;
 };
 
 onnx::ModelProto parse_model(const std::filesystem::path& file) {
-  std::error_code failure;
-  if (std::filesystem::file_size(file, failure) > std::numeric_limits<int>::max() && !failure) {
-    throw InputError("is above the limit of 2 GiB for an ONNX file");
-  }
   onnx::ModelProto proto;
-  std::ifstream stream(file, std::ios::binary);
-  if (!proto.ParseFromIstream(&stream) || !proto.has_graph()) {
+  if (!proto.ParseFromString(read_bytes(file, std::numeric_limits<int>::max())) ||
+      !proto.has_graph()) {
     throw InputError("is not a whole ONNX model: it is cut off or damaged");
   }
   return proto;
@@ -209,39 +354,7 @@ onnx::ModelProto parse_model(const std::filesystem::path& file) {
 }  // namespace
 
 Model read_model(const std::filesystem::path& file) {
-  const onnx::ModelProto proto = parse_model(file);
-  Model model;
-  for (const auto& opset : proto.opset_import()) {
-    model.opset = is_default_domain(opset.domain()) ? opset.version() : model.opset;
-  }
-  if (model.opset <= 0) {
-    throw InputError("is an ONNX model that names no operator set: it may be cut off");
-  }
-  Decoder decoder(file);
-  for (const auto& tensor : proto.graph().initializer()) {
-    model.constants[tensor.name()] = decoder.decode(tensor);
-  }
-  for (const auto& input : proto.graph().input()) {
-    if (!model.constants.contains(input.name())) {
-      model.inputs[input.name()] = shape_of(input);
-    }
-  }
-  for (const auto& output : proto.graph().output()) {
-    model.outputs.push_back(output.name());
-  }
-  for (const auto& node : proto.graph().node()) {
-    model.steps.push_back(decoder.decode(node));
-  }
-  return model;
-}
-
-bool is_floating_type(std::int64_t type) {
-  const auto element = element_type(type);
-  return element && element->kind == Kind::floating;
-}
-
-bool is_integer_type(std::int64_t type) {
-  return element_type(type) && !is_floating_type(type) && type != TensorProto::BOOL;
+  return Decoder(file).decode(parse_model(file));
 }
 
 }  // namespace dualgraph::onnx_io

@@ -5,9 +5,11 @@
 #include <filesystem>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "io/onnx/number_type.hpp"
 #include "network/shape.hpp"
 
 namespace dualgraph::onnx_io {
@@ -16,15 +18,15 @@ inline constexpr std::size_t most_axes = 32;
 /// For the file's constants, and again for those that are computed from them.
 inline constexpr std::size_t most_constant_values = std::size_t{1} << 29;
 
-struct Constant {
-  /// Null for strings and other types that hold no real numbers.
+/// Both are null for strings and other types that hold no real numbers.
+struct Literal {
   std::shared_ptr<const Array> array;
-  bool integral = false;
+  const NumberType* type = nullptr;
 };
 
 struct Attribute {
-  Constant numbers;
-  std::string text;
+  Literal numbers;
+  std::optional<std::string> text;
 };
 
 struct Step {
@@ -35,20 +37,25 @@ struct Step {
   std::map<std::string, Attribute> attributes;
 };
 
+struct ModelInput {
+  std::string name;
+  Shape shape;  ///< 0 stands for an open extent
+  const NumberType* type = nullptr;
+};
+
 struct Model {
   std::int64_t opset = 0;
-  /// Extents by name. 0 stands for an open extent, and no extents at all for an unknown shape.
-  std::map<std::string, Shape> inputs;
+  std::vector<ModelInput> inputs;
   std::vector<std::string> outputs;
-  std::map<std::string, Constant> constants;
+  std::map<std::string, Literal> constants;
   std::vector<Step> steps;
+  /// Why a tensor cannot be used, by its name. That matters only if the output needs it.
+  std::map<std::string, std::string> faults;
+  /// Those of all tensors, wherever in the model they are.
+  std::vector<std::filesystem::path> external_files;
 };
 
 /// Throws InputError.
 Model read_model(const std::filesystem::path& file);
-
-/// Whether the number is ONNX's for a type of element of that kind.
-bool is_floating_type(std::int64_t type);
-bool is_integer_type(std::int64_t type);
 
 }  // namespace dualgraph::onnx_io

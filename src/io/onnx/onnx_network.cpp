@@ -1,21 +1,21 @@
 #include "io/onnx/onnx_network.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
-#include <fstream>
-#include <ranges>
-#include <set>
+#include <iterator>
 
-#include "core/text.hpp"
 #include "io/input_file.hpp"
-#include "io/onnx/call.hpp"
+#include "io/onnx/plan.hpp"
+#include "io/onnx/result.hpp"
 
 namespace dualgraph {
 namespace onnx_io {
 namespace {
 
-using Names = std::set<std::string>;
+/// The newest operator set whose definitions the translations follow.
+constexpr std::int64_t newest_opset = 26;
 
 /// Names from the file must not break a message's single line.
 std::string on_one_line(std::string text) {
@@ -23,205 +23,169 @@ std::string on_one_line(std::string text) {
   return text;
 }
 
-/// `names`, and those of all tensors that they are computed from.
-Names with_sources(const Model& model, Names names) {
-  for (const Step& step : std::views::reverse(model.steps)) {
-    const auto is_needed = [&](const std::string& name) {
-      return !name.empty() && names.contains(name);
-    };
-    if (std::ranges::any_of(step.outputs, is_needed)) {
-      names.insert(step.inputs.begin(), step.inputs.end());
-    }
+/// The inputs whose values matter. They are the network's.
+std::vector<ModelInput> joined_inputs(const Plan& plan) {
+  std::vector<ModelInput> inputs;
+  std::ranges::copy_if(plan.inputs, std::back_inserter(inputs),
+                       [&](const ModelInput& input) { return plan.valued.contains(input.name); });
+  if (inputs.empty()) {
+    throw InputError(fmt::format("the output '{}' does not depend on an input", plan.output));
   }
-  names.erase("");
-  return names;
+  return inputs;
 }
 
-/// The first output that no other one is computed from.
-std::string main_output(const Model& model) {
-  const Names needed = with_sources(model, {model.outputs.begin(), model.outputs.end()});
-  Names read;
-  for (const Step& step : model.steps) {
-    if (std::ranges::any_of(step.outputs,
-                            [&](const auto& name) { return needed.contains(name); })) {
-      read.insert(step.inputs.begin(), step.inputs.end());
-    }
+/// With one sample on a first axis that is open, or that is the `batch`.
+Shape shape_read(const ModelInput& input, std::size_t batch) {
+  Shape shape = input.shape;
+  if (!shape.empty() && (shape[0] == 0 || batch > 0)) {
+    shape[0] = 1;
   }
-  for (const std::string& output : model.outputs) {
-    if (!read.contains(output)) {
-      return output;
-    }
-  }
-  throw InputError("the model has no output");
+  return shape;
 }
 
-std::string only_input(const Model& model, const Names& needed) {
-  std::vector<std::string> used;
-  for (const auto& [name, shape] : model.inputs) {
-    if (needed.contains(name)) {
-      used.push_back(name);
-    }
+Shape joined_shape(const std::vector<ModelInput>& inputs, std::size_t batch) {
+  if (inputs.size() == 1 && !inputs[0].shape.empty()) {
+    return without_batch(shape_read(inputs[0], batch));
   }
-  if (used.empty()) {
-    throw InputError("the model's output does not depend on an input");
+  std::size_t size = 0;
+  for (const ModelInput& input : inputs) {
+    size += checked_size(shape_read(input, batch), most_computed_values);
   }
-  if (used.size() > 1) {
-    throw InputError(
-        fmt::format("the model has {} inputs, such as '{}' and '{}', but only one is "
-                    "supported; was it exported without its weights?",
-                    used.size(), used[0], used[1]));
-  }
-  const Shape& shape = model.inputs.at(used[0]);
-  if (shape.empty() || std::count(shape.begin() + 1, shape.end(), 0) > 0) {
-    throw InputError(
-        fmt::format("the input '{}' has no fixed shape: only its first axis may be open", used[0]));
-  }
-  return used[0];
+  return {size};
 }
 
-const Operator& operator_of(const Step& step) {
-  for (const auto table :
-       {shape_operators(), arithmetic_operators(), layer_operators(), ending_operators()}) {
-    const auto found = std::ranges::find(table, step.type, &Operator::type);
-    if (found == table.end()) {
-      continue;
-    }
-    const auto known = split(found->attributes, ' ');
-    for (const auto& [name, attribute] : step.attributes) {
-      if (std::ranges::count(known, name) == 0) {
-        throw InputError(fmt::format("the attribute '{}' is not supported", name));
-      }
-    }
-    return *found;
+std::string notice_of_ending(const Value& output) {
+  std::string meaning = size_of(output.tensor->shape) == 1
+                            ? "the class is 1 where the output is above 0"
+                            : "the class is the position of the largest output";
+  if (output.ending == Ending::heads) {
+    meaning += " within each of its groups";
+  } else if (output.ending == Ending::rescaled) {
+    meaning =
+        "the outputs are the values before it, and as the model rescales them afterwards, the "
+        "class may differ from the model's";
   }
-  throw InputError("the operator is not supported");
+  return fmt::format("the model's end is dropped, from the {} node '{}' on; {}",
+                     output.first_dropped->type, output.first_dropped->name, meaning);
 }
-
-/// The part of a model that leads from its input to its output.
-struct Plan {
-  explicit Plan(const Model& model)
-      : output(main_output(model)),
-        needed(with_sources(model, {output})),
-        input(only_input(model, needed)) {}
-
-  std::string output;
-  Names needed;
-  std::string input;
-};
 
 class Translation {
  public:
   /// `batch` is as in Call.
-  Translation(const Model& model, const Plan& plan, const Shape& input_shape, std::size_t batch)
-      : model_(model), plan_(plan), batch_(batch), builder_(without_batch(input_shape)) {
-    for (const auto& [name, constant] : model.constants) {
-      values_[name] = value_of(constant);
+  Translation(const Model& model, const Plan& plan, std::size_t batch)
+      : model_(model),
+        plan_(plan),
+        batch_(batch),
+        builder_(joined_shape(joined_inputs(plan), batch)) {
+    for (const auto& [name, literal] : model.constants) {
+      values_[name] = value_of(literal);
     }
-    values_[plan.input] = value_of(reshaped(builder_.input(), input_shape));
+    add_inputs();
   }
 
   LoadedNetwork run() && {
-    for (const Step& step : model_.steps) {
-      for (std::size_t output = 0; output < step.outputs.size(); ++output) {
-        if (plan_.needed.contains(step.outputs[output])) {
-          about(fmt::format("{} node '{}'", step.type, step.name),
-                [&] { translate(step, output); });
+    for (const Step* step : plan_.steps) {
+      for (std::size_t output = 0; output < step->outputs.size(); ++output) {
+        if (plan_.needed.contains(step->outputs[output])) {
+          about(fmt::format("{} node '{}'", step->type, step->name),
+                [&] { translate(*step, output); });
         }
       }
     }
-    const Value& output = find(plan_.output);
+    const Value& output = values_.at(plan_.output);
     if (!output.tensor) {
       throw InputError("the model's output is a constant");
     }
-    if (output.ending == Ending::complement) {
-      throw InputError("the model ends in 1 - Sigmoid, which is not piecewise linear");
+    if (output.ending == Ending::complement || output.ending == Ending::normaliser) {
+      throw InputError(
+          fmt::format("the model ends in {}, which is not piecewise linear",
+                      output.ending == Ending::complement ? "1 - Sigmoid" : "ReduceLogSumExp"));
     }
-    return {std::move(builder_).finish(*output.tensor), {}, notices_for(output)};
+    if (output.first_dropped) {
+      notices_.push_back(notice_of_ending(output));
+    }
+    return {std::move(builder_).finish(*output.tensor), {}, std::move(notices_)};
   }
 
  private:
-  [[nodiscard]] const Value& find(const std::string& name) const {
-    const auto found = values_.find(name);
-    if (found == values_.end()) {
-      throw InputError(fmt::format("no earlier node computes '{}'", name));
+  void add_inputs() {
+    std::size_t first = 0;
+    std::vector<std::string> parts;
+    for (const ModelInput& input : plan_.inputs) {
+      const Shape shape = shape_read(input, batch_);
+      Selection part{shape, positions(checked_size(shape), first)};
+      if (plan_.valued.contains(input.name)) {
+        first += part.places.size();
+        parts.push_back(fmt::format("'{}' {}", input.name, describe(shape)));
+        note_integers(input);
+      } else {
+        std::ranges::fill(part.places, Selection::zero);
+      }
+      builder_.begin_layer(on_one_line(input.name));
+      Value& value = values_[input.name] = value_of(builder_.select(builder_.input(), part));
+      value.type = input.type;
     }
-    return found->second;
+    if (parts.size() > 1) {
+      notices_.push_back(fmt::format("the inputs {} are joined into one vector, in this order",
+                                     fmt::join(parts, ", ")));
+    }
+  }
+
+  void note_integers(const ModelInput& input) {
+    if (input.type->is_integral()) {
+      notices_.push_back(
+          fmt::format("the input '{}' has the type {}, and the network extends it to real numbers",
+                      input.name, input.type->name));
+    }
   }
 
   void translate(const Step& step, std::size_t output) {
-    const Operator& translator = operator_of(step);
-    if (output > 0 && step.type != "Split") {
-      throw InputError("only its first output is supported");
-    }
-    Call call{step, {}, builder_, model_.opset, batch_, output};
+    Call call{step, {}, builder_, allowance_, model_.opset, batch_, output};
     for (const std::string& name : step.inputs) {
-      call.inputs.push_back(name.empty() ? nullptr : &find(name));
-      if (!name.empty() && find(name).ending != Ending::none && !translator.may_follow_ending) {
-        refuse_after_ending(find(name));
-      }
+      call.inputs.push_back(name.empty() ? nullptr : &values_.at(name));
     }
     builder_.begin_layer(on_one_line(step.name));
-    Value result = translator.translate(call);
+    const std::string& name = step.outputs[output];
+    Value result = plan_.valued.contains(name) ? result_of(call) : stand_in_for(call);
     call.check_samples_stay_apart(result, !result.shape.empty() && result.shape[0] == 1);
-    check_limits(result);
-    if (!values_.emplace(step.outputs[output], std::move(result)).second) {
-      throw InputError(fmt::format("'{}' is computed twice", step.outputs[output]));
-    }
-  }
-
-  void check_limits(const Value& result) {
-    folded_values_ += result.tensor ? 0 : size_of(result.shape);
-    if (folded_values_ > most_constant_values || result.shape.size() > most_axes) {
-      throw InputError(fmt::format("it is above the limit of {} constant values or {} axes",
-                                   most_constant_values, most_axes));
-    }
-  }
-
-  [[nodiscard]] std::vector<std::string> notices_for(const Value& output) const {
-    std::vector<std::string> notices;
-    if (output.first_dropped) {
-      const char* meaning = size_of(output.tensor->shape) == 1
-                                ? "the class is 1 where the output is above 0"
-                                : "the class is the position of the largest output";
-      notices.push_back(on_one_line(
-          fmt::format("the model's end is dropped, from the {} node '{}' on; {}{}",
-                      output.first_dropped->type, output.first_dropped->name, meaning,
-                      output.ending == Ending::heads ? " within each of its groups" : "")));
-    }
-    if (model_.outputs.size() > 1) {
-      notices.push_back(on_one_line(fmt::format("of the model's {} outputs, only '{}' is read",
-                                                model_.outputs.size(), plan_.output)));
-    }
-    return notices;
+    values_[name] = std::move(result);
   }
 
   const Model& model_;
   const Plan& plan_;
   std::size_t batch_;
   NetworkBuilder builder_;
+  Allowance allowance_;
   std::map<std::string, Value> values_;
-  std::size_t folded_values_ = 0;
+  std::vector<std::string> notices_;
 };
 
+/// The extent above 1 that all inputs have on the first of several axes, or else 0.
+std::size_t possible_batch(const Plan& plan) {
+  const Shape first = joined_inputs(plan).front().shape;
+  const auto has_it = [&](const ModelInput& input) {
+    return input.shape.size() > 1 && input.shape[0] == first[0];
+  };
+  return first.size() > 1 && first[0] > 1 && std::ranges::all_of(plan.inputs, has_it) ? first[0]
+                                                                                      : 0;
+}
+
 /// A first axis of fixed extent is a batch if the model treats each sample alike and by itself.
-LoadedNetwork network_of(const Model& model) {
-  const Plan plan(model);
-  Shape shape = model.inputs.at(plan.input);
-  shape[0] = std::max<std::size_t>(shape[0], 1);
-  if (shape[0] == 1 || shape.size() == 1) {
-    return Translation(model, plan, shape, 0).run();
+LoadedNetwork network_of(const Model& model, const Plan& plan) {
+  const std::size_t batch = possible_batch(plan);
+  if (batch == 0) {
+    return Translation(model, plan, 0).run();
   }
+  const std::string shape = describe(joined_inputs(plan).front().shape);
   try {
-    Shape sample = shape;
-    sample[0] = 1;
-    LoadedNetwork loaded = Translation(model, plan, sample, shape[0]).run();
-    loaded.notices.push_back(fmt::format(
-        "the input {} is a batch, and the network is that of one sample", describe(shape)));
+    LoadedNetwork loaded = Translation(model, plan, batch).run();
+    loaded.notices.push_back(
+        fmt::format("the input {} is a batch, and the network is that of one sample", shape));
     return loaded;
   } catch (const InputError& as_batch) {
     try {
-      LoadedNetwork loaded = Translation(model, plan, shape, 0).run();
-      loaded.notices.push_back(fmt::format("the input {} is taken as one sample", describe(shape)));
+      LoadedNetwork loaded = Translation(model, plan, 0).run();
+      loaded.notices.push_back(fmt::format("the input {} is taken as one sample", shape));
       return loaded;
     } catch (const InputError&) {
       throw as_batch;
@@ -229,18 +193,46 @@ LoadedNetwork network_of(const Model& model) {
   }
 }
 
+LoadedNetwork read_network_of(const Model& model, const ReadingOptions& options) {
+  const Plan plan = plan_of(model, options.tensor);
+  const bool had_choice = !options.tensor && model.outputs.size() > 1;
+  const std::string choice =
+      fmt::format("of the model's {} outputs, only '{}' is read; --tensor chooses among {}",
+                  model.outputs.size(), plan.output, listed_outputs(model));
+  try {
+    LoadedNetwork loaded = network_of(model, plan);
+    if (had_choice) {
+      loaded.notices.push_back(choice);
+    }
+    if (model.opset > newest_opset) {
+      loaded.notices.push_back(
+          fmt::format("operator set {} is read by the definitions of {}, the newest that is known",
+                      model.opset, newest_opset));
+    }
+    std::ranges::transform(loaded.notices, loaded.notices.begin(), on_one_line);
+    loaded.weight_files = model.external_files;
+    return loaded;
+  } catch (const InputError& error) {
+    // A model that was saved without its weights has them as inputs.
+    const bool may_lack_weights = plan.inputs.size() > 1 && model.constants.empty();
+    throw InputError(fmt::format(
+        "{}{}{}", error.what(), had_choice ? "; " + choice : "",
+        may_lack_weights ? "; the model has several inputs: was it exported without its weights?"
+                         : ""));
+  }
+}
+
 }  // namespace
 }  // namespace onnx_io
 
 bool looks_like_onnx(const std::filesystem::path& file) {
-  constexpr int tag_of_ir_version = 0x08;
-  return std::ifstream(file, std::ios::binary).get() == tag_of_ir_version;
+  constexpr char tag_of_ir_version = 0x08;
+  return read_start(file, 1).starts_with(tag_of_ir_version);
 }
 
-LoadedNetwork read_onnx_network(const std::filesystem::path& file,
-                                const ReadingOptions& /*options*/) {
+LoadedNetwork read_onnx_network(const std::filesystem::path& file, const ReadingOptions& options) {
   try {
-    return onnx_io::network_of(onnx_io::read_model(file));
+    return onnx_io::read_network_of(onnx_io::read_model(file), options);
   } catch (const InputError& error) {
     throw InputError(onnx_io::on_one_line(error.what()));
   }

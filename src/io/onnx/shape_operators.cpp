@@ -5,6 +5,7 @@
 #include <array>
 #include <cmath>
 #include <functional>
+#include <numeric>
 #include <utility>
 
 #include "dualgraph/error.hpp"
@@ -18,42 +19,57 @@ Value on_identity(const Call& call) {
 }
 
 Value on_dropout(const Call& call) {
-  if (call.number("training_mode", 2, 0) != 0 && call.number("ratio", 1, 0.5) != 0) {
+  const bool is_training =
+      call.opset < 7 ? call.integer("is_test", 0) == 0 : call.number("training_mode", 2, 0) != 0;
+  if (is_training && call.number("ratio", 1, 0.5) != 0) {
     throw InputError("it is in training mode; export the model in evaluation mode");
   }
   return call.value(0);
 }
 
-/// All floating-point types stand for the real numbers, so a cast between them does nothing.
-Value on_cast(const Call& call) {
+Value cast_constant(const Call& call, const NumberType& type) {
+  Array result = type.is_integral() ? call.sharp_array(0) : call.array(0);
+  for (double& value : result.values) {
+    if (type == bool_type) {
+      value = value != 0 ? 1 : 0;
+    } else {
+      value = type.is_integral() ? std::trunc(value) : type.rounded(value);
+    }
+  }
+  return value_of(std::move(result), &type);
+}
+
+/// The network computes with real numbers, which all floating-point types stand for. Only a
+/// constant is rounded, where a cast takes it from the integers or down to 16 bits.
+Value cast(const Call& call, const NumberType& type) {
   Value x = call.value(0);
-  const std::int64_t type = call.integer("to", 0);
-  if (is_floating_type(type) || x.ending == Ending::label) {
-    x.constant.integral = false;
-    return x;
+  const NumberType& from = *x.type;
+  if (!x.tensor && from != type && (from.is_integral() || type.digits < float_type.digits)) {
+    return cast_constant(call, type);
   }
-  if (x.tensor || !is_integer_type(type)) {
-    throw InputError(fmt::format("a cast to the element type {} is not linear", type));
+  const bool is_wider = from.is_integral() && type.least <= from.least && type.most >= from.most;
+  const bool holds_labels =
+      x.ending == Ending::label && type.holds(static_cast<double>(size_of(x.tensor->shape) - 1));
+  if (type.is_integral() && !is_wider && !holds_labels) {
+    throw InputError(fmt::format("a cast from {} to {} is not linear", from.name, type.name));
   }
-  Array whole = call.array(0);
-  for (double& value : whole.values) {
-    value = std::trunc(value);
-  }
-  return value_of(std::move(whole), true);
+  x.type = &type;
+  return x;
 }
 
-Value on_constant(const Call& call) {
-  if (call.step.attributes.size() != 1) {
-    throw InputError("it needs exactly one value");
+Value on_cast(const Call& call) {
+  const std::int64_t code = call.integer("to", 0);
+  if (const NumberType* type = number_type(code)) {
+    return cast(call, *type);
   }
-  return value_of(call.step.attributes.begin()->second.numbers);
+  if (call.value(0).ending != Ending::label) {
+    throw InputError(fmt::format("a cast to the element type {} is not supported", code));
+  }
+  return call.value(0);
 }
 
-Value on_constant_of_shape(const Call& call) {
-  const Shape shape = extents_of(call.integers("", 0));
-  return value_of(
-      {shape, std::vector(checked_size(shape, most_computed_values), call.number("value", 0))},
-      call.attribute("value") != nullptr && call.step.attributes.at("value").numbers.integral);
+Value on_cast_like(const Call& call) {
+  return cast(call, *call.value(1).type);
 }
 
 std::int64_t clamped(std::int64_t position, std::int64_t extent, std::int64_t least,
@@ -70,7 +86,13 @@ Value on_shape(const Call& call) {
     extents.push_back(
         static_cast<double>(axis == 0 && call.is_batched(x) ? call.batch : x.shape[axis]));
   }
-  return value_of({{extents.size()}, extents}, true);
+  return value_of({{extents.size()}, extents}, &int64_type);
+}
+
+Value on_size(const Call& call) {
+  const Value& x = call.value(0);
+  const std::size_t size = size_of(x.shape) * (call.is_batched(x) ? call.batch : 1);
+  return value_of({{}, {static_cast<double>(size)}}, &int64_type);
 }
 
 Value on_reshape(const Call& call) {
@@ -149,6 +171,64 @@ Value on_expand(const Call& call) {
   return call.select(x, broadcasting(x.shape, shape));
 }
 
+Value on_tile(const Call& call) {
+  Value x = call.value(0);
+  const Shape repeats = extents_of(call.integers("", 1));
+  if (repeats.size() != x.shape.size()) {
+    throw InputError("it does not have one count per axis");
+  }
+  for (std::size_t axis = 0; axis < repeats.size(); ++axis) {
+    std::vector<std::size_t> taken = positions(checked_size({repeats[axis], x.shape[axis]}));
+    for (std::size_t& position : taken) {
+      position %= x.shape[axis];
+    }
+    x = call.select(x, along_axis(x.shape, axis, taken));
+  }
+  return x;
+}
+
+/// A pixel shuffle: groups of channels become squares of pixels.
+Value on_depth_to_space(const Call& call) {
+  const Value& x = call.value(0);
+  const std::size_t side = extents_of({call.integer("blocksize", 0)})[0];
+  const std::string mode = call.text("mode", "DCR");
+  if (x.shape.size() != 4 || side == 0 || (mode != "DCR" && mode != "CRD")) {
+    throw InputError("it needs four axes, a blocksize, and the mode DCR or CRD");
+  }
+  const std::size_t images = x.shape[0];
+  const std::size_t channels = x.shape[1] / side / side;
+  const std::size_t rows = x.shape[2];
+  const std::size_t columns = x.shape[3];
+  const Value moved =
+      mode == "DCR" ? call.transpose(reshape(x, {images, side, side, channels, rows, columns}),
+                                     Shape{0, 3, 4, 1, 5, 2})
+                    : call.transpose(reshape(x, {images, channels, side, side, rows, columns}),
+                                     Shape{0, 1, 4, 2, 5, 3});
+  return reshape(moved, {images, channels, rows * side, columns * side});
+}
+
+/// Each branch gives zeros where the other is chosen.
+Value on_where(const Call& call) {
+  const Shape shape =
+      common_shape(call.value(0).shape, common_shape(call.value(1).shape, call.value(2).shape));
+  const Array condition = selected(call.sharp_array(0), broadcasting(call.value(0).shape, shape));
+  const auto branch = [&](std::size_t input, bool chosen_if) {
+    const Value& x = call.value(input);
+    call.check_samples_stay_apart(x, x.shape.size() == shape.size());
+    Selection selection = broadcasting(x.shape, shape);
+    for (std::size_t index = 0; index < selection.places.size(); ++index) {
+      if ((condition.values[index] != 0) != chosen_if) {
+        selection.places[index] = Selection::zero;
+      }
+    }
+    return call.select(x, selection);
+  };
+  const Value if_true = branch(1, true);
+  Value result = call.combine(Arithmetic::add, if_true, branch(2, false));
+  result.type = call.value(1).type;
+  return result;
+}
+
 Value on_gather(const Call& call) {
   const Value& x = call.value(0);
   const std::size_t axis = call.axis(x, call.integer("axis", 0));
@@ -216,8 +296,9 @@ Value on_split(const Call& call) {
     sizes.assign(parts, (x.shape[axis] + parts - 1) / parts);
     sizes.back() = x.shape[axis] - sizes[0] * (parts - 1);
   }
-  if (sizes.size() != parts) {
-    throw InputError("it does not have one size per output");
+  if (sizes.size() != parts ||
+      std::accumulate(sizes.begin(), sizes.end(), std::size_t{0}) != x.shape[axis]) {
+    throw InputError("its sizes do not share the axis among its outputs");
   }
   std::size_t first = 0;
   for (std::size_t part = 0; part < call.output; ++part) {
@@ -260,6 +341,10 @@ Value on_pad(const Call& call) {
     if (before != 0 || after != 0) {
       const std::size_t axis = call.axis(x, axes[each]);
       const auto extent = static_cast<std::int64_t>(x.shape[axis]);
+      if (mode != "constant" && std::min(before, after) < 0 &&
+          std::max(before, after) >= extent + std::min(before, after)) {
+        throw InputError("it pads with values that it crops");
+      }
       std::vector<std::size_t> taken = positions(extents_of({before + extent + after})[0]);
       for (std::size_t& at : taken) {
         at = padding_source(static_cast<std::int64_t>(at) - before, extent, mode);
@@ -270,10 +355,32 @@ Value on_pad(const Call& call) {
   return x;
 }
 
+/// The constant parts of a concatenation, with zeros in the place of the others.
+Constant constant_parts(const Call& call, const Concatenation& whole) {
+  Array held{whole.shape, std::vector(size_of(whole.shape), 0.0)};
+  std::vector<Constant> exact;
+  for (std::size_t part = 0; part < call.inputs.size(); ++part) {
+    if (call.value(part).tensor) {
+      continue;
+    }
+    const Constant placed = selected(call.constant(part), whole.of_part(part));
+    if (placed.exact) {
+      call.allowance.spend(cost_of_exact_value * held.values.size());
+      exact.push_back(placed);
+    } else {
+      std::ranges::transform(held.values, placed.array->values, held.values.begin(), std::plus{});
+    }
+  }
+  Constant sum = constant_of(std::move(held));
+  for (const Constant& placed : exact) {
+    sum = folded(Arithmetic::add, sum, placed);
+  }
+  return sum;
+}
+
 Value on_concat(const Call& call) {
   const std::size_t axis = call.axis(call.value(0), call.integer("axis", 1));
   std::vector<Shape> shapes;
-  std::vector<Tensor> tensors;
   for (std::size_t part = 0; part < call.inputs.size(); ++part) {
     const Value& x = call.value(part);
     if (x.ending != Ending::none) {
@@ -281,48 +388,41 @@ Value on_concat(const Call& call) {
     }
     shapes.push_back(x.shape);
   }
-  const Concatenation whole(shapes, axis);
-  Array constants{whole.shape, std::vector(size_of(whole.shape), 0.0)};
-  for (std::size_t part = 0; part < shapes.size(); ++part) {
-    const Value& x = call.value(part);
-    if (x.tensor) {
-      tensors.push_back(*x.tensor);
-      continue;
-    }
-    const Array placed = selected(call.array(part), whole.of_part(part));
-    std::ranges::transform(constants.values, placed.values, constants.values.begin(), std::plus{});
-  }
-  if (tensors.empty()) {
-    return value_of(std::move(constants), call.value(0).constant.integral);
+  Value constants = value_of(constant_parts(call, Concatenation(shapes, axis)));
+  if (!call.operand()->tensor) {
+    return constants;
   }
   // Zeros hold the place of each constant part, which then comes in as a bias.
-  for (std::size_t part = 0; part < shapes.size(); ++part) {
-    if (!call.value(part).tensor) {
-      const Selection zeros{shapes[part], std::vector(size_of(shapes[part]), Selection::zero)};
-      tensors.insert(tensors.begin() + part, call.builder.select(call.builder.input(), zeros));
-    }
+  std::vector<Tensor> tensors;
+  tensors.reserve(call.inputs.size());
+  for (const Value* x : call.inputs) {
+    tensors.push_back(x->tensor ? *x->tensor : call.zeros(x->shape));
   }
-  return value_of(call.builder.add(call.builder.concatenate(tensors, axis), constants));
+  return call.combine(Arithmetic::add, value_of(call.builder.concatenate(tensors, axis)),
+                      constants);
 }
 
 constexpr std::array shape_table{
-    Operator{"Cast", on_cast, "to saturate", true},
-    Operator{"Concat", on_concat, "axis", true},
-    Operator{"Constant", on_constant, "value value_float value_floats value_int value_ints"},
-    Operator{"ConstantOfShape", on_constant_of_shape, "value"},
-    Operator{"Dropout", on_dropout, "ratio seed is_test", true},
-    Operator{"Expand", on_expand, ""},
-    Operator{"Flatten", on_flatten, "axis", true},
-    Operator{"Gather", on_gather, "axis"},
-    Operator{"Identity", on_identity, "", true},
-    Operator{"Pad", on_pad, "mode pads value"},
-    Operator{"Reshape", on_reshape, "shape allowzero", true},
-    Operator{"Shape", on_shape, "start end", true},
-    Operator{"Slice", on_slice, "starts ends axes"},
-    Operator{"Split", on_split, "axis split num_outputs"},
-    Operator{"Squeeze", on_squeeze, "axes", true},
-    Operator{"Transpose", on_transpose, "perm"},
-    Operator{"Unsqueeze", on_unsqueeze, "axes", true},
+    Operator{"Cast", on_cast, 1, "to saturate round_mode", Takes::anything, true},
+    Operator{"CastLike", on_cast_like, 2, "saturate round_mode", Takes::anything, true},
+    Operator{"Concat", on_concat, any_number, "axis", Takes::anything, true},
+    Operator{"DepthToSpace", on_depth_to_space, 1, "blocksize mode", Takes::anything},
+    Operator{"Dropout", on_dropout, 3, "ratio seed is_test", Takes::anything, true},
+    Operator{"Expand", on_expand, 2, "", Takes::anything},
+    Operator{"Flatten", on_flatten, 1, "axis", Takes::anything, true},
+    Operator{"Gather", on_gather, 2, "axis", Takes::anything},
+    Operator{"Identity", on_identity, 1, "", Takes::anything, true},
+    Operator{"Pad", on_pad, 4, "mode pads value", Takes::anything},
+    Operator{"Reshape", on_reshape, 2, "shape allowzero", Takes::anything, true},
+    Operator{"Shape", on_shape, 1, "start end", Takes::anything, true},
+    Operator{"Size", on_size, 1, "", Takes::anything, true},
+    Operator{"Slice", on_slice, 5, "starts ends axes", Takes::anything},
+    Operator{"Split", on_split, 2, "axis split num_outputs", Takes::anything},
+    Operator{"Squeeze", on_squeeze, 2, "axes", Takes::anything, true},
+    Operator{"Tile", on_tile, 2, "", Takes::anything},
+    Operator{"Transpose", on_transpose, 1, "perm", Takes::anything},
+    Operator{"Unsqueeze", on_unsqueeze, 2, "axes", Takes::anything, true},
+    Operator{"Where", on_where, 3, "", Takes::anything},
 };
 
 }  // namespace

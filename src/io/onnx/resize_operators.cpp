@@ -1,0 +1,224 @@
+// Resize and Upsample, one axis at a time. Positions and weights are exact fractions.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <type_traits>
+#include <utility>
+
+#include "dualgraph/error.hpp"
+#include "io/onnx/call.hpp"
+
+namespace dualgraph::onnx_io {
+namespace {
+
+/// Before operator set 11, there was one way to place and round positions.
+bool has_modes(const Call& call) {
+  return call.step.type == "Resize" && call.opset >= 11;
+}
+
+/// Runtimes compute in single precision, which can tip a position over a whole number.
+[[noreturn]] void refuse_tipping() {
+  throw InputError(
+      "rounding decides which values it takes at this scale, so runtimes differ; use a scale that "
+      "a float holds exactly");
+}
+
+struct Stretch {
+  std::size_t axis = 0;
+  std::size_t from = 0;
+  std::size_t to = 0;
+  Rational scale;
+};
+
+template <class Number>
+Number as_number(const Rational& value) {
+  if constexpr (std::is_same_v<Number, float>) {
+    return static_cast<float>(float_type.rounded(nearest_double(value)));
+  } else {
+    return value;
+  }
+}
+
+/// Where position `index` of the result lies in the input, within its ends.
+template <class Number>
+Number source_position(const std::string& mode, const Stretch& stretch, std::size_t index) {
+  const auto half = as_number<Number>(0.5);
+  const auto x = as_number<Number>(index);
+  const auto from = as_number<Number>(stretch.from);
+  const auto to = as_number<Number>(stretch.to);
+  const auto scale = as_number<Number>(stretch.scale);
+  Number position = 0;
+  if (mode == "asymmetric") {
+    position = x / scale;
+  } else if (mode == "half_pixel" || (mode == "pytorch_half_pixel" && stretch.to > 1)) {
+    position = (x + half) / scale - half;
+  } else if (mode == "half_pixel_symmetric") {
+    position = from / 2 * (1 - to / (scale * from)) + (x + half) / scale - half;
+  } else if (mode == "tf_half_pixel_for_nn") {
+    position = (x + half) / scale;
+  } else if (mode == "align_corners" && stretch.to > 1) {
+    position = x * (from - 1) / (to - 1);
+  } else if (mode != "align_corners" && mode != "pytorch_half_pixel") {
+    throw InputError(fmt::format("coordinate_transformation_mode = '{}' is not supported", mode));
+  }
+  return std::clamp<Number>(position, 0, from - 1);
+}
+
+std::size_t floor_of(const Rational& value) {
+  return Integer(value).get_ui();
+}
+
+std::size_t nearest_position(const std::string& mode, const Rational& position) {
+  const std::size_t below = floor_of(position);
+  const Rational rest = position - below;
+  if (mode == "floor") {
+    return below;
+  }
+  if (mode == "ceil") {
+    return rest > 0 ? below + 1 : below;
+  }
+  if (mode == "round_prefer_floor") {
+    return rest > 0.5 ? below + 1 : below;
+  }
+  if (mode == "round_prefer_ceil") {
+    return rest >= 0.5 ? below + 1 : below;
+  }
+  throw InputError(fmt::format("nearest_mode = '{}' is not supported", mode));
+}
+
+std::string placing_of(const Call& call) {
+  return call.text("coordinate_transformation_mode", has_modes(call) ? "half_pixel" : "asymmetric");
+}
+
+Value nearest_along(const Call& call, const Value& x, const Stretch& stretch) {
+  if (!has_modes(call) && stretch.scale < 1) {
+    throw InputError("before operator set 11, shrinking to the nearest value is not well defined");
+  }
+  const std::string placing = placing_of(call);
+  const std::string mode =
+      call.text("nearest_mode", has_modes(call) ? "round_prefer_floor" : "floor");
+  std::vector<std::size_t> taken = positions(stretch.to);
+  for (std::size_t& position : taken) {
+    const Rational as_run(source_position<float>(placing, stretch, position));
+    position = nearest_position(mode, source_position<Rational>(placing, stretch, position));
+    if (position != nearest_position(mode, as_run)) {
+      refuse_tipping();
+    }
+  }
+  return call.select(x, along_axis(x.shape, stretch.axis, taken));
+}
+
+Value linear_along(const Call& call, const Value& x, const Stretch& stretch) {
+  const std::string placing = placing_of(call);
+  Shape shape(x.shape.size(), 1);
+  shape[stretch.axis] = stretch.to;
+  const auto share_of = [&](const std::string& neighbour) {
+    std::vector<std::size_t> taken;
+    std::vector<Rational> weights;
+    for (std::size_t index = 0; index < stretch.to; ++index) {
+      const auto position = source_position<Rational>(placing, stretch, index);
+      const Rational rest = position - floor_of(position);
+      taken.push_back(nearest_position(neighbour, position));
+      weights.push_back(neighbour == "ceil" ? rest : Rational(1 - rest));
+    }
+    return call.combine(Arithmetic::multiply,
+                        call.select(x, along_axis(x.shape, stretch.axis, taken)),
+                        value_of(constant_of(shape, std::move(weights))));
+  };
+  const Value from_below = share_of("floor");
+  return call.combine(Arithmetic::add, from_below, share_of("ceil"));
+}
+
+/// Towards the limit on all constants, since a position takes many operations on fractions.
+constexpr std::size_t cost_of_a_position = 1 << 12;
+
+Stretch stretch_by(std::size_t axis, std::size_t from, const Rational& scale) {
+  if (scale * from < 1 || scale * from > most_computed_values) {
+    throw InputError(fmt::format("the scale {} leaves no values, or more than the limit of {}",
+                                 scale.get_d(), most_computed_values));
+  }
+  const std::size_t to = floor_of(scale * from);
+  // Runtimes also differ on a scale that is too close to 1 to change the extent.
+  if (to != static_cast<std::size_t>(as_number<float>(scale) * static_cast<float>(from)) ||
+      (to == from && from > 1 && scale != 1)) {
+    refuse_tipping();
+  }
+  return {axis, from, to, scale};
+}
+
+std::vector<Stretch> stretches_of(const Call& call) {
+  const Value& x = call.value(0);
+  const std::size_t input = has_modes(call) ? 2 : 1;
+  if (!has_modes(call) && call.inputs.size() > 2) {
+    throw InputError("before operator set 11, it takes only scales");
+  }
+  const Array* listed = call.attribute("scales");
+  const Constant scales =
+      call.has(input) ? call.constant(input) : constant_of(listed ? *listed : Array{{0}, {}});
+  const Shape sizes = extents_of(call.integers("", 3));
+  const std::size_t count = scales.array->values.size() + sizes.size();
+  const Shape all = positions(x.shape.size());
+  const Integers axes =
+      call.attribute("axes") ? call.integers("axes", any_number) : Integers(all.begin(), all.end());
+  if (count != axes.size() || (!sizes.empty() && count != sizes.size()) || size_of(x.shape) == 0 ||
+      (listed && call.has(input))) {
+    throw InputError("it needs either one scale or one size per axis");
+  }
+  // With the whole batch in view, so that its size can be asked for.
+  const Value unbatched{{}, {}, x.shape};
+  std::vector<Stretch> stretches;
+  for (std::size_t each = 0; each < count; ++each) {
+    const std::size_t axis = call.axis(unbatched, axes[each]);
+    if (std::ranges::count(stretches, axis, &Stretch::axis) > 0) {
+      throw InputError(fmt::format("axis {} is listed twice", axes[each]));
+    }
+    const std::size_t from = axis == 0 && call.is_batched(x) ? call.batch : x.shape[axis];
+    stretches.push_back(sizes.empty()
+                            ? stretch_by(axis, from, scales.at(each))
+                            : Stretch{axis, from, sizes[each], Rational(sizes[each]) / from});
+  }
+  return stretches;
+}
+
+/// The region of interest, `extrapolation_value` and `cubic_coeff_a` serve only refused modes.
+Value on_resize(const Call& call) {
+  call.require("antialias", 0);
+  call.require("exclude_outside", 0);
+  if (const std::string policy = call.text("keep_aspect_ratio_policy", "stretch");
+      policy != "stretch") {
+    throw InputError(fmt::format("keep_aspect_ratio_policy = '{}' is not supported", policy));
+  }
+  const std::string mode = call.text("mode", "nearest");
+  Value x = call.value(0);
+  if (mode != "nearest" && (mode != "linear" || x.type->is_integral())) {
+    throw InputError(fmt::format("mode = '{}' is not supported on {}", mode, x.type->name));
+  }
+  // An unknown mode is refused even where no axis changes, as it may crop.
+  source_position<float>(placing_of(call), {0, 1, 1, 1}, 0);
+  for (const Stretch& stretch : stretches_of(call)) {
+    if (stretch.scale != 1) {
+      call.check_samples_stay_apart(x, stretch.axis > 0);
+      call.allowance.spend(cost_of_a_position * checked_size({stretch.to}, most_computed_values));
+      x = mode == "nearest" ? nearest_along(call, x, stretch) : linear_along(call, x, stretch);
+    }
+  }
+  return x;
+}
+
+constexpr std::array resize_table{
+    Operator{"Resize", on_resize, 4,
+             "antialias axes coordinate_transformation_mode cubic_coeff_a exclude_outside "
+             "extrapolation_value keep_aspect_ratio_policy mode nearest_mode",
+             Takes::anything},
+    Operator{"Upsample", on_resize, 2, "mode scales", Takes::anything},
+};
+
+}  // namespace
+
+std::span<const Operator> resize_operators() {
+  return resize_table;
+}
+
+}  // namespace dualgraph::onnx_io
