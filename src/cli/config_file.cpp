@@ -81,14 +81,23 @@ std::string parse_section(std::string_view line) {
   return name;
 }
 
+/// A line ends with LF, CR or both.
+std::vector<std::string_view> config_lines(std::string_view text) {
+  std::vector<std::string_view> lines;
+  for (std::string_view piece : split(text, '\n')) {
+    piece.remove_suffix(piece.ends_with('\r') ? 1 : 0);
+    std::ranges::copy(split(piece, '\r'), std::back_inserter(lines));
+  }
+  return lines;
+}
+
 }  // namespace
 
 Settings read_config_file(const std::string& file, const Command& command) {
   const std::string text = about(file, [&] { return read_text(file, most_config_bytes); });
-  const char line_end = text.find('\n') == std::string::npos ? '\r' : '\n';
   Settings settings;
   std::string section = command.name;
-  for (std::size_t number = 0; const std::string_view untrimmed : split(text, line_end)) {
+  for (std::size_t number = 0; const std::string_view untrimmed : config_lines(text)) {
     const std::string_view line = trim(untrimmed);
     about(fmt::format("{}, line {}", file, ++number), [&] {
       if (line.starts_with('[')) {

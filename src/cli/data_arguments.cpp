@@ -41,6 +41,20 @@ DataOptions data_options(const Arguments& arguments, const std::string& set) {
   return options;
 }
 
+/// Of the data set that `set` is compared with. A slice leads none, since other points are
+/// coordinates in it.
+std::optional<ColumnNames> leading_columns(const Context& context, const std::string& set,
+                                           std::size_t inputs) {
+  for (const auto& [leader, follower] :
+       {std::pair{"train", "test"}, {"from", "to"}, {"data", "to"}}) {
+    if (set == follower && context.arguments.text(leader)) {
+      const DataOptions options = data_options(context.arguments, leader);
+      return context.ranks.together([&] { return read_column_names(options, inputs); });
+    }
+  }
+  return std::nullopt;
+}
+
 DataSet read_and_show_notes(const Context& context, const DataOptions& options,
                             const Shape& shape) {
   DataSet data = context.ranks.together([&] { return DataSet::read(options, shape); });
@@ -84,8 +98,9 @@ std::vector<Option> with_data_options(std::vector<Option> options,
 }
 
 DataSet load_data(const Context& context, const std::string& set, const Network& network) {
-  return read_and_show_notes(context, data_options(context.arguments, set),
-                             network.nodes().front().shape);
+  DataOptions options = data_options(context.arguments, set);
+  options.column_order = leading_columns(context, set, network.inputs());
+  return read_and_show_notes(context, options, network.nodes().front().shape);
 }
 
 DataSet load_points(const Context& context, const std::string& set, const Shape& shape) {
@@ -93,6 +108,11 @@ DataSet load_points(const Context& context, const std::string& set, const Shape&
   options.is_for_network = false;
   if (!shape.empty() && options.labels.empty() && options.classes.empty() && !options.per_class) {
     options.labels = "none";
+  }
+  options.column_order = leading_columns(context, set, size_of(shape));
+  if (options.column_order) {
+    // Without a network, the two sets need not lie in one space.
+    options.column_order->allows_others = true;
   }
   return read_and_show_notes(context, options, shape);
 }

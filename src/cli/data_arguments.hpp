@@ -16,7 +16,7 @@ std::vector<Option> with_data_options(std::vector<Option> options,
                                       const std::vector<std::string>& sets = {});
 
 /// Collective. Shows the reader's notes. The sets named "train" and "test" take that part of a file
-/// that has several.
+/// that has several. The columns of "test" are matched with those of "train", and "to" with "from".
 DataSet load_data(const Context& context, const std::string& set, const Network& network);
 /// The same without a network. An empty shape takes labelled points of any size; with another,
 /// labels only serve to choose points.

@@ -10,6 +10,8 @@
 #include <system_error>
 #include <vector>
 
+#include "io/hdf5_listing.hpp"
+
 namespace dualgraph {
 namespace {
 
@@ -58,7 +60,7 @@ std::size_t read_some(gzFile stream, std::span<char> buffer) {
 }
 
 /// gzip's own record of the size is modulo 2^32 and covers only the last member, so it is counted.
-std::uint64_t unpacked_size(const std::filesystem::path& file) {
+std::uint64_t unpacked_size(const std::filesystem::path& file, std::size_t most_bytes) {
   const auto stream = open_stream(file);
   if (gzdirect(stream.get()) != 0) {
     return file_size(file);
@@ -67,12 +69,25 @@ std::uint64_t unpacked_size(const std::filesystem::path& file) {
   std::uint64_t size = 0;
   while (const std::size_t count = read_some(stream.get(), buffer)) {
     size += count;
-    if (size > most_unpacked_bytes) {
-      throw InputError(
-          fmt::format("unpacks to more than the limit of {} bytes", most_unpacked_bytes));
+    if (size > most_bytes) {
+      throw InputError(fmt::format("unpacks to more than the limit of {} bytes", most_bytes));
     }
   }
   return size;
+}
+
+/// HDF5's signature may follow a user block of 512, 1024, ... bytes. The library cannot look for it
+/// in a gzipped file.
+bool unpacks_to_hdf5(const std::filesystem::path& file) {
+  constexpr std::string_view signature = "\x89HDF\r\n\x1a\n";
+  constexpr std::size_t largest_user_block = 1 << 20;
+  const std::string start = read_start(file, largest_user_block + signature.size());
+  for (std::size_t place = 0; place < start.size(); place = place == 0 ? 512 : 2 * place) {
+    if (std::string_view(start).substr(place).starts_with(signature)) {
+      return true;
+    }
+  }
+  return false;
 }
 
 }  // namespace
@@ -83,8 +98,8 @@ std::string read_start(const std::filesystem::path& file, std::size_t bytes) {
   return start;
 }
 
-ByteSource open_unpacked(const std::filesystem::path& file) {
-  return {unpacked_size(file), [stream = open_stream(file)](std::span<char> buffer) {
+ByteSource open_unpacked(const std::filesystem::path& file, std::size_t most_bytes) {
+  return {unpacked_size(file, most_bytes), [stream = open_stream(file)](std::span<char> buffer) {
             if (read_some(stream.get(), buffer) != buffer.size()) {
               throw InputError("is cut off");
             }
@@ -92,7 +107,7 @@ ByteSource open_unpacked(const std::filesystem::path& file) {
 }
 
 std::string read_bytes(const std::filesystem::path& file, std::size_t most_bytes) {
-  const ByteSource source = open_unpacked(file);
+  const ByteSource source = open_unpacked(file, most_bytes);
   if (source.size > most_bytes) {
     throw InputError(fmt::format("is above the limit of {} bytes", most_bytes));
   }
@@ -106,7 +121,7 @@ bool is_gzipped(const std::filesystem::path& file) {
 }
 
 FileKind kind_of(const std::filesystem::path& file) {
-  const std::string start = read_start(file, 8);
+  const std::string start = read_start(file, 512);
   if (start.empty()) {
     throw InputError("is empty");
   }
@@ -116,14 +131,18 @@ FileKind kind_of(const std::filesystem::path& file) {
   if (start.starts_with("\x93NUMPY")) {
     return FileKind::npy;
   }
-  return start.starts_with("\x89HDF") ? FileKind::hdf5 : FileKind::other;
+  // HDF5 would take an archive's header for a user block, and open its first member.
+  if (start.size() == 512 && start.substr(257, 5) == "ustar" && start.back() == 0) {
+    return FileKind::tar;
+  }
+  if (is_gzipped(file) ? unpacks_to_hdf5(file) : hdf5::recognises(file)) {
+    return FileKind::hdf5;
+  }
+  return start.starts_with("MATLAB 5.0 MAT-file") ? FileKind::old_matlab : FileKind::other;
 }
 
 std::string read_text(const std::filesystem::path& file, std::size_t most_bytes) {
-  return decode_text(read_bytes(file, most_bytes));
-}
-
-std::string decode_text(std::string text) {
+  std::string text = read_bytes(file, most_bytes);
   if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
     text = from_utf16(text);
   } else if (text.starts_with("\xef\xbb\xbf")) {

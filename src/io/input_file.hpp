@@ -11,7 +11,7 @@
 
 namespace dualgraph {
 
-enum class FileKind : std::uint8_t { zip, npy, hdf5, other };
+enum class FileKind : std::uint8_t { zip, npy, hdf5, tar, old_matlab, other };
 
 /// For a network or a domain in a text file.
 inline constexpr std::size_t most_text_bytes = std::size_t{1} << 28;
@@ -24,7 +24,8 @@ inline constexpr std::size_t most_unpacked_bytes = std::size_t{1} << 32;
 /// The first bytes of a file, or all of a shorter one.
 std::string read_start(const std::filesystem::path& file, std::size_t bytes);
 /// Tests gzip's checksum and the limit on size first, without keeping the content.
-ByteSource open_unpacked(const std::filesystem::path& file);
+ByteSource open_unpacked(const std::filesystem::path& file,
+                         std::size_t most_bytes = most_unpacked_bytes);
 std::string read_bytes(const std::filesystem::path& file,
                        std::size_t most_bytes = most_unpacked_bytes);
 /// For libraries that open a file themselves, and otherwise need its `read_bytes`.
@@ -36,9 +37,6 @@ FileKind kind_of(const std::filesystem::path& file);
 /// The whole of a small text file, without a byte order mark; UTF-16 becomes UTF-8.
 /// Throws InputError.
 std::string read_text(const std::filesystem::path& file, std::size_t most_bytes);
-
-/// The same for a file's bytes.
-std::string decode_text(std::string text);
 
 /// Runs `read`. Any Error becomes an InputError, with `subject` in front of its message.
 template <class Read>

@@ -11,19 +11,37 @@
 namespace dualgraph {
 namespace {
 
-Domain given_domain(const ProblemOptions& options, std::size_t inputs,
-                    std::vector<std::string>& notices) {
+/// The same elements in another layout would put each bound on the wrong input.
+void require_same_layout(const Shape& declared, const Shape& input) {
+  const auto long_axes = [](Shape shape) {
+    std::erase(shape, 1);
+    return shape;
+  };
+  if (long_axes(declared).size() > 1 && long_axes(input).size() > 1 &&
+      long_axes(declared) != long_axes(input)) {
+    throw InputError(fmt::format("declares an input of the shape {}, but the network's is {}",
+                                 describe(declared), describe(input)));
+  }
+}
+
+Domain given_domain(const ProblemOptions& options, LoadedNetwork& loaded,
+                    std::vector<std::filesystem::path>& files) {
+  const std::size_t inputs = loaded.network.inputs();
   Domain domain = options.box ? parse_box(*options.box, inputs) : Domain::unbounded(inputs);
   if (options.domain_file) {
     const LoadedDomain file = load_domain_file(*options.domain_file, inputs, options.domain_branch);
-    notices.insert(notices.end(), file.notices.begin(), file.notices.end());
+    about(*options.domain_file,
+          [&] { require_same_layout(file.input_shape, loaded.network.nodes().front().shape); });
+    loaded.notices.insert(loaded.notices.end(), file.notices.begin(), file.notices.end());
+    files.insert(files.end(), file.linked_files.begin(), file.linked_files.end());
     domain = intersection(std::move(domain), file.domain);
     about("--box and --domain together", [&] { check_domain(domain, inputs); });
   }
   return domain;
 }
 
-Domain chosen_domain(const ProblemOptions& options, LoadedNetwork& loaded) {
+Domain chosen_domain(const ProblemOptions& options, LoadedNetwork& loaded,
+                     std::vector<std::filesystem::path>& files) {
   const std::size_t inputs = loaded.network.inputs();
   if (options.domain_branch && !options.domain_file) {
     throw InputError("--domain-branch needs --domain");
@@ -31,7 +49,7 @@ Domain chosen_domain(const ProblemOptions& options, LoadedNetwork& loaded) {
   if (!options.box && !options.domain_file) {
     return loaded.domain.value_or(Domain::unbounded(inputs));
   }
-  Domain domain = given_domain(options, inputs, loaded.notices);
+  Domain domain = given_domain(options, loaded, files);
   // Published properties are often in normalised units, and .nnet files are read in raw ones.
   if (loaded.domain && intersection(domain, *loaded.domain) != domain) {
     loaded.notices.push_back(fmt::format(
@@ -51,14 +69,14 @@ Problem load_problem(const Communicator& ranks, const ProblemOptions& options) {
       loaded.network = sliced(loaded.network, options.slice);
       loaded.domain.reset();
     }
-    Domain domain = chosen_domain(options, loaded);
+    std::vector files = input_files(options);
+    files.insert(files.end(), loaded.weight_files.begin(), loaded.weight_files.end());
+    Domain domain = chosen_domain(options, loaded, files);
     if (ranks.is_root() && options.on_notice) {
       for (const std::string& notice : loaded.notices) {
         options.on_notice(notice);
       }
     }
-    std::vector files = input_files(options);
-    files.insert(files.end(), loaded.weight_files.begin(), loaded.weight_files.end());
     return Problem{std::move(loaded.network), std::move(domain), std::move(files)};
   });
 }

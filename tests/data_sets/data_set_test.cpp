@@ -65,6 +65,21 @@ class DataSetTest : public ::testing::Test {
     return file_contents(folder_.path() / "packed");
   }
 
+  [[nodiscard]] DataSet joined(const std::string& first, const std::string& second) {
+    write_file(folder_.path() / "a", first);
+    write_file(folder_.path() / "b", second);
+    options_.path = (folder_.path() / "a,").string() + (folder_.path() / "b").string();
+    return DataSet::read(options_, {2});
+  }
+
+  static std::string notes_of(const DataSet& data) {
+    std::string all;
+    for (const std::string& note : data.notes()) {
+      all += note + "\n";
+    }
+    return all;
+  }
+
   ScratchFolder folder_;
   DataOptions options_;
 };
@@ -125,6 +140,82 @@ TEST_F(DataSetTest, FindsAHeaderOfNumbersAndNames) {
   EXPECT_EQ(points("0,1,kind\n5,6,dog\n", {2}), (Numbers{5, 6}));
 }
 
+TEST_F(DataSetTest, MatchesJoinedTablesByName) {
+  for (const char* second : {"b,a x,label\n4,3,1\n", "Label;\"B\";\"A.x\"\n1;4;3\n",
+                             "\"b\" \"a_x\" \"class\"\n\"7\" 4 3 1\n"}) {
+    const DataSet data = joined("a x,b,label\n1,2,0\n", second);
+    EXPECT_EQ(data.points({0, 2}), (Numbers{1, 2, 3, 4})) << second;
+    EXPECT_EQ(data.labels(2), (Labels{0, 1}));
+    EXPECT_PRED_FORMAT2(IsSubstring, "b: the columns are taken by name", notes_of(data));
+  }
+  EXPECT_EQ(joined("v,V\n1,2\n", "V,v\n4,3\n").points({1, 1}), (Numbers{3, 4}));
+}
+
+TEST_F(DataSetTest, TakesOtherNamesByPosition) {
+  for (const auto& [header, is_noted] : {std::pair{"", false},
+                                         {"X_0,X_1\n", false},
+                                         {"p,q\n", true},
+                                         {"x0,q\n", true},
+                                         {"x1,x2\n", true}}) {
+    const DataSet data = joined("x0,x1\n1,2\n", header + "3,4\n"s);
+    EXPECT_EQ(data.points({0, 2}), (Numbers{1, 2, 3, 4})) << header;
+    EXPECT_EQ(notes_of(data).find("by position") != std::string::npos, is_noted) << header;
+  }
+  EXPECT_PRED_FORMAT2(IsSubstring, "has the column 'b' where",
+                      outcome_of([&] { return joined("a,b\n1,2\n", "b,c\n3,4\n"); }));
+}
+
+TEST_F(DataSetTest, JoinsTablesThatMeetTheirWordsInAnotherOrder) {
+  options_.classes = "cat,dog,owl";
+  EXPECT_EQ(joined("a,b,class\n1,2,dog\n", "a,b,class\n1,2,owl\n1,2,cat\n1,2,dog\n").labels(3),
+            (Labels{1, 2, 0, 1}));
+}
+
+TEST_F(DataSetTest, LeavesOutRowNamesOrSaysHowTo) {
+  const std::string quoted = "\"a\" \"b\" \"label\"\n\"1\" 0.5 2 1\n\"Fiat 128\" 3 4 0\n";
+  for (const HeaderRow header : {HeaderRow::automatic, HeaderRow::present}) {
+    options_.header = header;
+    EXPECT_EQ(points(quoted, {2}), (Numbers{0.5, 2, 3, 4}));
+    EXPECT_EQ(read(quoted, {}).labels(2), (Labels{1, 0}));
+  }
+  options_.header = HeaderRow::automatic;
+  const std::string counted = "0,5,6\n1,5,6\n2,5,6\n3,5,6\n";
+  expect_refusal(counted, {2}, "row names, an index or other columns with --ignore");
+  EXPECT_PRED_FORMAT2(IsSubstring, "column 1 counts the rows", notes_of(read(counted, {3})));
+  options_.ignore = "first";
+  EXPECT_EQ(read("a b label\n1 0.5 2 1\n", {2}).labels(2), Labels{1});
+}
+
+TEST_F(DataSetTest, TellsMissingLabelsFromMissingColumns) {
+  const std::string withheld = "a,b,label\n1,2,\n3,4,\n";
+  EXPECT_EQ(points(withheld, {2}), (Numbers{1, 2, 3, 4}));
+  EXPECT_FALSE(read(withheld, {2}).is_labelled());
+  EXPECT_PRED_FORMAT2(IsSubstring, "'label' is empty", notes_of(read(withheld, {2})));
+  expect_refusal("a,b,label\n1,1,0\n1,1,\n", {2}, "line 3 has no label");
+  expect_refusal("a,b,label\n1,1,0\n1,1,NA\n", {2}, "line 3 has no label");
+  expect_refusal("a,b\n1,1\n1,\n", {2}, "line 3: '' is a missing value");
+  options_.labels = "label";
+  expect_refusal(withheld, {2}, "line 2 has no label");
+  options_.labels = "none";
+  options_.ignore = "remark";
+  EXPECT_EQ(points("a,b,label,remark\n1,2,,\n3,4,1,odd\n", {2}), (Numbers{1, 2, 3, 4}));
+}
+
+TEST_F(DataSetTest, TakesTheLabelColumnOfAFileOfLabels) {
+  options_.labels = folder_.path() / "labels";
+  for (const char* labels : {"1\n0\n", "label\n1\n0\n", "id,label\n0,1\n1,0\n"}) {
+    write_file(options_.labels, labels);
+    EXPECT_EQ(read("5,6\n7,8\n", {2}).labels(2), (Labels{1, 0})) << labels;
+  }
+  write_file(options_.labels, "id,label\n0,\n1,\n");
+  expect_refusal("5,6\n7,8\n", {2}, "line 2 has no label");
+}
+
+TEST_F(DataSetTest, NamesAFormatThatItDoesNotRead) {
+  expect_refusal("MATLAB 5.0 MAT-file\0"s, {2}, "-v7.3");
+  expect_refusal("PAR1\x15\0"s, {2}, "Parquet");
+}
+
 TEST_F(DataSetTest, KeepsTheNumberOfAClassWithoutPoints) {
   options_.classes = "cat,dog";
   const DataSet data = read("a,class\n1,dog\n", {1});
@@ -178,7 +269,8 @@ TEST_F(DataSetTest, ReadsColumnMajorArrays) {
 
 TEST_F(DataSetTest, JoinsTheBatchesOfAPart) {
   write_file(folder_.path() / "data_batch_1.bin", '\x09' + counting_bytes(3072));
-  write_file(folder_.path() / "data_batch_2.bin", '\2' + counting_bytes(3072));
+  write_file(folder_.path() / "data_batch_2.bin.gz", gzipped('\2' + counting_bytes(3072)));
+  write_file(folder_.path() / "data_batch_1.bin.gz", gzipped('\x09' + counting_bytes(3072)));
   write_file(folder_.path() / "test_batch.bin", '\5' + counting_bytes(3072));
   options_.path = folder_.path();
   options_.usual_part = "train";

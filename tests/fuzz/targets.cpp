@@ -6,10 +6,11 @@
 
 #include "cli/config_file.hpp"
 #include "io/data/data_set.hpp"
-#include "io/domains/vnnlib.hpp"
+#include "io/domains/domain_file.hpp"
 #include "io/input_file.hpp"
 #include "io/json.hpp"
 #include "io/networks/json_network.hpp"
+#include "io/networks/keras.hpp"
 #include "io/networks/keras_layers.hpp"
 #include "io/networks/nnet.hpp"
 #include "io/networks/safetensors.hpp"
@@ -29,10 +30,10 @@ namespace {
 /// The seeds have that many.
 constexpr std::size_t seed_inputs = 4;
 
-std::filesystem::path as_file(const std::string& bytes) {
+std::filesystem::path as_file(const std::string& bytes, const char* name = "input") {
   static const testing::ScratchFolder folder;
-  testing::write_file(folder.path() / "input", bytes);
-  return folder.path() / "input";
+  testing::write_file(folder.path() / name, bytes);
+  return folder.path() / name;
 }
 
 ByteSource as_source(std::string_view bytes) {
@@ -51,6 +52,36 @@ void read_data(const std::string& bytes, const Shape& input, std::size_t shrink 
   const DataSet data = DataSet::read(options, input);
   std::ignore = data.points({0, std::min<std::size_t>(data.size(), 8)});
   std::ignore = data.labels(10);
+}
+
+/// Two tables, with a form feed between them.
+void read_joined_tables(const std::string& text) {
+  const std::size_t end = std::min(text.find('\f'), text.size());
+  DataOptions options;
+  options.path = as_file(text.substr(0, end)).string() + "," +
+                 as_file(text.substr(std::min(end + 1, text.size())), "second").string();
+  options.is_for_network = false;
+  std::ignore = DataSet::read(options, {}).given_labels();
+}
+
+void read_domain(const std::string& bytes) {
+  load_domain_file(as_file(bytes), seed_inputs,
+                   bytes.size() % 2 == 0 ? std::optional<std::size_t>(1) : std::nullopt);
+}
+
+/// Only the model's description is fuzzed, since HDF5 itself does not survive damaged files. The
+/// layers a, b and c, and the inner model m with its layer a, each have a kernel of 2 x 2.
+void walk_keras_model(const std::string& config) {
+  const hdf5::Group file = hdf5::create_file(as_file(""));
+  file.set_text("model_config", config);
+  const hdf5::Group weights = file.add_group("model_weights");
+  for (const std::string name : {"a", "b", "c", "m"}) {
+    const hdf5::Group layer = weights.add_group(name);
+    const std::string kernel = (name == "m" ? "a" : name) + "/kernel:0";
+    layer.set_text("weight_names", kernel);
+    layer.write(kernel, {2, 2}, std::vector<double>{1, -2, 3, 4});
+  }
+  read_keras_hdf5(file);
 }
 
 /// {"input": SHAPE, "layers": [...]}, where a layer of a Keras config also lists its "weights".
@@ -77,9 +108,12 @@ Target target_named(const char* name) {
       {"cifar", [](Text bytes) { read_data(bytes, {16, 16, 3}, 2); }},
       {"config", [](Text text) { cli::read_config_file(as_file(text), cli::all_commands()[0]); }},
       {"csv", [](Text text) { read_data(text, {seed_inputs}); }},
+      {"half_spaces", read_domain},
       {"idx", [](Text bytes) { read_data(bytes, {seed_inputs}, 2); }},
+      {"joined", read_joined_tables},
       {"json", [](Text text) { network_from_json(parse_json(text)); }},
       {"keras", apply_keras_layers},
+      {"keras_model", walk_keras_model},
       {"nnet", [](Text text) { parse_nnet(text); }},
       {"npy",
        [](Text bytes) {
@@ -90,10 +124,7 @@ Target target_named(const char* name) {
       {"onnx", [](Text bytes) { read_onnx_network(as_file(bytes)); }},
       {"safetensors",
        [](Text bytes) { network_from_arrays(open_safetensors(as_file(bytes)), {}); }},
-      {"vnnlib", [](Text text) {
-         parse_vnnlib(text, seed_inputs,
-                      text.size() % 2 == 0 ? std::optional<std::size_t>(1) : std::nullopt);
-       }}};
+      {"vnnlib", read_domain}};
   return targets.at(name == nullptr ? "" : name);
 }
 

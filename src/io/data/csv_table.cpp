@@ -84,13 +84,17 @@ char prepare_csv(std::string& text, bool has_decimal_commas) {
 bool CsvScanner::next(CsvRecord& record) {
   record.fields.clear();
   while (record.fields.empty() && !rest_.empty()) {
-    record.line = line_;
+    record = {.line = line_, .fields = std::move(record.fields)};
     for (bool has_more = true; has_more;) {
-      read_field(record.fields.emplace_back());
+      if (read_field(record.fields.emplace_back())) {
+        ++record.quoted;
+        record.starts_quoted |= record.fields.size() == 1;
+      }
       has_more = !rest_.empty() && rest_[0] != '\n';
       rest_.remove_prefix(rest_.empty() ? 0 : 1);
     }
     ++line_;
+    record.width = record.fields.size();
     while (!record.fields.empty() && record.fields.back().empty()) {
       record.fields.pop_back();
     }
@@ -104,11 +108,10 @@ void CsvScanner::skip_blanks() {
   }
 }
 
-void CsvScanner::read_field(std::string& field) {
+bool CsvScanner::read_field(std::string& field) {
   skip_blanks();
-  if (rest_.starts_with('"')) {
-    read_quoted(field);
-  }
+  const bool is_quoted = rest_.starts_with('"');
+  read_quoted(field);
   const auto* end = std::ranges::find_if(rest_, [&](char next) {
     return next == delimiter_ || next == '\n' || (delimiter_ == ' ' && next == '\t');
   });
@@ -117,6 +120,7 @@ void CsvScanner::read_field(std::string& field) {
   if (const std::string_view inside = trim(field); inside.size() < field.size()) {
     field = std::string(inside);
   }
+  return is_quoted;
 }
 
 void CsvScanner::read_quoted(std::string& field) {

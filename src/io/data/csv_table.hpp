@@ -11,6 +11,9 @@ namespace dualgraph {
 struct CsvRecord {
   std::size_t line = 0;             ///< where it starts, from 1
   std::vector<std::string> fields;  ///< without quotes, outer blanks, or empty ones at the end
+  std::size_t width = 0;            ///< with those empty ones
+  std::size_t quoted = 0;           ///< how many were in quotes
+  bool starts_quoted = false;
 };
 
 class CsvScanner {
@@ -22,7 +25,8 @@ class CsvScanner {
   bool next(CsvRecord& record);
 
  private:
-  void read_field(std::string& field);
+  /// Returns whether it was in quotes.
+  bool read_field(std::string& field);
   void read_quoted(std::string& field);
   void skip_blanks();
 

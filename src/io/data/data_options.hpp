@@ -12,6 +12,13 @@ enum class ChannelOrder : std::uint8_t { automatic, first, last };
 enum class HeaderRow : std::uint8_t { automatic, present, absent };
 enum class DecimalMark : std::uint8_t { automatic, point, comma };
 
+/// Of the columns of a table that hold its points.
+struct ColumnNames {
+  std::string file;
+  std::vector<std::string> names;
+  bool allows_others = false;  ///< whether a table with other names is taken without a word
+};
+
 /// How to read a data set and what to do to it, in the order of the steps. docs/data.md explains
 /// the options of the same names. Lists are as the user typed them.
 struct DataOptions {
@@ -23,6 +30,7 @@ struct DataOptions {
   HeaderRow header = HeaderRow::automatic;
   DecimalMark decimal = DecimalMark::automatic;
   std::string ignore;
+  std::optional<ColumnNames> column_order;  ///< of another data set, which this one must follow
 
   std::string classes;
   std::optional<std::uint64_t> per_class;
@@ -36,9 +44,11 @@ struct DataOptions {
   std::string deviation = "1";
   ChannelOrder channels = ChannelOrder::automatic;  ///< as the network takes them
 
+  bool is_label_file = false;
   bool is_for_network = true;  ///< otherwise labels need no order, and are only told apart
 
   [[nodiscard]] bool wants_labels() const { return labels != "none"; }
+  [[nodiscard]] bool scales() const { return scale != "1" || mean != "0" || deviation != "1"; }
   [[nodiscard]] const std::string& wanted_part() const { return part.empty() ? usual_part : part; }
 };
 

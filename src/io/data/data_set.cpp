@@ -109,7 +109,8 @@ void DataSet::require_finite() const {
     stored_.points.decode(row * stored_values_, stored_values_, values);
     const auto bad = std::ranges::find_if(values, [](double x) { return !std::isfinite(x); });
     if (bad != values.end()) {
-      throw InputError(fmt::format("value {} of row {} is {}", bad - values.begin(), row, *bad));
+      throw InputError(fmt::format("value {} of row {} is {}{}", bad - values.begin(), row, *bad,
+                                   std::isnan(*bad) ? ", which stands for a missing value" : ""));
     }
   }
 }

@@ -4,18 +4,20 @@
 
 #include <algorithm>
 #include <cctype>
+#include <set>
 
 #include "core/text.hpp"
 #include "io/data/stored_data.hpp"
-#include "io/hdf5.hpp"
+#include "io/hdf5_listing.hpp"
 #include "io/input_file.hpp"
 #include "io/npy.hpp"
 
 namespace dualgraph {
 namespace {
 
-using Names = std::vector<std::string>;
-using ReadArray = std::function<PackedArray(const std::string&)>;
+using hdf5::Entry;
+using Entries = std::vector<Entry>;
+using ReadArray = std::function<PackedArray(const std::string& name, bool holds_points)>;
 
 constexpr std::string_view point_words = " x data images image inputs input points features ";
 constexpr std::string_view label_words = " y labels label targets target ";
@@ -50,57 +52,85 @@ std::optional<std::string> part_of(const std::string& name, std::string_view kin
   return is_of_kind ? std::optional(std::string(trim(part))) : std::nullopt;
 }
 
-std::string listed(const Names& names) {
+std::string listed(const Entries& entries) {
   constexpr std::size_t most_shown = 12;
   std::string list;
-  for (const std::string& name : std::span(names).first(std::min(names.size(), most_shown))) {
-    list += (list.empty() ? "" : ", ") + name;
+  for (const Entry& entry : std::span(entries).first(std::min(entries.size(), most_shown))) {
+    list += (list.empty() ? "" : ", ") + entry.path;
   }
-  return names.empty() ? "none" : list + (names.size() > most_shown ? ", ..." : "");
+  return entries.empty() ? "none" : list + (entries.size() > most_shown ? ", ..." : "");
 }
 
-std::string require_name(const Names& names, std::string name) {
-  name.erase(0, name.starts_with('/') ? 1 : 0);
-  if (std::ranges::find(names, name) == names.end()) {
-    throw InputError(fmt::format("has no array '{}'; its arrays are: {}", name, listed(names)));
-  }
-  return name;
-}
-
-std::string choose_points(const Names& names, const DataOptions& options) {
-  if (!options.array.empty()) {
-    return require_name(names, options.array);
-  }
-  Names all;
-  std::ranges::copy_if(names, std::back_inserter(all), [](const std::string& name) {
-    return part_of(name, point_words) && !part_of(name, label_words);
+/// An array that links give several such names counts once.
+template <class Test>
+Entries arrays_named(const Entries& entries, const Test& test) {
+  Entries found;
+  std::set<std::size_t> seen;
+  std::ranges::copy_if(entries, std::back_inserter(found), [&](const Entry& entry) {
+    return test(entry.path) && seen.insert(entry.object).second;
   });
-  Names wanted;
-  std::ranges::copy_if(all, std::back_inserter(wanted), [&](const std::string& name) {
-    return part_of(name, point_words) == words_of(options.wanted_part());
+  return found;
+}
+
+Entries all_arrays(const Entries& entries) {
+  return arrays_named(entries, [](const std::string& /*name*/) { return true; });
+}
+
+Entry require_name(const Entries& entries, std::string name) {
+  name.erase(0, name.starts_with('/') ? 1 : 0);
+  const Entries found =
+      arrays_named(entries, [&](const std::string& path) { return path == name; });
+  if (found.size() != 1) {
+    throw InputError(fmt::format("has {} array '{}'; its arrays are: {}",
+                                 found.empty() ? "no" : "more than one", name, listed(entries)));
+  }
+  return found[0];
+}
+
+Entry choose_points(const Entries& entries, const DataOptions& options) {
+  if (!options.array.empty()) {
+    return require_name(entries, options.array);
+  }
+  const auto are_points = [](const std::string& name) {
+    return part_of(name, point_words) && !part_of(name, label_words);
+  };
+  const Entries wanted = arrays_named(entries, [&](const std::string& name) {
+    return are_points(name) && part_of(name, point_words) == words_of(options.wanted_part());
   });
   if (wanted.size() == 1) {
     return wanted[0];
   }
-  if (options.part.empty() && (all.size() == 1 || names.size() == 1)) {
-    return all.empty() ? names[0] : all[0];
+  const Entries all = arrays_named(entries, are_points);
+  const bool has_one = options.part.empty() && (all.size() == 1 || all_arrays(entries).size() == 1);
+  if (has_one && (all.empty() || part_of(all[0].path, point_words) == "")) {
+    return all.empty() ? entries[0] : all[0];
+  }
+  // What cannot be opened may be the group of another part.
+  for (const Entry& entry : entries) {
+    if (!entry.fault.empty()) {
+      throw InputError(
+          fmt::format("'{}' {}; if it does not hold the points, name them with --array", entry.path,
+                      entry.fault));
+    }
+  }
+  if (has_one) {
+    return all[0];
   }
   throw InputError(fmt::format(
       "cannot tell which array holds the points{}; choose with --part or --array among: {}",
-      options.part.empty() ? "" : fmt::format(" of the part '{}'", options.part), listed(names)));
+      options.part.empty() ? "" : fmt::format(" of the part '{}'", options.part), listed(entries)));
 }
 
-std::optional<std::string> choose_labels(const Names& names, const std::string& points,
-                                         const DataOptions& options) {
+std::optional<Entry> choose_labels(const Entries& entries, const std::string& points,
+                                   const DataOptions& options) {
   if (!options.wants_labels() || names_label_file(options)) {
     return std::nullopt;
   }
   if (!options.labels.empty()) {
-    return require_name(names, options.labels);
+    return require_name(entries, options.labels);
   }
   const std::string part = part_of(points, point_words).value_or("");
-  Names found;
-  std::ranges::copy_if(names, std::back_inserter(found), [&](const std::string& name) {
+  const Entries found = arrays_named(entries, [&](const std::string& name) {
     return name != points && part_of(name, label_words) == part;
   });
   if (found.size() > 1) {
@@ -110,49 +140,80 @@ std::optional<std::string> choose_labels(const Names& names, const std::string& 
   return found.empty() ? std::nullopt : std::optional(found[0]);
 }
 
-StoredData read_named(const Names& names, const DataOptions& options, const ReadArray& read) {
-  const auto read_array = [&](const std::string& name) {
-    return about(fmt::format("array '{}'", name), [&] { return read(name); });
+/// SciPy and MATLAB keep the entries of a sparse matrix in "data", beside their positions.
+void refuse_sparse(const Entries& entries, const std::filesystem::path& name) {
+  const auto is_beside = [&](const char* other) {
+    return std::ranges::count(entries, (name.parent_path() / other).string(), &Entry::path) > 0;
   };
-  const std::string points = choose_points(names, options);
-  const std::optional<std::string> labels = choose_labels(names, points, options);
-  StoredData data(read_array(points));
+  if (name.filename() == "data" &&
+      (is_beside("indptr") || is_beside("jc") || (is_beside("format") && is_beside("shape")))) {
+    throw InputError("is a part of a sparse matrix; save the dense one");
+  }
+}
+
+StoredData read_named(const Entries& entries, const DataOptions& options, const ReadArray& read) {
+  const auto read_array = [&](const std::string& name, bool holds_points) {
+    return about(fmt::format("array '{}'", name), [&] {
+      refuse_sparse(entries, name);
+      return read(name, holds_points);
+    });
+  };
+  const std::string points = choose_points(entries, options).path;
+  const std::optional<Entry> labels = choose_labels(entries, points, options);
+  StoredData data(read_array(points, true));
   if (labels) {
     try {
-      data.labels = read_array(*labels);
+      data.labels = read_array(labels->path, false);
     } catch (const InputError& error) {
       throw InputError(fmt::format("{}; --labels none reads the points alone", error.what()));
     }
   }
-  if (names.size() > (labels ? 2 : 1)) {
-    data.notes.push_back(fmt::format("read {}{}", points, labels ? " and " + *labels : ""));
+  const std::string part = part_of(points, point_words).value_or("");
+  const bool is_other_part =
+      !part.empty() && !options.wanted_part().empty() && part != words_of(options.wanted_part());
+  if (all_arrays(entries).size() > (labels ? 2 : 1) || is_other_part) {
+    data.notes.push_back(fmt::format("read {}{}", points, labels ? " and " + labels->path : ""));
+  }
+  for (const Entry& entry : entries) {
+    if (!entry.fault.empty()) {
+      data.notes.push_back(fmt::format("'{}' is not read, and {}", entry.path, entry.fault));
+    }
   }
   return data;
 }
 
-PackedArray read_dataset(const hdf5::Dataset& dataset) {
-  const ElementType type{ElementType::Kind::unsigned_integer, dataset.holds_bytes() ? 1U : 8U};
-  checked_bytes(dataset.shape(), type);
-  if (!dataset.holds_bytes()) {
-    return PackedArray::of(dataset.shape(), dataset.read<double>());
+Entries npz_entries(const ZipArchive& archive) {
+  Entries entries;
+  try {
+    for (const std::string& name : array_names(archive)) {
+      entries.push_back({name, entries.size()});
+    }
+  } catch (const InputError& error) {
+    throw InputError(fmt::format(
+        "{}; unpack a zip file, save a spreadsheet as CSV, or save tensors with numpy.savez",
+        error.what()));
   }
-  const auto bytes = dataset.read<std::uint8_t>();
-  return {dataset.shape(), type, {bytes.begin(), bytes.end()}};
+  return entries;
 }
 
 }  // namespace
 
 StoredData read_npz_data(const std::filesystem::path& file, const DataOptions& options) {
   const ZipArchive archive(file);
-  return read_named(array_names(archive), options, [&](const std::string& name) {
-    return read_packed_npy(archive.open(name + ".npy"));
-  });
+  return read_named(npz_entries(archive), options,
+                    [&](const std::string& name, bool /*holds_points*/) {
+                      return read_packed_npy(archive.open(name + ".npy"));
+                    });
 }
 
 StoredData read_hdf5_data(const std::filesystem::path& file, const DataOptions& options) {
-  const hdf5::Group root = hdf5::open_to_read(file);
-  return read_named(root.dataset_paths(), options,
-                    [&](const std::string& name) { return read_dataset(root.dataset(name)); });
+  hdf5::LinkedFile linked(file);
+  StoredData data =
+      read_named(linked.entries(), options, [&](const std::string& name, bool holds_points) {
+        return read_hdf5_array(linked, name, holds_points && options.scales());
+      });
+  data.files = linked.files();
+  return data;
 }
 
 }  // namespace dualgraph

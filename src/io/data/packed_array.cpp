@@ -57,16 +57,19 @@ void PackedArray::decode(std::size_t first, std::size_t count, std::vector<doubl
   }
 }
 
+void PackedArray::reorder_from_column_major() {
+  const std::vector<char> stored = bytes;
+  const std::size_t width = type.bytes;
+  for (std::size_t place = 0; place < stored.size() / width; ++place) {
+    std::copy_n(&stored[place * width], width, &bytes[row_major_place(shape, place) * width]);
+  }
+}
+
 PackedArray read_packed_npy(const ByteSource& source) {
   const NpyHeader header = read_npy_header(source);
   PackedArray array = PackedArray::read(header.shape, header.type, source);
   if (header.column_major) {
-    const std::vector<char> stored = array.bytes;
-    const std::size_t width = array.type.bytes;
-    for (std::size_t place = 0; place < stored.size() / width; ++place) {
-      std::copy_n(&stored[place * width], width,
-                  &array.bytes[row_major_place(array.shape, place) * width]);
-    }
+    array.reorder_from_column_major();
   }
   return array;
 }

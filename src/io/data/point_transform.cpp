@@ -99,11 +99,15 @@ std::string likely_cause(std::size_t values, std::size_t inputs, const DataOptio
   if (options.shrink > 1) {
     return "; --shrink is the factor by which the sides get shorter";
   }
-  if (values == inputs + 1) {
-    return "; if one column of a table is the label, name it with --labels (first, last or a name)";
-  }
   return values == 3 * inputs || inputs == 3 * values ? "; is one in colour and the other grey?"
                                                       : "";
+}
+
+std::string advice_on_columns(std::size_t values, std::size_t inputs, const DataOptions& options) {
+  return values > inputs && options.shrink == 1
+             ? "; in a table, leave out row names, an index or other columns with --ignore, and "
+               "name the label with --labels (both take first, last or a name)"
+             : "";
 }
 
 /// Moves the channels of `picture`, whose shape is `shape`, to where the network has them.
@@ -155,9 +159,11 @@ PointTransform::PointTransform(const Shape& stored, const Shape& input, const Da
     const std::string needed = options.is_for_network
                                    ? fmt::format("the network has {} inputs", size_of(input))
                                    : fmt::format("needs {}", size_of(input));
-    throw InputError(fmt::format("a point has {} values{}, but {}{}", to.size(),
-                                 result.size() > 1 ? " as " + describe(result) : "", needed,
-                                 likely_cause(to.size(), size_of(input), options)));
+    throw InputError(fmt::format(
+        "a point has {} values{}, but {}{}{}", to.size(),
+        result.size() > 1 ? " as " + describe(result) : "", needed,
+        likely_cause(to.size(), size_of(input), options),
+        result.size() > 1 ? "" : advice_on_columns(to.size(), size_of(input), options)));
   }
   match_network(to, result, input, options, notes);
   read_scaling(options, to.channels);

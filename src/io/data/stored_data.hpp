@@ -15,6 +15,10 @@
 
 namespace dualgraph {
 
+namespace hdf5 {
+class LinkedFile;
+}
+
 inline constexpr std::size_t most_data_bytes = std::size_t{1} << 32;
 
 /// Row-major values in the file's own type, so that an 8-bit image takes a byte a pixel.
@@ -29,6 +33,8 @@ struct PackedArray {
 
   /// Replaces `values` by `count` of its own, from the one numbered `first`.
   void decode(std::size_t first, std::size_t count, std::vector<double>& values) const;
+  /// For values that were stored with the first index running fastest.
+  void reorder_from_column_major();
 };
 
 /// The bytes that such an array takes. Throws InputError above the limits.
@@ -41,6 +47,7 @@ struct StoredData {
   PackedArray points;
   std::optional<PackedArray> labels;
   std::vector<std::string> label_names;  ///< where the labels are words, which `labels` then number
+  std::vector<std::string> columns;      ///< the names of a point's values, if a header gives them
   std::vector<std::string> notes;        ///< choices made for the user
   std::vector<std::filesystem::path> files;
 
@@ -55,9 +62,15 @@ inline constexpr std::size_t any_inputs = 0;
 /// Recognises the format by content. `inputs` tells whether a CSV column "y" is one too many.
 StoredData read_stored_data(const DataOptions& options, std::size_t inputs);
 
+/// Of the first of a data set's files that is a table with a header. Its points are not read.
+std::optional<ColumnNames> read_column_names(const DataOptions& options, std::size_t inputs);
+
 PackedArray read_packed_npy(const ByteSource& source);
 StoredData read_npz_data(const std::filesystem::path& file, const DataOptions& options);
 StoredData read_hdf5_data(const std::filesystem::path& file, const DataOptions& options);
+/// Missing values become NaN. Packed ones are refused, unless the user's options unpack them.
+PackedArray read_hdf5_array(hdf5::LinkedFile& file, const std::string& path,
+                            bool is_scaled_by_user = false);
 
 bool is_idx(std::string_view start);
 PackedArray read_idx(const ByteSource& source);
@@ -67,5 +80,8 @@ bool is_cifar(std::string_view start);
 StoredData read_cifar(const ByteSource& source);
 
 StoredData read_csv(std::string text, const DataOptions& options, std::size_t inputs);
+/// What `read_csv` would give as `columns`.
+std::vector<std::string> read_csv_columns(std::string text, const DataOptions& options,
+                                          std::size_t inputs);
 
 }  // namespace dualgraph

@@ -2,10 +2,17 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
+
+#include "core/text.hpp"
+#include "io/data/stored_data.hpp"
 #include "io/domains/vnnlib.hpp"
+#include "io/hdf5_listing.hpp"
 #include "io/input_file.hpp"
 #include "io/json.hpp"
 #include "io/npy.hpp"
+#include "io/result_file.hpp"
 #include "io/stored_problem.hpp"
 
 namespace dualgraph {
@@ -27,24 +34,72 @@ Domain from_half_spaces(const Array& normals, const Array& offsets, std::size_t 
   return domain;
 }
 
+[[noreturn]] void refuse_other_array(const std::string& name) {
+  throw InputError(fmt::format("has an array '{}'; half-spaces have only A and b", name));
+}
+
 Domain npz_domain(const ZipArchive& archive, std::size_t inputs) {
   for (const std::string& name : array_names(archive)) {
     if (name != "A" && name != "b") {
-      throw InputError(fmt::format("has an array '{}'; half-spaces have only A and b", name));
+      refuse_other_array(name);
     }
   }
   return from_half_spaces(read_npz_array(archive, "A"), read_npz_array(archive, "b"), inputs);
 }
 
-Domain hdf5_domain(const hdf5::Group& file, std::size_t inputs) {
+/// What solvers of linear programs call bounds and equations.
+bool names_constraints(const std::string& name) {
+  constexpr std::array<std::string_view, 14> names{"lower", "upper", "lb",   "ub",  "lo",
+                                                   "hi",    "low",   "high", "box", "bounds",
+                                                   "aeq",   "beq",   "a_eq", "b_eq"};
+  return std::ranges::count(names, lower_case(name)) > 0;
+}
+
+/// An HDF5 file often holds more than one thing, so other arrays get only a note.
+std::vector<std::string> notices_on_other_arrays(hdf5::LinkedFile& file) {
+  std::vector<std::string> others;
+  for (const hdf5::Entry& entry : file.entries()) {
+    if (names_constraints(entry.path)) {
+      refuse_other_array(entry.path);
+    }
+    if (entry.path != "A" && entry.path != "b") {
+      others.push_back(entry.path);
+    }
+  }
+  if (others.empty()) {
+    return {};
+  }
+  return {fmt::format("only A and b of the domain file are read, and not '{}'{}", others[0],
+                      others.size() > 1 ? fmt::format(" or {} more", others.size() - 1) : "")};
+}
+
+LoadedDomain hdf5_domain(const std::filesystem::path& path, std::size_t inputs) {
+  hdf5::LinkedFile file(path);
+  const bool is_result = file.has_attribute("format") && file.has_attribute("program_version");
+  if (is_result) {
+    check_result_version(file);
+  }
   if (file.has("domain") && file.has("network")) {
-    return load_domain(file.group("domain"), inputs);
+    return {load_domain(file.group("domain"), inputs), {}};
   }
   const auto read = [&](const std::string& name) {
-    const hdf5::Dataset dataset = file.dataset(name);
-    return Array{dataset.shape(), dataset.read<double>()};
+    if (!file.has(name)) {
+      throw InputError(fmt::format("has no array '{}'; half-spaces need A and b", name));
+    }
+    return about(fmt::format("array '{}'", name), [&] {
+      const PackedArray packed = read_hdf5_array(file, name);
+      Array array{packed.shape, {}};
+      packed.decode(0, size_of(packed.shape), array.values);
+      return array;
+    });
   };
-  return from_half_spaces(read("A"), read("b"), inputs);
+  const Array normals = read("A");
+  LoadedDomain loaded{from_half_spaces(normals, read("b"), inputs), {}};
+  if (!is_result) {
+    loaded.notices = notices_on_other_arrays(file);
+  }
+  loaded.linked_files = file.files();
+  return loaded;
 }
 
 Domain json_domain(const Json& json, std::size_t inputs) {
@@ -55,6 +110,12 @@ Domain json_domain(const Json& json, std::size_t inputs) {
 LoadedDomain domain_by_content(const std::filesystem::path& file, std::size_t inputs,
                                std::optional<std::size_t> branch) {
   const FileKind kind = kind_of(file);
+  if (kind == FileKind::old_matlab) {
+    throw InputError("is a MATLAB file of a version before 7.3; save A and b with -v7.3");
+  }
+  if (kind == FileKind::npy) {
+    throw InputError("holds one array; save the half-spaces with numpy.savez(file, A=A, b=b)");
+  }
   const bool is_text = kind != FileKind::zip && kind != FileKind::hdf5;
   const std::string text = is_text ? read_text(file, most_text_bytes) : "";
   if (is_text && !looks_like_json(text)) {
@@ -66,9 +127,8 @@ LoadedDomain domain_by_content(const std::filesystem::path& file, std::size_t in
   if (is_text) {
     return {json_domain(parse_json(text), inputs), {}};
   }
-  return {kind == FileKind::zip ? npz_domain(ZipArchive(file), inputs)
-                                : hdf5_domain(hdf5::open_to_read(file), inputs),
-          {}};
+  return kind == FileKind::zip ? LoadedDomain{npz_domain(ZipArchive(file), inputs), {}}
+                               : hdf5_domain(file, inputs);
 }
 
 }  // namespace

@@ -7,12 +7,15 @@
 #include <vector>
 
 #include "network/domain.hpp"
+#include "network/shape.hpp"
 
 namespace dualgraph {
 
 struct LoadedDomain {
   Domain domain;
   std::vector<std::string> notices;
+  std::vector<std::filesystem::path> linked_files = {};  ///< that held a part of it
+  Shape input_shape = {};                                ///< if the file declares one
 };
 
 /// VNN-LIB, arrays A and b in .npz, HDF5 or JSON, or the domain of a graph file; by content.

@@ -56,9 +56,33 @@ class ExpressionScanner {
 
  private:
   std::string_view take_word() {
-    const std::string_view word = rest_.substr(0, rest_.find_first_of("(); \t\r\n"));
+    const std::string_view word = rest_.substr(0, word_length());
     rest_.remove_prefix(word.size());
+    line_ += std::ranges::count(word, '\n');
     return word;
+  }
+
+  [[nodiscard]] std::size_t word_length() const {
+    if (rest_[0] == '"' || rest_[0] == '|') {
+      return end_of_enclosed(0, rest_[0]);
+    }
+    const auto is_blank = [](char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; };
+    const auto* end = std::ranges::find_if(
+        rest_, [&](char c) { return is_blank(c) || c == '(' || c == ')' || c == ';' || c == '['; });
+    const auto* next = std::find_if_not(end, rest_.end(), is_blank);
+    return next != rest_.end() && *next == '[' ? end_of_enclosed(next - rest_.begin(), ']')
+                                               : end - rest_.begin();
+  }
+
+  [[nodiscard]] std::size_t end_of_enclosed(std::size_t open, char close) const {
+    for (std::size_t place = open + 1; place < rest_.size(); ++place) {
+      if (rest_[place] == close) {
+        return place + 1;
+      }
+      place += close == '"' && rest_[place] == '\\' ? 1 : 0;
+    }
+    throw InputError(
+        fmt::format("line {}: a '{}' is never closed; is the file cut off?", line_, rest_[open]));
   }
 
   std::string_view rest_;
@@ -71,12 +95,10 @@ void Expression::refuse(std::string_view fault) const {
   throw InputError(fmt::format("line {}: {}", line, fault));
 }
 
-std::vector<Expression> parse_expressions(std::string_view text) {
-  std::vector<Expression> expressions;
+void for_each_expression(std::string_view text, const std::function<void(const Expression&)>& use) {
   for (ExpressionScanner scanner(text); scanner.has_more();) {
-    expressions.push_back(scanner.take(1));
+    use(scanner.take(1));
   }
-  return expressions;
 }
 
 }  // namespace dualgraph

@@ -1,7 +1,9 @@
-// The syntax of SMT-LIB: words, lists in parentheses, and comments from ';'.
+// The syntax of SMT-LIB: words, lists in parentheses, and comments from ';'. A word may be in
+// quotes or bars. As VNN-LIB 2 needs, it includes any square brackets that follow it.
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <string_view>
 #include <vector>
 
@@ -17,7 +19,7 @@ struct Expression {
   [[noreturn]] void refuse(std::string_view fault) const;
 };
 
-/// The result points into `text`. Throws InputError.
-std::vector<Expression> parse_expressions(std::string_view text);
+/// Those at the top level, whose words point into `text`. Throws InputError.
+void for_each_expression(std::string_view text, const std::function<void(const Expression&)>& use);
 
 }  // namespace dualgraph

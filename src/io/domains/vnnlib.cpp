@@ -1,25 +1,26 @@
-// A formula is brought into disjunctive normal form, with every constraint on an output read as
-// true. Branches that then agree are one, so a disjunction over outputs alone disappears.
+// Every constraint on an output is read as true. Branches of a disjunction that then agree are one,
+// so a disjunction over outputs alone disappears.
 #include "io/domains/vnnlib.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <map>
 #include <set>
 #include <utility>
 
 #include "core/text.hpp"
 #include "dualgraph/error.hpp"
-#include "io/array.hpp"
-#include "io/domains/s_expression.hpp"
+#include "io/domains/branches.hpp"
+#include "io/domains/vnnlib_variables.hpp"
 
 namespace dualgraph {
 namespace {
 
-constexpr std::size_t most_branches = 1 << 12;
-constexpr std::size_t most_branch_constraints = 1 << 22;
+/// For `or` around `and` around `or`, which has to be multiplied out to find equal branches.
+constexpr std::size_t most_multiplied_constraints = 1 << 23;
 
 /// The sum of coefficient * input, plus a constant. As a constraint, it is at most 0.
 struct LinearForm {
@@ -29,84 +30,59 @@ struct LinearForm {
   auto operator<=>(const LinearForm&) const = default;
 };
 
-using Branch = std::set<LinearForm>;
-
-bool mentions_output(const Expression& expression) {
-  return expression.word.starts_with("Y_") ||
-         std::ranges::any_of(expression.operands, mentions_output);
-}
-
-std::size_t constraints_in(const std::vector<Branch>& branches) {
-  std::size_t count = 0;
-  for (const Branch& branch : branches) {
-    count += branch.size();
-  }
-  return count;
-}
-
-void limit_branches(const Expression& where, std::size_t branches, std::size_t constraints) {
-  if (branches > most_branches || constraints > most_branch_constraints) {
-    where.refuse(fmt::format("the disjunction is above the limit of {} branches or {} constraints",
-                             most_branches, most_branch_constraints));
-  }
-}
-
-void conjoin(std::vector<Branch>& left, const std::vector<Branch>& right, const Expression& where) {
-  limit_branches(where, left.size() * right.size(),
-                 constraints_in(left) * right.size() + constraints_in(right) * left.size());
-  std::vector<Branch> product;
-  for (Branch& branch : left) {
-    for (const Branch& other : right) {
-      product.push_back(right.size() == 1 ? std::exchange(branch, {}) : branch);
-      product.back().insert(other.begin(), other.end());
-    }
-  }
-  left = std::move(product);
+bool is_comparison(const Expression& formula) {
+  const std::string_view word = formula.word;
+  return formula.operands.size() > 1 && (word == "<=" || word == "<" || word == ">=" ||
+                                         word == ">" || word == "=" || word == "==");
 }
 
 class VnnlibProperty {
  public:
   void read(const Expression& command) {
     const std::string_view word = command.is_list ? command.word : "";
-    if ((word == "declare-const" || word == "declare-fun") && command.operands.size() > 1) {
-      declare(command.operands[0]);
-    } else if (word == "assert" && command.operands.size() == 1) {
-      conjoin(branches_, branches_of(command.operands[0]), command);
-    } else if (word == "vnnlib-version" || word == "declare-network") {
-      command.refuse("this is VNN-LIB 2; only version 1, with X_0, X_1, ..., is read");
+    if (word == "assert" && command.operands.size() == 1) {
+      if (has_exited_) {
+        command.refuse("an assertion follows (exit)");
+      }
+      conjoin(assertions_, command.operands[0]);
+    } else if (word == "exit") {
+      has_exited_ = true;
     } else if (!word.starts_with("set-") && !word.starts_with("get-") && word != "check-sat" &&
-               word != "exit") {
-      command.refuse(
-          fmt::format("expected VNN-LIB's (declare-const NAME Real) or (assert FORMULA), "
-                      "not '{:.40}'",
-                      command.word));
+               !variables_.declare(command)) {
+      command.refuse(fmt::format(
+          "expected VNN-LIB's (declare-const NAME Real), (declare-network ...) or (assert "
+          "FORMULA), not '{:.40}'",
+          command.word));
     }
   }
 
   [[nodiscard]] LoadedDomain domain(std::size_t inputs, std::optional<std::size_t> branch) const {
-    if (inputs_.size() != inputs ||
-        !std::ranges::all_of(inputs_, [&](const auto& input) { return input.second < inputs; })) {
-      throw InputError(fmt::format("declares {} inputs, but the network has X_0 to X_{}",
-                                   inputs_.size(), inputs - 1));
-    }
-    if (branch.value_or(0) >= branches_.size() || (!branch && branches_.size() > 1)) {
+    variables_.require_inputs(inputs);
+    const std::size_t count = assertions_.branches();
+    if (branch.value_or(0) >= count || (!branch && count > 1)) {
       throw InputError(
-          branches_.size() == 1
+          count == 1
               ? "has no disjunction over its inputs, so --domain-branch can only be 0"
-              : fmt::format("its inputs are a disjunction of {} sets, but a domain is convex; pick "
-                            "one with --domain-branch 0 to {}",
-                            branches_.size(), branches_.size() - 1));
+              : fmt::format("its inputs are a disjunction of {}{} sets, but a domain is convex; "
+                            "pick one with --domain-branch 0 to {}",
+                            count == std::numeric_limits<std::size_t>::max() ? "at least " : "",
+                            count, count - 1));
     }
-    if (branches_[branch.value_or(0)].empty()) {
+    const Branch chosen = assertions_.branch(branch.value_or(0));
+    if (chosen.empty()) {
       throw InputError("has no constraint on the inputs");
     }
-    return {domain_within(branches_[branch.value_or(0)], inputs), notices()};
+    return {domain_within(chosen, inputs), notices(), {}, variables_.input_shape()};
   }
 
  private:
-  static Domain domain_within(const Branch& branch, std::size_t inputs) {
+  [[nodiscard]] Domain domain_within(const Branch& branch, std::size_t inputs) const {
     Domain domain = Domain::unbounded(inputs);
-    for (const auto& [coefficients, constant] : branch) {
+    for (const auto& [form, number] : constraints_) {
+      if (!std::ranges::binary_search(branch, number)) {
+        continue;
+      }
+      const auto& [coefficients, constant] = form;
       const double offset = 0 - constant;
       const auto first = coefficients.begin();
       if (coefficients.size() != 1 || !bound_input(domain, first->first, first->second, offset)) {
@@ -132,70 +108,93 @@ class VnnlibProperty {
     return lines;
   }
 
-  void declare(const Expression& name) {
-    const double index = parse_double(name.word.substr(name.word.find('_') + 1)).value_or(-1);
-    if (name.word.starts_with("X_") && index >= 0 && index < most_array_values &&
-        name.word.substr(2) == std::to_string(static_cast<std::size_t>(index))) {
-      inputs_[name.word] = static_cast<std::size_t>(index);
-    } else if (!name.word.starts_with("Y_")) {
-      name.refuse(fmt::format("'{:.40}' is neither X_0, X_1, ... nor Y_0, Y_1, ...", name.word));
-    }
-  }
-
-  std::vector<Branch> branches_of(const Expression& formula) {
+  void conjoin(Conjunction& whole, const Expression& formula) {
     if (formula.word == "or" && !formula.operands.empty()) {
-      return disjunction(formula);
-    }
-    std::vector<Branch> branches(1);
-    if (formula.word == "and") {
+      Disjunction disjunction;
+      disjoin(disjunction, formula);
+      whole.add(std::move(disjunction).alternatives());
+    } else if (formula.word == "and" && formula.is_list) {
       for (const Expression& operand : formula.operands) {
-        conjoin(branches, branches_of(operand), formula);
+        conjoin(whole, operand);
       }
-    } else if (mentions_output(formula)) {
+    } else if (is_comparison(formula)) {
+      for (std::size_t right = 1; right < formula.operands.size(); ++right) {
+        compare(whole, formula, formula.operands[right - 1], formula.operands[right]);
+      }
+    } else if (leaves_inputs_free(formula)) {
       has_output_constraints_ = true;
     } else {
-      branches[0] = comparison(formula);
+      formula.refuse(
+          fmt::format("expected and, or, or one of <=, <, >=, > and = with two terms, not '{:.40}'",
+                      formula.word));
     }
-    return branches;
   }
 
-  std::vector<Branch> disjunction(const Expression& formula) {
-    std::vector<Branch> branches;
-    for (const Expression& operand : formula.operands) {
-      for (Branch& branch : branches_of(operand)) {
-        if (std::ranges::find(branches, branch) == branches.end()) {
-          branches.push_back(std::move(branch));
-        }
+  void disjoin(Disjunction& whole, const Expression& formula) {
+    if (formula.word == "or" && !formula.operands.empty()) {
+      for (const Expression& operand : formula.operands) {
+        disjoin(whole, operand);
       }
-      limit_branches(formula, branches.size(), constraints_in(branches));
+      return;
     }
-    return branches;
+    Conjunction operand;
+    conjoin(operand, formula);
+    const std::size_t multiplied = operand.branches() > 1 ? operand.constraints() : 0;
+    if (multiplied > most_multiplied_constraints - multiplied_) {
+      formula.refuse(fmt::format(
+          "multiplying out the nested disjunctions goes above the limit of {} constraints",
+          most_multiplied_constraints));
+    }
+    multiplied_ += multiplied;
+    whole.add(operand);
+  }
+
+  /// Whether the outputs can give the formula that value, so that it asks nothing of the inputs.
+  [[nodiscard]] bool leaves_inputs_free(const Expression& formula, bool value = true) const {
+    const std::string_view word = formula.word;
+    const std::vector<Expression>& operands = formula.operands;
+    if (word == "not" && operands.size() == 1) {
+      return leaves_inputs_free(operands[0], !value);
+    }
+    if ((word == "and" || word == "or" || word == "=>") && !operands.empty()) {
+      const auto is_free = [&](const Expression& operand) {
+        const bool is_premise = word == "=>" && &operand != &operands.back();
+        return leaves_inputs_free(operand, value != is_premise);
+      };
+      return (word == "and") == value ? std::ranges::all_of(operands, is_free)
+                                      : std::ranges::any_of(operands, is_free);
+    }
+    const bool compares = is_comparison(formula) || word == "!=" || word == "distinct";
+    return variables_.mentions_output(formula) &&
+           ((compares && operands.size() == 2) || !variables_.mentions_input(formula));
   }
 
   /// A strict inequality has the same regions as the other kind.
-  Branch comparison(const Expression& formula) {
-    const std::string_view relation = formula.word;
-    const bool at_most = relation == "<=" || relation == "<" || relation == "=";
-    const bool at_least = relation == ">=" || relation == ">" || relation == "=";
-    if ((!at_most && !at_least) || formula.operands.size() < 2) {
-      formula.refuse(
-          fmt::format("expected and, or, or a comparison of two terms, not '{:.40}'", relation));
+  void compare(Conjunction& whole, const Expression& formula, const Expression& left,
+               const Expression& right) {
+    if (variables_.mentions_output(left) || variables_.mentions_output(right)) {
+      has_output_constraints_ = true;
+      return;
     }
-    Branch branch;
-    for (std::size_t right = 1; right < formula.operands.size(); ++right) {
-      LinearForm difference = term(formula.operands[right - 1]);
-      add(difference, scaled(term(formula.operands[right]), -1));
-      if (relation == "=" && difference.coefficients.size() != 1) {
-        formula.refuse("an equation may only fix one input");
-      }
-      if (at_most) {
-        branch.insert(difference);
-      }
-      if (at_least) {
-        branch.insert(scaled(difference, -1));
-      }
+    LinearForm difference = term(left);
+    add(difference, scaled(term(right), -1));
+    if (std::isnan(difference.constant)) {
+      formula.refuse("both sides are infinite");
     }
-    return branch;
+    const char relation = formula.word[0];
+    if (relation == '=' && difference.coefficients.size() != 1) {
+      formula.refuse("an equation may only fix one input");
+    }
+    if (relation != '<') {
+      whole.add(number_of(scaled(difference, -1)));
+    }
+    if (relation != '>') {
+      whole.add(number_of(std::move(difference)));
+    }
+  }
+
+  std::uint32_t number_of(LinearForm constraint) {
+    return constraints_.try_emplace(std::move(constraint), constraints_.size()).first->second;
   }
 
   LinearForm term(const Expression& expression) {
@@ -219,8 +218,8 @@ class VnnlibProperty {
   }
 
   [[nodiscard]] LinearForm leaf(const Expression& expression) const {
-    if (const auto input = inputs_.find(expression.word); input != inputs_.end()) {
-      return {{{input->second, 1}}, 0};
+    if (const auto input = variables_.input_of(expression)) {
+      return {{{*input, 1}}, 0};
     }
     const std::optional<double> number = parse_double(expression.word);
     if (!number || std::isnan(*number)) {
@@ -272,8 +271,11 @@ class VnnlibProperty {
     }
   }
 
-  std::map<std::string_view, std::size_t> inputs_;
-  std::vector<Branch> branches_{Branch()};
+  VnnlibVariables variables_;
+  std::map<LinearForm, std::uint32_t> constraints_;  ///< each with its number in a Branch
+  Conjunction assertions_;
+  std::size_t multiplied_ = 0;
+  bool has_exited_ = false;
   bool has_output_constraints_ = false;
   bool has_rounded_ = false;
 };
@@ -283,9 +285,7 @@ class VnnlibProperty {
 LoadedDomain parse_vnnlib(std::string_view text, std::size_t inputs,
                           std::optional<std::size_t> branch) {
   VnnlibProperty property;
-  for (const Expression& command : parse_expressions(text)) {
-    property.read(command);
-  }
+  for_each_expression(text, [&](const Expression& command) { property.read(command); });
   return property.domain(inputs, branch);
 }
 

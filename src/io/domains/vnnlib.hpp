@@ -6,7 +6,7 @@
 
 namespace dualgraph {
 
-/// The constraints on the inputs X_0, X_1, ... of a VNN-LIB 1 property. Throws InputError.
+/// The constraints on the inputs of a property in VNN-LIB 1 or 2. Throws InputError.
 LoadedDomain parse_vnnlib(std::string_view text, std::size_t inputs,
                           std::optional<std::size_t> branch);
 

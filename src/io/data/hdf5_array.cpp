@@ -1,0 +1,99 @@
+// A dataset's values, as the attributes of MATLAB and of netCDF say that they are meant.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <limits>
+
+#include "dualgraph/error.hpp"
+#include "io/data/stored_data.hpp"
+#include "io/hdf5_listing.hpp"
+
+namespace dualgraph {
+namespace {
+
+void require_matlab_numbers(const hdf5::Dataset& dataset) {
+  constexpr std::array<std::string_view, 11> numeric{"double", "single", "logical", "int8",
+                                                     "int16",  "int32",  "int64",   "uint8",
+                                                     "uint16", "uint32", "uint64"};
+  // For these, the dataset holds character codes, a reference or the extents.
+  if (const std::string kind = dataset.text("MATLAB_class");
+      std::ranges::count(numeric, kind) == 0) {
+    throw InputError(fmt::format("is of MATLAB's class '{}'; save a numeric matrix", kind));
+  }
+  if (dataset.has_attribute("MATLAB_empty")) {
+    throw InputError("is an empty MATLAB array");
+  }
+}
+
+void refuse_packing(const hdf5::Dataset& dataset) {
+  for (const auto& [name, neutral] : {std::pair{"scale_factor", 1.0}, {"add_offset", 0.0}}) {
+    if (dataset.has_attribute(name) && dataset.real(name) != neutral) {
+      throw InputError(fmt::format(
+          "has the attribute {} = {}, which is not applied; save the unpacked values, or for "
+          "points give --scale and --mean",
+          name, dataset.real(name)));
+    }
+  }
+}
+
+std::vector<double> marks_of_missing_values(const hdf5::Dataset& dataset) {
+  std::vector<double> marks;
+  for (const char* name : {"_FillValue", "missing_value"}) {
+    if (dataset.has_attribute(name)) {
+      marks.push_back(dataset.real(name));
+    }
+  }
+  return marks;
+}
+
+/// A virtual dataset stores nothing itself, so only a read by rows believes its size.
+template <class T>
+std::vector<T> all_values(const hdf5::LinkedFile::Opened& opened) {
+  const Shape shape = opened.dataset.shape();
+  return opened.is_virtual && !shape.empty() ? opened.dataset.read<T>({0, shape[0]})
+                                             : opened.dataset.read<T>();
+}
+
+PackedArray stored_values(const hdf5::LinkedFile::Opened& opened) {
+  const Shape shape = opened.dataset.shape();
+  const std::vector<double> marks = marks_of_missing_values(opened.dataset);
+  const bool stays_bytes = opened.dataset.holds_bytes() && marks.empty();
+  const ElementType type{ElementType::Kind::unsigned_integer, stays_bytes ? 1U : 8U};
+  checked_bytes(shape, type);
+  if (stays_bytes) {
+    const auto bytes = all_values<std::uint8_t>(opened);
+    return {shape, type, {bytes.begin(), bytes.end()}};
+  }
+  std::vector<double> values = all_values<double>(opened);
+  for (const double mark : marks) {
+    std::ranges::replace(values, mark, std::numeric_limits<double>::quiet_NaN());
+  }
+  return PackedArray::of(shape, values);
+}
+
+}  // namespace
+
+PackedArray read_hdf5_array(hdf5::LinkedFile& file, const std::string& path,
+                            bool is_scaled_by_user) {
+  const hdf5::LinkedFile::Opened opened = file.open_dataset(path);
+  const hdf5::Dataset& dataset = opened.dataset;
+  const bool is_from_matlab = dataset.has_attribute("MATLAB_class");
+  if (is_from_matlab) {
+    require_matlab_numbers(dataset);
+  }
+  if (!is_scaled_by_user) {
+    refuse_packing(dataset);
+  }
+  if (dataset.has_attribute("_Unsigned") && dataset.text("_Unsigned") == "true") {
+    throw InputError("has the attribute _Unsigned, which is not applied; save it with that type");
+  }
+  PackedArray array = stored_values(opened);
+  if (is_from_matlab) {
+    std::ranges::reverse(array.shape);
+    array.reorder_from_column_major();
+  }
+  return array;
+}
+
+}  // namespace dualgraph
