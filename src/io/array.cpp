@@ -44,6 +44,14 @@ double from_integer(std::uint64_t bits, ElementType type) {
   return negative ? -static_cast<double>(magnitude) : static_cast<double>(magnitude);
 }
 
+double from_bits(std::uint64_t bits, ElementType type) {
+  if (type.kind == ElementType::Kind::brain_floating) {
+    return from_floating(bits << 16, 4);
+  }
+  return type.kind == ElementType::Kind::floating ? from_floating(bits, type.bytes)
+                                                  : from_integer(bits, type);
+}
+
 }  // namespace
 
 void append_decoded(std::span<const char> bytes, ElementType type, std::vector<double>& values) {
@@ -53,8 +61,7 @@ void append_decoded(std::span<const char> bytes, ElementType type, std::vector<d
       const std::size_t place = type.big_endian ? byte : type.bytes - 1 - byte;
       bits = bits << 8 | static_cast<unsigned char>(bytes[start + place]);
     }
-    values.push_back(type.kind == ElementType::Kind::floating ? from_floating(bits, type.bytes)
-                                                              : from_integer(bits, type));
+    values.push_back(from_bits(bits, type));
   }
 }
 

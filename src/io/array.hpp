@@ -12,12 +12,15 @@
 namespace dualgraph {
 
 struct ElementType {
-  enum class Kind : std::uint8_t { floating, signed_integer, unsigned_integer };
+  enum class Kind : std::uint8_t { floating, brain_floating, signed_integer, unsigned_integer };
 
   Kind kind = Kind::floating;
   std::size_t bytes = 8;  ///< 1 (integers only), 2, 4 or 8
   bool big_endian = false;
 };
+
+/// The upper half of a float.
+inline constexpr ElementType bfloat16{ElementType::Kind::brain_floating, 2};
 
 /// Throws InputError for an integer that no double equals.
 void append_decoded(std::span<const char> bytes, ElementType type, std::vector<double>& values);

@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "io/input_file.hpp"
+#include "io/networks/ending.hpp"
+#include "io/networks/foreign_formats.hpp"
 #include "io/networks/json_network.hpp"
 #include "io/networks/keras.hpp"
 #include "io/networks/named_arrays.hpp"
@@ -12,6 +14,7 @@
 #include "io/networks/safetensors.hpp"
 #include "io/npy.hpp"
 #include "io/onnx/onnx_network.hpp"
+#include "io/result_file.hpp"
 #include "io/stored_problem.hpp"
 
 namespace dualgraph {
@@ -24,13 +27,6 @@ constexpr std::size_t bytes_to_recognise = 64;
       "is not a network: expected ONNX, Keras, .nnet, safetensors, .npz, JSON or a graph file");
 }
 
-[[noreturn]] void refuse_pickle() {
-  throw InputError(
-      "is a Python pickle, which is never run here. Export the model with "
-      "torch.onnx.export(model, example_input, 'model.onnx'), or a plain MLP's state dict with "
-      "numpy.savez('model.npz', **{k: v.cpu().numpy() for k, v in state_dict.items()})");
-}
-
 /// Called for the formats that name their activations.
 void refuse_slope(const ReadingOptions& options) {
   if (options.leaky_slope) {
@@ -38,24 +34,34 @@ void refuse_slope(const ReadingOptions& options) {
   }
 }
 
+/// For the formats whose readers give every layer as it is in the file.
+LoadedNetwork ended(LoadedNetwork loaded, const ReadingOptions& options,
+                    Endings endings = Endings::any_layer) {
+  if (options.tensor) {
+    loaded.network = ending_at(loaded.network, *options.tensor, endings);
+  }
+  return loaded;
+}
+
 LoadedNetwork zipped_network(const ZipArchive& archive, const ReadingOptions& options) {
   const std::vector<std::string> members = archive.names();
   if (std::ranges::any_of(members, [](const auto& name) { return name.ends_with("/data.pkl"); })) {
-    refuse_pickle();
+    refuse_pytorch_pickle();
   }
   if (std::ranges::count(members, "config.json") > 0) {
     refuse_slope(options);
-    return read_keras_archive(archive);
+    return read_keras_archive(archive, options);
   }
-  return network_from_arrays(
-      {array_names(archive),
-       [&](const std::string& name) { return read_npz_array(archive, name); }},
-      options);
+  const auto read = [&](const std::string& name) { return read_npz_array(archive, name); };
+  return ended(network_from_arrays({array_names(archive), read}, options), options);
 }
 
-LoadedNetwork hdf5_network(const hdf5::Group& file) {
+LoadedNetwork hdf5_network(const hdf5::Group& file, const ReadingOptions& options) {
+  if (file.has_attribute("format_version")) {
+    check_result_version(file);
+  }
   if (!file.has_attribute("format") || !file.has("network")) {
-    return read_keras_hdf5(file);
+    return read_keras_hdf5(file, options);
   }
   LoadedNetwork loaded{load_network(file.group("network")), {}, {}};
   const std::size_t inputs = loaded.network.inputs();
@@ -63,7 +69,7 @@ LoadedNetwork hdf5_network(const hdf5::Group& file) {
       load_domain(file.group("domain"), inputs) != Domain::unbounded(inputs)) {
     loaded.notices.emplace_back("a graph file's domain is used only if --domain names the file");
   }
-  return loaded;
+  return ended(std::move(loaded), options, Endings::hidden_layer);
 }
 
 LoadedNetwork text_network(std::string text, const ReadingOptions& options) {
@@ -84,6 +90,9 @@ LoadedNetwork text_network(std::string text, const ReadingOptions& options) {
       refuse_slope(options);
       return network_from_json(json);
     }
+    if (member.key == "class_name") {
+      throw InputError("holds Keras layers without their weights; use model.save('model.keras')");
+    }
     keys.push_back(member.key);
   }
   const auto read = [&](const std::string& key) {
@@ -99,20 +108,19 @@ bool looks_like_text(std::string_view start) {
 
 LoadedNetwork network_by_content(const std::filesystem::path& file, const ReadingOptions& options) {
   const FileKind kind = kind_of(file);
+  // A safetensors file can start with any two bytes, so it goes before formats with short marks.
+  const std::string start = read_start(file, bytes_to_recognise);
+  if (kind == FileKind::other && looks_like_safetensors(start)) {
+    return ended(network_from_arrays(open_safetensors(file), options), options);
+  }
+  refuse_foreign_format(file);
   if (kind == FileKind::zip) {
     return zipped_network(ZipArchive(file), options);
   }
   if (kind == FileKind::hdf5) {
     refuse_slope(options);
-    return hdf5_network(about("is cut off or damaged", [&] { return hdf5::open_to_read(file); }));
-  }
-  // A safetensors file can start with any two bytes, so it goes before formats with short marks.
-  const std::string start = read_start(file, bytes_to_recognise);
-  if (looks_like_safetensors(start)) {
-    return network_from_arrays(open_safetensors(file), options);
-  }
-  if (start.starts_with('\x80')) {
-    refuse_pickle();
+    return hdf5_network(about("is cut off or damaged", [&] { return hdf5::open_to_read(file); }),
+                        options);
   }
   if (looks_like_onnx(file)) {
     refuse_slope(options);
@@ -121,7 +129,7 @@ LoadedNetwork network_by_content(const std::filesystem::path& file, const Readin
   if (!looks_like_text(start)) {
     refuse_as_no_network();
   }
-  return text_network(read_text(file, most_text_bytes), options);
+  return ended(text_network(read_text(file, most_text_bytes), options), options);
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <limits>
 
 #include "core/text.hpp"
@@ -19,6 +20,11 @@ Array json_array(const Json& layer, const std::string& key) {
 /// The slope of a layer's rectifier, if it has one.
 std::optional<double> json_slope(const Json& layer, bool is_last) {
   const Json* given = layer.find("activation");
+  // To Keras it means none, and here a missing key means ReLU.
+  if (!given && !is_last &&
+      std::ranges::count(layer.members(), "activation", &Json::Member::key) > 0) {
+    throw InputError("has the activation null; use relu, leaky_relu or linear");
+  }
   const std::string usual = is_last ? "linear" : "relu";
   const std::string activation = given != nullptr ? lower_case(trim(given->text())) : usual;
   if (activation == "leaky_relu") {

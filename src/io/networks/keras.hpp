@@ -8,7 +8,7 @@
 namespace dualgraph {
 
 /// These throw Error.
-LoadedNetwork read_keras_hdf5(const hdf5::Group& file);
-LoadedNetwork read_keras_archive(const ZipArchive& archive);
+LoadedNetwork read_keras_hdf5(const hdf5::Group& file, const ReadingOptions& options);
+LoadedNetwork read_keras_archive(const ZipArchive& archive, const ReadingOptions& options);
 
 }  // namespace dualgraph

@@ -3,33 +3,67 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
 #include <deque>
 #include <map>
+#include <memory>
 
-#include "core/text.hpp"
 #include "dualgraph/error.hpp"
+#include "io/array.hpp"
+#include "io/hdf5_calls.hpp"
+#include "io/networks/keras_config.hpp"
 
 namespace dualgraph {
 namespace {
 
-constexpr std::size_t most_keras_layers = 10'000;
-
 using WeightPaths = std::vector<std::string>;
 
-/// Such as "dense_2" for the third Dense in the list.
-std::string numbered_by_class(const Json::List& layers, const Json& layer) {
-  const std::map<std::string, std::string> with_underscores{
-      {"BatchNormalization", "batch_normalization"}, {"PReLU", "p_re_lu"}};
-  const std::string& kind = keras_class(layer);
-  const std::string stem =
-      with_underscores.contains(kind) ? with_underscores.at(kind) : lower_case(kind);
-  const auto earlier = std::ranges::count(layers.data(), &layer, kind, keras_class);
-  return earlier == 0 ? stem : fmt::format("{}_{}", stem, earlier);
+/// The model that lists each layer.
+using KerasOwners = std::map<const Json*, const Json*>;
+
+KerasOwners owners_in(const Json& model) {
+  KerasOwners owners;
+  for (const Json& layer : layers_of(model)) {
+    owners[&layer] = &model;
+    if (is_keras_model(layer)) {
+      owners.merge(owners_in(layer));
+    }
+  }
+  return owners;
 }
+
+/// NumPy has no bfloat16, so h5py stores each as two opaque bytes.
+class KerasDataset : hdf5::Dataset {
+ public:
+  explicit KerasDataset(hdf5::Dataset dataset) : Dataset(std::move(dataset)) {}
+
+  [[nodiscard]] Array array() const {
+    const std::size_t size = checked_size(shape(), most_tensor_values);
+    const hdf5::Handle type(H5Dget_type(id()));
+    if (H5Tget_class(type.get()) != H5T_OPAQUE) {
+      return {shape(), read<double>()};
+    }
+    const std::string name = has_attribute("dtype") ? text("dtype") : "bfloat16";
+    if (name != "bfloat16" || H5Tget_size(type.get()) != bfloat16.bytes) {
+      throw InputError(fmt::format("{} has an unknown type of numbers", path()));
+    }
+    std::string bytes(size * bfloat16.bytes, '\0');
+    hdf5::checked(H5Dread(id(), type.get(), H5S_ALL, H5S_ALL, H5P_DEFAULT, bytes.data()));
+    Array array{shape(), {}};
+    append_decoded(bytes, bfloat16, array.values);
+    return array;
+  }
+};
 
 /// Whether a path such as "block/dense/kernel:0" is that of a weight of the layer.
 bool is_weight_of(const std::string& path, const std::string& layer) {
   return fmt::format("/{}", path.substr(0, path.rfind('/'))).ends_with(fmt::format("/{}", layer));
+}
+
+/// The "kernel" of such a path.
+std::string role_of_weight(const std::string& path) {
+  const std::string name = path.substr(path.rfind('/') + 1);
+  return name.substr(0, name.find(':'));
 }
 
 bool is_on_in(const Json& layer, std::string_view key) {
@@ -43,6 +77,10 @@ std::vector<std::string> weight_roles(const Json& layer) {
   std::vector<std::string> roles;
   if (kind == "Dense" || kind.starts_with("Conv")) {
     roles = {"kernel", "bias"};
+  } else if (kind.starts_with("DepthwiseConv")) {
+    roles = {"depthwise_kernel", "bias"};
+  } else if (kind.starts_with("SeparableConv")) {
+    roles = {"depthwise_kernel", "pointwise_kernel", "bias"};
   } else if (kind == "BatchNormalization") {
     roles = {"gamma", "beta", "moving_mean", "moving_variance"};
   } else if (kind == "PReLU") {
@@ -86,8 +124,7 @@ std::map<const Json*, WeightPaths> paths_by_position(const Json& model, const We
   }
   std::map<std::string, std::deque<std::string>> by_role;
   for (const std::string& path : paths) {
-    const std::string name = path.substr(path.rfind('/') + 1);
-    by_role[name.substr(0, name.find(':'))].push_back(path);
+    by_role[role_of_weight(path)].push_back(path);
   }
   std::map<const Json*, WeightPaths> assigned;
   std::map<std::string, bool> is_trained;
@@ -107,87 +144,135 @@ std::map<const Json*, WeightPaths> paths_by_position(const Json& model, const We
   return used == paths.size() ? assigned : decltype(assigned)();
 }
 
-Array read_keras_weight(const hdf5::Dataset& dataset) {
-  checked_size(dataset.shape(), most_tensor_values);
-  return {dataset.shape(), dataset.read<double>()};
+/// Keras lists an array that was frozen by itself after the others.
+void sort_by_role(WeightPaths& paths, const Json& layer) {
+  const std::vector<std::string> roles = weight_roles(layer);
+  const auto place = [&](const std::string& path) {
+    return std::ranges::find(roles, role_of_weight(path)) - roles.begin();
+  };
+  if (std::ranges::all_of(paths, [&](auto& path) { return place(path) < std::ssize(roles); })) {
+    std::ranges::stable_sort(paths, {}, place);
+  }
 }
 
-}  // namespace
+class WeightsByName {
+ public:
+  WeightsByName(hdf5::Group group, const Json& model)
+      : group_(std::move(group)), model_(model), owners_(owners_in(model)) {}
 
-KerasWeights::KerasWeights(hdf5::Group group, bool is_by_class)
-    : group_(std::make_shared<hdf5::Group>(std::move(group))), is_by_class_(is_by_class) {}
-
-KerasWeights KerasWeights::by_name(hdf5::Group group) {
-  return {std::move(group), false};
-}
-
-KerasWeights KerasWeights::by_class(hdf5::Group file) {
-  const std::string in_keras_2 = "_layer_checkpoint_dependencies";
-  KerasWeights weights(std::move(file), true);
-  weights.path_ = weights.group_->has(in_keras_2) ? in_keras_2 : "layers";
-  return weights;
-}
-
-std::vector<Array> KerasWeights::of_layer(const Json::List& layers, const Json& layer) const {
-  std::vector<Array> arrays;
-  if (is_by_class_) {
-    const hdf5::Group own = group_->group(path_).group(numbered_by_class(layers, layer));
-    const hdf5::Group variables = own.group("vars");
-    while (variables.has(std::to_string(arrays.size()))) {
-      arrays.push_back(read_keras_weight(variables.dataset(std::to_string(arrays.size()))));
+  std::vector<Array> of(const Json& layer) {
+    // An inner model has one list for all its layers.
+    const Json* listed = &layer;
+    while (owners_.at(listed) != &model_) {
+      listed = owners_.at(listed);
+    }
+    const hdf5::Group own = group_.group(keras_name(*listed));
+    WeightPaths paths = own.texts("weight_names");
+    if (listed != &layer) {
+      if (!by_position_.contains(listed)) {
+        by_position_[listed] = paths_by_position(*listed, paths);
+      }
+      std::erase_if(paths, [&](auto& path) { return !is_weight_of(path, keras_name(layer)); });
+      if (by_position_[listed].contains(&layer)) {
+        paths = by_position_[listed][&layer];
+      }
+    }
+    sort_by_role(paths, layer);
+    std::vector<Array> arrays;
+    for (const std::string& path : paths) {
+      arrays.push_back(KerasDataset(own.dataset(path)).array());
     }
     return arrays;
   }
-  // An inner model has one list for all its layers.
-  const hdf5::Group own = group_->group(path_.empty() ? keras_name(layer) : path_);
-  const auto placed = by_position_.find(&layer);
-  const bool is_placed = placed != by_position_.end();
-  for (const std::string& path : is_placed ? placed->second : own.texts("weight_names")) {
-    if (is_placed || path_.empty() || is_weight_of(path, keras_name(layer))) {
-      arrays.push_back(read_keras_weight(own.dataset(path)));
+
+ private:
+  hdf5::Group group_;
+  const Json& model_;
+  KerasOwners owners_;
+  /// For each inner model, the arrays of each layer if they do not bear the layers' names.
+  std::map<const Json*, std::map<const Json*, WeightPaths>> by_position_;
+};
+
+/// As Keras writes it: "depthwise_conv2d", "p_re_lu".
+std::string snake_case(const std::string& name) {
+  const auto is_lower = [&](std::size_t at) { return name[at] >= 'a' && name[at] <= 'z'; };
+  std::string words;
+  for (std::size_t at = 0; at < name.size(); ++at) {
+    const bool is_upper = name[at] >= 'A' && name[at] <= 'Z';
+    if (is_upper && at > 0 && (is_lower(at - 1) || is_lower(at + 1))) {
+      words += '_';
+    }
+    words += name[at];
+  }
+  return lower_case(words);
+}
+
+class WeightsByClass {
+ public:
+  WeightsByClass(hdf5::Group file, const Json& model)
+      : file_(std::move(file)), owners_(owners_in(model)), paths_{{&model, ""}} {}
+
+  std::vector<Array> of(const Json& layer) {
+    const hdf5::Group variables = file_.group(path_of(layer)).group("vars");
+    std::vector<Array> arrays;
+    while (variables.has(std::to_string(arrays.size()))) {
+      arrays.push_back(KerasDataset(variables.dataset(std::to_string(arrays.size()))).array());
+    }
+    return arrays;
+  }
+
+ private:
+  const std::string& path_of(const Json& layer) {
+    if (!paths_.contains(&layer)) {
+      place_class(*owners_.at(&layer), keras_class(layer));
+    }
+    return paths_.at(&layer);
+  }
+
+  /// A model's layers of one class are "dense", "dense_1" and so on. Keras 2.13 skips a number
+  /// after each that has weights, so only the order of the numbers counts.
+  void place_class(const Json& model, const std::string& kind) {
+    const std::string in_keras_2 = "_layer_checkpoint_dependencies";
+    const std::string list = path_of(model) + "/" + (file_.has(in_keras_2) ? in_keras_2 : "layers");
+    const hdf5::Group group = file_.group(list);
+    std::vector<const Json*> layers;
+    for (const Json& layer : layers_of(model)) {
+      if (keras_class(layer) == kind) {
+        layers.push_back(&layer);
+      }
+    }
+    std::vector<std::string> stored;
+    for (std::size_t number = 0; number <= 2 * layers.size(); ++number) {
+      const std::string name = snake_case(kind) + (number == 0 ? "" : fmt::format("_{}", number));
+      if (group.has(name)) {
+        stored.push_back(name);
+      }
+    }
+    if (stored.size() != layers.size()) {
+      throw InputError(fmt::format(
+          "{} holds {} layers of the class {}, not {}; if models share a layer, save as .h5", list,
+          stored.size(), kind, layers.size()));
+    }
+    for (std::size_t index = 0; index < layers.size(); ++index) {
+      paths_[layers[index]] = list + "/" + stored[index];
     }
   }
-  return arrays;
+
+  hdf5::Group file_;
+  KerasOwners owners_;
+  std::map<const Json*, std::string> paths_;
+};
+
+}  // namespace
+
+KerasWeightSource keras_weights_by_name(hdf5::Group group, const Json& model) {
+  return std::bind_front(&WeightsByName::of,
+                         std::make_shared<WeightsByName>(std::move(group), model));
 }
 
-KerasWeights KerasWeights::of_inner_model(const Json::List& layers, const Json& layer) const {
-  KerasWeights inner = *this;
-  if (is_by_class_) {
-    inner.path_ = fmt::format("{}/{}/{}", path_, numbered_by_class(layers, layer),
-                              path_.substr(0, path_.find('/')));
-  } else if (path_.empty()) {
-    inner.path_ = keras_name(layer);
-    if (group_->has(inner.path_) && group_->group(inner.path_).has_attribute("weight_names")) {
-      inner.by_position_ =
-          paths_by_position(layer, group_->group(inner.path_).texts("weight_names"));
-    }
-  }
-  return inner;
-}
-
-bool is_keras_model(const Json& layer) {
-  const std::string& kind = keras_class(layer);
-  return kind == "Sequential" || kind == "Functional" || kind == "Model";
-}
-
-const Json::List& layers_of(const Json& model) {
-  const Json& config = model.at("config");
-  // Before Keras 2.2.3, a Sequential's config was the list itself.
-  const Json::List& layers = config.is<Json::List>() ? config.list() : config.at("layers").list();
-  if (layers.empty() || layers.size() > most_keras_layers) {
-    throw InputError(
-        fmt::format("has {} layers; the limit is {}", layers.size(), most_keras_layers));
-  }
-  return layers;
-}
-
-const std::string& keras_class(const Json& layer) {
-  return layer.at("class_name").text();
-}
-
-const std::string& keras_name(const Json& layer) {
-  const Json* name = layer.at("config").find("name");
-  return (name != nullptr ? *name : layer.at("name")).text();
+KerasWeightSource keras_weights_by_class(hdf5::Group file, const Json& model) {
+  return std::bind_front(&WeightsByClass::of,
+                         std::make_shared<WeightsByClass>(std::move(file), model));
 }
 
 }  // namespace dualgraph

@@ -8,6 +8,7 @@
 
 #include "dualgraph/error.hpp"
 #include "io/networks/layer_order.hpp"
+#include "io/networks/unnamed_arrays.hpp"
 
 namespace dualgraph {
 namespace {
@@ -63,7 +64,7 @@ std::map<std::string, ArraysOfLayer> arrays_by_layer(const std::vector<std::stri
     }
     ArraysOfLayer& layer = layers[role_start == 0 ? "dense" : name.substr(0, role_start - 1)];
     std::string& slot = role == "bias" ? layer.bias : layer.weights;
-    if ((role != "weight" && role != "kernel" && role != "bias") || !slot.empty()) {
+    if (!is_array_of_layer(name) || !slot.empty()) {
       refuse_array(name);
     }
     slot = name;
@@ -97,12 +98,13 @@ std::vector<DenseLayer> state_dict_layers(const NamedArrays& arrays) {
   return in_order_of_use(std::move(layers));
 }
 
-std::string assumption_about(const std::vector<DenseLayer>& layers, const ReadingOptions& options) {
+std::string assumption_about(std::string_view file, const std::vector<DenseLayer>& layers,
+                             const ReadingOptions& options) {
   std::string chain;
   for (const DenseLayer& layer : layers) {
     chain += fmt::format("{}{}", chain.empty() ? "" : " -> ", layer.name);
   }
-  return fmt::format("a state dict holds only weights: the chain {} is assumed, with {}", chain,
+  return fmt::format("{}: the chain {} is assumed, with {}", file, chain,
                      options.leaky_slope
                          ? fmt::format("leaky ReLU of slope {} in between", *options.leaky_slope)
                          : "ReLU in between (see --leaky-slope)");
@@ -111,14 +113,20 @@ std::string assumption_about(const std::vector<DenseLayer>& layers, const Readin
 }  // namespace
 
 LoadedNetwork network_from_arrays(const NamedArrays& arrays, const ReadingOptions& options) {
-  const bool is_numbered =
-      arrays.names.empty() || std::ranges::any_of(arrays.names, is_numbered_array);
-  std::vector<DenseLayer> layers =
-      is_numbered ? numbered_layers(arrays) : state_dict_layers(arrays);
-  LoadedNetwork loaded{Network({layers[0].weights.columns}), {}, {}};
-  if (!is_numbered) {
-    loaded.notices.push_back(assumption_about(layers, options));
+  std::vector<DenseLayer> layers;
+  std::vector<std::string> notices;
+  if (arrays.names.empty() || std::ranges::any_of(arrays.names, is_numbered_array)) {
+    layers = numbered_layers(arrays);
+  } else if (are_unnamed(arrays.names)) {
+    UnnamedChain chain = chain_of_unnamed(arrays);
+    layers = std::move(chain.layers);
+    notices = {
+        assumption_about("the arrays have no names, and fit as " + chain.layout, layers, options)};
+  } else {
+    layers = state_dict_layers(arrays);
+    notices = {assumption_about("a state dict holds only weights", layers, options)};
   }
+  LoadedNetwork loaded{Network({layers[0].weights.columns}), {}, std::move(notices)};
   for (std::size_t index = 0; DenseLayer & layer : layers) {
     loaded.network.add_dense(layer.name, std::move(layer.weights), std::move(layer.bias));
     if (++index < layers.size()) {
@@ -126,6 +134,11 @@ LoadedNetwork network_from_arrays(const NamedArrays& arrays, const ReadingOption
     }
   }
   return loaded;
+}
+
+bool is_array_of_layer(std::string_view name) {
+  const std::string_view role = name.substr(name.find_last_of("./") + 1);
+  return is_numbered_array(name) || role == "weight" || role == "kernel" || role == "bias";
 }
 
 DenseMap as_weights(const std::string& name, Array array) {

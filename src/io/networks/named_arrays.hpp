@@ -1,4 +1,4 @@
-// Networks that are nothing but arrays with names: W1, b1, W2, ..., or a state dict.
+// Networks that are nothing but arrays with names: W1, b1, W2, ..., arr_0, ..., or a state dict.
 #pragma once
 
 #include <functional>
@@ -17,6 +17,9 @@ struct NamedArrays {
 
 /// A chain of dense layers, with a rectifier after each but the last. Throws InputError.
 LoadedNetwork network_from_arrays(const NamedArrays& arrays, const ReadingOptions& options);
+
+/// Whether it is a name such as W2, b2, fc.weight or fc.bias.
+bool is_array_of_layer(std::string_view name);
 
 /// Throw InputError unless the array is a matrix, or a bias that fits the matrix.
 DenseMap as_weights(const std::string& name, Array array);

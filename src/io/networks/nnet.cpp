@@ -182,7 +182,7 @@ LoadedNetwork parse_nnet(std::string_view text) {
     line.resize(inputs);
     return line;
   };
-  lines.take("the unused flag", 1);
+  const bool is_flagged = lines.take("the unused flag", 1)[0] != 0;
   const auto [lower, upper] = nnet_pair(lines, "the bounds", inputs);
   const auto [means, ranges] = nnet_pair(lines, "the means and ranges", inputs);
 
@@ -190,6 +190,10 @@ LoadedNetwork parse_nnet(std::string_view text) {
   Network& network = loaded.network;
   if (!lower.empty()) {
     loaded.domain = Domain{of_inputs(lower), of_inputs(upper), {}};
+  }
+  if (is_flagged) {
+    loaded.notices.emplace_back(
+        "the header's flag of symmetry is set, but the format gives it no effect");
   }
   if (lower.size() > inputs) {
     loaded.notices.push_back(fmt::format(

@@ -2,9 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <bit>
 #include <fstream>
 #include <map>
+#include <memory>
+#include <sstream>
 
 #include "io/input_file.hpp"
 #include "io/json.hpp"
@@ -14,48 +15,75 @@ namespace {
 
 constexpr std::size_t header_length_bytes = 8;
 
-std::string bytes_at(const std::filesystem::path& file, std::size_t first, std::size_t count) {
-  if (first + count > file_size(file)) {
-    throw InputError(
-        fmt::format("is cut off: it needs {} bytes, but has {}", first + count, file_size(file)));
+std::shared_ptr<std::istream> open_seekable(const std::filesystem::path& file) {
+  if (is_gzipped(file)) {
+    return std::make_shared<std::istringstream>(read_bytes(file));
   }
-  std::ifstream stream(file, std::ios::binary);
-  std::string bytes(count, '\0');
+  return std::make_shared<std::ifstream>(file, std::ios::binary);
+}
+
+std::string bytes_at(std::istream& stream, std::size_t first, std::size_t count) {
+  const auto size = static_cast<std::size_t>(stream.seekg(0, std::ios::end).tellg());
+  if (first + count > size) {
+    throw InputError(fmt::format("is cut off: it needs {} bytes, but has {}", first + count, size));
+  }
+  std::string bytes(stream ? count : 0, '\0');
   if (!stream.seekg(static_cast<std::streamoff>(first)).read(bytes.data(), std::ssize(bytes))) {
     throw InputError("cannot be read");
   }
   return bytes;
 }
 
-std::size_t bytes_per_value(const std::string& type) {
-  const std::map<std::string, std::size_t> sizes{{"F16", 2}, {"BF16", 2}, {"F32", 4}, {"F64", 8}};
-  if (!sizes.contains(type)) {
-    throw InputError(fmt::format("has the type {}; use F16, BF16, F32 or F64", type));
+ElementType safetensor_type(const std::string& name) {
+  constexpr auto floating = ElementType::Kind::floating;
+  const std::map<std::string, ElementType> types{
+      {"F16", {floating, 2}}, {"BF16", bfloat16}, {"F32", {floating, 4}}, {"F64", {floating, 8}}};
+  if (!types.contains(name)) {
+    throw InputError(fmt::format("has the type {}; use F16, BF16, F32 or F64", name));
   }
-  return sizes.at(type);
+  return types.at(name);
 }
 
-Array read_safetensor(const std::filesystem::path& file, std::size_t data_start,
-                      const Json& entry) {
-  const std::string& type = entry.at("dtype").text();
-  const std::size_t width = bytes_per_value(type);
+Array read_safetensor(std::istream& stream, std::size_t data_start, const Json& entry) {
+  entry.allow_only({"dtype", "shape", "data_offsets"});
+  const ElementType type = safetensor_type(entry.at("dtype").text());
   const Shape range = entry.at("data_offsets").counts();
   Array array{entry.at("shape").counts(), {}};
-  const std::size_t length = checked_size(array.shape) * width;
+  const std::size_t length = checked_size(array.shape) * type.bytes;
   if (range.size() != 2 || range[0] + length != range[1]) {
     throw InputError(fmt::format("has the bytes {}, which do not fit its shape {}", describe(range),
                                  describe(array.shape)));
   }
-  const std::string bytes = bytes_at(file, data_start + range[0], length);
-  if (type != "BF16") {
-    append_decoded(bytes, {ElementType::Kind::floating, width}, array.values);
-    return array;
-  }
-  append_decoded(bytes, {ElementType::Kind::unsigned_integer, width}, array.values);
-  for (double& value : array.values) {
-    value = std::bit_cast<float>(static_cast<std::uint32_t>(value) << 16);
-  }
+  append_decoded(bytes_at(stream, data_start + range[0], length), type, array.values);
   return array;
+}
+
+/// The entry that holds each tensor. A tensor with several names is stored once, and the metadata
+/// maps the others to that one, among texts that mean nothing here.
+std::map<std::string, std::string> safetensor_entries(const Json& header) {
+  std::map<std::string, std::string> stored;
+  for (const Json::Member& member : header.members()) {
+    stored[member.key] = member.key;
+  }
+  stored.erase("__metadata__");
+  std::map<std::string, std::string> entries = stored;
+  const Json* metadata = header.find("__metadata__");
+  if (metadata == nullptr || !metadata->is<Json::Object>()) {
+    return entries;
+  }
+  for (const auto& [key, value] : metadata->members()) {
+    if (stored.contains(key) || !value.is<std::string>()) {
+      continue;
+    }
+    const bool is_nested = key.find('.') != std::string::npos;
+    if (stored.contains(value.text()) && (is_nested || is_array_of_layer(key))) {
+      entries[key] = value.text();
+    } else if (is_nested && is_array_of_layer(key) && is_array_of_layer(value.text())) {
+      throw InputError(
+          fmt::format("has '{}' as another name of '{}', which it lacks", key, value.text()));
+    }
+  }
+  return entries;
 }
 
 }  // namespace
@@ -65,23 +93,25 @@ bool looks_like_safetensors(std::string_view start) {
 }
 
 NamedArrays open_safetensors(const std::filesystem::path& file) {
+  const std::shared_ptr<std::istream> stream = open_seekable(file);
   std::vector<double> length;
-  append_decoded(bytes_at(file, 0, header_length_bytes),
+  append_decoded(bytes_at(*stream, 0, header_length_bytes),
                  {ElementType::Kind::unsigned_integer, header_length_bytes}, length);
   if (length[0] > most_text_bytes) {
     throw InputError(fmt::format("has a header above the limit of {} bytes", most_text_bytes));
   }
   const auto header_bytes = static_cast<std::size_t>(length[0]);
-  const Json header = parse_json(bytes_at(file, header_length_bytes, header_bytes));
+  const Json header = parse_json(bytes_at(*stream, header_length_bytes, header_bytes));
+  const std::map<std::string, std::string> entries = safetensor_entries(header);
   std::vector<std::string> names;
-  for (const Json::Member& member : header.members()) {
-    if (member.key != "__metadata__") {
-      names.push_back(member.key);
-    }
+  names.reserve(entries.size());
+  for (const auto& [name, entry] : entries) {
+    names.push_back(name);
   }
   return {names, [=](const std::string& name) {
             return about(fmt::format("tensor '{}'", name), [&] {
-              return read_safetensor(file, header_length_bytes + header_bytes, header.at(name));
+              return read_safetensor(*stream, header_length_bytes + header_bytes,
+                                     header.at(entries.at(name)));
             });
           }};
 }

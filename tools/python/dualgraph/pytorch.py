@@ -1,7 +1,11 @@
 """From a PyTorch module to its graph."""
 
 import inspect
+import shutil
 import tempfile
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,22 +18,74 @@ if TYPE_CHECKING:
     import torch
 
 
-def export_module(module: "torch.nn.Module", example: "torch.Tensor", path: PathLike) -> None:
-    """Writes the module, in evaluation mode, as ONNX. `example` is a batch of one input."""
+@contextmanager
+def evaluating(module: "torch.nn.Module") -> Iterator[None]:
+    """Evaluation mode. The modes, buffers and random generators are put back afterwards."""
     import torch
+
+    modes = {part: part.training for part in module.modules()}
+    buffers = [
+        (part, name, buffer, buffer.clone())
+        for part in modes
+        for name, buffer in part.named_buffers(recurse=False)
+        if not torch.nn.parameter.is_lazy(buffer)
+    ]
+    with torch.random.fork_rng({x.device for x in module.parameters() if x.is_cuda}):
+        try:
+            module.eval()
+            yield
+        finally:
+            module.train(modes[module])
+            for part, training in modes.items():
+                part.training = training
+            for part, name, buffer, values in buffers:
+                buffer.data = values
+                setattr(part, name, buffer)
+
+
+def export_module(
+    module: "torch.nn.Module",
+    example: "torch.Tensor",
+    path: PathLike,
+    *,
+    program: Program | PathLike | None = None,
+) -> None:
+    """Writes the module, in evaluation mode, as ONNX. `example` is a batch of one input.
+
+    Raises InputError, and writes nothing, if the export is another function than the module.
+    """
+    import torch
+
+    from dualgraph.export_check import Unchecked, check_export, output_names
 
     # The exporter that became the default in PyTorch 2.9 rewrites weights as it optimises.
     known = inspect.signature(torch.onnx.export).parameters
     exporter = {"dynamo": False} if "dynamo" in known else {}
-    modes = {part: part.training for part in module.modules()}
-    try:
-        # Folding would round a normalisation into its convolution, which is another network.
-        torch.onnx.export(
-            module, (example,), str(path), opset_version=13, do_constant_folding=False, **exporter
-        )
-    finally:
-        for part, training in modes.items():
-            part.training = training
+    target = Path(path).absolute()
+    # Beside the file, since ranks on other nodes share that folder but not /tmp.
+    with tempfile.TemporaryDirectory(prefix="dualgraph-", dir=target.parent) as scratch:
+        draft = Path(scratch, "export", target.name)
+        draft.parent.mkdir()
+        with evaluating(module):
+            names = output_names(module, example)
+            # Folding would round a normalisation into its convolution, which is another network.
+            # PyTorch 1.13 folds whenever it is the exporter that sets the evaluation mode.
+            torch.onnx.export(
+                module,
+                (example.clone() if torch.is_tensor(example) else example,),
+                str(draft),
+                opset_version=13,
+                do_constant_folding=False,
+                training=torch.onnx.TrainingMode.PRESERVE,
+                output_names=names,
+                **exporter,
+            )
+            try:
+                check_export(module, example, draft, names, program, Path(scratch))
+            except Unchecked as cause:
+                warnings.warn(f"the export was not compared with the module: {cause}", stacklevel=2)
+        for file in draft.parent.iterdir():  # Above 2 GiB, the weights are files of their own.
+            shutil.copyfile(file, target.parent / file.name)
 
 
 def build_graph(
@@ -41,14 +97,22 @@ def build_graph(
     **options: object,
 ) -> Graph:
     """Exports the module and runs `dualgraph build` on it, with options such as box="0:1"."""
+    no_graph = InputError(
+        "count_only writes no graph to return; for the counts, use export_module and "
+        "Program().run('build', path, count_only=True)"
+    )
+    if options.get("count_only"):
+        raise no_graph
     if not isinstance(program, Program):
         program = Program(program)
     folder = Path(output).absolute().parent
     if not folder.is_dir():
         raise InputError(f"there is no folder {folder}")
-    # Beside the output, since ranks on other nodes share that folder but not /tmp.
     with tempfile.TemporaryDirectory(prefix="dualgraph-", dir=folder) as scratch:
         network = Path(scratch, "module.onnx")
-        export_module(module, example, network)
-        program.run("build", network, output=output, **options)
+        export_module(module, example, network, program=program)
+        report = program.run("build", network, output=output, **options)
+    # A config file can ask for the counts too, and the file at `output` is then an older one.
+    if report["output"] is None:
+        raise no_graph
     return Graph(output)

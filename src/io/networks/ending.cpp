@@ -1,0 +1,49 @@
+#include "io/networks/ending.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "dualgraph/error.hpp"
+#include "network/simplify.hpp"
+
+namespace dualgraph {
+
+Network ending_at(const Network& network, const std::string& name, Endings endings) {
+  const std::span<const Node> nodes = network.nodes();
+  std::vector<std::string> choices;
+  std::vector<std::size_t> hidden;
+  std::vector<std::size_t> affine;
+  for (std::size_t node = 1; node < nodes.size(); ++node) {
+    const bool is_hidden = std::holds_alternative<Rectifier>(nodes[node].operation);
+    if (is_hidden || endings == Endings::any_layer) {
+      choices.push_back(nodes[node].name);
+      if (nodes[node].name == name) {
+        (is_hidden ? hidden : affine).push_back(node);
+      }
+    }
+  }
+  const std::vector<std::size_t>& found = hidden.empty() ? affine : hidden;
+  if (found.size() != 1) {
+    refuse_tensor(name, found.size(), choices);
+  }
+  const std::span<const Node> kept = nodes.first(found[0] + 1);
+  return simplified({kept.begin(), kept.end()});
+}
+
+void refuse_tensor(const std::string& name, std::size_t matches,
+                   const std::vector<std::string>& choices) {
+  constexpr std::size_t most_listed = 20;
+  std::vector<std::string> listed;
+  for (const std::string& choice : choices) {
+    if (listed.size() <= most_listed && std::ranges::count(listed, choice) == 0) {
+      listed.push_back(listed.size() < most_listed ? choice : "...");
+    }
+  }
+  throw InputError(fmt::format("has {} named '{}' for --tensor to end at; the names are [{}]",
+                               matches == 0 ? "no tensor" : fmt::format("{} tensors", matches),
+                               name, fmt::join(listed, ", ")));
+}
+
+}  // namespace dualgraph

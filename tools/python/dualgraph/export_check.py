@@ -1,0 +1,163 @@
+"""Compares a PyTorch module with what the program reads from its export."""
+
+import io
+from contextlib import redirect_stderr, suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from torch.utils._python_dispatch import TorchDispatchMode
+from torch.utils._pytree import tree_map
+
+from dualgraph.aliases import Floats, PathLike
+from dualgraph.errors import InputError
+from dualgraph.program import Program
+from dualgraph.results import Result
+
+# The program ends a network before a final one of these.
+HEADS = {"softmax", "log_softmax", "sigmoid", "tanh", "logsumexp", "exp", "argmax", "max"}
+
+
+class Unchecked(Exception):  # noqa: N818
+    """The comparison could not be made."""
+
+
+class Values(NamedTuple):
+    outputs: list[Floats]
+    logits: list[Floats]  # what went into each head
+
+
+class Recorder(TorchDispatchMode):
+    """Keeps the heads' inputs. It can also run every operator in doubles, on any module."""
+
+    def __init__(self, in_doubles: bool) -> None:
+        super().__init__()
+        self.in_doubles = in_doubles
+        self.logits: list[torch.Tensor] = []
+
+    def __torch_dispatch__(self, operator: Any, _: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if self.in_doubles:
+            args, kwargs = tree_map(widened, (args, kwargs))
+        if operator.overloadpacket.__name__.strip("_") in HEADS:
+            self.logits.append(args[0].clone())
+        result = operator(*args, **(kwargs or {}))
+        return tree_map(widened, result) if self.in_doubles else result
+
+
+def widened(value: Any) -> Any:
+    if isinstance(value, torch.dtype) and value.is_floating_point:
+        return torch.float64
+    return value.double() if torch.is_tensor(value) and value.is_floating_point() else value
+
+
+def named_tensors(value: Any, name: str) -> list[tuple[str, torch.Tensor]]:
+    """In the exporter's order."""
+    if isinstance(value, dict):
+        parts = [(str(key) if name == "output" else f"{name}_{key}", x) for key, x in value.items()]
+    elif isinstance(value, tuple | list):
+        parts = [(f"{name}_{index}", x) for index, x in enumerate(value)]
+    else:
+        return [(name, value)] if torch.is_tensor(value) else []
+    return [pair for key, part in parts for pair in named_tensors(part, key)]
+
+
+def output_names(module: torch.nn.Module, example: torch.Tensor) -> list[str]:
+    """ "output"; or "output_0", "output_1", ... for a tuple; or the keys of a dict."""
+    with torch.no_grad():
+        result = module(example.clone() if torch.is_tensor(example) else example)
+    return [name for name, _ in named_tensors(result, "output")]
+
+
+def flat(tensor: torch.Tensor) -> Floats:
+    return tensor.detach().cpu().double().numpy().flatten()
+
+
+def values_at(module: torch.nn.Module, point: torch.Tensor, in_doubles: bool = False) -> Values:
+    with torch.no_grad(), Recorder(in_doubles) as recorder:
+        result = module(point.clone())
+    outputs = [flat(tensor) for _, tensor in named_tensors(result, "output")]
+    # Sorted, since a transposition may follow the head.
+    return Values(outputs, [np.sort(flat(tensor)) for tensor in recorder.logits])
+
+
+def trial_points(example: torch.Tensor) -> list[torch.Tensor]:
+    """The example, two points of the unit cube, and pairs on both sides of the example."""
+    random = np.random.default_rng(0)
+    centre = flat(example)
+    points = [centre, *random.random((2, centre.size))]
+    for radius in (0.1, 1, 10, 100):
+        step = radius * random.standard_normal(centre.size)
+        points += [centre + step, centre - step]
+    return [torch.from_numpy(x).reshape(example.shape).to(example) for x in points]
+
+
+def agrees(found: Floats, own: list[Floats], precise: list[Floats], slack: float) -> bool:
+    """Whether it is one of `precise`, up to the rounding that `own` shows the module to have."""
+    return any(
+        found.shape == rounded.shape == exact.shape
+        and np.abs(found - exact).max()
+        <= 1e-5 * np.abs(exact).max() + 16 * np.abs(rounded - exact).max() + slack
+        for rounded, exact in zip(own, precise, strict=False)
+    )
+
+
+def exported_outputs(
+    export: Path, tensor: str | None, points: Floats, program: Program | PathLike | None, folder: Path
+) -> Floats:
+    try:
+        if not isinstance(program, Program):
+            program = Program(program)
+        with redirect_stderr(io.StringIO()):
+            # The program takes one sample of a larger batch, if it can.
+            inputs = program.run("info", export, tensor=tensor)["inputs"]
+            np.save(folder / "points.npy", points.reshape(-1, inputs))
+            program.run("eval", export, folder / "points.npy", tensor=tensor, output=folder / "y.h5")
+    except InputError as error:
+        raise Unchecked(str(error).removeprefix(f"{export}: ")) from error
+    return Result(folder / "y.h5")["outputs"].reshape(len(points), -1)
+
+
+def check_export(
+    module: torch.nn.Module,
+    example: torch.Tensor,
+    export: Path,
+    names: list[str],
+    program: Program | PathLike | None,
+    scratch: Path,
+) -> None:
+    """Raises InputError for a mismatch, and Unchecked if the program cannot read the export."""
+    if not torch.is_tensor(example):
+        raise Unchecked("the example is not one tensor")
+    trials = []
+    for point in trial_points(example):
+        # A module may refuse a point, or overflow at it.
+        with suppress(Exception):
+            own, precise = values_at(module, point), values_at(module, point, in_doubles=True)
+            if all(np.isfinite(x).all() for x in own.outputs + own.logits):
+                trials.append((flat(point), own, precise))
+    if not trials:
+        raise Unchecked("the module gives no finite outputs in double precision")
+    points = np.array([point for point, _, _ in trials])
+    unchecked = None
+    for index, name in enumerate(names):
+        try:
+            rows = exported_outputs(export, name if names[1:] else None, points, program, scratch)
+        except Unchecked as cause:
+            unchecked = cause
+            continue
+        # An output that happens to be near 0 at one point is no more accurate there.
+        slack = 1e-6 * np.median(np.abs(rows).max(axis=1))
+        for row, (_, own, precise) in zip(rows, trials, strict=True):
+            last = slice(index, index + 1)
+            if not agrees(row, own.outputs[last], precise.outputs[last], slack) and not agrees(
+                np.sort(row), own.logits, precise.logits, slack
+            ):
+                raise InputError(
+                    f"PyTorch's export is another function than the module: at a trial point, its "
+                    f"'{name}' starts with {row[:4]}, and the module's with "
+                    f"{own.outputs[index][:4]}. Look for a branch that depends on the input, "
+                    "randomness, or an option that ONNX lacks"
+                )
+    if unchecked:
+        raise unchecked
