@@ -21,13 +21,19 @@ read_settings() {
 
 # Usage: start_job JOBS_FOLDER SITE_FILE
 start_job() {
-  is_warned=false launcher_id=''
+  is_warned=false is_terminated=false launcher_id=''
   # Module systems do not expect -e and -u.
   read_settings "$@"
   load_modules || fail "load_modules failed"
   set -euo pipefail
   # Under sbatch --export=NONE, srun would hide the modules from the ranks.
   export SLURM_EXPORT_ENV=ALL
+  # Unlike mpirun, srun would leave the other ranks waiting for one that has died.
+  if [[ /${launcher[0]:-} == */srun ]]; then
+    launcher=("${launcher[0]}" --kill-on-bad-exit=1 "${launcher[@]:1}")
+  fi
+  # Any other srun, such as one that a wrapper starts, reads this.
+  export SLURM_KILL_BAD_EXIT=1
 }
 
 launch() {
@@ -37,6 +43,13 @@ launch() {
 # Usage: shard_name INDEX COUNT
 shard_name() {
   echo "$1-of-$2.h5"
+}
+
+# Usage: is_built FILE
+# A graph gets its name when it is whole, and loses its checkpoint when it is safe on the disk.
+is_built() {
+  local logs=("$1.checkpoint"/*.checkpoint)
+  [[ -f $1 && ! -e ${logs[0]:-} ]]
 }
 
 # Usage: read_architectures FILE; sets all_widths.
@@ -59,20 +72,53 @@ pass_on_warning() {
   fi
 }
 
+# Usage: persistently COMMAND...; a busy controller fails to answer now and then.
+persistently() {
+  local pause
+  for pause in 1 2 4 8; do
+    if "$@"; then
+      return
+    fi
+    sleep "$pause" || true
+  done
+  "$@"
+}
+
+# Usage: state_of JOB; fails if Slurm does not say.
+state_of() (
+  # The user's defaults could hide the job, or add to the answer.
+  unset "${!SQUEUE_@}" SLURM_CLUSTERS
+  state=$(squeue --noheader --states=all --jobs="$1" --format=%T) && [[ -n $state ]] && echo "$state"
+)
+
+# Usage: is_taken_away JOB
+# scancel stops the program as a warning does, and a requeue would undo it.
+is_taken_away() {
+  local state
+  if state=$(persistently state_of "$1"); then
+    [[ ! $state =~ RUNNING|SIGNALING|RESIZING ]]
+  else
+    echo "dualgraph: squeue does not tell whether job $1 was cancelled" >&2
+    $is_terminated
+  fi
+}
+
 requeue() {
   # The last task of an array has the id of the whole array.
   local job=$SLURM_JOB_ID
   if [[ -n ${SLURM_ARRAY_TASK_ID:-} ]]; then
     job=${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID
   fi
-  # scancel stops the program in the same way, and a requeue would undo it.
-  if [[ $(squeue --noheader --jobs="$job" --format=%T) != RUNNING ]]; then
+  if is_taken_away "$job"; then
     exit 3
   elif ((${SLURM_RESTART_COUNT:-0} >= max_requeues)); then
     echo "dualgraph: job $job is unfinished after $max_requeues requeues; submit it again" >&2
   else
     echo "dualgraph: requeueing job $job" >&2
-    scontrol requeue "$job"
+    # From here on, a cancellation or the requeue itself may end the script.
+    trap 'exit 3' TERM
+    persistently scontrol requeue "$job" ||
+      echo "dualgraph: Slurm does not requeue job $job; submit it again" >&2
   fi
   exit 3
 }
@@ -83,7 +129,7 @@ build_resumably() {
   local checkpoint=$2.checkpoint status
   trap pass_on_warning USR1
   # Slurm sends this to the ranks too. The job must last until they have saved.
-  trap 'is_warned=true was_interrupted=true' TERM
+  trap 'is_warned=true is_terminated=true was_interrupted=true' TERM
   if $is_warned; then
     requeue
   fi

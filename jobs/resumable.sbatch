@@ -11,4 +11,6 @@ source "$1/common.sh" || exit 2
 start_job "$1" "$2"
 shift 2
 
+# These may describe the array task that submitted this job, and not the job itself.
+[[ ${SLURM_ARRAY_JOB_ID:-} == "$SLURM_JOB_ID" ]] || unset "${!SLURM_ARRAY_@}"
 build_resumably "$@"

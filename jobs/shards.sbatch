@@ -15,8 +15,7 @@ tasks=$1 count=$2 network=$3 folder=$4
 shift 4
 for ((index = SLURM_ARRAY_TASK_ID; index < count; index += tasks)); do
   shard=$folder/$(shard_name "$index" "$count")
-  # A shard gets its name only when it is whole.
-  if [[ ! -f $shard ]]; then
+  if ! is_built "$shard"; then
     build_resumably "$network" "$shard" --shard "$index/$count" "$@"
   fi
 done

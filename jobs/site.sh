@@ -7,6 +7,7 @@ program=$jobs/../build/dualgraph
 [[ -e $jobs/../CMakeLists.txt || -e $program ]] || program=$jobs/../../../bin/dualgraph
 
 # Starts a rank for each task of the job. See `srun --mpi=list`; (mpirun) works too.
+# srun is given --kill-on-bad-exit.
 launcher=(srun --mpi=pmix)
 
 # Empty for Slurm's defaults.

@@ -22,6 +22,21 @@ Options:
 END
 }
 
+# A job inherits this environment, and Slurm replaces only the variables that apply to the new job.
+clean_environment() {
+  local name of_a_job='^(SLURM_(JOB|STEP|MEM_|CPU_|CPUS_|GPU|NTASKS|NPROCS|NNODES|NODE|TASK|PROCID'
+  of_a_job+='|LOCALID|GTIDS|DIST|THREADS|TRES|HET_|OVERCOMMIT|SRUN_|LAUNCH_|PMI)|SRUN_CPUS_|PMIX?_(RANK|FD))'
+  if [[ -n $SLURM_JOB_ID ]]; then
+    for name in $(compgen -e); do
+      [[ ! $name =~ $of_a_job ]] || unset "$name"
+    done
+  fi
+  unset "${!SLURM_ARRAY_@}" SLURM_RESTART_COUNT
+  # These would override the #SBATCH lines that the scripts rely on.
+  unset SBATCH_ARRAY_INX SBATCH_NO_REQUEUE SBATCH_OPEN_MODE
+  [[ $SBATCH_SIGNAL =~ B.*:(SIG)?(USR1|10)(@|$) ]] || unset SBATCH_SIGNAL
+}
+
 # Usage: submit [SBATCH_OPTION...] SCRIPT ARGUMENT...; prints the job's id.
 submit() {
   local answer own_options=() id=%j
@@ -55,7 +70,7 @@ claim_folder() {
 unfinished_tasks() {
   local index unfinished=() IFS=,
   for ((index = 0; index < $2; ++index)); do
-    [[ -f $3/$(shard_name "$index" "$2") ]] || unfinished[index % $1]=1
+    is_built "$3/$(shard_name "$index" "$2")" || unfinished[index % $1]=1
   done
   if ((${#unfinished[@]} == $1)); then
     echo "0-$(($1 - 1))"
@@ -117,6 +132,7 @@ done
 command -v sbatch > /dev/null || fail "there is no sbatch on PATH"
 [[ $program != */* || -x $program ]] || fail "there is no program $program; see $jobs/site.sh"
 
+clean_environment
 case $1 in
   shards) submit_shards "${@:2}" ;;
   sweep) submit_sweep "${@:2}" ;;

@@ -15,5 +15,7 @@ for ((index = SLURM_ARRAY_TASK_ID; index < ${#all_widths[@]}; index += tasks)); 
   result=$folder/${all_widths[index]//,/-}.h5
   if [[ ! -f $result ]]; then
     launch expressivity --widths "${all_widths[index]}" -o "$result" "$@"
+    # --resume trusts the name, so a crash of the node must not leave it without its contents.
+    sync -- "$result" "$folder"
   fi
 done

@@ -11,7 +11,9 @@
 #include "analysis/stopwatch.hpp"
 #include "analysis/write_graph.hpp"
 #include "graph/hamming.hpp"
+#include "io/output_safety.hpp"
 #include "io/problem.hpp"
+#include "io/stored_problem.hpp"
 #include "regions/reference.hpp"
 
 namespace dualgraph {
@@ -63,6 +65,7 @@ class BuildJob {
     }
     if (!options.count_only) {
       writer_.emplace(ranks, options.output, problem_.network, problem_.domain, problem_.files);
+      require_room_for(ranks, options.output, stored_bytes(problem_.network, problem_.domain));
     }
     search_ = ranks.together([&] { return search_for(options, problem_); });
     if (const std::optional<Shard> shard = options.shard) {

@@ -7,6 +7,7 @@
 
 #include "core/text.hpp"
 #include "dualgraph/error.hpp"
+#include "io/output_safety.hpp"
 
 namespace dualgraph {
 namespace {
@@ -27,9 +28,11 @@ void Checkpoint::attempt(const char* verb, const Step& step) const {
 }
 
 Checkpoint::Checkpoint(const Communicator& ranks, std::filesystem::path folder,
-                       const JobIdentity& job, std::size_t neurons, double interval_seconds)
+                       std::optional<std::filesystem::path> output, const JobIdentity& job,
+                       std::size_t neurons, double interval_seconds)
     : ranks_(ranks),
       folder_(std::move(folder)),
+      output_(std::move(output)),
       job_(job),
       neurons_(neurons),
       interval_seconds_(interval_seconds),
@@ -38,15 +41,20 @@ Checkpoint::Checkpoint(const Communicator& ranks, std::filesystem::path folder,
   attempt<InputError>("use", [&] {
     ranks.together([&] {
       if (ranks.is_root()) {
-        if (std::error_code error; !create_directories(folder_, error) && error) {
-          throw Error(error.message());
-        }
+        claim_folder();
         for (const std::string& name : list_logs(folder_, job_)) {
           names += name + '/';
         }
       }
     });
     ranks.together([&] { log_.emplace(folder_ / new_log_name(job_)); });
+    ranks.together([&] {
+      if (ranks.is_root()) {
+        // A synced log is of no use without its name and that of its folder.
+        sync_folder(folder_);
+        sync_folder(folder_ / "..");
+      }
+    });
   });
   ranks.broadcast(names);
   for (const std::string_view name : split(names, '/')) {
@@ -56,7 +64,23 @@ Checkpoint::Checkpoint(const Communicator& ranks, std::filesystem::path folder,
   }
 }
 
-/// The sound parts of all logs, ascending. Parts overlap only if two jobs ran at once.
+void Checkpoint::claim_folder() {
+  const auto target = output_ ? std::optional(resolve_output(*output_, {})) : std::nullopt;
+  if (target) {
+    check_apart(folder_, *target);
+  }
+  if (std::error_code error; !create_directories(folder_, error) && error) {
+    throw Error(error.message());
+  }
+  list_logs(folder_, job_);  // Another job's folder is refused before its lock is touched.
+  lock_.emplace(folder_);
+  if (target) {
+    remove_abandoned_files(*target, lock_->killed_holder());
+  }
+}
+
+/// The sound parts of all logs, ascending. Parts overlap only if two jobs ran at once, for want of
+/// locks.
 std::vector<Checkpoint::SavedPart> Checkpoint::find_parts(std::uint64_t& damaged) const {
   std::vector<Word> own;
   ranks_.together([&] {
@@ -195,6 +219,9 @@ void Checkpoint::end_part(PatternBound end) {
 }
 
 void Checkpoint::remove() {
+  if (output_) {
+    sync_output(ranks_, *output_);
+  }
   ranks_.together([&] { log_.reset(); });
   ranks_.together([&] {
     if (ranks_.is_root()) {

@@ -11,6 +11,7 @@
 #include "analysis/stopwatch.hpp"
 #include "graph/region_store.hpp"
 #include "io/checkpoint_folder.hpp"
+#include "io/checkpoint_lock.hpp"
 #include "io/checkpoint_log.hpp"
 #include "parallel/communicator.hpp"
 
@@ -24,8 +25,10 @@ class Checkpoint {
     std::uint64_t damaged_parts = 0;
   };
 
-  /// Collective. Makes the folder. Throws InputError if it cannot be written or is another job's.
-  Checkpoint(const Communicator& ranks, std::filesystem::path folder, const JobIdentity& job,
+  /// Collective. Makes the folder, and removes what killed jobs left of `output`. Throws InputError
+  /// if the folder cannot be written, is another job's, is in use, or is in the output's way.
+  Checkpoint(const Communicator& ranks, std::filesystem::path folder,
+             std::optional<std::filesystem::path> output, const JobIdentity& job,
              std::size_t neurons, double interval_seconds);
 
   /// Collective, and before the search. Adds this rank's share of the saved regions to `store`,
@@ -45,7 +48,7 @@ class Checkpoint {
   void save_if_due();
   void save();
 
-  /// Collective, once the job is done.
+  /// Collective, once the job is done. Waits until the output is on the disk.
   void remove();
 
  private:
@@ -55,6 +58,7 @@ class Checkpoint {
 
   template <class Failure, class Step>
   void attempt(const char* verb, const Step& step) const;
+  void claim_folder();
   std::vector<SavedPart> find_parts(std::uint64_t& damaged) const;
   void load(std::span<const SavedPart> parts) const;
   void start_part(PatternBound begin);
@@ -62,11 +66,13 @@ class Checkpoint {
 
   const Communicator& ranks_;
   std::filesystem::path folder_;
+  std::optional<std::filesystem::path> output_;
   JobIdentity job_;
   std::size_t neurons_;
   double interval_seconds_;
   std::vector<std::string> old_logs_;
   std::vector<PatternRange> restored_ranges_;
+  std::optional<CheckpointLock> lock_;  ///< on rank 0
   std::optional<LogWriter> log_;
   RegionStore* store_ = nullptr;
   Stopwatch since_save_;

@@ -27,15 +27,9 @@ std::unique_ptr<Checkpoint> open_checkpoint(const Communicator& ranks, const Bui
   if (!limits.checkpoint) {
     return nullptr;
   }
-  auto checkpoint =
-      std::make_unique<Checkpoint>(ranks, *limits.checkpoint, identity_of(options, problem),
-                                   problem.network.neurons(), limits.checkpoint_interval);
-  ranks.together([&] {
-    if (ranks.is_root() && !options.count_only) {
-      remove_pending_files(resolve_output(options.output, {}));
-    }
-  });
-  return checkpoint;
+  return std::make_unique<Checkpoint>(
+      ranks, *limits.checkpoint, options.count_only ? std::nullopt : std::optional(options.output),
+      identity_of(options, problem), problem.network.neurons(), limits.checkpoint_interval);
 }
 
 Checkpoint::Restored resume(const Communicator& ranks, const BuildOptions& options,

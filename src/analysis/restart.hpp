@@ -10,7 +10,7 @@
 
 namespace dualgraph {
 
-/// Collective. Null if `options` ask for none. Removes what a killed job left of its output.
+/// Collective. Null if `options` ask for none.
 std::unique_ptr<Checkpoint> open_checkpoint(const Communicator& ranks, const BuildOptions& options,
                                             const Problem& problem);
 

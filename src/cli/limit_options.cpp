@@ -2,31 +2,14 @@
 
 #include <fmt/format.h>
 
-#include <atomic>
 #include <cmath>
-#include <csignal>
 
 #include "cli/arguments.hpp"
+#include "cli/signals.hpp"
 #include "core/text.hpp"
 
 namespace dualgraph::cli {
 namespace {
-
-// A signal handler can reach nothing but global state.
-std::atomic<bool> is_stop_asked = false;
-
-void ask_for_stop(int /*signal*/) {
-  is_stop_asked = true;
-}
-
-void catch_stop_signals() {
-  struct sigaction action = {};
-  action.sa_handler = ask_for_stop;
-  action.sa_flags = SA_RESTART;
-  for (const int signal : {SIGTERM, SIGUSR1, SIGINT}) {
-    sigaction(signal, &action, nullptr);
-  }
-}
 
 std::optional<double> seconds_option(const Arguments& arguments, const std::string& name) {
   const std::optional<std::string> given = arguments.text(name);
@@ -81,11 +64,8 @@ Limits limit_options(const Arguments& arguments) {
   limits.memory = memory_option(arguments);
   limits.scratch = arguments.text("scratch");
   if (limits.checkpoint) {
-    catch_stop_signals();
-    limits.should_stop = [] { return is_stop_asked.load(); };
+    limits.should_stop = is_stop_asked;
   }
-  // A file that meets `ulimit -f` is then an error like a full disk.
-  std::signal(SIGXFSZ, SIG_IGN);
   return limits;
 }
 

@@ -7,6 +7,8 @@
 #include <random>
 
 #include "dualgraph/error.hpp"
+#include "io/checkpoint_lock.hpp"
+#include "io/mounts.hpp"
 
 namespace dualgraph {
 namespace {
@@ -61,6 +63,22 @@ std::vector<std::string> list_logs(const std::filesystem::path& folder, const Jo
 std::string new_log_name(const JobIdentity& job) {
   std::random_device random;
   return log_name(job, random(), random());
+}
+
+void check_apart(const std::filesystem::path& folder, const std::filesystem::path& output) {
+  const std::filesystem::path real_output = weakly_canonical(output);
+  // Every folder on the way is made, even one that a ".." leaves again.
+  std::filesystem::path real_folder;
+  for (const std::filesystem::path& step : absolute(folder)) {
+    real_folder = weakly_canonical(real_folder / step);
+    if (lies_within(real_folder, real_output)) {
+      throw Error("its folder would take the place of the output");
+    }
+  }
+  const std::string name = output.filename();
+  if (lies_within(real_output, real_folder) && (name == checkpoint_lock_name || job_of_log(name))) {
+    throw Error("the output has the name of one of its own files");
+  }
 }
 
 void remove_logs(const std::filesystem::path& folder, const JobIdentity& job) {

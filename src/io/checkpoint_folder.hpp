@@ -21,6 +21,10 @@ std::vector<std::string> list_logs(const std::filesystem::path& folder, const Jo
 
 std::string new_log_name(const JobIdentity& job);
 
+/// Throws Error with the cause alone if the folder or one of its own files would take the place of
+/// `output`, which is resolved already.
+void check_apart(const std::filesystem::path& folder, const std::filesystem::path& output);
+
 /// Removes what it can of the job's logs.
 void remove_logs(const std::filesystem::path& folder, const JobIdentity& job);
 

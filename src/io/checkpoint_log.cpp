@@ -47,12 +47,6 @@ void LogWriter::append(PartHeading heading, SignView patterns,
   size_ = end;
 }
 
-void LogWriter::sync() const {
-  if (fdatasync(file_.get()) != 0 && errno != EINVAL) {
-    throw Error(std::generic_category().message(errno));
-  }
-}
-
 LogReader::LogReader(const std::filesystem::path& file)
     : file_(file, O_RDONLY), size_(file_size(file)) {}
 

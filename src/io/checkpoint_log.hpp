@@ -44,7 +44,7 @@ class LogWriter {
   /// Fills in the heading's sizes and checksum. The part then outlives the process.
   void append(PartHeading heading, SignView patterns, std::span<const std::uint8_t> neighbours);
   /// The parts then outlive the machine.
-  void sync() const;
+  void sync() const { file_.sync(); }
 
  private:
   Descriptor file_;

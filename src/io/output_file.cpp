@@ -10,7 +10,7 @@
 #include <system_error>
 
 #include "dualgraph/error.hpp"
-#include "io/signal_cleanup.hpp"
+#include "io/process_mark.hpp"
 
 namespace dualgraph {
 namespace {
@@ -42,7 +42,8 @@ std::string temporary_stem(const fs::path& target) {
 }
 
 std::string temporary_name(const fs::path& target) {
-  return fmt::format("{}{:08x}.part", temporary_stem(target), std::random_device()());
+  return fmt::format("{}{}-{:08x}.part", temporary_stem(target), own_process_mark(),
+                     std::random_device()());
 }
 
 }  // namespace
@@ -85,18 +86,31 @@ Descriptor::~Descriptor() {
   close(number_);
 }
 
+void Descriptor::sync() const {
+  // EINVAL comes from file systems that have nothing to sync.
+  if (fsync(number_) != 0 && errno != EINVAL) {
+    throw_errno();
+  }
+}
+
+void sync_folder(const fs::path& folder) {
+  if (access(folder.c_str(), R_OK) == 0) {
+    Descriptor(folder, O_RDONLY | O_DIRECTORY).sync();
+  } else {
+    sync();  // A folder that we may only write to cannot be opened.
+  }
+}
+
 PendingFile::PendingFile(fs::path target)
     : target_(std::move(target)),
       path_(target_.parent_path() / temporary_name(target_)),
-      descriptor_(path_, O_RDWR | O_CREAT | O_EXCL) {
-  remove_on_signal(path_.c_str());
-}
+      removal_(path_),
+      descriptor_(path_, O_RDWR | O_CREAT | O_EXCL) {}
 
 PendingFile::~PendingFile() {
   if (!is_committed_) {
     unlink(path_.c_str());
   }
-  keep_on_signal(path_.c_str());
 }
 
 void PendingFile::require_room(std::uint64_t bytes) const {
@@ -136,12 +150,16 @@ void PendingFile::commit() {
   is_committed_ = true;
 }
 
-void remove_pending_files(const fs::path& target) {
+void remove_abandoned_files(const fs::path& target, std::string_view killed) {
   const std::string stem = temporary_stem(target);
   std::error_code ignored;
   for (const auto& entry : fs::directory_iterator(target.parent_path(), ignored)) {
     const std::string name = entry.path().filename();
-    if (name.starts_with(stem) && name.ends_with(".part")) {
+    if (!name.starts_with(stem) || !name.ends_with(".part")) {
+      continue;
+    }
+    const std::string mark = name.substr(stem.size(), name.find('-', stem.size()) - stem.size());
+    if (mark == killed || state_of_process(mark) == ProcessState::ended) {
       fs::remove(entry.path(), ignored);
     }
   }

@@ -3,7 +3,10 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <string_view>
 #include <vector>
+
+#include "core/signal_cleanup.hpp"
 
 namespace dualgraph {
 
@@ -22,13 +25,18 @@ class Descriptor {
   Descriptor& operator=(const Descriptor&) = delete;
 
   [[nodiscard]] int get() const { return number_; }
+  /// What was written then outlives the machine. Throws Error with the system's message.
+  void sync() const;
 
  private:
   int number_;
 };
 
-/// A new, empty file that is removed unless it is committed, also when SIGINT, SIGTERM or SIGHUP
-/// ends the process. Failures throw Error with the cause alone.
+/// Likewise for the names in a folder.
+void sync_folder(const std::filesystem::path& folder);
+
+/// A new, empty file that is removed unless it is committed, also when a signal ends the process.
+/// Failures throw Error with the cause alone.
 class PendingFile {
  public:
   explicit PendingFile(std::filesystem::path target);
@@ -47,11 +55,13 @@ class PendingFile {
  private:
   std::filesystem::path target_;
   std::filesystem::path path_;
+  RemovalOnSignal removal_;  ///< from before the file exists
   Descriptor descriptor_;
   bool is_committed_ = false;
 };
 
-/// Removes the pending files of `target`, which a job that was killed leaves behind.
-void remove_pending_files(const std::filesystem::path& target);
+/// Removes the pending files of `target` that killed jobs left behind: those of processes that
+/// are seen to have ended, and of the one with the mark `killed`, which may have run elsewhere.
+void remove_abandoned_files(const std::filesystem::path& target, std::string_view killed);
 
 }  // namespace dualgraph

@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdio>
+#include <cstdlib>
 #include <new>
 #include <numeric>
 
+#include "core/signal_cleanup.hpp"
 #include "dualgraph/error.hpp"
 
 namespace dualgraph {
@@ -47,14 +50,36 @@ std::span<Byte> take_front(std::span<Byte>& bytes, std::size_t count) {
   return front;
 }
 
+// NOLINTNEXTLINE(readability-non-const-parameter): MPI sets the type.
+void on_mpi_error(MPI_Comm* /*ranks*/, int* result, ...) {
+  check_mpi(*result);
+}
+
 }  // namespace
+
+void abort_job(const std::string& cause) {
+  std::fprintf(stderr, "dualgraph: %s\n", cause.c_str());
+  remove_unfinished_files();
+  int is_started = 0;
+  int has_ended = 0;
+  int ranks = 1;
+  MPI_Initialized(&is_started);
+  MPI_Finalized(&has_ended);
+  if (is_started != 0 && has_ended == 0) {
+    MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+  }
+  if (ranks > 1) {
+    MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
+  }
+  std::_Exit(EXIT_FAILURE);
+}
 
 void check_mpi(int result) {
   if (result != MPI_SUCCESS) {
     std::array<char, MPI_MAX_ERROR_STRING> text{};
     int length = 0;
     MPI_Error_string(result, text.data(), &length);
-    throw Error("MPI failed: " + std::string(text.data(), length));
+    abort_job("MPI failed: " + std::string(text.data(), length));
   }
 }
 
@@ -65,7 +90,11 @@ Communicator::Communicator(MPI_Comm parent, std::size_t piece_bytes) : piece_byt
     throw Error("MPI_Init has not been called");
   }
   check_mpi(MPI_Comm_dup(parent, &handle_));
-  check_mpi(MPI_Comm_set_errhandler(handle_, MPI_ERRORS_RETURN));
+  // This also covers the calls that HDF5 makes on its copy.
+  MPI_Errhandler handler = MPI_ERRHANDLER_NULL;
+  check_mpi(MPI_Comm_create_errhandler(on_mpi_error, &handler));
+  check_mpi(MPI_Comm_set_errhandler(handle_, handler));
+  check_mpi(MPI_Errhandler_free(&handler));
   check_mpi(MPI_Comm_rank(handle_, &rank_));
   check_mpi(MPI_Comm_size(handle_, &size_));
 }

@@ -17,7 +17,12 @@
 
 namespace dualgraph {
 
-/// Turns the result of an MPI call into an Error.
+/// For a failure that the other ranks cannot be told of. Prints its cause, removes this process's
+/// unfinished files, and ends all ranks with status 1. It waits for no other rank.
+[[noreturn]] void abort_job(const std::string& cause);
+
+/// Aborts the job unless an MPI call succeeded. Sharing such a failure would take MPI, and the
+/// other ranks may be waiting in the very call that failed.
 void check_mpi(int result);
 
 /// What can travel as its bytes.

@@ -1,4 +1,7 @@
+#include <fmt/format.h>
 #include <gtest/gtest.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include <thread>
 
@@ -9,7 +12,25 @@
 #include "parallel/communicator.hpp"
 #include "regions/pattern_range.hpp"
 #include "support/graphs.hpp"
+#include "support/outcome.hpp"
 #include "support/scratch_folder.hpp"
+
+namespace {
+
+/// If set, it sees the file of each fsync of this program, and returns an errno to fail it with.
+std::function<int(const std::filesystem::path&)> on_fsync;
+
+}  // namespace
+
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
+extern "C" int fsync(int descriptor) {
+  const std::string link = fmt::format("/proc/self/fd/{}", descriptor);
+  if (const int failure = on_fsync ? on_fsync(std::filesystem::read_symlink(link)) : 0) {
+    errno = failure;
+    return -1;
+  }
+  return static_cast<int>(syscall(SYS_fsync, descriptor));
+}
 
 namespace dualgraph::testing {
 namespace {
@@ -17,7 +38,7 @@ namespace {
 class RestartTest : public ::testing::Test {
  protected:
   RestartTest() {
-    std::string name = own_folder_.path();
+    std::string name = canonical(own_folder_.path());
     ranks_.broadcast(name);
     folder_ = name;
     options_.network = known_.network_file;
@@ -25,7 +46,10 @@ class RestartTest : public ::testing::Test {
     options_.output = folder_ / "graph.h5";
     options_.limits.checkpoint = saved();
   }
-  ~RestartTest() override { wait_for_all(); }
+  ~RestartTest() override {
+    on_fsync = nullptr;
+    wait_for_all();
+  }
 
   void wait_for_all() const {
     ranks_.together([] {});
@@ -143,18 +167,93 @@ TEST_F(RestartTest, RefusesAnotherJob) {
 
 TEST_F(RestartTest, RemovesOnlyItsOwnFiles) {
   stop_alone_after(3);
-  std::optional<PendingFile> stale;
-  std::optional<PendingFile> foreign;
+  std::optional<PendingFile> running;
   if (ranks_.is_root()) {
     write_file(saved() / "my.checkpoint", "mine");
-    stale.emplace(options_.output);
-    foreign.emplace(folder_ / "other.h5");
+    running.emplace(options_.output);
   }
   std::ignore = finish();
   if (ranks_.is_root()) {
     EXPECT_EQ(names_in(saved()), Names{"my.checkpoint"});
-    EXPECT_EQ(names_in(folder_), (Names{"saved", "graph.h5", foreign->path().filename()}));
+    EXPECT_EQ(names_in(folder_), (Names{"saved", "graph.h5", running->path().filename()}));
   }
+}
+
+TEST_F(RestartTest, SyncsTheOutputAndItsFolderWhileTheLogsAreThere) {
+  std::vector<std::filesystem::path> synced;
+  on_fsync = [&](const std::filesystem::path& file) {
+    const auto is_log = [](const std::string& name) { return name.ends_with(".checkpoint"); };
+    if (exists(options_.output) && std::ranges::count_if(names_in(saved()), is_log) > 0) {
+      synced.push_back(file);
+    }
+    return 0;
+  };
+  std::ignore = finish();
+  std::vector expected{options_.output, folder_};
+  expected.resize(ranks_.is_root() ? 2 : 1);
+  EXPECT_EQ(synced, expected);
+}
+
+TEST_F(RestartTest, KeepsTheLogsIfOneRankCannotSyncTheOutput) {
+  on_fsync = [&](const std::filesystem::path& file) {
+    return file == options_.output && ranks_.rank() + 1 == ranks_.size() ? EIO : 0;
+  };
+  EXPECT_TRUE(outcome_of([&] { std::ignore = finish(); }).ends_with("Input/output error"));
+  on_fsync = nullptr;
+  EXPECT_EQ(finish().resumed_regions, known_.graph.regions.size());
+}
+
+TEST_F(RestartTest, DoesNotWaitForTheDiskWithoutACheckpoint) {
+  options_.limits.checkpoint.reset();
+  int syncs = 0;
+  on_fsync = [&](const std::filesystem::path& /*file*/) {
+    ++syncs;
+    return 0;
+  };
+  std::ignore = finish();
+  EXPECT_EQ(syncs, 0);
+}
+
+TEST_F(RestartTest, RefusesASecondJobAndHarmsNothingOfTheFirst) {
+  const BuildOptions second = options_;
+  std::set<Phase> phases;
+  options_.on_progress = [&](const Progress& progress) {
+    if (phases.insert(progress.phase).second) {
+      const auto before = std::pair(names_in(folder_), names_in(saved()));
+      EXPECT_EQ(outcome_of([&] { build(second, MPI_COMM_SELF); }),
+                "bad input: cannot use the checkpoint " + saved().string() +
+                    ": another job is running on it");
+      EXPECT_EQ(std::pair(names_in(folder_), names_in(saved())), before);
+    }
+  };
+  EXPECT_EQ(finish().regions, known_.graph.regions.size());
+  EXPECT_EQ(phases.size(), ranks_.is_root() ? 2 : 0);
+}
+
+TEST_F(RestartTest, RefusesAnOutputInTheWayOfTheCheckpoint) {
+  if (ranks_.is_root()) {
+    create_directory_symlink(".", folder_ / "here");
+    create_symlink("new", folder_ / "link");
+  }
+  wait_for_all();
+  for (const auto& [output, checkpoint] :
+       {std::pair{"new", "new"},
+        {"new", "new/"},
+        {"new", "new/deeper"},
+        {"new", "new/../other"},
+        {"here/new", "./new"},
+        {"link", "here/new"},
+        {"dualgraph-checkpoint.lock", "."},
+        {"00000000-00000000-00000000-0000000000000000.checkpoint", "here"}}) {
+    options_.output = folder_ / output;
+    options_.limits.checkpoint = folder_ / checkpoint;
+    const std::string outcome = outcome_of([&] { std::ignore = finish(); });
+    EXPECT_TRUE(outcome.starts_with("bad input: cannot use the checkpoint")) << outcome;
+    EXPECT_EQ(names_in(folder_), (Names{"here", "link"}));
+    wait_for_all();
+  }
+  options_.output = folder_ / "graph.h5";
+  EXPECT_EQ(finish().regions, known_.graph.regions.size());
 }
 
 TEST(PatternRangeTest, LeavesExactlyThePatternsOutside) {

@@ -145,7 +145,11 @@ test_sweep() {
 
 test_requeue() {
   local job
-  job=$(submit --ntasks=2 resumable "${large[0]}" "$odd resumed.h5" "${large[@]:1}")
+  # As from a requeued array task, by a user with defaults of their own.
+  job=$(SLURM_JOB_ID=901 SLURM_ARRAY_JOB_ID=900 SLURM_ARRAY_TASK_ID=1 SLURM_RESTART_COUNT=100 \
+    SLURM_MEM_PER_CPU=1 SLURM_MEM_PER_NODE=1 SLURM_CPU_BIND=mask_cpu:0x8000 \
+    SQUEUE_PARTITION=other SQUEUE_STATES=PD SBATCH_NO_REQUEUE=1 SBATCH_ARRAY_INX=0-1 \
+    submit --ntasks=2 resumable "${large[0]}" "$odd resumed.h5" "${large[@]:1}")
   interrupt "$job"
   expect_end "$job" COMPLETED
   expect_resumed "$job"
@@ -172,6 +176,56 @@ test_cancelled_job_stays_cancelled() {
   scancel "$job"
   await "job $job to stop" has_left_node "$job"
   expect "$job" JobState CANCELLED
+}
+
+test_dead_rank_ends_the_job() {
+  local -x DUALGRAPH_SITE=dying.sh
+  local job
+  # shellcheck disable=SC2016  # Each rank expands it.
+  printf '%s\n' '#!/bin/bash' '((SLURM_PROCID == 0)) || exit 9' 'exec sleep 1000' > dying
+  chmod +x dying
+  echo 'program=./dying launcher=(srun --mpi=none)' > "$DUALGRAPH_SITE"
+  job=$(submit --ntasks=2 run info)
+  expect_end "$job" FAILED
+}
+
+# Usage: stand_in NAME CODE
+stand_in() {
+  mkdir -p stand-ins
+  printf '%s\n' '#!/bin/bash' "$2" > "stand-ins/$1"
+  chmod +x "stand-ins/$1"
+}
+
+# Usage: expect_requeues CALLS SQUEUE_CODE [SRUN_CODE]
+# Runs job 7 outside Slurm, with the variables of the array task that submitted it.
+expect_requeues() {
+  local status=0
+  : > calls
+  rm -f asked
+  stand_in squeue "$2"
+  stand_in srun "${3:-}"$'\nexit 3'
+  stand_in scontrol 'echo "$*" >> calls'
+  stand_in sleep :
+  PATH=$PWD/stand-ins:$PATH SLURM_JOB_ID=7 SLURM_ARRAY_JOB_ID=5 SLURM_ARRAY_TASK_ID=1 \
+    bash jobs/resumable.sbatch jobs '' network.npz graph.h5 2> stand-ins.log || status=$?
+  [[ $status == 3 && $(< calls) == "$1" ]] || fail "with squeue as '$2': $status, '$(< calls)'"
+}
+
+# shellcheck disable=SC2016  # The stand-ins expand these.
+test_unanswered_squeue_is_no_cancellation() {
+  local first_time='[[ -e asked ]] || { touch asked; exit 1; }'
+  expect_requeues 'requeue 7' "$first_time; echo RUNNING"
+  expect_requeues '' "$first_time; echo COMPLETING"
+  expect_requeues 'requeue 7' 'exit 0'
+  expect_requeues '' 'exit 1' 'kill -TERM $PPID'
+}
+
+test_shard_with_a_checkpoint_is_unfinished() {
+  mkdir -p unsynced/0-of-1.h5.checkpoint
+  touch unsynced/0-of-1.h5 unsynced/0-of-1.h5.checkpoint/log.checkpoint
+  stand_in srun 'touch rebuilt'
+  PATH=$PWD/stand-ins:$PATH SLURM_ARRAY_TASK_ID=0 bash jobs/shards.sbatch jobs '' 1 1 network unsynced
+  [[ -e rebuilt ]] || fail "a shard that may not have reached the disk was kept"
 }
 
 test_bad_input() {

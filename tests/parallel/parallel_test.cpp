@@ -84,10 +84,6 @@ TEST_P(CommunicatorTest, PrefersTheFailureOfTheLowestRank) {
   EXPECT_EQ(outcome_of([&] { ranks_.together(fail); }), "failed: 0");
 }
 
-TEST(CheckMpi, ThrowsOnAnErrorCode) {
-  EXPECT_THROW(check_mpi(MPI_ERR_RANK), Error);
-}
-
 struct Interval {
   int begin = 0;
   int end = 0;

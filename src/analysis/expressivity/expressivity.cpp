@@ -6,6 +6,7 @@
 
 #include "analysis/expressivity/diagram_space.hpp"
 #include "analysis/shard/shard_set.hpp"
+#include "io/output_safety.hpp"
 #include "topology/persistence.hpp"
 
 namespace dualgraph {
@@ -41,6 +42,35 @@ void lay_out_spaces(const hdf5::Group& root, std::size_t samples) {
   }
 }
 
+std::uint64_t matrix_bytes(const Study& study) {
+  const std::uint64_t samples = study.shard ? 0 : study.sampling.samples;
+  return homology_dimensions.size() * samples * samples * sizeof(double);
+}
+
+/// A boundary has a bar in H0 for each point but one, and few in H1. How many networks have a
+/// boundary is counted only if the room depends on it.
+void require_room_for_study(const Communicator& ranks, const Study& study,
+                            const StudyOutput& output) {
+  constexpr std::size_t numbers_of_a_sample = 8;
+  const auto bytes_with = [&](std::uint64_t points) {
+    return matrix_bytes(study) +
+           study.samples().count * (study.sampling.parameters() + numbers_of_a_sample) *
+               sizeof(double) +
+           points * (sizeof(Bar) + (study.keeps_points ? sizeof(PlanePoint) : 0));
+  };
+  require_room_for(ranks, output.file, bytes_with(0));
+  try {
+    require_room_for(ranks, output.file, bytes_with(study.samples().count * study.sampling.points));
+  } catch (const Error&) {
+    std::uint64_t points = 0;
+    for_each_stolen(ranks, study.samples(), {"sized", "networks", output.show},
+                    [&](std::uint64_t number) {
+                      points += sample_boundary(study.sampling, number).points.size();
+                    });
+    require_room_for(ranks, output.file, bytes_with(ranks.sum(points)));
+  }
+}
+
 std::vector<bool> samples_with_boundary(const Communicator& ranks, const Samples& own,
                                         std::size_t samples) {
   std::vector<std::size_t> numbers;
@@ -66,8 +96,7 @@ StudySummary finish_study(const Communicator& ranks, const Study& study, const S
     file.commit();
     return summary;
   }
-  write_samples(ranks, file, study, own, output.command_line,
-                homology_dimensions.size() * samples * samples * sizeof(double),
+  write_samples(ranks, file, study, own, output.command_line, matrix_bytes(study),
                 [&](const hdf5::Group& root) { lay_out_spaces(root, samples); });
   for (const auto& [name, diagram] : homology_dimensions) {
     const DiagramSpace space(ranks, study, own, diagram, output.show);
@@ -110,6 +139,7 @@ StudySummary measure_expressivity(const Communicator& ranks, const Study& study,
                                   const StudyOutput& output) {
   check_sampling(study.sampling);
   ResultFile file(ranks, output.file, {});
+  require_room_for_study(ranks, study, output);
   Samples own;
   for_each_stolen(ranks, study.samples(), {"sampled", "networks", output.show},
                   [&](std::uint64_t number) {
@@ -146,7 +176,9 @@ StudySummary merge_expressivity(const Communicator& ranks,
     }
   });
   study.shard.reset();
-  return finish_study(ranks, study, own, file, output);
+  StudySummary summary = finish_study(ranks, study, own, file, output);
+  sync_output(ranks, output.file);  // The shards may be deleted next.
+  return summary;
 }
 
 }  // namespace dualgraph
