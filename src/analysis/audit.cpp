@@ -7,13 +7,18 @@
 #include "core/random.hpp"
 #include "graph/bfs.hpp"
 #include "graph/hamming.hpp"
+#include "parallel/heartbeat.hpp"
 
 namespace dualgraph {
 namespace {
 
 constexpr std::uint64_t pairs_per_end = 100;
 
-std::uint64_t count_multi_bit_edges(const LoadedGraph& graph) {
+Advance watch_regions(const LoadedGraph& graph, Stage stage) {
+  return watch_stage(std::move(stage), graph.header().regions, graph.ranks().size());
+}
+
+std::uint64_t count_multi_bit_edges(const LoadedGraph& graph, const Advance& advance) {
   const Adjacency& adjacency = graph.adjacency();
   const RegionStore& block = graph.regions().store();
   std::vector<Word> words =
@@ -28,6 +33,7 @@ std::uint64_t count_multi_bit_edges(const LoadedGraph& graph) {
     ends += std::ranges::count_if(adjacency.neighbours(slot), [&](Slot neighbour) {
       return hamming_distance(patterns[slot], patterns[neighbour]) > 1;
     });
+    advance(1);
   }
   return graph.ranks().sum(ends) / 2;
 }
@@ -43,7 +49,7 @@ void add_pair(PairAudit& audit, std::uint64_t bin, SignView one, SignView other)
 
 /// As many as one search can answer. The standard distributions differ between libraries.
 void add_random_pairs(PairAudit& audit, const LoadedGraph& graph, std::uint64_t pairs,
-                      Random& random) {
+                      Random& random, const Advance& advance) {
   const std::uint64_t regions = graph.header().regions;
   std::vector<RegionId> starts(pairs);
   std::vector<RegionId> ends(pairs);
@@ -53,7 +59,8 @@ void add_random_pairs(PairAudit& audit, const LoadedGraph& graph, std::uint64_t 
   }
   const RegionList from = graph.look_up(std::move(starts));
   const RegionList to = graph.look_up(std::move(ends));
-  const std::vector<std::int32_t> bins = pair_distances(graph.adjacency(), from.ids, to.ids);
+  const std::vector<std::int32_t> bins =
+      pair_distances(graph.adjacency(), from.ids, to.ids, advance);
   for (std::size_t row = 0; row < pairs; ++row) {
     add_pair(audit, bins[row], from.pattern(row), to.pattern(row));
   }
@@ -72,30 +79,36 @@ struct ChosenPoints {
 
 }  // namespace
 
-EdgeAudit audit_edges(const LoadedGraph& graph) {
+EdgeAudit audit_edges(const LoadedGraph& graph, const ShowHeadway& show) {
+  const Advance advance = watch_regions(graph, {"flipped", "regions' bits", show});
   const std::uint64_t hamming_pairs =
-      DistributedGraph(graph.ranks(), find_hamming_neighbours(graph.regions())).edges();
-  const std::uint64_t multi_bit_edges = count_multi_bit_edges(graph);
+      DistributedGraph(graph.ranks(), find_hamming_neighbours(graph.regions(), advance)).edges();
+  const std::uint64_t multi_bit_edges =
+      count_multi_bit_edges(graph, watch_regions(graph, {"checked", "regions' edges", show}));
   return {hamming_pairs, hamming_pairs - (graph.header().edges - multi_bit_edges), multi_bit_edges};
 }
 
-PairAudit audit_random_pairs(const LoadedGraph& graph, std::uint64_t pairs, std::uint64_t seed) {
+PairAudit audit_random_pairs(const LoadedGraph& graph, std::uint64_t pairs, std::uint64_t seed,
+                             const ShowHeadway& show) {
+  const Advance advance = watch_stage({"measured", "random pairs", show}, pairs);
   PairAudit audit;
   Random random(seed);
   while (audit.pairs < pairs && graph.header().regions > 1) {
-    add_random_pairs(audit, graph, std::min(pairs - audit.pairs, word_bits * pairs_per_end),
-                     random);
+    add_random_pairs(audit, graph, std::min(pairs - audit.pairs, word_bits * pairs_per_end), random,
+                     advance);
   }
   return audit;
 }
 
 PairAudit audit_generalization_pairs(const LoadedGraph& graph, const DataSet& train,
-                                     const DataSet& test) {
-  const Classified classified_train = classify(graph.ranks(), graph.network(), train);
-  const ClassSearch search =
-      generalization_search(classified_train, classify(graph.ranks(), graph.network(), test));
-  const RegionList to = graph.locate(train);
-  const RegionList from = graph.locate(test);
+                                     const DataSet& test, Winner winner, const ShowHeadway& show) {
+  const Classified classified_train = classify(graph.ranks(), graph.network(), train, winner, show);
+  const ClassSearch search = generalization_search(
+      classified_train, classify(graph.ranks(), graph.network(), test, winner, show));
+  const RegionList to =
+      with_heartbeat("locating the training points", show, [&] { return graph.locate(train); });
+  const RegionList from =
+      with_heartbeat("locating the test points", show, [&] { return graph.locate(test); });
   std::map<std::int32_t, ChosenPoints> targets_of;
   std::map<std::int32_t, ChosenPoints> starts_of;
   for (std::size_t row = 0; row < train.size(); ++row) {
@@ -106,10 +119,13 @@ PairAudit audit_generalization_pairs(const LoadedGraph& graph, const DataSet& tr
       starts_of[query.target_class].add(from, query.point);
     }
   }
+  const Advance advance =
+      watch_stage({"measured", "pairs of the data", show}, search.queries.size());
   PairAudit audit;
   for (const auto& [label, starts] : starts_of) {
     const ChosenPoints& targets = targets_of[label];
-    const auto nearest = nearest_targets(graph.adjacency(), targets.regions, starts.regions);
+    const auto nearest =
+        nearest_targets(graph.adjacency(), targets.regions, starts.regions, advance);
     for (std::size_t at = 0; at < nearest.size(); ++at) {
       add_pair(audit, nearest[at].distance, from.pattern(starts.rows[at]),
                to.pattern(targets.rows[nearest[at].index]));

@@ -4,6 +4,8 @@
 #include <cstdint>
 
 #include "analysis/loaded_graph.hpp"
+#include "network/forward.hpp"
+#include "parallel/for_each.hpp"
 
 namespace dualgraph {
 
@@ -20,15 +22,16 @@ struct PairAudit {
   std::uint64_t largest_difference = 0;
 };
 
-EdgeAudit audit_edges(const LoadedGraph& graph);
+EdgeAudit audit_edges(const LoadedGraph& graph, const ShowHeadway& show = {});
 
 /// Each pair is two distinct regions, drawn uniformly. Up to 100 pairs share one end, and with it a
 /// search. A graph of one region has no pairs.
-PairAudit audit_random_pairs(const LoadedGraph& graph, std::uint64_t pairs, std::uint64_t seed);
+PairAudit audit_random_pairs(const LoadedGraph& graph, std::uint64_t pairs, std::uint64_t seed,
+                             const ShowHeadway& show = {});
 
 /// The pairs of the generalization analysis: a test point, and the correct training point of its
 /// true or its predicted class that is nearest in the graph.
 PairAudit audit_generalization_pairs(const LoadedGraph& graph, const DataSet& train,
-                                     const DataSet& test);
+                                     const DataSet& test, Winner winner, const ShowHeadway& show);
 
 }  // namespace dualgraph

@@ -1,5 +1,9 @@
 #include "analysis/classified.hpp"
 
+#include <algorithm>
+#include <cmath>
+
+#include "core/sign_vector.hpp"
 #include "parallel/communicator.hpp"
 #include "parallel/for_each.hpp"
 
@@ -13,15 +17,65 @@ std::uint64_t Classified::correct_points() const {
   return count;
 }
 
-Classified classify(const Communicator& ranks, const Network& network, const DataSet& data) {
+std::optional<double> Classified::chance_if_near(std::size_t classes) const {
+  if (correct_points() == size()) {
+    return std::nullopt;
+  }
+  const auto points = static_cast<double>(size());
+  std::vector<double> shares(classes);
+  for (const std::int32_t label : labels) {
+    shares[label] += 1 / points;
+  }
+  // That of the same predictions in a random order, which is what Cohen's kappa compares with. It
+  // says nothing if all labels are the same.
+  double chance = 0;
+  for (const std::int32_t guess : predicted) {
+    chance += shares[guess] / points;
+  }
+  if (std::ranges::count(labels, labels.front()) == std::ssize(labels)) {
+    chance = 1 / static_cast<double>(classes);
+  }
+  const double slight = std::min((1 - chance) / 10, 2 * chance);
+  const double noise = 2 * std::sqrt(chance * (1 - chance) / points);
+  const double accuracy = static_cast<double>(correct_points()) / points;
+  return accuracy <= chance + std::max(slight, noise) ? std::optional(chance) : std::nullopt;
+}
+
+PointSource counted_points(const DataSet& data, const Advance& advance) {
+  return [&data, &advance](std::uint64_t row, std::span<double> point) {
+    data.copy_point(row, point);
+    advance(1);
+  };
+}
+
+void mark_winner(const hdf5::Group& root, Winner winner) {
+  root.set_count("lowest_wins", winner == Winner::lowest ? 1 : 0);
+}
+
+Classified classify(const Communicator& ranks, const Network& network, const DataSet& data,
+                    Winner winner, const ShowHeadway& show) {
+  constexpr std::size_t batch_outputs = 1 << 18;
+  const std::size_t outputs = network.outputs();
+  const std::uint64_t batch = std::max<std::size_t>(batch_outputs / outputs, 240);
+  const RowRange rows = own_rows(ranks, data.size());
+  const Advance advance = watch_stage({"classified", "points", show}, data.size(), ranks.size());
   Classified result;
-  Evaluation own = ranks.together([&] {
+  ranks.together([&] {
     result.labels = data.labels(classes_of(network));
-    return evaluate(network, own_rows(ranks, data.size()),
-                    std::bind_front(&DataSet::copy_point, &data));
+    result.own_patterns.reserve(rows.count * bytes_for(network.neurons()));
+    for (std::uint64_t done = 0; done < rows.count; done += batch) {
+      const Evaluation part =
+          evaluate(network, {rows.first + done, std::min(batch, rows.count - done)},
+                   counted_points(data, advance), winner);
+      std::ranges::copy(part.predicted, std::back_inserter(result.predicted));
+      std::ranges::copy(part.patterns, std::back_inserter(result.own_patterns));
+      for (std::size_t at = 0; at < part.outputs.size(); at += outputs) {
+        result.margins.push_back(margin_of(std::span(part.outputs).subspan(at, outputs), winner));
+      }
+    }
   });
-  result.predicted = ranks.concatenate<std::int32_t>(own.predicted).items;
-  result.own_patterns = std::move(own.patterns);
+  result.predicted = ranks.concatenate<std::int32_t>(result.predicted).items;
+  result.margins = ranks.concatenate<double>(result.margins).items;
   return result;
 }
 

@@ -13,8 +13,12 @@
 namespace dualgraph {
 namespace {
 
+Advance watch_distances(const RegionList& from, const DistanceOptions& options) {
+  return watch_stage({"measured", "bin distances", options.show}, from.ids.size());
+}
+
 Distances distances_of_pairs(const LoadedGraph& graph, const RegionList& from, const RegionList& to,
-                             bool wants_paths) {
+                             const DistanceOptions& options) {
   if (from.ids.size() != to.ids.size()) {
     throw InputError(fmt::format("--pairwise needs as many starts as targets, not {} and {}",
                                  from.ids.size(), to.ids.size()));
@@ -26,13 +30,14 @@ Distances distances_of_pairs(const LoadedGraph& graph, const RegionList& from, c
     result.hamming.targets.push_back(static_cast<std::int64_t>(row));
   }
   result.bin.targets = result.hamming.targets;
-  if (wants_paths) {
-    for (const auto& path :
-         result.paths.emplace(shortest_paths(graph.adjacency(), from.ids, to.ids))) {
+  if (options.paths) {
+    for (const auto& path : result.paths.emplace(
+             shortest_paths(graph.adjacency(), from.ids, to.ids, watch_distances(from, options)))) {
       result.bin.distances.push_back(static_cast<std::int32_t>(path.size()) - 1);
     }
   } else {
-    result.bin.distances = pair_distances(graph.adjacency(), from.ids, to.ids);
+    result.bin.distances =
+        pair_distances(graph.adjacency(), from.ids, to.ids, watch_distances(from, options));
   }
   return result;
 }
@@ -48,29 +53,33 @@ TargetDistances as_columns(const std::vector<Found>& found) {
 }
 
 Distances distances_to_nearest(const LoadedGraph& graph, const RegionList& from,
-                               const RegionList& to, bool wants_paths) {
+                               const RegionList& to, const DistanceOptions& options) {
   const std::size_t neurons = graph.network().neurons();
   Distances result;
-  result.bin = as_columns(nearest_targets(graph.adjacency(), to.ids, from.ids));
+  result.bin = as_columns(
+      nearest_targets(graph.adjacency(), to.ids, from.ids, watch_distances(from, options)));
   result.hamming = as_columns(
       nearest_in_hamming(graph.ranks(), search_without_classes(from.ids.size(), to.ids.size()),
                          bytes_for(neurons), from.packed({0, from.ids.size()}, neurons),
-                         to.packed(own_rows(graph.ranks(), to.ids.size()), neurons)));
-  if (wants_paths) {
-    result.paths = paths_to_nearest(graph.adjacency(), to.ids, from.ids);
+                         to.packed(own_rows(graph.ranks(), to.ids.size()), neurons), options.show));
+  if (options.paths) {
+    result.paths = paths_to_nearest(graph.adjacency(), to.ids, from.ids,
+                                    watch_stage({"found", "paths", options.show}, from.ids.size()));
   }
   return result;
 }
 
 /// A path that leaves the neighbourhood goes to the rim, out, in again, and on to its target.
 void bound_by_rim(const LoadedGraph& graph, const RegionList& from, const RegionList& to,
-                  bool is_pairwise, Distances& result) {
+                  const DistanceOptions& options, Distances& result) {
   const auto to_rim = [&](const RegionList& regions) {
-    return as_columns(nearest_targets(graph.adjacency(), graph.rim(), regions.ids)).distances;
+    return as_columns(nearest_targets(graph.adjacency(), graph.rim(), regions.ids,
+                                      watch_distances(regions, options)))
+        .distances;
   };
   const std::vector<std::int32_t> leaving = to_rim(from);
   std::vector<std::int32_t> returning = to_rim(to);
-  if (!is_pairwise) {
+  if (!options.pairwise) {
     returning.assign(leaving.size(), returning.empty() ? no_distance : std::ranges::min(returning));
   }
   auto& [lower, upper] = result.bounds.emplace();
@@ -99,11 +108,11 @@ void write_ends(const hdf5::Group& group, const DistanceEnds& ends) {
 }  // namespace
 
 Distances measure_distances(const LoadedGraph& graph, const RegionList& from, const RegionList& to,
-                            DistanceOptions options) {
-  Distances result = options.pairwise ? distances_of_pairs(graph, from, to, options.paths)
-                                      : distances_to_nearest(graph, from, to, options.paths);
+                            const DistanceOptions& options) {
+  Distances result = options.pairwise ? distances_of_pairs(graph, from, to, options)
+                                      : distances_to_nearest(graph, from, to, options);
   if (graph.header().has_rim) {
-    bound_by_rim(graph, from, to, options.pairwise, result);
+    bound_by_rim(graph, from, to, options, result);
   }
   return result;
 }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "analysis/loaded_graph.hpp"
+#include "parallel/for_each.hpp"
 
 namespace dualgraph {
 
@@ -21,6 +22,7 @@ struct DistanceEnds {
 struct DistanceOptions {
   bool pairwise = false;  ///< row i to row i, and not to the nearest
   bool paths = false;
+  ShowHeadway show = nullptr;
 };
 
 /// For each start, the distance to its target and that target's number; -1 if there is none.
@@ -39,7 +41,7 @@ struct Distances {
 
 /// Collective, with the same result on every rank. Throws InputError if pairs do not match up.
 Distances measure_distances(const LoadedGraph& graph, const RegionList& from, const RegionList& to,
-                            DistanceOptions options);
+                            const DistanceOptions& options);
 
 /// Collective. Commits the file.
 void write_distances(const Distances& result, const DistanceEnds& from, const DistanceEnds& to,

@@ -1,10 +1,10 @@
-// What a build would find and cost, in a few seconds.
+// What a build would find and cost, in less time than it would take.
 #pragma once
 
 #include <cstdint>
 
 #include "io/problem.hpp"
-#include "parallel/communicator.hpp"
+#include "parallel/for_each.hpp"
 
 namespace dualgraph {
 
@@ -27,6 +27,7 @@ struct Estimate {
 struct EstimateOptions {
   std::uint64_t population = 4000;
   std::uint64_t seed = 0;
+  ShowHeadway show = nullptr;
 };
 
 /// Collective. Only the time depends on the ranks or the machine.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analysis/classified.hpp"
 #include "core/sign_vector.hpp"
 #include "io/pattern_dataset.hpp"
 #include "io/result_file.hpp"
@@ -35,20 +36,23 @@ void lay_out_evaluation(const hdf5::Group& root, const Network& network, const D
 
 std::optional<std::uint64_t> evaluate_data(const Communicator& ranks, const Network& network,
                                            const DataSet& data, ResultFile& file,
-                                           const std::string& command_line) {
+                                           const std::string& command_line, Winner winner,
+                                           const ShowHeadway& show) {
   const std::vector<std::int32_t> labels = ranks.together([&] {
     return data.is_labelled() ? data.labels(classes_of(network)) : std::vector<std::int32_t>();
   });
   file.lay_out(data.size() * bytes_per_point(network), [&](const hdf5::Group& root) {
     lay_out_evaluation(root, network, data, labels, command_line);
+    mark_winner(root, winner);
   });
   const std::uint64_t batch = (eval_batch_bytes / bytes_per_point(network) + 1) * ranks.size();
+  const Advance advance = watch_stage({"evaluated", "points", show}, data.size(), ranks.size());
   std::uint64_t correct = 0;
   for (std::uint64_t done = 0; done < data.size(); done += batch) {
     RowRange rows = own_rows(ranks, std::min(batch, data.size() - done));
     rows.first += done;
     const Evaluation result = ranks.together(
-        [&] { return evaluate(network, rows, std::bind_front(&DataSet::copy_point, &data)); });
+        [&] { return evaluate(network, rows, counted_points(data, advance), winner); });
     for (std::uint64_t row = 0; row < rows.count && !labels.empty(); ++row) {
       correct += result.predicted[row] == labels[rows.first + row] ? 1 : 0;
     }

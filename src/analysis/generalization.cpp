@@ -6,7 +6,7 @@
 #include "analysis/loaded_graph.hpp"
 #include "graph/bfs.hpp"
 #include "network/affine_piece.hpp"
-#include "parallel/for_each.hpp"
+#include "parallel/heartbeat.hpp"
 #include "regions/decisions.hpp"
 
 namespace dualgraph {
@@ -24,15 +24,17 @@ MetricAnswers answers_of(std::string name, const std::vector<Nearest<Distance>>&
 }
 
 MetricAnswers euclidean_answers(const Communicator& ranks, const ClassSearch& search,
-                                const DataSet& train, const DataSet& test) {
+                                const DataSet& train, const DataSet& test,
+                                const ShowHeadway& show) {
   return answers_of("euclidean",
                     nearest_in_euclidean(ranks, search, train.inputs(),
                                          std::bind_front(&DataSet::copy_point, &test),
-                                         std::bind_front(&DataSet::copy_point, &train)));
+                                         std::bind_front(&DataSet::copy_point, &train), show));
 }
 
 MetricAnswers bin_answers(const Adjacency& graph, const ClassSearch& search,
-                          std::span<const RegionId> train, std::span<const RegionId> test) {
+                          std::span<const RegionId> train, std::span<const RegionId> test,
+                          const ShowHeadway& show) {
   std::vector<RegionAndSet> members;
   for (std::size_t point = 0; point < train.size(); ++point) {
     if (search.classes[point] != no_class) {
@@ -44,33 +46,41 @@ MetricAnswers bin_answers(const Adjacency& graph, const ClassSearch& search,
   for (const ClassQuery& query : search.queries) {
     questions.push_back({test[query.point], static_cast<std::uint64_t>(query.target_class)});
   }
-  const std::vector<std::int32_t> distances = distances_to_sets(graph, members, questions);
+  const std::vector<std::int32_t> distances =
+      distances_to_sets(graph, members, questions,
+                        watch_stage({"measured", "bin distances", show}, questions.size()));
   return {"bin", true, {distances.begin(), distances.end()}, std::nullopt};
 }
 
+/// With the one predictor that needs nothing more.
 Generalization classify_both(const Communicator& ranks, const Network& network,
-                             const DataSet& train, const DataSet& test) {
-  return {{classify(ranks, network, train), train.rows(), std::nullopt},
-          {classify(ranks, network, test), test.rows(), std::nullopt},
-          {},
-          {}};
+                             const DataSet& train, const DataSet& test,
+                             const GeneralizationOptions& options) {
+  Generalization result;
+  result.winner = options.winner;
+  result.train = {classify(ranks, network, train, options.winner, options.show), train.rows()};
+  result.test = {classify(ranks, network, test, options.winner, options.show), test.rows()};
+  result.predictors.push_back({"margin", CorrectIf::large, false, result.test.points.margins});
+  return result;
 }
 
 /// `own_patterns` are packed, and those of own_rows().
 Predictor jacobian_norms(const Communicator& ranks, const Network& network, const DataSet& test,
-                         std::span<const std::uint8_t> own_patterns) {
+                         std::span<const std::uint8_t> own_patterns, const ShowHeadway& show) {
   const RowRange rows = own_rows(ranks, test.size());
   const std::size_t width = bytes_for(network.neurons());
   SignVector pattern(words_for(network.neurons()));
   std::vector<double> norms;
+  const Advance advance = watch_stage({"computed", "Jacobians", show}, test.size(), ranks.size());
   ranks.together([&] {
     for (std::size_t row = 0; row < rows.count; ++row) {
       unpack(own_patterns.subspan(row * width, width), pattern);
       norms.push_back(
           affine_piece(network, pattern, test.points({rows.first + row, 1})).jacobian_norm());
+      advance(1);
     }
   });
-  return {"jacobian", false, ranks.concatenate<double>(norms).items};
+  return {"jacobian", CorrectIf::small, false, ranks.concatenate<double>(norms).items};
 }
 
 }  // namespace
@@ -90,6 +100,10 @@ Roc MetricAnswers::roc(const Classified& test) const {
                 distances_in(test, TestGroup::wrong_to_true));
 }
 
+Predictor MetricAnswers::without_label(const Classified& test) const {
+  return {name + "_to_predicted", CorrectIf::small, is_whole, for_predicted_class(test, distances)};
+}
+
 std::vector<double> Predictor::values_of(const Classified& test, bool are_correct) const {
   std::vector<double> members;
   for (std::size_t point = 0; point < test.size(); ++point) {
@@ -101,55 +115,55 @@ std::vector<double> Predictor::values_of(const Classified& test, bool are_correc
 }
 
 Roc Predictor::roc(const Classified& test) const {
-  Predictor ascending = *this;
-  if (is_distance && !values.empty()) {
-    // Either all distances are infinite or none is.
-    std::ranges::transform(
-        values, ascending.values.begin(),
-        [largest = std::ranges::max(values)](double value) { return largest - value; });
-  }
-  return roc_of(ascending.values_of(test, true), ascending.values_of(test, false));
+  return roc_of(values_of(test, true), values_of(test, false), rule);
 }
 
 Generalization analyse_generalization(const Communicator& ranks, const Network& network,
-                                      const DataSet& train, const DataSet& test) {
-  Generalization result = classify_both(ranks, network, train, test);
+                                      const DataSet& train, const DataSet& test,
+                                      const GeneralizationOptions& options) {
+  const ShowHeadway& show = options.show;
+  Generalization result = classify_both(ranks, network, train, test, options);
   const ClassSearch search = generalization_search(result.train.points, result.test.points);
   result.metrics.push_back(answers_of(
       "hamming",
       nearest_in_hamming(ranks, search, bytes_for(network.neurons()),
                          ranks.concatenate<std::uint8_t>(result.test.points.own_patterns).items,
-                         result.train.points.own_patterns)));
-  result.metrics.push_back(euclidean_answers(ranks, search, train, test));
+                         result.train.points.own_patterns, show)));
+  result.metrics.push_back(euclidean_answers(ranks, search, train, test, show));
   result.predictors.push_back(
-      jacobian_norms(ranks, network, test, result.test.points.own_patterns));
+      jacobian_norms(ranks, network, test, result.test.points.own_patterns, show));
   return result;
 }
 
 Generalization analyse_generalization(const LoadedGraph& graph, const DataSet& train,
-                                      const DataSet& test) {
+                                      const DataSet& test, const GeneralizationOptions& options) {
   const Communicator& ranks = graph.ranks();
+  const ShowHeadway& show = options.show;
   const std::size_t neurons = graph.network().neurons();
   const std::size_t classes = classes_of(graph.network());
-  Generalization result = classify_both(ranks, graph.network(), train, test);
+  Generalization result = classify_both(ranks, graph.network(), train, test, options);
   const ClassSearch search = generalization_search(result.train.points, result.test.points);
-  const RegionList targets = graph.locate(train);
-  const RegionList points = graph.locate(test);
+  const RegionList targets =
+      with_heartbeat("locating the training points", show, [&] { return graph.locate(train); });
+  const RegionList points =
+      with_heartbeat("locating the test points", show, [&] { return graph.locate(test); });
   result.train.occupancy.emplace(graph.header().regions, targets.ids, result.train.points.labels,
                                  classes);
   result.test.occupancy.emplace(graph.header().regions, points.ids, result.test.points.labels,
                                 classes);
-  result.metrics.push_back(bin_answers(graph.adjacency(), search, targets.ids, points.ids));
+  result.metrics.push_back(bin_answers(graph.adjacency(), search, targets.ids, points.ids, show));
   result.metrics.push_back(answers_of(
       "hamming", nearest_in_hamming(ranks, search, bytes_for(neurons),
                                     points.packed({0, test.size()}, neurons),
-                                    targets.packed(own_rows(ranks, train.size()), neurons))));
-  result.metrics.push_back(euclidean_answers(ranks, search, train, test));
-  result.predictors.push_back(jacobian_norms(ranks, graph.network(), test,
-                                             points.packed(own_rows(ranks, test.size()), neurons)));
+                                    targets.packed(own_rows(ranks, train.size()), neurons), show)));
+  result.metrics.push_back(euclidean_answers(ranks, search, train, test, show));
+  result.predictors.push_back(jacobian_norms(
+      ranks, graph.network(), test, points.packed(own_rows(ranks, test.size()), neurons), show));
   if (DecisionFinder::suits(graph.network(), graph.domain())) {
-    const std::vector<std::int32_t> distances = distances_to_boundary(graph, points.ids);
-    result.predictors.push_back({"boundary", true, {distances.begin(), distances.end()}});
+    const std::vector<std::int32_t> distances =
+        distances_to_boundary(graph, points.ids, options.winner, show);
+    result.predictors.push_back(
+        {"boundary", CorrectIf::large, true, {distances.begin(), distances.end()}});
   }
   return result;
 }

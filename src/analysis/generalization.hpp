@@ -15,6 +15,18 @@ namespace dualgraph {
 class LoadedGraph;
 class ResultFile;
 
+/// A number for each test point that does not use its true label, so that it could be had for a
+/// new point.
+struct Predictor {
+  std::string name;
+  CorrectIf rule = CorrectIf::small;
+  bool is_whole = false;
+  std::vector<double> values;  ///< -1 for infinity
+
+  [[nodiscard]] std::vector<double> values_of(const Classified& test, bool are_correct) const;
+  [[nodiscard]] Roc roc(const Classified& test) const;
+};
+
 /// The answers to generalization_search() in one metric; -1 where a class has no target.
 struct MetricAnswers {
   std::string name;
@@ -24,41 +36,42 @@ struct MetricAnswers {
 
   /// Those of one group, in the order of the points.
   [[nodiscard]] std::vector<double> distances_in(const Classified& test, TestGroup group) const;
+  /// Of the distance to the true class. It uses the label, so no Predictor can be ranked with it.
   [[nodiscard]] Roc roc(const Classified& test) const;
+  /// The distance to the predicted class.
+  [[nodiscard]] Predictor without_label(const Classified& test) const;
 };
 
-/// A number for each test point that needs neither its label nor the training points.
-struct Predictor {
-  std::string name;
-  bool is_distance = false;  ///< whole, -1 for infinity, and large for a correct answer; else small
-  std::vector<double> values;
-
-  [[nodiscard]] std::vector<double> values_of(const Classified& test, bool are_correct) const;
-  [[nodiscard]] Roc roc(const Classified& test) const;
+struct GeneralizationOptions {
+  Winner winner = Winner::highest;
+  ShowHeadway show;
 };
 
 struct AnalysedSet {
   Classified points;
-  std::span<const std::int64_t> rows;  ///< the data set's
-  std::optional<Occupancy> occupancy;  ///< with a graph
+  std::span<const std::int64_t> rows;                 ///< the data set's
+  std::optional<Occupancy> occupancy = std::nullopt;  ///< with a graph
+  std::uint64_t skipped = 0;  ///< points outside the domain, which the data set left out
 };
 
 /// The same on every rank. It refers to the data sets.
 struct Generalization {
   AnalysedSet train;
   AnalysedSet test;
+  Winner winner = Winner::highest;
   std::vector<MetricAnswers> metrics;
-  std::vector<Predictor> predictors;
+  std::vector<Predictor> predictors;  ///< besides the metrics' own
 };
 
-/// Collective. Hamming distance between the plain patterns, Euclidean distance, and the
+/// Collective. Hamming distance between the plain patterns, Euclidean distance, the margin and the
 /// norm of the Jacobian.
 Generalization analyse_generalization(const Communicator& ranks, const Network& network,
-                                      const DataSet& train, const DataSet& test);
+                                      const DataSet& train, const DataSet& test,
+                                      const GeneralizationOptions& options);
 /// Collective. Bin distance too, also to the decision boundary. The patterns are those of the
 /// points' regions.
 Generalization analyse_generalization(const LoadedGraph& graph, const DataSet& train,
-                                      const DataSet& test);
+                                      const DataSet& test, const GeneralizationOptions& options);
 
 /// Collective. Commits the file.
 void write_generalization(const Generalization& result, ResultFile& file,

@@ -6,7 +6,7 @@
 #include "core/sign_vector.hpp"
 #include "io/data/data_set.hpp"
 #include "network/network.hpp"
-#include "parallel/communicator.hpp"
+#include "parallel/for_each.hpp"
 
 namespace dualgraph {
 
@@ -14,6 +14,6 @@ namespace dualgraph {
 /// Throws InputError if a point lies outside the domain.
 std::vector<Word> locate_points(const Communicator& ranks, const Network& network,
                                 const Domain& domain, std::span<const double> centre,
-                                const DataSet& data);
+                                const DataSet& data, const ShowHeadway& show = {});
 
 }  // namespace dualgraph

@@ -9,10 +9,9 @@
 #include <vector>
 
 #include "network/forward.hpp"
+#include "parallel/advance.hpp"
 
 namespace dualgraph {
-
-class Communicator;
 
 /// The class of a row that is no target.
 inline constexpr std::int32_t no_class = -1;
@@ -45,11 +44,13 @@ ClassSearch search_without_classes(std::uint64_t points, std::uint64_t targets);
 std::vector<Nearest<std::int64_t>> nearest_in_hamming(const Communicator& ranks,
                                                       const ClassSearch& search, std::size_t bytes,
                                                       std::span<const std::uint8_t> all_points,
-                                                      std::span<const std::uint8_t> own_targets);
+                                                      std::span<const std::uint8_t> own_targets,
+                                                      const ShowHeadway& show = {});
 
 std::vector<Nearest<double>> nearest_in_euclidean(const Communicator& ranks,
                                                   const ClassSearch& search, std::size_t dimension,
                                                   const PointSource& points,
-                                                  const PointSource& targets);
+                                                  const PointSource& targets,
+                                                  const ShowHeadway& show = {});
 
 }  // namespace dualgraph

@@ -55,14 +55,22 @@ ClassSearch search_without_classes(std::uint64_t points, std::uint64_t targets) 
 template <class Distance>
 std::vector<Nearest<Distance>> nearest_by_class(const Communicator& ranks,
                                                 const ClassSearch& search, std::size_t batch,
-                                                const ClassScan<Distance>& scan) {
+                                                const ClassScan<Distance>& scan,
+                                                const Stage& stage) {
   std::vector<Nearest<Distance>> own;
   ranks.together([&] {
     own.resize(search.queries.size());
     const RowRange targets = own_rows(ranks, search.classes.size());
-    for (const auto& [label, members] : members_by_class(search, targets)) {
+    const std::map<std::int32_t, ClassMembers> classes = members_by_class(search, targets);
+    std::uint64_t pairs = 0;
+    for (const auto& [label, members] : classes) {
+      pairs += members.points.size() * members.targets.size();
+    }
+    const Advance advance = watch_stage(stage, pairs * ranks.size(), ranks.size());
+    for (const auto& [label, members] : classes) {
       for (std::size_t done = 0; done < members.points.size() && !members.targets.empty();) {
-        for (const auto& found : scan(block_of(members.points, done, batch), members.targets)) {
+        for (const auto& found :
+             scan(block_of(members.points, done, batch), members.targets, advance)) {
           own[members.queries[done++]] = found;
         }
       }
@@ -73,8 +81,10 @@ std::vector<Nearest<Distance>> nearest_by_class(const Communicator& ranks,
 
 template std::vector<Nearest<std::int64_t>> nearest_by_class(const Communicator&,
                                                              const ClassSearch&, std::size_t,
-                                                             const ClassScan<std::int64_t>&);
+                                                             const ClassScan<std::int64_t>&,
+                                                             const Stage&);
 template std::vector<Nearest<double>> nearest_by_class(const Communicator&, const ClassSearch&,
-                                                       std::size_t, const ClassScan<double>&);
+                                                       std::size_t, const ClassScan<double>&,
+                                                       const Stage&);
 
 }  // namespace dualgraph

@@ -10,15 +10,18 @@ namespace dualgraph {
 
 using RowList = std::span<const std::uint64_t>;
 
-/// Given points and this rank's ascending targets of their class, finds each point's nearest.
+/// Given points and this rank's ascending targets of their class, finds each point's nearest. It
+/// counts the pairs that it has compared.
 template <class Distance>
-using ClassScan = std::function<std::vector<Nearest<Distance>>(RowList points, RowList targets)>;
+using ClassScan = std::function<std::vector<Nearest<Distance>>(RowList points, RowList targets,
+                                                               const Advance& advance)>;
 
 /// Collective. `scan` gets at most `batch` points at a time, and neither of its lists is empty.
 template <class Distance>
 std::vector<Nearest<Distance>> nearest_by_class(const Communicator& ranks,
                                                 const ClassSearch& search, std::size_t batch,
-                                                const ClassScan<Distance>& scan);
+                                                const ClassScan<Distance>& scan,
+                                                const Stage& stage);
 
 /// The rows from `first` on, but at most `count`.
 inline RowList block_of(RowList rows, std::size_t first, std::size_t count) {

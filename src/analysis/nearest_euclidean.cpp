@@ -83,19 +83,22 @@ void compare_columns(const PointColumns& points, const PointColumns& targets, Ro
 std::vector<Nearest<double>> nearest_in_euclidean(const Communicator& ranks,
                                                   const ClassSearch& search, std::size_t dimension,
                                                   const PointSource& points,
-                                                  const PointSource& targets) {
+                                                  const PointSource& targets,
+                                                  const ShowHeadway& show) {
   const std::size_t block_rows = rows_per_block(point_block_bytes, dimension * sizeof(double));
-  const auto scan = [&](RowList point_rows, RowList target_rows) {
+  const auto scan = [&](RowList point_rows, RowList target_rows, const Advance& advance) {
     const PointColumns batch(points, point_rows, dimension);
     std::vector<Nearest<double>> best(point_rows.size());
     for (std::size_t done = 0; done < target_rows.size(); done += block_rows) {
       const RowList rows = block_of(target_rows, done, block_rows);
       compare_columns(batch, PointColumns(targets, rows, dimension), rows, best);
+      advance(best.size() * rows.size());
     }
     return best;
   };
-  return nearest_by_class<double>(
-      ranks, search, rows_per_block(point_batch_bytes, dimension * sizeof(double)), scan);
+  return nearest_by_class<double>(ranks, search,
+                                  rows_per_block(point_batch_bytes, dimension * sizeof(double)),
+                                  scan, {"compared", "pairs of points", show});
 }
 
 }  // namespace dualgraph

@@ -52,12 +52,13 @@ DUALGRAPH_KERNEL Nearest<std::int64_t> nearest_pattern(SignView point, SignView 
 std::vector<Nearest<std::int64_t>> nearest_in_hamming(const Communicator& ranks,
                                                       const ClassSearch& search, std::size_t bytes,
                                                       std::span<const std::uint8_t> all_points,
-                                                      std::span<const std::uint8_t> own_targets) {
+                                                      std::span<const std::uint8_t> own_targets,
+                                                      const ShowHeadway& show) {
   const PackedPatterns points{all_points, bytes, 0};
   const PackedPatterns targets{own_targets, bytes, own_rows(ranks, search.classes.size()).first};
   const std::size_t words = points.words();
   const std::size_t block_rows = rows_per_block(pattern_block_bytes, words * sizeof(Word));
-  const auto scan = [&](RowList point_rows, RowList target_rows) {
+  const auto scan = [&](RowList point_rows, RowList target_rows, const Advance& advance) {
     const std::vector<Word> batch = points.words_of(point_rows);
     std::vector<Nearest<std::int64_t>> best(point_rows.size());
     for (std::size_t done = 0; done < target_rows.size(); done += block_rows) {
@@ -67,11 +68,13 @@ std::vector<Nearest<std::int64_t>> nearest_in_hamming(const Communicator& ranks,
         keep_nearer(best[point],
                     nearest_pattern(SignView(batch).subspan(point * words, words), block, rows));
       }
+      advance(best.size() * rows.size());
     }
     return best;
   };
-  return nearest_by_class<std::int64_t>(
-      ranks, search, rows_per_block(pattern_batch_bytes, words * sizeof(Word)), scan);
+  return nearest_by_class<std::int64_t>(ranks, search,
+                                        rows_per_block(pattern_batch_bytes, words * sizeof(Word)),
+                                        scan, {"compared", "pairs of patterns", show});
 }
 
 }  // namespace dualgraph

@@ -6,7 +6,6 @@
 #include <cmath>
 
 #include "dualgraph/error.hpp"
-#include "regions/population.hpp"
 #include "regions/size_bounds.hpp"
 
 namespace dualgraph {
@@ -17,12 +16,12 @@ constexpr double hopeless_regions = 1e15;
 /// Enough to tell the order of magnitude.
 constexpr std::size_t least_population = 8;
 
+}  // namespace
+
 double guess_regions(const Problem& problem, const PopulationOptions& options) {
   const auto search = make_search(problem.network, problem.domain, Wanted::regions);
   return grow_population(*search, problem.network.neurons(), options).regions;
 }
-
-}  // namespace
 
 std::optional<double> hopeless_size(const Problem& problem) {
   if (most_regions(problem.network, problem.domain) <= hopeless_regions) {

@@ -5,8 +5,12 @@
 #include <optional>
 
 #include "io/problem.hpp"
+#include "regions/population.hpp"
 
 namespace dualgraph {
+
+/// From one population.
+double guess_regions(const Problem& problem, const PopulationOptions& options);
 
 /// A number of regions that the graph is estimated to exceed, if that is more than anyone can
 /// build. Takes next to no time for a job that can finish.

@@ -2,11 +2,12 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
 #include <limits>
 
 namespace dualgraph {
 
-Roc roc_of(std::vector<double> correct, std::vector<double> wrong) {
+Roc roc_of(std::vector<double> correct, std::vector<double> wrong, CorrectIf rule) {
   if (correct.empty() || wrong.empty()) {
     return {};
   }
@@ -15,6 +16,9 @@ Roc roc_of(std::vector<double> correct, std::vector<double> wrong) {
     std::ranges::replace_if(
         *distances, [](double distance) { return distance < 0; },
         std::numeric_limits<double>::infinity());
+    if (rule == CorrectIf::large) {
+      std::ranges::transform(*distances, distances->begin(), std::negate{});
+    }
     std::ranges::sort(*distances);
     thresholds.insert(thresholds.end(), distances->begin(), distances->end());
   }

@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include "analysis/stopwatch.hpp"
+#include "cli/class_options.hpp"
 #include "cli/data_arguments.hpp"
+#include "cli/progress_line.hpp"
 #include "cli/report.hpp"
 #include "cli/wording.hpp"
 #include "dualgraph/error.hpp"
@@ -51,21 +53,30 @@ Report run_audit(const Context& context) {
   if (arguments.text("train").has_value() != arguments.text("test").has_value()) {
     throw InputError("--train and --test go together");
   }
-  const LoadedGraph graph(context.ranks, arguments.required("graph"));
+  ProgressLine progress(stderr, context.shows_progress);
+  const LoadedGraph graph = progress.during(
+      "reading the graph", [&] { return LoadedGraph(context.ranks, arguments.required("graph")); });
+  const Winner winner = winner_of(arguments);
   std::optional<PairAudit> on_data;
+  std::uint64_t skipped = 0;
   if (arguments.text("train")) {
-    const DataSet train = load_data(context, "train", graph.network());
-    on_data = audit_generalization_pairs(graph, train, load_data(context, "test", graph.network()));
+    DataSet train = load_data(context, "train", graph.network());
+    DataSet test = load_data(context, "test", graph.network());
+    skipped += keep_to_domain(context, "train", graph.domain(), train);
+    skipped += keep_to_domain(context, "test", graph.domain(), test);
+    on_data = audit_generalization_pairs(graph, train, test, winner, progress.watcher());
   }
 
   Report report;
   report.show("graph", arguments.required("graph"));
   report.show("regions", graph.header().regions);
   report.show("edges", graph.header().edges);
-  report_edge_audit(report, audit_edges(graph), graph.header().edges);
-  report_pair_audit(report, "random", audit_random_pairs(graph, pairs, seed));
+  report_edge_audit(report, audit_edges(graph, progress.watcher()), graph.header().edges);
+  report_pair_audit(report, "random", audit_random_pairs(graph, pairs, seed, progress.watcher()));
   if (on_data) {
     report_pair_audit(report, "data", *on_data);
+    report.set("skipped_outside", skipped);
+    report_winner(report, winner);
   }
   report.set("seconds", watch.seconds());
   report.line("time", fmt::format("{:.2f} s", watch.seconds()));
@@ -82,7 +93,9 @@ Command audit_command() {
           with_data_options({{"pairs", "N", "random pairs of regions (default: 100000)"},
                              {"seed", "S", "chooses the pairs (default: 0)"},
                              {"train", "DATA", "with --test: also the pairs of 'generalization'"},
-                             {"test", "DATA", "labelled test points"}},
+                             {"test", "DATA", "labelled test points"},
+                             lowest_wins_option(),
+                             skip_outside_option()},
                             {"train", "test"}),
           run_audit};
 }

@@ -2,6 +2,7 @@
 
 #include "analysis/stopwatch.hpp"
 #include "cli/arguments.hpp"
+#include "cli/class_options.hpp"
 #include "cli/progress_line.hpp"
 #include "cli/report.hpp"
 #include "cli/wording.hpp"
@@ -13,15 +14,19 @@ Report run_boundary(const Context& context) {
   const Stopwatch watch;
   const std::string path = context.arguments.required("graph");
   const std::string output = context.arguments.required("output");
-  const LoadedGraph graph(context.ranks, path);
-  ResultFile file(context.ranks, output, {path});
   ProgressLine progress(stderr, context.shows_progress);
+  const LoadedGraph graph =
+      progress.during("reading the graph", [&] { return LoadedGraph(context.ranks, path); });
+  ResultFile file(context.ranks, output, {path});
+  const Winner winner = winner_of(context.arguments);
   const BoundarySummary summary = find_boundary(
-      graph, {!context.arguments.flag("regions-only"), context.command_line, progress.watcher()},
+      graph,
+      {!context.arguments.flag("regions-only"), context.command_line, progress.watcher(), winner},
       file);
 
   Report report;
   report.show("graph", path);
+  report_winner(report, winner);
   report.show("regions", graph.header().regions);
   report.show("boundary_regions", summary.boundary_regions);
   report.set("largest_distance", summary.largest_distance);
@@ -44,7 +49,8 @@ Command boundary_command() {
           "GRAPH.h5 -o OUT.h5",
           {"graph"},
           {{"output", "OUT.h5", "the file to write", 'o'},
-           {"regions-only", "", "classes and distances, without the pieces; much faster"}},
+           {"regions-only", "", "classes and distances, without the pieces; much faster"},
+           lowest_wins_option()},
           run_boundary};
 }
 

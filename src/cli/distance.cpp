@@ -6,6 +6,7 @@
 
 #include "analysis/stopwatch.hpp"
 #include "cli/data_arguments.hpp"
+#include "cli/progress_line.hpp"
 #include "cli/report.hpp"
 #include "dualgraph/error.hpp"
 #include "io/result_file.hpp"
@@ -21,7 +22,7 @@ void require_one_kind_of_ends(const Arguments& arguments, const std::string& sid
 
 /// Adds the files that it reads to `inputs`.
 DistanceEnds load_ends(const Context& context, const LoadedGraph& graph, const std::string& side,
-                       std::vector<std::filesystem::path>& inputs) {
+                       std::vector<std::filesystem::path>& inputs, ProgressLine& progress) {
   if (const auto list = context.arguments.text(side + "-regions")) {
     const std::vector<std::int64_t> ids = parse_integers(side + "-regions", *list);
     if (std::ranges::any_of(ids, [](std::int64_t id) { return id < 0; })) {
@@ -31,7 +32,8 @@ DistanceEnds load_ends(const Context& context, const LoadedGraph& graph, const s
   }
   const DataSet data = load_data(context, side, graph.network());
   add_files(data, inputs);
-  return {graph.locate(data), std::vector(data.rows().begin(), data.rows().end())};
+  return {progress.during("locating the points", [&] { return graph.locate(data); }),
+          std::vector(data.rows().begin(), data.rows().end())};
 }
 
 Report run_distance(const Context& context) {
@@ -41,13 +43,16 @@ Report run_distance(const Context& context) {
   const std::string output = arguments.required("output");
   require_one_kind_of_ends(arguments, "from");
   require_one_kind_of_ends(arguments, "to");
-  const LoadedGraph graph(context.ranks, path, Rim::allowed);
+  ProgressLine progress(stderr, context.shows_progress);
+  const LoadedGraph graph = progress.during(
+      "reading the graph", [&] { return LoadedGraph(context.ranks, path, Rim::allowed); });
   std::vector<std::filesystem::path> inputs{path};
-  const DistanceEnds from = load_ends(context, graph, "from", inputs);
-  const DistanceEnds to = load_ends(context, graph, "to", inputs);
+  const DistanceEnds from = load_ends(context, graph, "from", inputs, progress);
+  const DistanceEnds to = load_ends(context, graph, "to", inputs, progress);
   ResultFile file(context.ranks, output, inputs);
-  const Distances result = measure_distances(graph, from.regions, to.regions,
-                                             {arguments.flag("pairwise"), arguments.flag("paths")});
+  const Distances result =
+      measure_distances(graph, from.regions, to.regions,
+                        {arguments.flag("pairwise"), arguments.flag("paths"), progress.watcher()});
   write_distances(result, from, to, file, context.command_line);
 
   Report report;

@@ -7,6 +7,7 @@
 #include "cli/arguments.hpp"
 #include "cli/data_arguments.hpp"
 #include "cli/problem_options.hpp"
+#include "cli/progress_line.hpp"
 #include "cli/report.hpp"
 #include "cli/wording.hpp"
 
@@ -34,10 +35,11 @@ Report run_estimate(const Context& context) {
   const ProblemOptions options = problem_options(context);
   const Problem problem = load_problem(context.ranks, options);
   const EstimateOptions defaults;
+  ProgressLine progress(stderr, context.shows_progress);
   const Estimate result =
       estimate(problem,
                {context.arguments.count("population").value_or(defaults.population),
-                context.arguments.count("seed").value_or(defaults.seed)},
+                context.arguments.count("seed").value_or(defaults.seed), progress.watcher()},
                context.ranks);
   Report report;
   report.show("network", options.network.string());

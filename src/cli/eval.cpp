@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include "analysis/stopwatch.hpp"
+#include "cli/class_options.hpp"
 #include "cli/data_arguments.hpp"
 #include "cli/problem_options.hpp"
+#include "cli/progress_line.hpp"
 #include "cli/report.hpp"
 #include "cli/wording.hpp"
 #include "dualgraph/error.hpp"
@@ -58,13 +60,17 @@ Report run_eval(const Context& context) {
   std::vector<std::filesystem::path> inputs = problem.files;
   add_files(data, inputs);
   ResultFile file(ranks, output, inputs);
-  const auto correct = evaluate_data(ranks, problem.network, data, file, context.command_line);
+  const Winner winner = winner_of(context.arguments);
+  ProgressLine progress(stderr, context.shows_progress);
+  const auto correct = evaluate_data(ranks, problem.network, data, file, context.command_line,
+                                     winner, progress.watcher());
 
   Report report;
   report.show("network", options.network.string());
   report.show("domain", describe(problem.domain));
   report.show("data", context.arguments.required("data"));
   report.show("points", data.size());
+  report_winner(report, winner);
   report_accuracy(report, correct, data.size());
   report_ending(report, watch.lap(), output);
   return report;
@@ -77,7 +83,8 @@ Command eval_command() {
           "Compute a network's outputs and sign vectors on data",
           "NETWORK DATA -o OUT.h5",
           {"network", "data"},
-          with_data_options(with_problem_options({{"output", "OUT.h5", "the file to write", 'o'}}),
+          with_data_options(with_problem_options({{"output", "OUT.h5", "the file to write", 'o'},
+                                                  lowest_wins_option()}),
                             {"data", "slice"}),
           run_eval};
 }

@@ -29,6 +29,7 @@ Report run_explore(const Context& context) {
   add_files(points, source.other_inputs);
   GraphWriter writer(context.ranks, output, problem.network, problem.domain, problem.files);
   const ExploreSummary summary = explore(context.ranks, problem, points, options, writer);
+  progress.erase();
   const bool is_capped = summary.whole_radius < options.radius;
   if (is_capped && context.ranks.is_root()) {
     show_notice(fmt::format("stopped at --max-regions {}: only the radius {} is whole",

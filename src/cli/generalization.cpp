@@ -6,9 +6,11 @@
 
 #include "analysis/loaded_graph.hpp"
 #include "analysis/stopwatch.hpp"
+#include "cli/class_options.hpp"
 #include "cli/data_arguments.hpp"
 #include "cli/occupancy_report.hpp"
 #include "cli/problem_options.hpp"
+#include "cli/progress_line.hpp"
 #include "cli/report.hpp"
 #include "cli/wording.hpp"
 #include "io/input_file.hpp"
@@ -21,8 +23,12 @@ namespace {
 void report_set(Report& report, const std::string& name, const AnalysedSet& set) {
   report.set(name + "/points", std::uint64_t{set.points.size()});
   report.set(name + "/correct", set.points.correct_points());
-  report.line(name + " points", fmt::format("{} ({} correct)", with_commas(set.points.size()),
-                                            with_commas(set.points.correct_points())));
+  report.set(name + "/skipped_outside", set.skipped);
+  report.line(name + " points", fmt::format("{} ({} correct){}", with_commas(set.points.size()),
+                                            with_commas(set.points.correct_points()),
+                                            set.skipped > 0 ? ", and " + with_commas(set.skipped) +
+                                                                  " skipped outside the domain"
+                                                            : ""));
   if (set.occupancy) {
     report_occupancy(report, name + " regions", name + "/", *set.occupancy);
   }
@@ -57,23 +63,27 @@ void report_metric(Report& report, const Classified& test, const MetricAnswers& 
   }
   const std::optional<double> auc = metric.roc(test).auc;
   report.set(path + "auc", auc);
+  report.set("uses_label/" + metric.name, true);
   report.line(metric.name, row + auc_cell(auc));
 }
 
-void report_predictor(Report& report, const Classified& test, const Predictor& predictor) {
+void report_predictor(Report& report, const Classified& test, const Predictor& predictor,
+                      const std::string& label) {
   const std::string path = "predictors/" + predictor.name + "/";
   std::string row;
   report_mean(report, path + "correct", predictor.values_of(test, true), row);
   report_mean(report, path + "wrong", predictor.values_of(test, false), row);
   const std::optional<double> auc = predictor.roc(test).auc;
   report.set(path + "auc", auc);
-  report.line(predictor.name, fmt::format("{:<48}{}", row, auc_cell(auc)));
+  report.set("uses_label/" + predictor.name, false);
+  report.line(label, fmt::format("{:<48}{}", row, auc_cell(auc)));
 }
 
 void report_generalization(Report& report, const Generalization& result) {
   if (result.train.occupancy) {
     report.show("regions", result.train.occupancy->graph_regions());
   }
+  report_winner(report, result.winner);
   report_set(report, "train", result.train);
   report_set(report, "test", result.test);
   if (result.train.occupancy && result.test.occupancy) {
@@ -87,13 +97,39 @@ void report_generalization(Report& report, const Generalization& result) {
     report.line("left out",
                 with_commas(missing) + " distances to a class with no correct training point");
   }
-  report.line("mean distance", "correct         wrong to true   to predicted    AUC");
+  report.line("with true label", "mean distance to a class; the AUC is that of the true class");
+  report.line("", "correct         wrong to true   to predicted    AUC");
   for (const MetricAnswers& metric : result.metrics) {
     report_metric(report, result.test.points, metric);
   }
-  report.line("mean", "correct         wrong");
+  report.line("label-free",
+              "means, with distances to the predicted class; rank only these AUCs together");
+  report.line("", "correct         wrong                           AUC");
+  for (const MetricAnswers& metric : result.metrics) {
+    report_predictor(report, result.test.points, metric.without_label(result.test.points),
+                     metric.name);
+  }
   for (const Predictor& predictor : result.predictors) {
-    report_predictor(report, result.test.points, predictor);
+    report_predictor(report, result.test.points, predictor, predictor.name);
+  }
+}
+
+void note_other_classes(const Context& context, const std::string& set, const DataSet& data) {
+  if (data.of_other_classes() > 0 && context.ranks.is_root()) {
+    show_notice(fmt::format("{}: --classes drops {} rows of the {} set, which have other labels",
+                            context.arguments.required(set), with_commas(data.of_other_classes()),
+                            set));
+  }
+}
+
+void note_if_near_chance(const std::string& set, const Classified& points, const Network& network) {
+  if (const std::optional<double> chance = points.chance_if_near(classes_of(network))) {
+    show_notice(fmt::format(
+        "the {} accuracy of {:.1f}% is near chance ({:.1f}%) or below, so the results say little; "
+        "check the labels, --scale, --transpose and --lowest-wins",
+        set,
+        100 * static_cast<double>(points.correct_points()) / static_cast<double>(points.size()),
+        100 * *chance));
   }
 }
 
@@ -115,20 +151,37 @@ Report run_generalization(const Context& context) {
   const Communicator& ranks = context.ranks;
   const ProblemOptions options = problem_options(context);
   const std::string output = context.arguments.required("output");
-  const std::optional<LoadedGraph> graph = graph_if_given(ranks, options);
+  ProgressLine progress(stderr, context.shows_progress);
+  const std::optional<LoadedGraph> graph =
+      progress.during("reading the graph", [&] { return graph_if_given(ranks, options); });
   const Problem problem = graph ? Problem{graph->network(), graph->domain(), input_files(options)}
                                 : load_problem(ranks, options);
   const Network& network = problem.network;
-  const DataSet train = load_data(context, "train", network);
-  const DataSet test = load_data(context, "test", network);
+  DataSet train = load_data(context, "train", network);
+  DataSet test = load_data(context, "test", network);
+  // A network has values outside its file's domain too.
+  const bool has_domain = graph || context.arguments.flag("skip-outside");
+  const auto skipped_train =
+      has_domain ? keep_to_domain(context, "train", problem.domain, train) : 0;
+  const auto skipped_test = has_domain ? keep_to_domain(context, "test", problem.domain, test) : 0;
+  note_other_classes(context, "train", train);
+  note_other_classes(context, "test", test);
   std::vector<std::filesystem::path> inputs = problem.files;
   for (const DataSet* data : {&train, &test}) {
     add_files(*data, inputs);
   }
   ResultFile file(ranks, output, inputs);
-  const Generalization result = graph ? analyse_generalization(*graph, train, test)
-                                      : analyse_generalization(ranks, network, train, test);
+  const GeneralizationOptions settings{winner_of(context.arguments), progress.watcher()};
+  Generalization result = graph ? analyse_generalization(*graph, train, test, settings)
+                                : analyse_generalization(ranks, network, train, test, settings);
+  result.train.skipped = skipped_train;
+  result.test.skipped = skipped_test;
   write_generalization(result, file, context.command_line);
+  progress.erase();
+  if (ranks.is_root()) {
+    note_if_near_chance("train", result.train.points, network);
+    note_if_near_chance("test", result.test.points, network);
+  }
 
   Report report;
   report.show(graph ? "graph" : "network", options.network.string());
@@ -146,7 +199,9 @@ Command generalization_command() {
           {"network"},
           with_data_options(with_network_options({{"train", "DATA", "labelled training points"},
                                                   {"test", "DATA", "labelled test points"},
-                                                  {"output", "OUT.h5", "the file to write", 'o'}}),
+                                                  {"output", "OUT.h5", "the file to write", 'o'},
+                                                  lowest_wins_option(),
+                                                  skip_outside_option()}),
                             {"train", "test"}),
           run_generalization};
 }

@@ -4,8 +4,10 @@
 
 #include "analysis/loaded_graph.hpp"
 #include "analysis/stopwatch.hpp"
+#include "cli/class_options.hpp"
 #include "cli/data_arguments.hpp"
 #include "cli/occupancy_report.hpp"
+#include "cli/progress_line.hpp"
 #include "cli/report.hpp"
 #include "cli/wording.hpp"
 #include "io/result_file.hpp"
@@ -17,17 +19,23 @@ Report run_occupancy(const Context& context) {
   Stopwatch watch;
   const std::string input = context.arguments.required("graph");
   const std::string output = context.arguments.required("output");
-  const LoadedGraph graph(context.ranks, input);
-  const DataSet data = load_data(context, "data", graph.network());
+  ProgressLine progress(stderr, context.shows_progress);
+  const LoadedGraph graph =
+      progress.during("reading the graph", [&] { return LoadedGraph(context.ranks, input); });
+  DataSet data = load_data(context, "data", graph.network());
+  const std::uint64_t skipped = keep_to_domain(context, "data", graph.domain(), data);
   std::vector<std::filesystem::path> inputs(data.files().begin(), data.files().end());
   inputs.emplace_back(input);
   ResultFile file(context.ranks, output, inputs);
-  const Occupancy occupancy = record_occupancy(graph, data, file, context.command_line);
+  const Occupancy occupancy = progress.during("locating the points", [&] {
+    return record_occupancy(graph, data, file, context.command_line);
+  });
 
   Report report;
   report.show("graph", input);
   report.show("data", context.arguments.required("data"));
   report.show("points", data.size());
+  report.set("skipped_outside", skipped);
   report.show("regions", occupancy.graph_regions());
   report_occupancy(report, "occupied", "", occupancy);
   report_ending(report, watch.lap(), output);
@@ -51,12 +59,13 @@ void report_occupancy(Report& report, const std::string& label, const std::strin
 }
 
 Command occupancy_command() {
-  return {"occupancy",
-          "Count the points and labels in each region that holds data",
-          "GRAPH.h5 DATA -o OUT.h5",
-          {"graph", "data"},
-          with_data_options({{"output", "OUT.h5", "the file to write", 'o'}}),
-          run_occupancy};
+  return {
+      "occupancy",
+      "Count the points and labels in each region that holds data",
+      "GRAPH.h5 DATA -o OUT.h5",
+      {"graph", "data"},
+      with_data_options({{"output", "OUT.h5", "the file to write", 'o'}, skip_outside_option()}),
+      run_occupancy};
 }
 
 }  // namespace dualgraph::cli

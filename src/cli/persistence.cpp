@@ -6,6 +6,7 @@
 #include "analysis/stopwatch.hpp"
 #include "cli/data_arguments.hpp"
 #include "cli/order_option.hpp"
+#include "cli/progress_line.hpp"
 #include "cli/report.hpp"
 #include "cli/wording.hpp"
 
@@ -38,8 +39,9 @@ Report run_persistence(const Context& context) {
     add_files(*other, inputs);
   }
   ResultFile file(context.ranks, output, inputs);
-  const auto [diagrams, distances] =
-      write_persistence(context.ranks, data, other, order, file, context.command_line);
+  ProgressLine progress(stderr, context.shows_progress);
+  const auto [diagrams, distances] = write_persistence(context.ranks, data, other, order, file,
+                                                       context.command_line, progress.watcher());
 
   Report report;
   report.show("data", context.arguments.required("data"));

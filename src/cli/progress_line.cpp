@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <utility>
 
 #include "cli/wording.hpp"
 
@@ -17,16 +18,21 @@ constexpr const char* erase_line = "\r\x1b[K";
 constexpr std::array<std::string_view, 3> phase_verbs{"found", "writing", "checked"};
 
 std::string describe_progress(const Headway& progress) {
-  std::string text =
-      fmt::format("{} {} {}", progress.verb, with_commas(progress.count), progress.noun);
-  if (progress.verb != "writing" && progress.seconds > 0) {
-    const double rate = static_cast<double>(progress.count) / progress.seconds;
+  std::string text(progress.verb);
+  if (!progress.noun.empty()) {
+    text += fmt::format(" {} {}", with_commas(progress.count), progress.noun);
+  }
+  const double rate =
+      progress.seconds > 0 ? static_cast<double>(progress.count) / progress.seconds : 0;
+  if (progress.verb != "writing" && rate >= 1) {
     text += fmt::format(", {}/s", with_commas(std::llround(rate)));
   }
-  const double share = std::clamp(progress.share, 0.0, 1.0);
-  text += fmt::format(", {:.1f}% done", 100 * share);
-  if (share > 0) {
-    text += fmt::format(", {} left", rough_duration(progress.seconds * (1 - share) / share));
+  // A share of 0 tells nothing about the end, so the time so far shows that the job is alive.
+  if (const double share = std::min(progress.share, 1.0); share > 0) {
+    text += fmt::format(", {:.1f}% done, {} left", 100 * share,
+                        rough_duration(progress.seconds * (1 - share) / share));
+  } else {
+    text += fmt::format(", {} so far", rough_duration(progress.seconds));
   }
   return text;
 }
@@ -37,7 +43,11 @@ ProgressLine::ProgressLine(std::FILE* stream, bool is_shown)
     : stream_(stream), is_shown_(is_shown), is_terminal_(isatty(fileno(stream)) != 0) {}
 
 ProgressLine::~ProgressLine() {
-  if (needs_erasing_) {
+  erase();
+}
+
+void ProgressLine::erase() {
+  if (std::exchange(needs_erasing_, false)) {
     std::fputs(erase_line, stream_);
   }
 }

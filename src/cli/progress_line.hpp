@@ -1,10 +1,11 @@
 #pragma once
 
 #include <cstdio>
+#include <memory>
 #include <string>
 
 #include "dualgraph/build.hpp"
-#include "parallel/for_each.hpp"
+#include "parallel/heartbeat.hpp"
 
 namespace dualgraph::cli {
 
@@ -17,9 +18,19 @@ class ProgressLine {
   ProgressLine(const ProgressLine&) = delete;
   ProgressLine& operator=(const ProgressLine&) = delete;
 
+  /// Makes room on a terminal for other text.
+  void erase();
   void show(const Progress& progress);
   void show_headway(const Headway& progress);
   [[nodiscard]] ShowHeadway watcher() { return std::bind_front(&ProgressLine::show_headway, this); }
+
+  /// Runs `step` with a heartbeat, and leaves the line clear for the notes that may follow.
+  template <class Step>
+  auto during(std::string_view activity, const Step& step) {
+    const auto erase_line = std::mem_fn(&ProgressLine::erase);
+    const std::unique_ptr<ProgressLine, decltype(erase_line)> eraser(this, erase_line);
+    return with_heartbeat(activity, is_shown_ ? watcher() : nullptr, step);
+  }
 
  private:
   std::FILE* stream_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 #include <map>
+#include <utility>
 
 #include "dualgraph/error.hpp"
 #include "graph/answers.hpp"
@@ -39,7 +40,7 @@ struct Arrival {
 /// Sends out a wave until the sweep's rows of `arrivals` are known.
 template <class Rule, class OnLevel>
 void run_sweep(const Adjacency& graph, const Sweep& sweep, std::vector<Arrival>& arrivals,
-               const OnLevel& on_level) {
+               const Advance& advance, const OnLevel& on_level) {
   const Blocks& blocks = graph.blocks();
   Wave<Rule> wave(graph, sweep.used);
   for (const auto& [region, word] : sweep.sources) {
@@ -48,7 +49,7 @@ void run_sweep(const Adjacency& graph, const Sweep& sweep, std::vector<Arrival>&
   std::vector<Question> waiting = sweep.questions;
   std::erase_if(waiting, [&](const Question& question) { return !blocks.owns(question.region); });
   std::vector<Answer<Arrival>> answers;
-  while (graph.ranks().max(waiting.size()) > 0) {
+  for (std::uint64_t unanswered = sweep.questions.size(); unanswered > 0;) {
     if (!wave.advance()) {
       if (graph.is_connected()) {
         throw InputError("the graph is damaged: it is not connected");
@@ -63,6 +64,8 @@ void run_sweep(const Adjacency& graph, const Sweep& sweep, std::vector<Arrival>&
       }
       return arrived != 0;
     });
+    const std::uint64_t before = std::exchange(unanswered, graph.ranks().sum(waiting.size()));
+    advance(before - unanswered);
   }
   share_answers(graph.ranks(), answers, arrivals);
 }
@@ -122,10 +125,10 @@ std::vector<Sweep> plan_nearest(std::span<const RegionId> targets,
 
 template <class Rule>
 std::vector<Arrival> find_arrivals(const Adjacency& graph, const std::vector<Sweep>& sweeps,
-                                   std::size_t questions) {
+                                   std::size_t questions, const Advance& advance) {
   std::vector<Arrival> arrivals(questions);
   for (const Sweep& sweep : sweeps) {
-    run_sweep<Rule>(graph, sweep, arrivals, [](const Wave<Rule>& /*wave*/) {});
+    run_sweep<Rule>(graph, sweep, arrivals, advance, [](const Wave<Rule>& /*wave*/) {});
   }
   return arrivals;
 }
@@ -194,12 +197,13 @@ class Trail {
 template <class Rule>
 std::vector<std::vector<RegionId>> find_paths(const Adjacency& graph,
                                               const std::vector<Sweep>& sweeps,
-                                              std::size_t questions) {
+                                              std::size_t questions, const Advance& advance) {
   std::vector<std::vector<RegionId>> paths(questions);
   std::vector<Arrival> arrivals(questions);
   for (const Sweep& sweep : sweeps) {
     Trail<Rule> trail(graph);
-    run_sweep<Rule>(graph, sweep, arrivals, [&](const Wave<Rule>& wave) { trail.mark(wave); });
+    run_sweep<Rule>(graph, sweep, arrivals, advance,
+                    [&](const Wave<Rule>& wave) { trail.mark(wave); });
     trail.walk_back(sweep.questions, arrivals, paths);
   }
   return paths;
@@ -209,13 +213,14 @@ std::vector<std::vector<RegionId>> find_paths(const Adjacency& graph,
 
 std::vector<std::int32_t> distances_to_sets(const Adjacency& graph,
                                             std::span<const RegionAndSet> members,
-                                            std::span<const RegionAndSet> questions) {
+                                            std::span<const RegionAndSet> questions,
+                                            const Advance& advance) {
   return levels_of(
-      find_arrivals<BitPerSet>(graph, plan_sweeps(members, questions), questions.size()));
+      find_arrivals<BitPerSet>(graph, plan_sweeps(members, questions), questions.size(), advance));
 }
 
-std::vector<std::int32_t> distances_from(const Adjacency& graph,
-                                         std::span<const Slot> own_sources) {
+std::vector<std::int32_t> distances_from(const Adjacency& graph, std::span<const Slot> own_sources,
+                                         const Advance& advance) {
   std::vector<std::int32_t> distances(graph.own_slots(), no_distance);
   Wave<BitPerSet> wave(graph, 1);
   for (const Slot slot : own_sources) {
@@ -225,16 +230,18 @@ std::vector<std::int32_t> distances_from(const Adjacency& graph,
     for (const Slot slot : wave.frontier()) {
       distances[slot] = wave.level();
     }
+    advance(wave.frontier().size());
   }
   return distances;
 }
 
 std::vector<NearestTarget> nearest_targets(const Adjacency& graph,
                                            std::span<const RegionId> targets,
-                                           std::span<const RegionId> regions) {
+                                           std::span<const RegionId> regions,
+                                           const Advance& advance) {
   std::vector<NearestTarget> nearest(regions.size());
   std::ranges::transform(
-      find_arrivals<HighestLabel>(graph, plan_nearest(targets, regions), regions.size()),
+      find_arrivals<HighestLabel>(graph, plan_nearest(targets, regions), regions.size(), advance),
       nearest.begin(), [](const Arrival& arrival) {
         return NearestTarget{arrival.level, static_cast<std::int64_t>(~arrival.word)};
       });
@@ -242,20 +249,22 @@ std::vector<NearestTarget> nearest_targets(const Adjacency& graph,
 }
 
 std::vector<std::int32_t> pair_distances(const Adjacency& graph, std::span<const RegionId> from,
-                                         std::span<const RegionId> to) {
-  return levels_of(find_arrivals<BitPerSet>(graph, plan_pairs(from, to), from.size()));
+                                         std::span<const RegionId> to, const Advance& advance) {
+  return levels_of(find_arrivals<BitPerSet>(graph, plan_pairs(from, to), from.size(), advance));
 }
 
 std::vector<std::vector<RegionId>> shortest_paths(const Adjacency& graph,
                                                   std::span<const RegionId> from,
-                                                  std::span<const RegionId> to) {
-  return find_paths<BitPerSet>(graph, plan_pairs(from, to), from.size());
+                                                  std::span<const RegionId> to,
+                                                  const Advance& advance) {
+  return find_paths<BitPerSet>(graph, plan_pairs(from, to), from.size(), advance);
 }
 
 std::vector<std::vector<RegionId>> paths_to_nearest(const Adjacency& graph,
                                                     std::span<const RegionId> targets,
-                                                    std::span<const RegionId> regions) {
-  return find_paths<HighestLabel>(graph, plan_nearest(targets, regions), regions.size());
+                                                    std::span<const RegionId> regions,
+                                                    const Advance& advance) {
+  return find_paths<HighestLabel>(graph, plan_nearest(targets, regions), regions.size(), advance);
 }
 
 }  // namespace dualgraph

@@ -1,5 +1,6 @@
 // Shortest paths. Every call is collective: all ranks pass the same lists and get the same answers,
 // whatever their number. If a graph that should be connected is not, it throws InputError.
+// `advance` counts the answers of all ranks.
 #pragma once
 
 #include <cstdint>
@@ -7,6 +8,7 @@
 #include <vector>
 
 #include "graph/adjacency.hpp"
+#include "parallel/advance.hpp"
 
 namespace dualgraph {
 
@@ -23,10 +25,13 @@ struct RegionAndSet {
 /// serves 64 sets, and ends with the last answer.
 std::vector<std::int32_t> distances_to_sets(const Adjacency& graph,
                                             std::span<const RegionAndSet> members,
-                                            std::span<const RegionAndSet> questions);
+                                            std::span<const RegionAndSet> questions,
+                                            const Advance& advance = unwatched);
 
-/// For each of this rank's regions, to the nearest source of any rank.
-std::vector<std::int32_t> distances_from(const Adjacency& graph, std::span<const Slot> own_sources);
+/// For each of this rank's regions, to the nearest source of any rank. `advance` counts those that
+/// this rank has reached.
+std::vector<std::int32_t> distances_from(const Adjacency& graph, std::span<const Slot> own_sources,
+                                         const Advance& advance = unwatched);
 
 struct NearestTarget {
   std::int32_t distance = no_distance;
@@ -36,20 +41,24 @@ struct NearestTarget {
 /// For each of `regions`, from one search.
 std::vector<NearestTarget> nearest_targets(const Adjacency& graph,
                                            std::span<const RegionId> targets,
-                                           std::span<const RegionId> regions);
+                                           std::span<const RegionId> regions,
+                                           const Advance& advance = unwatched);
 
 /// The distance from each of `from` to the same row of `to`. One search serves 64 distinct `to`.
 std::vector<std::int32_t> pair_distances(const Adjacency& graph, std::span<const RegionId> from,
-                                         std::span<const RegionId> to);
+                                         std::span<const RegionId> to,
+                                         const Advance& advance = unwatched);
 
 /// Likewise, with both ends. Of the shortest paths, each is the one with the lowest ids first.
 std::vector<std::vector<RegionId>> shortest_paths(const Adjacency& graph,
                                                   std::span<const RegionId> from,
-                                                  std::span<const RegionId> to);
+                                                  std::span<const RegionId> to,
+                                                  const Advance& advance = unwatched);
 
 /// Likewise, from each of `regions` to its nearest target, from one search. Empty without targets.
 std::vector<std::vector<RegionId>> paths_to_nearest(const Adjacency& graph,
                                                     std::span<const RegionId> targets,
-                                                    std::span<const RegionId> regions);
+                                                    std::span<const RegionId> regions,
+                                                    const Advance& advance = unwatched);
 
 }  // namespace dualgraph

@@ -30,10 +30,11 @@ class HammingPass {
         storing_(graph),
         result_(neurons(), graph.store().budget()) {}
 
-  RegionStore run() && {
+  RegionStore run(const Advance& advance) && {
     while (!asking_.is_done_everywhere()) {
       graph_.ranks().together([&] { ask(); });
       finder_.answer(ids_);
+      advance(waiting_regions_);
       graph_.ranks().together([&] { store_answers(); });
     }
     return std::move(result_);
@@ -84,8 +85,8 @@ class HammingPass {
 
 }  // namespace
 
-RegionStore find_hamming_neighbours(const DistributedGraph& graph) {
-  return graph.ranks().together([&] { return HammingPass(graph); }).run();
+RegionStore find_hamming_neighbours(const DistributedGraph& graph, const Advance& advance) {
+  return graph.ranks().together([&] { return HammingPass(graph); }).run(advance);
 }
 
 }  // namespace dualgraph

@@ -1,10 +1,13 @@
 #pragma once
 
 #include "graph/distributed_graph.hpp"
+#include "parallel/advance.hpp"
 
 namespace dualgraph {
 
 /// Collective. This rank's regions again, with all regions at Hamming distance 1 as neighbours.
-RegionStore find_hamming_neighbours(const DistributedGraph& graph);
+/// `advance` counts them.
+RegionStore find_hamming_neighbours(const DistributedGraph& graph,
+                                    const Advance& advance = unwatched);
 
 }  // namespace dualgraph

@@ -8,6 +8,7 @@
 #include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "core/overloaded.hpp"
 #include "core/sign_vector.hpp"
@@ -82,8 +83,8 @@ void add_image(const SparseMap& map, const Block& input, Block& sum) {
 
 class ForwardPass {
  public:
-  explicit ForwardPass(const Network& network)
-      : network_(network), signs_(bytes_for(network.neurons()) * block_points) {
+  ForwardPass(const Network& network, Winner winner)
+      : network_(network), winner_(winner), signs_(bytes_for(network.neurons()) * block_points) {
     assign_storage();
   }
 
@@ -185,13 +186,15 @@ class ForwardPass {
         throw InputError(fmt::format("the network's output overflows at point {}", row));
       }
     }
-    result.predicted.push_back(predicted_class(std::span(result.outputs).last(network_.outputs())));
+    result.predicted.push_back(
+        predicted_class(std::span(result.outputs).last(network_.outputs()), winner_));
     for (std::size_t byte = point; byte < signs_.size(); byte += block_points) {
       result.patterns.push_back(signs_[byte]);
     }
   }
 
   const Network& network_;
+  Winner winner_;
   std::vector<Block> blocks_;
   std::vector<std::size_t> block_of_;  ///< by node
   std::vector<std::uint8_t> signs_;    ///< [byte of the pattern, point]
@@ -200,10 +203,11 @@ class ForwardPass {
 
 }  // namespace
 
-Evaluation evaluate(const Network& network, RowRange rows, const PointSource& source) {
+Evaluation evaluate(const Network& network, RowRange rows, const PointSource& source,
+                    Winner winner) {
   Evaluation result;
   result.patterns.reserve(rows.count * bytes_for(network.neurons()));
-  ForwardPass pass(network);
+  ForwardPass pass(network, winner);
   for (std::uint64_t done = 0; done < rows.count; done += block_points) {
     pass.append({rows.first + done, std::min(rows.count - done, block_points)}, source, result);
   }
@@ -222,11 +226,26 @@ std::size_t classes_of(const Network& network) {
   return std::max<std::size_t>(network.outputs(), 2);
 }
 
-std::int32_t predicted_class(std::span<const double> outputs) {
+std::int32_t predicted_class(std::span<const double> outputs, Winner winner) {
+  const auto score = [sign = sign_of(winner)](double output) { return sign * output; };
   if (outputs.size() == 1) {
-    return outputs[0] > 0 ? 1 : 0;
+    return score(outputs[0]) > 0 ? 1 : 0;
   }
-  return static_cast<std::int32_t>(std::ranges::max_element(outputs) - outputs.begin());
+  return static_cast<std::int32_t>(std::ranges::max_element(outputs, {}, score) - outputs.begin());
+}
+
+double margin_of(std::span<const double> outputs, Winner winner) {
+  if (outputs.size() == 1) {
+    return std::abs(outputs[0]);
+  }
+  const std::size_t best = predicted_class(outputs, winner);
+  double margin = std::numeric_limits<double>::infinity();
+  for (std::size_t other = 0; other < outputs.size(); ++other) {
+    if (other != best) {
+      margin = std::min(margin, std::abs(outputs[best] - outputs[other]));
+    }
+  }
+  return margin;
 }
 
 }  // namespace dualgraph

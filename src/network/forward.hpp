@@ -12,6 +12,15 @@
 
 namespace dualgraph {
 
+/// Which output names the class. A single output y stands for the two outputs (0, y), and of equal
+/// ones the first wins. So the lowest wins just where the highest would with all outputs negated.
+enum class Winner : std::uint8_t { highest, lowest };
+
+/// What turns outputs into scores, of which the highest wins.
+constexpr double sign_of(Winner winner) {
+  return winner == Winner::highest ? 1 : -1;
+}
+
 /// One row per point.
 struct Evaluation {
   std::vector<double> outputs;
@@ -24,14 +33,17 @@ using PointSource = std::function<void(std::uint64_t, std::span<double>)>;
 
 /// A point's result does not depend on which other points are evaluated with it. Throws InputError
 /// if an output overflows.
-Evaluation evaluate(const Network& network, RowRange rows, const PointSource& source);
+Evaluation evaluate(const Network& network, RowRange rows, const PointSource& source,
+                    Winner winner = Winner::highest);
 /// `points` is row-major.
 Evaluation evaluate(const Network& network, std::span<const double> points);
 
 /// One output stands for two classes.
 std::size_t classes_of(const Network& network);
 
-/// The first of the largest outputs; for a single output, whether it is above 0.
-std::int32_t predicted_class(std::span<const double> outputs);
+std::int32_t predicted_class(std::span<const double> outputs, Winner winner = Winner::highest);
+
+/// How far the predicted class is ahead of the next; never negative.
+double margin_of(std::span<const double> outputs, Winner winner);
 
 }  // namespace dualgraph

@@ -6,38 +6,29 @@
 
 #include "dualgraph/error.hpp"
 #include "geometry/integer_tableau.hpp"
-#include "network/forward.hpp"
 
 namespace dualgraph {
 namespace {
 
+/// Of a network that ends in its scores.
 Network with_class_pairs(Network network) {
-  const std::size_t classes = classes_of(network);
+  const std::size_t classes = network.outputs();
   if (classes > DecisionFinder::most_classes) {
     throw InputError(fmt::format("the decision boundary of {} classes is above the limit of {}",
                                  classes, DecisionFinder::most_classes));
   }
-  const std::size_t output = network.nodes().size() - 1;
-  SparseMap differences{network.outputs(), {0}, {}, {}};
+  SparseMap differences{classes, {0}, {}, {}};
   for (std::size_t higher = 1; higher < classes; ++higher) {
     for (std::size_t lower = 0; lower < higher; ++lower) {
-      if (network.outputs() == 1) {
-        differences = SparseMap::diagonal({1});
-        break;
-      }
       differences.column_of.insert(differences.column_of.end(), {lower, higher});
       differences.weights.insert(differences.weights.end(), {-1, 1});
       differences.row_starts.push_back(differences.weights.size());
     }
   }
-  if (network.layers().empty()) {
-    // A first layer's neurons may become coordinates, which cannot be decided in any order.
-    network.add({"constant", {1}, Affine{{}, {-1}, {}}});
-    network.add_rectifier("never active");
-  }
+  const std::size_t scores = network.nodes().size() - 1;
   const std::size_t pairs = differences.row_starts.size() - 1;
   network.add(
-      {"differences", {pairs}, Affine{{{output, differences}}, std::vector<double>(pairs), {}}});
+      {"differences", {pairs}, Affine{{{scores, differences}}, std::vector<double>(pairs), {}}});
   network.add_rectifier("pairs of classes");
   return network;
 }
@@ -64,15 +55,31 @@ SignVector first_bits(SignView signs, std::size_t count) {
 
 }  // namespace
 
+Network with_scores(Network network, Winner winner) {
+  const std::size_t output = network.nodes().size() - 1;
+  const std::size_t classes = classes_of(network);
+  SparseMap scores = SparseMap::diagonal(std::vector(network.outputs(), sign_of(winner)));
+  if (network.outputs() == 1) {
+    scores.row_starts.insert(scores.row_starts.begin(), 0);
+  }
+  if (network.layers().empty()) {
+    // A first layer's neurons may become coordinates, which cannot be decided in any order.
+    network.add({"constant", {1}, Affine{{}, {-1}, {}}});
+    network.add_rectifier("never active");
+  }
+  network.add({"scores", {classes}, Affine{{{output, scores}}, std::vector<double>(classes), {}}});
+  return network;
+}
+
 bool DecisionFinder::suits(const Network& network, const Domain& domain) {
   return classes_of(network) <= most_classes &&
          LocalCell::suits(network.neurons() + classes_of(network), domain);
 }
 
-DecisionFinder::DecisionFinder(const Network& network, const Domain& domain)
+DecisionFinder::DecisionFinder(const Network& network, const Domain& domain, Winner winner)
     : hidden_(network.neurons()),
       classes_(classes_of(network)),
-      network_(with_class_pairs(network)),
+      network_(with_class_pairs(with_scores(network, winner))),
       first_pair_(network_.layers().back().first_neuron),
       cell_(network_, domain, hidden_ + classes_) {}
 
@@ -88,9 +95,6 @@ RegionDecisions DecisionFinder::analyse(SignView pattern, Detail detail) {
                              (!cell_.walls().empty() && cell_.walls().back().neuron >= first_pair_);
       if (detail == Detail::pieces || !found.is_on_boundary) {
         find_pieces(winner, detail, found);
-      }
-      if (detail == Detail::contact) {
-        break;
       }
     }
   }

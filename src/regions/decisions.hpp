@@ -9,6 +9,7 @@
 
 #include "geometry/local_cell.hpp"
 #include "geometry/sketch.hpp"
+#include "network/forward.hpp"
 
 namespace dualgraph {
 
@@ -28,16 +29,19 @@ struct RegionDecisions {
   std::vector<BoundaryPiece> pieces;
 };
 
+/// The network, ending in a score for each class, of which the highest wins. Layers may follow
+/// whose neurons are decided in any order.
+Network with_scores(Network network, Winner winner);
+
 class DecisionFinder {
  public:
   static constexpr std::size_t most_classes = 256;
 
-  /// Each gives more than the one before. The first may leave out winners.
-  enum class Detail : std::uint8_t { contact, winners, pieces };
+  enum class Detail : std::uint8_t { winners, pieces };
 
   static bool suits(const Network& network, const Domain& domain);
   /// Throws InputError unless they suit.
-  DecisionFinder(const Network& network, const Domain& domain);
+  DecisionFinder(const Network& network, const Domain& domain, Winner winner = Winner::highest);
 
   [[nodiscard]] std::size_t ridge_words() const {
     return 2 * words_for(hidden_) + words_for(classes_);

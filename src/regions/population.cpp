@@ -14,10 +14,14 @@ constexpr std::size_t most_growth = 8;
 
 std::optional<std::vector<Prefix>> refine_all(RegionSearch& search,
                                               const std::vector<Prefix>& cells, std::size_t length,
-                                              std::size_t most) {
+                                              const PopulationOptions& options) {
+  const std::size_t most = most_growth * options.size;
   std::vector<Prefix> parts;
   for (const Prefix& cell : cells) {
     auto found = search.refine(cell, length, most - parts.size());
+    if (options.on_cell) {
+      options.on_cell();
+    }
     if (!found) {
       return std::nullopt;
     }
@@ -47,7 +51,7 @@ Population grow_population(RegionSearch& search, std::size_t neurons,
   for (std::size_t length = 0, step = 2;
        length < neurons && population.regions <= options.enough;) {
     step = std::min(step, neurons - length);
-    auto parts = refine_all(search, cells, length + step, most_growth * options.size);
+    auto parts = refine_all(search, cells, length + step, options);
     if (!parts) {
       step /= 2;
       continue;

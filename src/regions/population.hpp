@@ -6,6 +6,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <limits>
 #include <vector>
 
@@ -18,6 +19,8 @@ struct PopulationOptions {
   std::uint64_t seed = 0;
   /// It stops as soon as the estimate is above this.
   double enough = std::numeric_limits<double>::infinity();
+  /// Is called for each cell that has been refined, unless it is empty.
+  std::function<void()> on_cell = nullptr;
 };
 
 struct Population {

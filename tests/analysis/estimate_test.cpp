@@ -27,13 +27,34 @@ TEST(Estimate, IsExactForASmallGraph) {
   EXPECT_NEAR(result.edges.value, 182, 1e-9);
 }
 
-TEST(Estimate, IsCloseAndTheSameOnAnyRanks) {
+TEST(Estimate, CountsWhereThatIsCheaperAndIsTheSameOnAnyRanks) {
   const Problem problem = bench_problem("random-4-16-16-16-1", "-1:1");
-  const Estimate result = estimate(problem, {}, Communicator());
-  EXPECT_NEAR(result.regions.value / 48403, 1, 0.2);
-  EXPECT_NEAR(result.edges.value / 183224, 1, 0.2);
+  const Estimate counted = estimate(problem, {}, Communicator());
+  EXPECT_EQ(counted.regions.low, 48403);
+  EXPECT_EQ(counted.edges.high, 183224);
+
+  // So small a population is cheaper than counting.
+  const EstimateOptions few{.population = 16};
+  const Estimate sampled = estimate(problem, few, Communicator());
+  EXPECT_LT(sampled.regions.low, 48403);
+  EXPECT_GT(sampled.regions.high, 48403);
+  EXPECT_EQ(sampled.regions.value,
+            estimate(problem, few, Communicator(MPI_COMM_SELF)).regions.value);
+}
+
+TEST(Estimate, IsCloseForALargeGraph) {
+  // Lines in general position in the whole plane, the tangents of a parabola.
+  constexpr double lines = 1000;
+  Rows rows;
+  for (int line = 0; line < lines; ++line) {
+    const double x = line - lines / 2;
+    rows.push_back({2 * x, -1, -x * x});
+  }
+  const Estimate result =
+      estimate({relu_network({rows}), Domain::unbounded(2)}, {.population = 800}, Communicator());
+  EXPECT_NEAR(result.regions.value / (1 + lines * (lines + 1) / 2), 1, 0.25);
+  EXPECT_NEAR(result.edges.value / (lines * lines), 1, 0.25);
   EXPECT_LT(result.regions.low, result.regions.value);
-  EXPECT_EQ(result.regions.value, estimate(problem, {}, Communicator(MPI_COMM_SELF)).regions.value);
 }
 
 TEST(Outlook, RefusesOnlyWhatCannotFinish) {

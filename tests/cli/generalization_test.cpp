@@ -53,6 +53,54 @@ TEST_F(GeneralizationTest, MeasuresTheThreeGroupsInAGraph) {
   }
 }
 
+TEST_F(GeneralizationTest, KeepsPredictorsWithoutTheLabelApart) {
+  const Json report = analyse("g.h5", 2);
+  EXPECT_EQ(report["predictors"]["hamming_to_predicted"],
+            Json::parse(R"({"correct": 1.5, "wrong": 1.5, "auc": 0.5})"));
+  EXPECT_EQ(report["predictors"]["margin"],
+            Json::parse(R"({"correct": 0.25, "wrong": 0.5, "auc": 0.375})"));
+  expect_columns({{"test/margin", {0, 1, 0.5, 0}},
+                  {"roc/margin", {0, 0, 0.5, 0, 0.5, 0.5, 1, 1}},
+                  {"roc/euclidean_to_predicted", {0, 0, 0, 0.5, 1, 0.5, 1, 1}}});
+  const hdf5::Group file = hdf5::open_to_read(folder_.path() / "out.h5");
+  EXPECT_EQ(report["uses_label"].size(), 9U);
+  for (const auto& [name, uses_label] : report["uses_label"].items()) {
+    EXPECT_EQ(uses_label, report["metrics"].contains(name));
+    EXPECT_EQ(file.dataset("roc/" + name).count("uses_label"), uses_label == true ? 1U : 0U);
+  }
+}
+
+TEST_F(GeneralizationTest, WarnsOfChanceAndOfDroppedClasses) {
+  const auto notes_with = [&](const std::string& rows, const std::string& options) {
+    std::string table = "x,label\n";
+    for (int copy = 0; copy < 20; ++copy) {
+      table += rows;
+    }
+    write_file(folder_.path() / "d.csv", table);
+    return run("generalization g.h5 --train d.csv --test d.csv -o out.h5 --quiet " + options).err;
+  };
+  EXPECT_EQ(notes_with("1,0\n1,0\n3,1\n3,0\n", "--classes 0,1"), "");
+  EXPECT_EQ(notes_with("1,0\n1,0\n1,0\n3,0\n", ""), "");
+  // Always naming the commonest class is no better than chance.
+  EXPECT_PRED_FORMAT2(IsSubstring, "test accuracy of 75.0% is near chance (75.0%)",
+                      notes_with("1,0\n1,0\n1,0\n1,1\n", ""));
+  EXPECT_PRED_FORMAT2(IsSubstring, "--classes drops 20 rows of the test set",
+                      notes_with("1,0\n3,1\n3,7\n", "--classes 0,1 --rows 0-9"));
+}
+
+TEST_F(GeneralizationTest, SkipsPointsOutsideTheDomainIfAsked) {
+  EXPECT_EQ(json_of("build line.json --box 0.5:4.5 -o part.h5")["regions"], 3);
+  const std::string sets = " part.h5 --train train.csv --test test.csv";
+  expect_refusal("generalization -o out.h5" + sets, "--skip-outside", 2);
+  const Json report = analyse("part.h5 --skip-outside", 2);
+  EXPECT_EQ(report["train"]["skipped_outside"], 2);
+  EXPECT_EQ(report["test"]["skipped_outside"], 1);
+  expect_columns({{"train/row", {2, 3}}, {"test/row", {1, 2, 3}}, {"test/label", {0, 1, 1}}});
+  EXPECT_EQ(json_of("audit --skip-outside" + sets)["skipped_outside"], 3);
+  EXPECT_EQ(json_of("occupancy part.h5 test.csv --skip-outside -o out.h5")["points"], 3);
+  expect_refusal("occupancy part.h5 test.csv --skip-outside --scale 100 -o out.h5", "every point");
+}
+
 TEST_F(GeneralizationTest, TakesPlainPatternsFromANetwork) {
   EXPECT_FALSE(analyse("line.json", 2)["metrics"].contains("bin"));
   expect_columns({{"test/hamming/true_class", {1, 3, 1, 2}}});

@@ -26,6 +26,12 @@ TEST(Forward, GivesOutputsPatternsAndClassesWorkedOutByHand) {
   EXPECT_EQ(result.patterns, (std::vector<std::uint8_t>{0xc0, 0, 0}));
   EXPECT_EQ(result.predicted, (std::vector<std::int32_t>{1, 0, 0}));
   EXPECT_EQ(predicted_class(std::vector<double>{1, 2, 2}), 1);
+  EXPECT_EQ(predicted_class(std::vector<double>{3, 1, 1}, Winner::lowest), 1);
+  EXPECT_EQ(predicted_class(std::vector<double>{-1}, Winner::lowest), 1);
+  EXPECT_EQ(predicted_class(std::vector<double>{0}, Winner::lowest), 0);
+  EXPECT_EQ(margin_of(std::vector<double>{7, 1, 3}, Winner::highest), 4);
+  EXPECT_EQ(margin_of(std::vector<double>{7, 1, 3}, Winner::lowest), 2);
+  EXPECT_EQ(margin_of(std::vector<double>{-5}, Winner::highest), 5);
 }
 
 TEST(Forward, ConvolvesAsTheMapsEntriesSay) {

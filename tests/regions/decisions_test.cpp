@@ -6,7 +6,9 @@
 #include <map>
 #include <set>
 
+#include "core/random.hpp"
 #include "network/forward.hpp"
+#include "regions/contact.hpp"
 #include "support/problems.hpp"
 
 namespace dualgraph::testing {
@@ -60,14 +62,14 @@ TEST(DecisionFinder, AgreesWithTheSearchOfAllPairsOfClasses) {
   for_each_problem([&](const Problem& problem, const SmallGraph& graph) {
     const RefinedGraph expected(problem);
     DecisionFinder finder(problem.network, problem.domain);
+    ContactFinder contact(problem.network, problem.domain, Winner::highest);
     std::set<ClassCell> cells;
     std::vector<std::pair<ClassCell, ClassCell>> pieces;
     for (const std::string& region : graph.regions) {
       const SignVector pattern = signs_from_text(region);
       const RegionDecisions found = finder.analyse(pattern, DecisionFinder::Detail::pieces);
       ASSERT_EQ(found.is_on_boundary, expected.on_boundary.contains(region));
-      ASSERT_EQ(finder.analyse(pattern, DecisionFinder::Detail::contact).is_on_boundary,
-                found.is_on_boundary);
+      ASSERT_EQ(contact.is_on_boundary(pattern), found.is_on_boundary);
       for (const std::int32_t winner : found.winners) {
         cells.emplace(region, winner);
       }
@@ -82,6 +84,46 @@ TEST(DecisionFinder, AgreesWithTheSearchOfAllPairsOfClasses) {
     EXPECT_EQ(pieces, std::vector(expected.pieces.begin(), expected.pieces.end()));
   });
   EXPECT_GT(pieces_on_facets, 50);
+}
+
+/// Ends in five classes, with small whole weights so that they often tie.
+Network with_random_classes(Network network, double first_bias, Random& random) {
+  DenseMap map{5, network.outputs(), std::vector<double>(5 * network.outputs())};
+  std::ranges::generate(map.weights, [&] { return static_cast<double>(random.below(5)) - 2; });
+  network.add_dense("classes", map, {first_bias, 0, 0, 1, 0});
+  return network;
+}
+
+TEST(ContactFinder, AgreesWithAllPairsOfClassesWhenTheLowestWins) {
+  Random random(0);
+  std::size_t proved_empty = 0;
+  for_each_problem([&](const Problem& problem, const SmallGraph& graph) {
+    const double first_bias = std::array{0, -3, -1000}.at(random.below(3));
+    const Network network = random.below(4) == 0
+                                ? problem.network
+                                : with_random_classes(problem.network, first_bias, random);
+    Network negated = network;
+    const std::size_t outputs = network.outputs();
+    negated.add(
+        {"negated",
+         {outputs},
+         Affine{{{network.nodes().size() - 1, SparseMap::diagonal(std::vector(outputs, -1.0))}},
+                std::vector<double>(outputs),
+                {}}});
+    DecisionFinder expected(negated, problem.domain);
+    DecisionFinder finder(network, problem.domain, Winner::lowest);
+    ContactFinder contact(network, problem.domain, Winner::lowest);
+    const bool has_one_class = has_plainly_one_class(network, problem.domain, Winner::lowest);
+    proved_empty += has_one_class ? 1 : 0;
+    for (const std::string& region : graph.regions) {
+      const SignVector pattern = signs_from_text(region);
+      const RegionDecisions found = expected.analyse(pattern, DecisionFinder::Detail::winners);
+      ASSERT_EQ(finder.analyse(pattern, DecisionFinder::Detail::winners).winners, found.winners);
+      ASSERT_EQ(contact.is_on_boundary(pattern), found.is_on_boundary);
+      ASSERT_FALSE(has_one_class && found.is_on_boundary);
+    }
+  });
+  EXPECT_GT(proved_empty, 5);
 }
 
 TEST(DecisionFinder, NamesEachRidgeInAtLeastTwoPieces) {

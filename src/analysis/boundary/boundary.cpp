@@ -3,20 +3,16 @@
 #include <algorithm>
 
 #include "analysis/boundary/piece_table.hpp"
+#include "analysis/classified.hpp"
 #include "analysis/stopwatch.hpp"
 #include "graph/answers.hpp"
 #include "graph/bfs.hpp"
-#include "network/forward.hpp"
+#include "regions/contact.hpp"
 
 namespace dualgraph {
 namespace {
 
 using Detail = DecisionFinder::Detail;
-
-std::unique_ptr<DecisionFinder> decision_finder(const LoadedGraph& graph) {
-  return graph.ranks().together(
-      [&] { return std::make_unique<DecisionFinder>(graph.network(), graph.domain()); });
-}
 
 /// Of this rank's regions.
 struct Survey {
@@ -63,9 +59,13 @@ Survey survey_regions(const LoadedGraph& graph, DecisionFinder& finder, PieceTab
 
 /// A shortest way to the boundary passes only through regions that are not on it, so a flood from
 /// the starts that stops there meets all that matter.
-std::vector<Slot> nearby_boundary(const LoadedGraph& graph, std::span<const RegionId> starts) {
+std::vector<Slot> nearby_boundary(const LoadedGraph& graph, std::span<const RegionId> starts,
+                                  Winner winner, const ShowHeadway& show) {
   const Adjacency& adjacency = graph.adjacency();
-  const auto finder = decision_finder(graph);
+  const auto finder = graph.ranks().together(
+      [&] { return std::make_unique<ContactFinder>(graph.network(), graph.domain(), winner); });
+  const Advance advance = watch_stage({"searched", "regions for the boundary", show}, unknown_total,
+                                      graph.ranks().size());
   std::vector<bool> is_seen(adjacency.own_slots());
   std::vector<Slot> frontier;
   const auto reach = [&](Slot slot) {
@@ -85,12 +85,12 @@ std::vector<Slot> nearby_boundary(const LoadedGraph& graph, std::span<const Regi
     std::ranges::sort(frontier);
     graph.ranks().together([&] {
       for (const Slot slot : std::exchange(frontier, {})) {
-        if (finder->analyse(graph.regions().store().patterns()[slot], Detail::contact)
-                .is_on_boundary) {
+        if (finder->is_on_boundary(graph.regions().store().patterns()[slot])) {
           boundary.push_back(slot);
         } else {
           is_passed[slot] = 1;
         }
+        advance(1);
       }
     });
     adjacency.update_ghosts(is_passed);
@@ -103,18 +103,28 @@ std::vector<Slot> nearby_boundary(const LoadedGraph& graph, std::span<const Regi
   return boundary;
 }
 
+std::vector<std::int32_t> own_distances(const LoadedGraph& graph, std::span<const Slot> boundary,
+                                        const ShowHeadway& show) {
+  return distances_from(graph.adjacency(), boundary,
+                        watch_stage({"reached", "regions from the boundary", show},
+                                    graph.header().regions, graph.ranks().size()));
+}
+
 }  // namespace
 
 BoundarySummary find_boundary(const LoadedGraph& graph, const BoundaryOptions& options,
                               ResultFile& file) {
   const Communicator& ranks = graph.ranks();
-  const auto finder = decision_finder(graph);
+  const auto finder = ranks.together([&] {
+    return std::make_unique<DecisionFinder>(graph.network(), graph.domain(), options.winner);
+  });
   std::optional<PieceTable> pieces;
   if (options.wants_pieces) {
     pieces.emplace(graph.regions(), finder->ridge_words());
   }
   const Survey survey = survey_regions(graph, *finder, pieces ? &*pieces : nullptr, options.show);
-  const std::vector<std::int32_t> distances = distances_from(graph.adjacency(), survey.on_boundary);
+  const std::vector<std::int32_t> distances =
+      own_distances(graph, survey.on_boundary, options.show);
 
   BoundarySummary summary;
   summary.boundary_regions = ranks.sum(survey.on_boundary.size());
@@ -129,6 +139,7 @@ BoundarySummary find_boundary(const LoadedGraph& graph, const BoundaryOptions& o
   file.lay_out(regions * (classes + 4) + (pieces ? pieces->bytes() : 0),
                [&](const hdf5::Group& root) {
                  mark_result(root, "boundary", options.command_line);
+                 mark_winner(root, options.winner);
                  root.reserve("regions/classes", hdf5::Type::uint8, {regions, classes});
                  root.reserve("regions/distance", hdf5::Type::int32, {regions});
                  if (pieces) {
@@ -146,16 +157,23 @@ BoundarySummary find_boundary(const LoadedGraph& graph, const BoundaryOptions& o
 }
 
 std::vector<std::int32_t> distances_to_boundary(const LoadedGraph& graph,
-                                                std::span<const RegionId> regions) {
+                                                std::span<const RegionId> regions, Winner winner,
+                                                const ShowHeadway& show) {
+  std::vector<std::int32_t> distances(regions.size(), no_distance);
+  const bool has_none = graph.ranks().together(
+      [&] { return has_plainly_one_class(graph.network(), graph.domain(), winner); });
+  // Other processors may round so that their ranks find no proof, and one is enough.
+  if (graph.ranks().max(has_none ? 1 : 0) > 0) {
+    return distances;
+  }
   const std::vector<std::int32_t> own =
-      distances_from(graph.adjacency(), nearby_boundary(graph, regions));
+      own_distances(graph, nearby_boundary(graph, regions, winner, show), show);
   std::vector<Answer<std::int32_t>> answers;
   for (std::size_t row = 0; row < regions.size(); ++row) {
     if (const Blocks& blocks = graph.adjacency().blocks(); blocks.owns(regions[row])) {
       answers.push_back({row, own[blocks.slot_of(regions[row])]});
     }
   }
-  std::vector<std::int32_t> distances(regions.size());
   share_answers(graph.ranks(), answers, distances);
   return distances;
 }

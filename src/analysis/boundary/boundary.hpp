@@ -7,6 +7,7 @@
 
 #include "analysis/loaded_graph.hpp"
 #include "io/result_file.hpp"
+#include "network/forward.hpp"
 #include "parallel/for_each.hpp"
 
 namespace dualgraph {
@@ -15,6 +16,7 @@ struct BoundaryOptions {
   bool wants_pieces = true;
   std::string command_line;
   ShowHeadway show;
+  Winner winner = Winner::highest;
 };
 
 struct BoundarySummary {
@@ -36,6 +38,7 @@ BoundarySummary find_boundary(const LoadedGraph& graph, const BoundaryOptions& o
 /// Collective. The bin distance from each of these regions to the nearest that a piece lies in or
 /// borders; -1 if there is no boundary. It looks only at the regions on the way.
 std::vector<std::int32_t> distances_to_boundary(const LoadedGraph& graph,
-                                                std::span<const RegionId> regions);
+                                                std::span<const RegionId> regions, Winner winner,
+                                                const ShowHeadway& show);
 
 }  // namespace dualgraph

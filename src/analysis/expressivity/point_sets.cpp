@@ -7,6 +7,7 @@
 #include <map>
 
 #include "io/expressivity_file.hpp"
+#include "parallel/heartbeat.hpp"
 #include "topology/persistence.hpp"
 #include "topology/voronoi.hpp"
 
@@ -108,18 +109,23 @@ std::size_t write_voronoi_boundary(const Communicator& ranks, const DataSet& dat
 
 PersistenceSummary write_persistence(const Communicator& ranks, const DataSet& data,
                                      const std::optional<DataSet>& other, Order order,
-                                     ResultFile& file, const std::string& command_line) {
+                                     ResultFile& file, const std::string& command_line,
+                                     const ShowHeadway& show) {
   PersistenceSummary summary;
   Diagrams others;
   ranks.together([&] {
     if (!ranks.is_root()) {
       return;
     }
-    summary.diagrams = rips_persistence(plane_points(data));
+    summary.diagrams = with_heartbeat("finding the diagrams", show,
+                                      [&] { return rips_persistence(plane_points(data)); });
     if (other) {
-      others = rips_persistence(plane_points(*other));
-      summary.distances = {wasserstein(summary.diagrams.h0, others.h0, order),
-                           wasserstein(summary.diagrams.h1, others.h1, order)};
+      others = with_heartbeat("finding the diagrams of --to", show,
+                              [&] { return rips_persistence(plane_points(*other)); });
+      summary.distances = with_heartbeat("matching the bars", show, [&] {
+        return std::array{wasserstein(summary.diagrams.h0, others.h0, order),
+                          wasserstein(summary.diagrams.h1, others.h1, order)};
+      });
     }
   });
   const std::size_t points = data.size() + (other ? other->size() : 0);

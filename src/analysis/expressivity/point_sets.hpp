@@ -35,6 +35,7 @@ struct PersistenceSummary {
 /// that is given, and commits the file. Only rank 0 gets a summary.
 PersistenceSummary write_persistence(const Communicator& ranks, const DataSet& data,
                                      const std::optional<DataSet>& other, Order order,
-                                     ResultFile& file, const std::string& command_line);
+                                     ResultFile& file, const std::string& command_line,
+                                     const ShowHeadway& show);
 
 }  // namespace dualgraph

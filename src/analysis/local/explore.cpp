@@ -8,8 +8,10 @@
 
 #include "analysis/located.hpp"
 #include "analysis/region_details.hpp"
+#include "analysis/stopwatch.hpp"
 #include "geometry/local_cell.hpp"
 #include "graph/edge_list.hpp"
+#include "parallel/advance.hpp"
 #include "parallel/delivery.hpp"
 
 namespace dualgraph {
@@ -34,7 +36,7 @@ class Neighbourhood {
 
   void grow(const DataSet& points) {
     starts_ = locate_points(ranks_, problem_.network, problem_.domain,
-                            domain_centre(problem_.domain), points);
+                            domain_centre(problem_.domain), points, options_.show);
     std::vector<Place> level = admit(starts_, 0);
     if (is_capped_) {
       throw InputError(fmt::format("the points lie in more regions than --max-regions {}",
@@ -75,11 +77,7 @@ class Neighbourhood {
       root.write("around/region", ids_of_starts());
       root.write("around/row", points.rows());
     });
-    RegionBatch batch{{blocks.own()}, {}};
-    for (const Place& place : std::span(by_id).subspan(blocks.own().first, blocks.own().count)) {
-      append_packed(place->first, neurons_, batch.patterns);
-    }
-    RegionDetails(ranks_, problem_.network, problem_.domain, header).write(writer, batch);
+    write_regions(writer, header, blocks.own(), by_id);
     write_edges(writer, edges, by_id);
     writer.commit();
     return {header.regions, header.edges, static_cast<std::uint64_t>(std::ranges::count(rim, 1)),
@@ -87,6 +85,19 @@ class Neighbourhood {
   }
 
  private:
+  /// For a stage that others follow. The next level may be a hundred times as large, or the last,
+  /// so the end of the job cannot be told. The stages count as one, since each may be brief.
+  [[nodiscard]] ShowHeadway without_time_left(std::string name) const {
+    if (!options_.show) {
+      return nullptr;
+    }
+    return [this, name = std::move(name)](const Headway& headway) {
+      const std::string noun =
+          fmt::format("{} ({:.0f}% of {})", headway.noun, 100 * headway.share, name);
+      options_.show({headway.verb, noun, searched_ + headway.count, watch_.seconds()});
+    };
+  }
+
   /// Adds the new ones of these patterns. If not all fit, the first in file order do.
   std::vector<Place> admit(SignView patterns, std::int32_t depth) {
     std::set<SignVector> fresh;
@@ -109,7 +120,8 @@ class Neighbourhood {
     const std::size_t room = options_.most_regions - members_.size();
     std::set<SignVector> fresh;
     std::vector<std::pair<std::size_t, Neighbours>> found;
-    for_each_stolen(ranks_, {0, level.size()}, {"expanded", "regions", options_.show},
+    const std::string name = fmt::format("level {} of at most {}", depth, options_.radius);
+    for_each_stolen(ranks_, {0, level.size()}, {"expanded", "regions", without_time_left(name)},
                     [&](std::uint64_t row) {
                       cell_->enter_region(level[row]->first, neurons_);
                       Neighbours& neighbours = found.emplace_back(row, Neighbours()).second;
@@ -142,22 +154,24 @@ class Neighbourhood {
     for (const Place& place : level) {
       place->second.is_expanded = true;
     }
+    searched_ += level.size();
     return next;
   }
 
   /// The last level is the largest, and most of its regions can be seen to touch no other.
   void join_rim(std::span<const Place> level) {
-    for_each_stolen(ranks_, {0, level.size()}, {"joined", "regions of the rim", options_.show},
-                    [&](std::uint64_t row) {
-                      const SignVector& pattern = level[row]->first;
-                      if (level.size() > 1 && (has_later_flip_on_rim(pattern) ||
-                                               !cell_->has_only_plain_facets(pattern))) {
-                        cell_->enter_region(pattern, neurons_);
-                        for (const SignVector& neighbour : cell_->neighbours()) {
-                          join_if_member(level[row], neighbour);
-                        }
-                      }
-                    });
+    const Stage stage = has_details() ? Stage{"expanded", "regions", without_time_left("the rim")}
+                                      : Stage{"joined", "regions of the rim", options_.show};
+    for_each_stolen(ranks_, {0, level.size()}, stage, [&](std::uint64_t row) {
+      const SignVector& pattern = level[row]->first;
+      if (level.size() > 1 &&
+          (has_later_flip_on_rim(pattern) || !cell_->has_only_plain_facets(pattern))) {
+        cell_->enter_region(pattern, neurons_);
+        for (const SignVector& neighbour : cell_->neighbours()) {
+          join_if_member(level[row], neighbour);
+        }
+      }
+    });
   }
 
   [[nodiscard]] bool has_later_flip_on_rim(SignVector pattern) const {
@@ -200,6 +214,29 @@ class Neighbourhood {
     return ids;
   }
 
+  /// In rounds that grow until they take a while, since witnesses and measures may take long.
+  void write_regions(GraphWriter& writer, const GraphHeader& header, RowRange own,
+                     std::span<const Place> by_id) const {
+    RegionDetails details(ranks_, problem_.network, problem_.domain, header);
+    const Advance advance = watch_stage({"writing", "regions", options_.show}, by_id.size());
+    std::uint64_t rows = has_details() ? 1 : by_id.size();
+    for (std::uint64_t done = 0; ranks_.max(own.count - done) > 0;) {
+      const Stopwatch round;
+      const RowRange range{own.first + done, std::min(rows, own.count - done)};
+      RegionBatch batch{{range}, {}};
+      for (const Place& place : by_id.subspan(range.first, range.count)) {
+        append_packed(place->first, neurons_, batch.patterns);
+      }
+      details.write(writer, batch);
+      done += range.count;
+      advance(ranks_.sum(range.count));
+      constexpr double brief_seconds = 0.25;
+      rows *= ranks_.max(round.seconds() > brief_seconds ? 1 : 0) > 0 ? 1 : 2;
+    }
+  }
+
+  [[nodiscard]] bool has_details() const { return options_.witnesses || options_.measures; }
+
   void write_edges(GraphWriter& writer, std::span<const Edge> edges,
                    std::span<const Place> by_id) const {
     std::vector<RegionId> pairs;
@@ -221,6 +258,8 @@ class Neighbourhood {
   std::vector<Word> starts_;
   Members members_;
   std::vector<std::pair<Place, Place>> own_edges_;
+  Stopwatch watch_;
+  std::uint64_t searched_ = 0;  ///< the regions of the levels that have been expanded
   bool is_capped_ = false;
   std::uint64_t whole_radius_ = 0;
 };

@@ -104,7 +104,7 @@ class Network:
         return np.concatenate(layers).swapaxes(0, 1)
 
     def evaluate(self, inputs: Floats) -> tuple[Floats, Floats]:
-        """For points [inputs, N]: each class's score, and a shade from 0 to 1 for each region."""
+        """For points [inputs, N]: each class's output, and a shade from 0 to 1 for each region."""
         batch = max(1, 2**21 // self.size)
         parts = [self._evaluate(inputs[:, i : i + batch]) for i in range(0, inputs.shape[1], batch)]
         outputs, shades = (np.concatenate(part, axis=-1) for part in zip(*parts, strict=True))

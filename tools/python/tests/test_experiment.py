@@ -112,3 +112,5 @@ def test_a_cnn_on_cifar_files(root, tmp_path):
     assert result.table()["label"].tolist() == [0, 1, 2, 1]
     report = json.loads((tmp_path / "network-1.generalization.json").read_text())
     assert report["train"]["points"] == 20
+    last_row = (tmp_path / "tables.md").read_text().split("Label-free AUC")[1].splitlines()[-1]
+    assert last_row.split(" | ")[3] == f"{result.auc('margin'):.3f}".replace("nan", "none")

@@ -80,9 +80,12 @@ def test_the_three_groups_of_a_generalization(tmp_path):
     Program().run("generalization", tmp_path / "net.npz", output=tmp_path / "out.h5", **sets)
     result = open_result(tmp_path / "out.h5")
     assert [x.tolist() for x in result.groups("euclidean").values()] == [[1], [5], [3, 6]]
-    hamming, _, roc = draw([result.path]).axes
+    hamming, _, roc, label_free = draw([result.path]).axes
     assert hamming.get_xlabel() == "Hamming distance"
     assert roc.lines[2].get_label() == "Euclidean, AUC 1.000"
+    assert (len(roc.lines), "true label" in roc.get_title()) == (3, True)
+    # The margins are 2, 4 and 7, and only the first is of a correct answer.
+    assert label_free.lines[3].get_label() == "Logit margin, AUC 0.000"
 
 
 def test_distances_along_a_line(build, tmp_path):

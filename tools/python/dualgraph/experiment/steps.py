@@ -119,8 +119,8 @@ class Experiment:
         parts = []
         if self.settings.has_graphs:
             parts += [tables.graphs(self.reports("build")), tables.audits(self.reports("audit"))]
-        results = self.files(self.networks, ".generalization.h5")
-        parts.append(tables.distances([Generalization(path) for path in results]))
+        results = [Generalization(x) for x in self.files(self.networks, ".generalization.h5")]
+        parts += [tables.distances(results), tables.predictors(results)]
         (self.folder / "tables.md").write_text("\n".join(parts))
 
 

@@ -43,6 +43,10 @@ def audits(reports: Sequence[Report]) -> str:
     return markdown("Errors of Hamming distance", [*header, "Random pairs", "Data pairs"], rows)
 
 
+def auc_cell(result: Generalization, curve: str) -> str:
+    return f"{result.auc(curve):.3f}".replace("nan", "none") if f"roc/{curve}" in result else "none"
+
+
 def distances(results: Sequence[Generalization]) -> str:
     rows = [
         [
@@ -50,10 +54,21 @@ def distances(results: Sequence[Generalization]) -> str:
             f"{result.correct().mean():.1%}",
             metric,
             *(f"{x.mean():.2f}" if len(x) else "none" for x in result.groups(metric).values()),
-            f"{result.auc(metric):.3f}".replace("nan", "none"),
+            auc_cell(result, metric),
         ]
         for number, result in enumerate(results, 1)
         for metric in result.metrics()
     ]
     groups = [name.capitalize() for name in Generalization.GROUPS]
-    return markdown("Mean distances", ["Network", "Accuracy", "Metric", *groups, "AUC"], rows)
+    header = ["Network", "Accuracy", "Metric", *groups, "AUC with the true label"]
+    return markdown("Mean distances", header, rows)
+
+
+def predictors(results: Sequence[Generalization]) -> str:
+    curves = {f"{x}_to_predicted": f"{x} to the predicted class" for x in results[0].metrics()}
+    curves |= {name: name for name in ("margin", "jacobian", "boundary")}
+    rows = [
+        [number, *(auc_cell(result, curve) for curve in curves)]
+        for number, result in enumerate(results, 1)
+    ]
+    return markdown("Label-free AUC", ["Network", *map(str.capitalize, curves.values())], rows)

@@ -34,6 +34,7 @@ def main(words: Sequence[str] | None = None) -> int:
     add("--data", type=Path, metavar="DATA.npz", help="regions: points x, with labels y, to show")
     add("--path", type=int, nargs=2, metavar=("U", "V"), help="regions: marks a shortest path")
     add("--boundary", action="store_true", help="regions: shows the decision boundary")
+    add("--lowest-wins", action="store_true", help="regions: the smallest output is the class")
     add("--samples", type=int, nargs="+", metavar="I", help="boundaries, diagram: which to show")
     add("--scale", type=float, default=1, metavar="T", help="sweep: of the spread (default: 1)")
     add("--with-boundary", action="store_true", help="sweep: without the networks that have none")

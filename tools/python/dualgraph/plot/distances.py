@@ -14,6 +14,7 @@ METRIC_STYLES = {
     "bin": {"color": "tab:purple", "linewidth": 2.5},
     "hamming": {"color": "tab:green", "linestyle": "--"},
     "euclidean": {"color": "tab:gray"},
+    "margin": {"color": "black"},
     "jacobian": {"color": "tab:brown", "linewidth": 0.8},
     "boundary": {"color": "tab:red", "linewidth": 0.8},
 }
@@ -24,27 +25,42 @@ def draw_groups(axes: Axes, result: Generalization, metric: str) -> None:
     axes.set(xlabel=f"{METRIC_NAMES[metric]} distance", ylabel="Share of the group")
 
 
-def draw_roc(axes: Axes, result: Generalization) -> None:
+def draw_roc(axes: Axes, result: Generalization, curves: dict[str, str], title: str) -> None:
+    """`curves` has the name under /roc for each name of METRIC_NAMES that may be there."""
     axes.plot([0, 1], [0, 1], color="0.8", linestyle=":")
-    for metric in result.metrics() + result.predictors():
-        auc = result.auc(metric)
-        label = f"{METRIC_NAMES[metric]}, AUC " + ("undefined" if np.isnan(auc) else f"{auc:.3f}")
-        axes.plot(*result[f"roc/{metric}"].T, label=label, **METRIC_STYLES[metric])
+    for metric, curve in curves.items():
+        if f"roc/{curve}" in result:
+            auc = result.auc(curve)
+            area = "undefined" if np.isnan(auc) else f"{auc:.3f}"
+            label = f"{METRIC_NAMES[metric]}, AUC {area}"
+            axes.plot(*result[f"roc/{curve}"].T, label=label, **METRIC_STYLES[metric])
     axes.set(xlabel="False positive rate", ylabel="True positive rate")
-    axes.legend(fontsize="small", frameon=False, loc="lower right")
+    axes.set_title(title, fontsize="medium")
+    if len(axes.lines) > 1:
+        axes.legend(fontsize="small", framealpha=0.8, edgecolor="none", loc="lower right")
+
+
+def draw_both_rocs(all_axes: Sequence[Axes], result: Generalization, prefix: str = "") -> None:
+    """Apart, since a curve that uses the true label cannot be ranked with one that does not."""
+    to_true = {metric: metric for metric in result.metrics()}
+    draw_roc(all_axes[0], result, to_true, f"{prefix}With the true label (to the true class)")
+    label_free = {x: f"{x}_to_predicted" if x in to_true else x for x in METRIC_NAMES}
+    draw_roc(
+        all_axes[1], result, label_free, f"{prefix}Label-free (distances to the predicted class)"
+    )
 
 
 def rows_of_groups(results: Sequence[Generalization], with_roc: bool) -> Figure:
     """A row for each result. Bin distance, where there is one, stands for Hamming distance too."""
-    columns = 3 if with_roc else 2
-    axes = panels(columns * len(results), columns)
+    columns = 4 if with_roc else 2
+    axes = panels(columns * len(results), columns, size=(4, 3.4))
     for row, (result, name) in enumerate(zip(results, names_of(results), strict=True)):
         first, second, *rest = axes[columns * row : columns * (row + 1)]
         first.set_title(name, loc="left")
         draw_groups(first, result, "bin" if "bin" in result.metrics() else "hamming")
         draw_groups(second, result, "euclidean")
         if with_roc:
-            draw_roc(rest[0], result)
+            draw_both_rocs(rest, result)
     return axes[0].figure
 
 
@@ -57,11 +73,10 @@ def groups_and_roc(results: Sequence[Generalization], _: PlotOptions) -> Figure:
 
 
 def roc(results: Sequence[Generalization], _: PlotOptions) -> Figure:
-    all_axes = panels(len(results), size=(4, 4))
-    for axes, result, name in zip(all_axes, results, names_of(results), strict=True):
-        draw_roc(axes, result)
-        axes.set_title(name)
-    return all_axes[0].figure
+    axes = panels(2 * len(results), 2, size=(4, 4))
+    for row, (result, name) in enumerate(zip(results, names_of(results), strict=True)):
+        draw_both_rocs(axes[2 * row : 2 * row + 2], result, f"{name}\n")
+    return axes[0].figure
 
 
 def columns(results: Sequence[Result], datasets: dict[str, str], rows: str) -> Figure:

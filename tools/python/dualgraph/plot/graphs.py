@@ -107,7 +107,7 @@ def draw_plane(axes: Axes, graph: Graph, options: PlotOptions) -> int:
     in_view = graph.regions if is_crowded else draw_polygons(axes, plane, window, options)
     if is_crowded or graph.is_slice or options.boundary:
         grid = Grid(plane, window, is_crowded)
-        grid.draw_boundary(axes)
+        grid.draw_boundary(axes, options.lowest_wins)
         if is_crowded:
             grid.draw_regions(axes)
     if graph.is_slice:
@@ -127,7 +127,7 @@ def draw_regions(axes: Axes, graph: Graph, name: str, options: PlotOptions) -> N
     if len(inputs) == 1:
         bounds = np.column_stack([graph["domain/lower"], graph["domain/upper"]])[inputs]
         window = parse_window(options.window) if options.window else around_unit_interval(bounds)
-        draw_line(axes, graph, inputs[0], window[0])
+        draw_line(axes, graph, inputs[0], window[0], options.lowest_wins)
     else:
         in_view = draw_plane(axes, graph, options)
     title = f"{name}: {counted(graph.regions, 'region')}"

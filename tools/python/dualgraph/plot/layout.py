@@ -18,6 +18,7 @@ METRIC_NAMES = {
     "bin": "Bin",
     "hamming": "Hamming",
     "euclidean": "Euclidean",
+    "margin": "Logit margin",
     "jacobian": "Jacobian norm",
     "boundary": "To the boundary",
 }
@@ -33,6 +34,7 @@ class PlotOptions:
     samples: Sequence[int] | None = None
     scale: float = 1
     with_boundary: bool = False
+    lowest_wins: bool = False
 
 
 def panels(count: int, columns: int = 3, size: tuple[float, float] = (4, 3)) -> list[Axes]:

@@ -12,6 +12,11 @@ GRID_SIDE = 500
 BOUNDARY_COLOUR = "#d62728"
 
 
+def scores_of(outputs: Floats, lowest_wins: bool) -> Floats:
+    """The first of the highest scores wins."""
+    return -outputs if lowest_wins else outputs
+
+
 class Grid:
     def __init__(self, plane: Plane, window: Floats, is_fine: bool) -> None:
         """A boundary needs fewer points than regions do, which a large network should be spared."""
@@ -24,7 +29,7 @@ class Grid:
             (places[:2] >= plane.bounds[:, :1]) & (places[:2] <= plane.bounds[:, 1:]), 0
         )
         self.outside = ~(inside & np.all(plane.walls @ places >= 0, axis=0))
-        self.scores, self.shades = plane.network.evaluate(plane.embedding @ places)
+        self.outputs, self.shades = plane.network.evaluate(plane.embedding @ places)
 
     def image_of(self, values: Array) -> Array:
         return np.where(self.outside, np.nan, values).reshape(self.x.shape)
@@ -34,11 +39,12 @@ class Grid:
         style = {"cmap": "gray", "vmin": -1, "vmax": 1, "aspect": "auto", "origin": "lower"}
         axes.imshow(self.image_of(self.shades), extent=extent, **style)
 
-    def draw_boundary(self, axes: Axes) -> None:
-        winners = self.scores.argmax(axis=0)
+    def draw_boundary(self, axes: Axes, lowest_wins: bool = False) -> None:
+        scores = scores_of(self.outputs, lowest_wins)
+        winners = scores.argmax(axis=0)
         classes = np.unique(winners[~self.outside])
         for winner in classes if len(classes) > 1 else []:
-            lead = self.scores[winner] - np.delete(self.scores, winner, axis=0).max(axis=0)
+            lead = scores[winner] - np.delete(scores, winner, axis=0).max(axis=0)
             lead = np.where(winners == winner, np.maximum(lead, 1e-300), np.minimum(lead, -1e-300))
             axes.contour(self.x, self.y, self.image_of(lead), [0], colors=BOUNDARY_COLOUR, zorder=4)
 
@@ -54,17 +60,19 @@ def draw_slice_points(axes: Axes, graph: Graph, window: Floats) -> None:
             axes.annotate(f"p{index}", place, xytext=(7, 7), textcoords="offset points", zorder=5)
 
 
-def draw_line(axes: Axes, graph: Graph, free_input: int, window: Floats) -> None:
+def draw_line(
+    axes: Axes, graph: Graph, free_input: int, window: Floats, lowest_wins: bool = False
+) -> None:
     """The outputs along a graph's one free input, over bands for its regions."""
     places = np.linspace(window[0], window[1], 20 * GRID_SIDE)
     inputs = np.repeat(graph["domain/lower"][:, None], len(places), axis=1)
     inputs[free_input] = places
-    scores, shades = Network(graph).evaluate(inputs)
-    axes.plot(places, scores.T)
+    outputs, shades = Network(graph).evaluate(inputs)
+    axes.plot(places, outputs.T)
     bands = np.cumsum(np.diff(shades, prepend=0) != 0) % 2
     extent = (*window, *axes.get_ylim())
     axes.imshow(bands[None], extent=extent, cmap="gray", vmin=-7, vmax=1, aspect="auto")
-    for place in places[1:][np.diff(scores.argmax(axis=0)) != 0]:
+    for place in places[1:][np.diff(scores_of(outputs, lowest_wins).argmax(axis=0)) != 0]:
         axes.axvline(place, color=BOUNDARY_COLOUR)
     if graph.is_slice:
         draw_slice_points(axes, graph, np.reshape(extent, (2, 2)))
