@@ -12,6 +12,7 @@
 #include "analysis/outlook.hpp"
 #include "analysis/parallel_search.hpp"
 #include "analysis/stopwatch.hpp"
+#include "analysis/write_graph.hpp"
 #include "dualgraph/error.hpp"
 #include "graph/region_store.hpp"
 #include "io/stored_problem.hpp"
@@ -24,8 +25,6 @@ namespace {
 /// Independent populations, whose spread gives the interval.
 constexpr std::size_t replicates = 8;
 constexpr double student_t_for_95_percent = 2.365;
-/// Looking up and writing an edge, as measured for docs/performance.md.
-constexpr double seconds_per_edge = 40e-9;
 /// A member of a population is replayed at every step, and costs as much as 40 to 200 regions.
 constexpr std::uint64_t regions_per_member = 200;
 /// Enough to tell whether counting is cheaper than the populations.

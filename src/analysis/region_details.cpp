@@ -21,53 +21,56 @@ std::size_t RegionDetails::row_bytes() const {
   return (witnesses_ ? point_bytes : 0) + (meter_ ? point_bytes + measure_bytes : 0);
 }
 
-template <class Visit>
-void RegionDetails::for_each_pattern(const RegionBatch& batch, const Visit& visit) const {
-  const std::size_t width = bytes_for(neurons_);
-  SignVector pattern(words_for(neurons_));
-  ranks_.together([&] {
-    for (std::size_t row = 0, rows = rows_in(batch.rows); row < rows; ++row) {
-      unpack(std::span(batch.patterns).subspan(row * width, width), pattern);
-      visit(pattern);
-    }
-  });
-}
-
-void RegionDetails::write(GraphWriter& writer, const RegionBatch& batch) {
-  writer.write_regions(batch.rows, batch.patterns);
-  if (witnesses_) {
-    std::vector<double> points;
-    for_each_pattern(batch, [&](SignView pattern) {
-      points.resize(points.size() + domain_.inputs());
-      witnesses_->find(pattern, std::span(points).last(domain_.inputs()));
-    });
-    writer.write_witnesses(batch.rows, points);
-  }
-  if (meter_) {
-    write_measures(writer, batch);
-  }
-}
-
-void RegionDetails::write_measures(GraphWriter& writer, const RegionBatch& batch) {
+struct RegionDetails::Columns {
+  std::vector<double> witnesses;
   std::vector<std::uint8_t> bounded;
   std::vector<double> radii;
   std::vector<double> centres;
   std::vector<double> norms;
   std::vector<double> volumes;
-  for_each_pattern(batch, [&](SignView pattern) {
+};
+
+void RegionDetails::add_row(SignView pattern, Columns& columns) {
+  if (witnesses_) {
+    columns.witnesses.resize(columns.witnesses.size() + domain_.inputs());
+    witnesses_->find(pattern, std::span(columns.witnesses).last(domain_.inputs()));
+  }
+  if (meter_) {
     const Measures measures = meter_->measure(pattern);
-    bounded.push_back(measures.is_bounded ? 1 : 0);
-    radii.push_back(measures.inradius);
-    centres.insert(centres.end(), measures.centre.begin(), measures.centre.end());
-    norms.push_back(measures.jacobian_norm);
-    volumes.push_back(measures.volume.value_or(0));
+    columns.bounded.push_back(measures.is_bounded ? 1 : 0);
+    columns.radii.push_back(measures.inradius);
+    columns.centres.insert(columns.centres.end(), measures.centre.begin(), measures.centre.end());
+    columns.norms.push_back(measures.jacobian_norm);
+    columns.volumes.push_back(measures.volume.value_or(0));
+  }
+}
+
+void RegionDetails::write(GraphWriter& writer, const RegionBatch& batch, const Advance& advance) {
+  writer.write_regions(batch.rows, batch.patterns);
+  if (!witnesses_ && !meter_) {
+    return;
+  }
+  Columns columns;
+  ranks_.together([&] {
+    const std::size_t width = bytes_for(neurons_);
+    SignVector pattern(words_for(neurons_));
+    for (std::size_t row = 0, rows = rows_in(batch.rows); row < rows; ++row) {
+      unpack(std::span(batch.patterns).subspan(row * width, width), pattern);
+      add_row(pattern, columns);
+      advance(1);
+    }
   });
-  writer.write_appendix("regions/bounded", batch.rows, bounded);
-  writer.write_appendix("regions/inradius", batch.rows, radii);
-  writer.write_appendix("regions/centre", batch.rows, centres);
-  writer.write_appendix("regions/jacobian_norm", batch.rows, norms);
-  if (has_volumes(domain_)) {
-    writer.write_appendix("regions/volume", batch.rows, volumes);
+  if (witnesses_) {
+    writer.write_witnesses(batch.rows, columns.witnesses);
+  }
+  if (meter_) {
+    writer.write_appendix("regions/bounded", batch.rows, columns.bounded);
+    writer.write_appendix("regions/inradius", batch.rows, columns.radii);
+    writer.write_appendix("regions/centre", batch.rows, columns.centres);
+    writer.write_appendix("regions/jacobian_norm", batch.rows, columns.norms);
+    if (has_volumes(domain_)) {
+      writer.write_appendix("regions/volume", batch.rows, columns.volumes);
+    }
   }
 }
 

@@ -7,6 +7,7 @@
 #include "geometry/witness/witness.hpp"
 #include "graph/rows.hpp"
 #include "io/graph_writer.hpp"
+#include "parallel/advance.hpp"
 
 namespace dualgraph {
 
@@ -18,13 +19,13 @@ class RegionDetails {
 
   /// What a row should count for in a round, which measures make take long.
   [[nodiscard]] std::size_t row_bytes() const;
-  /// Collective. Writes the patterns too.
-  void write(GraphWriter& writer, const RegionBatch& batch);
+  /// Collective. Writes the patterns too. Each region whose details are found is a step.
+  void write(GraphWriter& writer, const RegionBatch& batch, const Advance& advance);
 
  private:
-  template <class Visit>
-  void for_each_pattern(const RegionBatch& batch, const Visit& visit) const;
-  void write_measures(GraphWriter& writer, const RegionBatch& batch);
+  struct Columns;
+
+  void add_row(SignView pattern, Columns& columns);
 
   const Communicator& ranks_;
   std::size_t neurons_;

@@ -1,5 +1,7 @@
 #include "analysis/write_graph.hpp"
 
+#include <algorithm>
+
 #include "analysis/stopwatch.hpp"
 #include "graph/rows.hpp"
 
@@ -13,8 +15,16 @@ class BatchWriter {
       : graph_(graph), writer_(writer), details_(details), show_progress_(show_progress) {}
 
   void write(const RegionBatch& batch) {
-    details_.write(writer_, batch);
-    count(batch.rows);
+    // With witnesses or measures, a round may take minutes.
+    const ShowHeadway show_within = [&](const Headway& now) {
+      show(std::min(regions_done_ + now.count, graph_.regions() - 1), 0);
+    };
+    details_.write(writer_, batch,
+                   watch_stage({.show = ranks_.is_root() ? show_within : nullptr}, unknown_total,
+                               ranks_.size()));
+    regions_done_ += ranks_.sum(rows_in(batch.rows));
+    edge_watch_ = {};
+    end_round();
   }
 
   void write(const EdgeBatch& batch) {
@@ -23,13 +33,14 @@ class BatchWriter {
     } else {
       write_as(batch, narrow_pairs_);
     }
-    count(batch.rows);
+    edges_done_ += ranks_.sum(rows_in(batch.rows));
+    end_round();
   }
 
  private:
   template <class Id>
   void write_as(const EdgeBatch& batch, std::vector<Id>& pairs) {
-    graph_.ranks().together([&] {
+    ranks_.together([&] {
       pairs.resize(2 * batch.sources.size());
       for (std::size_t edge = 0; edge < batch.sources.size(); ++edge) {
         pairs[2 * edge] = static_cast<Id>(batch.sources[edge]);
@@ -39,23 +50,34 @@ class BatchWriter {
     writer_.write_edges(batch.rows, std::span<const Id>(pairs), batch.neurons);
   }
 
-  void count(std::span<const RowRange> rows) {
-    own_rows_ += rows_in(rows);
-    const Communicator& ranks = graph_.ranks();
-    const double share = static_cast<double>(ranks.sum(own_rows_)) /
-                         static_cast<double>(graph_.regions() + graph_.edges());
-    ranks.together([&] {
-      if (ranks.is_root()) {
-        show_progress_(share);
+  void end_round() const {
+    ranks_.together([&] {
+      if (ranks_.is_root()) {
+        show(regions_done_, edges_done_);
       }
     });
   }
 
+  /// A region may take a million times as long as an edge, so the share is one of time.
+  void show(std::uint64_t regions, std::uint64_t edges) const {
+    const double seconds = watch_.seconds();
+    const double per_region = seconds / static_cast<double>(std::max<std::uint64_t>(regions, 1));
+    const double per_edge = edges > 0 ? edge_watch_.seconds() / static_cast<double>(edges)
+                                      : seconds_per_edge / ranks_.size();
+    const double left = static_cast<double>(graph_.regions() - regions) * per_region +
+                        static_cast<double>(graph_.edges() - edges) * per_edge;
+    show_progress_(seconds / (seconds + left));
+  }
+
   const DistributedGraph& graph_;
+  const Communicator& ranks_ = graph_.ranks();
   GraphWriter& writer_;
   RegionDetails& details_;
   const std::function<void(double)>& show_progress_;
-  std::uint64_t own_rows_ = 0;
+  Stopwatch watch_;
+  Stopwatch edge_watch_;
+  std::uint64_t regions_done_ = 0;
+  std::uint64_t edges_done_ = 0;
   std::vector<std::uint32_t> narrow_pairs_;
   std::vector<std::uint64_t> wide_pairs_;
 };

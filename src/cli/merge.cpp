@@ -18,7 +18,7 @@ Report run_merge(const Context& context) {
   const MergeOptions options{{shards.begin(), shards.end()},
                              context.arguments.required("output"),
                              context.command_line,
-                             std::bind_front(&ProgressLine::show, &progress),
+                             [&](const Progress& now) { progress.show(now); },
                              limit_options(context.arguments)};
   Report report;
   report.show("shards", shards.size());

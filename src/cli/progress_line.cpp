@@ -27,14 +27,16 @@ std::string describe_progress(const Headway& progress) {
   if (progress.verb != "writing" && rate >= 1) {
     text += fmt::format(", {}/s", with_commas(std::llround(rate)));
   }
-  // A share of 0 tells nothing about the end, so the time so far shows that the job is alive.
-  if (const double share = std::min(progress.share, 1.0); share > 0) {
-    text += fmt::format(", {:.1f}% done, {} left", 100 * share,
-                        rough_duration(progress.seconds * (1 - share) / share));
-  } else {
-    text += fmt::format(", {} so far", rough_duration(progress.seconds));
+  const double share = std::min(progress.share, 1.0);
+  if (share > 0 && progress.part.empty()) {
+    return text + fmt::format(", {:.1f}% done, {} left", 100 * share,
+                              rough_duration(progress.seconds * (1 - share) / share));
   }
-  return text;
+  if (share > 0) {
+    text += fmt::format(", {:.1f}% of {}", 100 * share, progress.part);
+  }
+  // Where the end cannot be told, the time so far shows that the job is alive.
+  return text + fmt::format(", {} so far", rough_duration(progress.seconds));
 }
 
 }  // namespace
@@ -52,9 +54,9 @@ void ProgressLine::erase() {
   }
 }
 
-void ProgressLine::show(const Progress& progress) {
+void ProgressLine::show(const Progress& progress, std::string_view part) {
   show_headway({phase_verbs.at(static_cast<std::size_t>(progress.phase)), "regions",
-                progress.regions, progress.seconds, progress.share});
+                progress.regions, progress.seconds, progress.share, part});
 }
 
 void ProgressLine::show_headway(const Headway& progress) {

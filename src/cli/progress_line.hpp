@@ -20,7 +20,7 @@ class ProgressLine {
 
   /// Makes room on a terminal for other text.
   void erase();
-  void show(const Progress& progress);
+  void show(const Progress& progress, std::string_view part = {});
   void show_headway(const Headway& progress);
   [[nodiscard]] ShowHeadway watcher() { return std::bind_front(&ProgressLine::show_headway, this); }
 

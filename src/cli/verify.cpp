@@ -49,7 +49,7 @@ Report run_verify(const Context& context) {
   const VerifyOptions options{.graph = context.arguments.required("graph"),
                               .sample = context.arguments.count("sample"),
                               .seed = context.arguments.count("seed").value_or(0),
-                              .on_progress = std::bind_front(&ProgressLine::show, &progress)};
+                              .on_progress = [&](const Progress& now) { progress.show(now); }};
   const VerifySummary summary = verify(options, context.ranks);
   const GraphHeader& header = summary.header;
 

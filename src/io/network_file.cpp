@@ -14,7 +14,6 @@
 #include "io/networks/safetensors.hpp"
 #include "io/npy.hpp"
 #include "io/onnx/onnx_network.hpp"
-#include "io/result_file.hpp"
 #include "io/stored_problem.hpp"
 
 namespace dualgraph {
@@ -57,9 +56,6 @@ LoadedNetwork zipped_network(const ZipArchive& archive, const ReadingOptions& op
 }
 
 LoadedNetwork hdf5_network(const hdf5::Group& file, const ReadingOptions& options) {
-  if (file.has_attribute("format_version")) {
-    check_result_version(file);
-  }
   if (!file.has_attribute("format") || !file.has("network")) {
     return read_keras_hdf5(file, options);
   }
@@ -119,8 +115,7 @@ LoadedNetwork network_by_content(const std::filesystem::path& file, const Readin
   }
   if (kind == FileKind::hdf5) {
     refuse_slope(options);
-    return hdf5_network(about("is cut off or damaged", [&] { return hdf5::open_to_read(file); }),
-                        options);
+    return hdf5_network(hdf5::open_to_read(file), options);
   }
   if (looks_like_onnx(file)) {
     refuse_slope(options);

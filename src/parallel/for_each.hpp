@@ -27,13 +27,15 @@ struct Headway {
   std::uint64_t count = 0;
   double seconds = 0;
   double share = 0;
+  /// What the share is of, if later stages may take far longer. No time left can then be told.
+  std::string_view part = {};
 };
 
 using ShowHeadway = std::function<void(const Headway&)>;
 
 struct Stage {
-  std::string_view verb;
-  std::string_view noun;
+  std::string_view verb = {};
+  std::string_view noun = {};
   ShowHeadway show;  ///< called on rank 0, unless it is empty
 };
 

@@ -48,6 +48,8 @@ TEST_F(ProgramTest, RefusesBadLocalJobs) {
   expect_refusal("path net.npz --from a.csv --to a.csv --to-rows 0 -o out.h5", "row i", 2);
   expect_refusal("region net.npz -o out.h5", "--id");
   expect_refusal("region net.npz --id 0 -o out.h5", "not a graph");
+  ASSERT_EQ(run("build net.npz --shard 1/2 -o shard.h5").status, 0);
+  expect_refusal("region shard.h5 --id 0 -o out.h5", "shard");
   expect_refusal("region net.npz --at a.csv -o out.h5", "one point");
   expect_refusal("build net.npz --count-only --measures", "--count-only");
 }

@@ -22,12 +22,14 @@ TEST(ProgressLine, WritesOccasionalPlainLinesToALog) {
     line.show({Phase::search, 1005000, 100, 0.25});
     line.show({Phase::search, 1100000, 110, 0.3});
     line.show({Phase::write, 4000000, 2, 0.5});
+    line.show({Phase::search, 600, 3, 0.5}, "the search");
     line.show_headway({"counted", "regions", 3, 30});
     line.show_headway({"reading the graph", {}, 0, 4});
   }
   EXPECT_EQ(file_contents(log),
             "found 1,005,000 regions, 10,050/s, 25.0% done, 5 min left\n"
             "writing 4,000,000 regions, 50.0% done, 2 s left\n"
+            "found 600 regions, 200/s, 50.0% of the search, 3 s so far\n"
             "counted 3 regions, 30 s so far\n"
             "reading the graph, 4 s so far\n");
 }

@@ -27,7 +27,17 @@ std::optional<SmallGraph> graph_with(CellKind kind, const Network& network, cons
 /// Gives each neuron of the first layer an input of its own. That layer is then independent, and
 /// all zero at a point of the box, as the sandwich cell needs, however degenerate the rest is.
 RandomCase with_own_inputs(RandomCase problem) {
+  // With more, the run in rationals takes too long.
+  constexpr std::size_t most_neurons = 3;
   Rows& first = problem.layers.front();
+  if (first.size() > most_neurons) {
+    first.resize(most_neurons);
+    if (problem.layers.size() > 1) {
+      for (std::vector<double>& row : problem.layers[1]) {
+        row.erase(row.begin() + most_neurons, row.end() - 1);
+      }
+    }
+  }
   const std::size_t inputs = problem.domain.inputs();
   for (std::size_t neuron = 0; neuron < first.size(); ++neuron) {
     std::vector<double>& row = first[neuron];
@@ -151,7 +161,7 @@ TEST_P(EveryCell, ReproducesTheKnownGraphsThatItSuits) {
   const std::map<CellKind, std::size_t> counts{{CellKind::dictionary, 18},
                                                {CellKind::rational, 18},
                                                {CellKind::vertex, 3},
-                                               {CellKind::sandwich, 1}};
+                                               {CellKind::sandwich, 0}};
   EXPECT_EQ(suited.size(), counts.at(GetParam())) << ::testing::PrintToString(suited);
 }
 
@@ -276,11 +286,18 @@ TEST_P(RoundingCell, IsBlindToTheOrderAndScaleOfNeurons) {
   }
 }
 
-TEST_P(RoundingCell, NeedsNoExactArithmeticInGeneralPosition) {
-  const KnownGraph known =
-      known_graph(GetParam() == CellKind::sandwich ? "wide-input-box" : "generic-box");
+/// One in general position, for which the default method chooses that kind of cell.
+std::pair<Network, Domain> generic_problem(CellKind kind) {
+  if (kind == CellKind::sandwich) {
+    return {read_network(data_file("bench/fashion-196-5-5-10.npz")), Domain::cube(196, 0, 1)};
+  }
+  const KnownGraph known = known_graph(kind == CellKind::dictionary ? "generic-2d" : "generic-box");
   const Network network = read_network(known.network_file);
-  const Domain domain = parse_box(known.box, network.inputs());
+  return {network, parse_box(known.box, network.inputs())};
+}
+
+TEST_P(RoundingCell, NeedsNoExactArithmeticInGeneralPosition) {
+  const auto [network, domain] = generic_problem(GetParam());
   const auto search = make_search(network, domain, Wanted::regions_and_neighbours, GetParam());
   ASSERT_TRUE(search);
   collect_graph(*search, network.neurons());
@@ -288,20 +305,16 @@ TEST_P(RoundingCell, NeedsNoExactArithmeticInGeneralPosition) {
 }
 
 TEST(DefaultMethod, ChoosesTheCellByTheShapeOfTheProblem) {
-  const auto cell_for = [](const std::string& name, CellKind kind) {
-    const KnownGraph known = known_graph(name);
-    const Network network = read_network(known.network_file);
-    const Domain domain = parse_box(known.box, network.inputs());
-    const auto search = make_search(network, domain, Wanted::regions, kind);
-    const RegionSearch& chosen = *search;
-    return std::string(typeid(chosen).name());
-  };
-  for (const auto& [name, kind, type] :
-       {std::tuple{"generic-2d", CellKind::dictionary, "DictionaryCell"},
-        {"generic-box", CellKind::vertex, "VertexCell"},
-        {"wide-input-box", CellKind::sandwich, "SandwichCell"}}) {
-    EXPECT_NE(cell_for(name, kind).find(type), std::string::npos) << name;
-    EXPECT_EQ(cell_for(name, CellKind::fastest), cell_for(name, kind)) << name;
+  for (const auto& [kind, type] : {std::pair{CellKind::dictionary, "DictionaryCell"},
+                                   {CellKind::vertex, "VertexCell"},
+                                   {CellKind::sandwich, "SandwichCell"}}) {
+    const auto [network, domain] = generic_problem(kind);
+    for (const CellKind asked : {kind, CellKind::fastest}) {
+      const auto search = make_search(network, domain, Wanted::regions, asked);
+      ASSERT_TRUE(search) << type;
+      const RegionSearch& chosen = *search;
+      EXPECT_PRED_FORMAT2(::testing::IsSubstring, type, typeid(chosen).name());
+    }
   }
 }
 

@@ -91,10 +91,8 @@ class Neighbourhood {
     if (!options_.show) {
       return nullptr;
     }
-    return [this, name = std::move(name)](const Headway& headway) {
-      const std::string noun =
-          fmt::format("{} ({:.0f}% of {})", headway.noun, 100 * headway.share, name);
-      options_.show({headway.verb, noun, searched_ + headway.count, watch_.seconds()});
+    return [this, name = std::move(name)](const Headway& now) {
+      options_.show({now.verb, now.noun, searched_ + now.count, watch_.seconds(), now.share, name});
     };
   }
 
@@ -214,25 +212,15 @@ class Neighbourhood {
     return ids;
   }
 
-  /// In rounds that grow until they take a while, since witnesses and measures may take long.
   void write_regions(GraphWriter& writer, const GraphHeader& header, RowRange own,
                      std::span<const Place> by_id) const {
-    RegionDetails details(ranks_, problem_.network, problem_.domain, header);
-    const Advance advance = watch_stage({"writing", "regions", options_.show}, by_id.size());
-    std::uint64_t rows = has_details() ? 1 : by_id.size();
-    for (std::uint64_t done = 0; ranks_.max(own.count - done) > 0;) {
-      const Stopwatch round;
-      const RowRange range{own.first + done, std::min(rows, own.count - done)};
-      RegionBatch batch{{range}, {}};
-      for (const Place& place : by_id.subspan(range.first, range.count)) {
-        append_packed(place->first, neurons_, batch.patterns);
-      }
-      details.write(writer, batch);
-      done += range.count;
-      advance(ranks_.sum(range.count));
-      constexpr double brief_seconds = 0.25;
-      rows *= ranks_.max(round.seconds() > brief_seconds ? 1 : 0) > 0 ? 1 : 2;
+    RegionBatch batch{{own}, {}};
+    for (const Place& place : by_id.subspan(own.first, own.count)) {
+      append_packed(place->first, neurons_, batch.patterns);
     }
+    RegionDetails(ranks_, problem_.network, problem_.domain, header)
+        .write(writer, batch,
+               watch_stage({"writing", "regions", options_.show}, by_id.size(), ranks_.size()));
   }
 
   [[nodiscard]] bool has_details() const { return options_.witnesses || options_.measures; }

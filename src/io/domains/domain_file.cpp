@@ -75,10 +75,6 @@ std::vector<std::string> notices_on_other_arrays(hdf5::LinkedFile& file) {
 
 LoadedDomain hdf5_domain(const std::filesystem::path& path, std::size_t inputs) {
   hdf5::LinkedFile file(path);
-  const bool is_result = file.has_attribute("format") && file.has_attribute("program_version");
-  if (is_result) {
-    check_result_version(file);
-  }
   if (file.has("domain") && file.has("network")) {
     return {load_domain(file.group("domain"), inputs), {}};
   }
@@ -95,7 +91,7 @@ LoadedDomain hdf5_domain(const std::filesystem::path& path, std::size_t inputs) 
   };
   const Array normals = read("A");
   LoadedDomain loaded{from_half_spaces(normals, read("b"), inputs), {}};
-  if (!is_result) {
+  if (!result_kind(file)) {
     loaded.notices = notices_on_other_arrays(file);
   }
   loaded.linked_files = file.files();

@@ -81,6 +81,7 @@ def read_node(node: h5py.Group) -> Affine | Rectifier:
 
 class Network:
     def __init__(self, result: Result) -> None:
+        result.check("network")
         with result.file() as file:
             groups = [file[f"network/{i}"] for i in range(file["network"].attrs["nodes"])]
             self.size = sum(int(np.prod(group.attrs["shape"])) for group in groups)
