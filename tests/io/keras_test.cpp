@@ -98,7 +98,7 @@ TEST(KerasTest, AssignsAnInnerModelsArraysByPosition) {
                       outcome_of([&] { return outputs("false"); }));
 }
 
-TEST(KerasTest, ReadsThePlusOperatorOfTwoTensors) {
+TEST(KerasTest, ReadsThePlusOperator) {
   const auto outputs = [](const std::string& other) {
     const std::string model = R"({"class_name": "Functional", "config": {
         "input_layers": [["i", 0, 0]], "output_layers": [["t", 0, 0]], "layers": [
@@ -111,8 +111,7 @@ TEST(KerasTest, ReadsThePlusOperatorOfTwoTensors) {
     return keras_outputs(model, {}, {3, -5});
   };
   EXPECT_EQ(outputs(R"(["i", 0, 0])"), (std::vector<double>{6, -5}));
-  EXPECT_PRED_FORMAT2(::testing::IsSubstring, "of 1 tensors",
-                      outcome_of([&] { return outputs("2.5"); }));
+  EXPECT_EQ(outputs("2.5"), (std::vector<double>{5.5, 2.5}));
 }
 
 }  // namespace

@@ -54,6 +54,8 @@ struct OperandWalk {
       for (const Json::Member* member : members_of(json)) {
         visit(member->value, prefix + member->key);
       }
+    } else if (!json.is<Json::List>()) {
+      throw InputError("has an argument other than tensors and numbers, which is not supported");
     } else {
       for (std::size_t index = 0; const Json& element : json.list()) {
         visit(element, prefix + std::to_string(index++));

@@ -255,6 +255,9 @@ std::string keras_kind(const Json& layer, KerasSettings& settings) {
   static const std::map<std::string, std::string> operators{
       {"__operators__.add", "Add"},  {"math.add", "Add"},        {"math.subtract", "Subtract"},
       {"math.multiply", "Multiply"}, {"math.truediv", "Divide"}, {"nn.relu", "Relu"}};
+  if (keras_class(layer) == "Reshape" && settings.find("newshape") != nullptr) {
+    return "keras.ops.reshape";
+  }
   if (keras_class(layer) != "TFOpLambda") {
     return keras_class(layer);
   }
@@ -384,6 +387,10 @@ KerasTensor apply_keras_layer(NetworkBuilder& builder, const Json& layer,
   KerasSettings settings(layer);
   const std::string kind = keras_kind(layer, settings);
   const Json* activation = settings.find("activation");
+  if (activation != nullptr && activation->is<Json::Object>() &&
+      keras_class(*activation) == "PReLU") {
+    throw InputError("has a PReLU as its activation; make that a layer of its own");
+  }
   KerasLayer step{builder, kind, std::move(settings), inputs, first->tensor, read_weights};
   const KerasTensor result =
       is_idle_at_inference(kind) && inputs.size() == 1 ? *first : take_keras_step(step);
@@ -410,10 +417,12 @@ Array for_one_sample(Array constant, std::size_t sample_axes) {
   return constant;
 }
 
-std::vector<Array> KerasLayer::weights(std::size_t count) const {
+std::vector<Array> KerasLayer::weights(std::size_t count) {
   std::vector<Array> arrays = read_weights();
   if (arrays.size() != count) {
-    throw InputError(fmt::format("has {} arrays of weights, not {}", arrays.size(), count));
+    const bool has_lora = settings.find("lora_rank") != nullptr;
+    throw InputError(fmt::format("has {} arrays of weights, not {}{}", arrays.size(), count,
+                                 has_lora ? "; with LoRA, save the model as .keras" : ""));
   }
   if (std::ranges::any_of(arrays, [](const Array& array) { return array.values.empty(); })) {
     throw InputError("has an empty array of weights");

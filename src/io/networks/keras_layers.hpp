@@ -40,7 +40,7 @@ struct KerasLayer {
   const Tensor& x;  ///< the first input that is no constant
   const KerasArrays& read_weights;
 
-  [[nodiscard]] std::vector<Array> weights(std::size_t count) const;
+  [[nodiscard]] std::vector<Array> weights(std::size_t count);
   /// That many kernels, and then the bias, which is empty if the layer has none.
   [[nodiscard]] std::vector<Array> kernels_and_bias(std::size_t kernels);
   [[nodiscard]] bool is_channels_last();

@@ -230,10 +230,12 @@ class WeightsByClass {
   }
 
   /// A model's layers of one class are "dense", "dense_1" and so on. Keras 2.13 skips a number
-  /// after each that has weights, so only the order of the numbers counts.
+  /// after each that has weights. In later versions, a gap is a layer's second use, which the
+  /// config of a Sequential leaves out.
   void place_class(const Json& model, const std::string& kind) {
-    const std::string in_keras_2 = "_layer_checkpoint_dependencies";
-    const std::string list = path_of(model) + "/" + (file_.has(in_keras_2) ? in_keras_2 : "layers");
+    const std::string old_list = "_layer_checkpoint_dependencies";
+    const bool skips = file_.has(old_list);
+    const std::string list = path_of(model) + "/" + (skips ? old_list : "layers");
     const hdf5::Group group = file_.group(list);
     std::vector<const Json*> layers;
     for (const Json& layer : layers_of(model)) {
@@ -242,16 +244,17 @@ class WeightsByClass {
       }
     }
     std::vector<std::string> stored;
-    for (std::size_t number = 0; number <= 2 * layers.size(); ++number) {
+    for (std::size_t number = 0; number < (skips ? 2 : 1) * layers.size(); ++number) {
       const std::string name = snake_case(kind) + (number == 0 ? "" : fmt::format("_{}", number));
       if (group.has(name)) {
         stored.push_back(name);
       }
     }
     if (stored.size() != layers.size()) {
-      throw InputError(fmt::format(
-          "{} holds {} layers of the class {}, not {}; if models share a layer, save as .h5", list,
-          stored.size(), kind, layers.size()));
+      throw InputError(
+          fmt::format("{} lacks the weights of a {}, as when two models share a layer or a "
+                      "Sequential repeats one; export the model to ONNX",
+                      list, kind));
     }
     for (std::size_t index = 0; index < layers.size(); ++index) {
       paths_[layers[index]] = list + "/" + stored[index];

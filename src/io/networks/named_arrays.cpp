@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <map>
 #include <set>
 
@@ -84,7 +85,52 @@ DenseMap state_dict_weights(const std::string& name, Array array) {
   return name.ends_with("kernel") ? transposed(weights) : std::move(weights);
 }
 
-std::vector<DenseLayer> state_dict_layers(const NamedArrays& arrays) {
+/// Whether the array is stored under a name that differs from this one in more than its numbers.
+bool is_stored_elsewhere(const NamedArrays& arrays, const std::string& name) {
+  const auto words = [](std::string text) {
+    std::erase_if(text, [](char letter) { return letter >= '0' && letter <= '9'; });
+    return text;
+  };
+  return arrays.stored_as.contains(name) && words(arrays.stored_as.at(name)) != words(name);
+}
+
+/// In a chain, as many layers start at each width as end at it, apart from the chain's two ends.
+bool could_be_chain(const std::vector<DenseLayer>& layers) {
+  std::map<std::size_t, int> surplus;
+  for (const DenseLayer& layer : layers) {
+    ++surplus[layer.weights.columns];
+    --surplus[layer.weights.rows];
+  }
+  int ends = 0;
+  for (const auto& [width, count] : surplus) {
+    ends += std::abs(count);
+  }
+  return ends <= 2;
+}
+
+/// A layer that is both `net.4` and `head` may be used twice or once. Only shapes can rule out two.
+void drop_second_names(std::vector<DenseLayer>& layers, const NamedArrays& arrays,
+                       std::vector<std::string>& notices) {
+  const bool may_repeat = could_be_chain(layers);
+  std::set<std::string> renamed;
+  for (const auto& [name, own] : arrays_by_layer(arrays.names)) {
+    if (!is_stored_elsewhere(arrays, own.weights) ||
+        (!own.bias.empty() && !is_stored_elsewhere(arrays, own.bias))) {
+      continue;
+    }
+    const std::string& stored = arrays.stored_as.at(own.weights);
+    const std::string alias = fmt::format("'{}' is another name of '{}'", own.weights, stored);
+    if (may_repeat || !renamed.insert(stored).second) {
+      throw InputError(fmt::format("{}, and the file does not say how often that is used; {}",
+                                   alias, export_instead));
+    }
+    layers.erase(std::ranges::find(layers, name, &DenseLayer::name));
+    notices.push_back(alias + ", and is taken to be used once");
+  }
+}
+
+std::vector<DenseLayer> state_dict_layers(const NamedArrays& arrays,
+                                          std::vector<std::string>& notices) {
   std::vector<DenseLayer> layers;
   for (const auto& [name, own] : arrays_by_layer(arrays.names)) {
     if (own.weights.empty()) {
@@ -95,6 +141,7 @@ std::vector<DenseLayer> state_dict_layers(const NamedArrays& arrays) {
                                                 : as_bias(own.bias, arrays.read(own.bias), weights);
     layers.push_back({name, std::move(weights), std::move(bias)});
   }
+  drop_second_names(layers, arrays, notices);
   return in_order_of_use(std::move(layers));
 }
 
@@ -123,8 +170,8 @@ LoadedNetwork network_from_arrays(const NamedArrays& arrays, const ReadingOption
     notices = {
         assumption_about("the arrays have no names, and fit as " + chain.layout, layers, options)};
   } else {
-    layers = state_dict_layers(arrays);
-    notices = {assumption_about("a state dict holds only weights", layers, options)};
+    layers = state_dict_layers(arrays, notices);
+    notices.push_back(assumption_about("a state dict holds only weights", layers, options));
   }
   LoadedNetwork loaded{Network({layers[0].weights.columns}), {}, std::move(notices)};
   for (std::size_t index = 0; DenseLayer & layer : layers) {

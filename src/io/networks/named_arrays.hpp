@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -13,6 +14,8 @@ namespace dualgraph {
 struct NamedArrays {
   std::vector<std::string> names;
   std::function<Array(const std::string&)> read;
+  /// The name under which each is stored, if a file can give an array several names.
+  std::map<std::string, std::string> stored_as = {};
 };
 
 /// A chain of dense layers, with a rectifier after each but the last. Throws InputError.

@@ -108,12 +108,14 @@ NamedArrays open_safetensors(const std::filesystem::path& file) {
   for (const auto& [name, entry] : entries) {
     names.push_back(name);
   }
-  return {names, [=](const std::string& name) {
+  return {names,
+          [=](const std::string& name) {
             return about(fmt::format("tensor '{}'", name), [&] {
               return read_safetensor(*stream, header_length_bytes + header_bytes,
                                      header.at(entries.at(name)));
             });
-          }};
+          },
+          entries};
 }
 
 }  // namespace dualgraph
