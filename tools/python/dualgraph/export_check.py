@@ -1,5 +1,6 @@
 """Compares a PyTorch module with what the program reads from its export."""
 
+import copy
 import io
 from contextlib import redirect_stderr, suppress
 from pathlib import Path
@@ -27,9 +28,12 @@ class Values(NamedTuple):
     outputs: list[Floats]
     logits: list[Floats]  # what went into each head
 
+    def pooled(self) -> Floats:
+        return np.concatenate(self.outputs + self.logits)
 
-class Recorder(TorchDispatchMode):
-    """Keeps the heads' inputs. It can also run every operator in doubles, on any module."""
+
+class Recorder(TorchDispatchMode):  # type: ignore[misc]
+    """Keeps the heads' inputs. It can also keep a module from leaving double precision."""
 
     def __init__(self, in_doubles: bool) -> None:
         super().__init__()
@@ -51,10 +55,18 @@ def widened(value: Any) -> Any:
     return value.double() if torch.is_tensor(value) and value.is_floating_point() else value
 
 
+def copy_in_doubles(module: torch.nn.Module) -> torch.nn.Module:
+    """Or else the module itself, of which the Recorder can widen all but a few layers."""
+    with suppress(Exception):
+        return copy.deepcopy(module).double()
+    return module
+
+
 def named_tensors(value: Any, name: str) -> list[tuple[str, torch.Tensor]]:
     """In the exporter's order."""
     if isinstance(value, dict):
-        parts = [(str(key) if name == "output" else f"{name}_{key}", x) for key, x in value.items()]
+        plain = name == "output" and all(str(key).isidentifier() for key in value)
+        parts = [(str(key) if plain else f"{name}_{key}", x) for key, x in value.items()]
     elif isinstance(value, tuple | list):
         parts = [(f"{name}_{index}", x) for index, x in enumerate(value)]
     else:
@@ -63,7 +75,7 @@ def named_tensors(value: Any, name: str) -> list[tuple[str, torch.Tensor]]:
 
 
 def output_names(module: torch.nn.Module, example: torch.Tensor) -> list[str]:
-    """ "output"; or "output_0", "output_1", ... for a tuple; or the keys of a dict."""
+    """The keys of a dict; output_0, output_1, ... for a tuple; and otherwise output."""
     with torch.no_grad():
         result = module(example.clone() if torch.is_tensor(example) else example)
     return [name for name, _ in named_tensors(result, "output")]
@@ -77,8 +89,7 @@ def values_at(module: torch.nn.Module, point: torch.Tensor, in_doubles: bool = F
     with torch.no_grad(), Recorder(in_doubles) as recorder:
         result = module(point.clone())
     outputs = [flat(tensor) for _, tensor in named_tensors(result, "output")]
-    # Sorted, since a transposition may follow the head.
-    return Values(outputs, [np.sort(flat(tensor)) for tensor in recorder.logits])
+    return Values(outputs, [flat(tensor) for tensor in recorder.logits])
 
 
 def trial_points(example: torch.Tensor) -> list[torch.Tensor]:
@@ -92,18 +103,33 @@ def trial_points(example: torch.Tensor) -> list[torch.Tensor]:
     return [torch.from_numpy(x).reshape(example.shape).to(example) for x in points]
 
 
-def agrees(found: Floats, own: list[Floats], precise: list[Floats], slack: float) -> bool:
-    """Whether it is one of `precise`, up to the rounding that `own` shows the module to have."""
-    return any(
-        found.shape == rounded.shape == exact.shape
-        and np.abs(found - exact).max()
-        <= 1e-5 * np.abs(exact).max() + 16 * np.abs(rounded - exact).max() + slack
-        for rounded, exact in zip(own, precise, strict=False)
-    )
+def tolerance(rounded: Floats, exact: Floats) -> float:
+    """It grows with the rounding that the module shows, which may take another branch too."""
+    error = np.abs(rounded - exact).max() if rounded.shape == exact.shape else np.inf
+    return float(1e-5 * np.abs(exact).max() + 16 * error)
+
+
+def agrees(found: Floats, index: int, own: Values, precise: Values, slack: float) -> bool:
+    """Whether it is the output of that number, or the same without its head."""
+    exact = precise.outputs[index]
+    limit = tolerance(own.outputs[index], exact) + slack
+    if found.shape == exact.shape and np.abs(found - exact).max() <= limit:
+        return True
+    if not precise.logits:
+        return False
+    # What follows a head may rearrange or join values, so each is looked for among all.
+    pool = np.sort(precise.pooled())
+    limit = tolerance(own.pooled(), precise.pooled()) + slack
+    below, above = np.searchsorted(pool, [found - limit, np.nextafter(found + limit, np.inf)])
+    return bool((below < above).all())
 
 
 def exported_outputs(
-    export: Path, tensor: str | None, points: Floats, program: Program | PathLike | None, folder: Path
+    export: Path,
+    tensor: str | None,
+    points: Floats,
+    program: Program | PathLike | None,
+    folder: Path,
 ) -> Floats:
     try:
         if not isinstance(program, Program):
@@ -112,7 +138,9 @@ def exported_outputs(
             # The program takes one sample of a larger batch, if it can.
             inputs = program.run("info", export, tensor=tensor)["inputs"]
             np.save(folder / "points.npy", points.reshape(-1, inputs))
-            program.run("eval", export, folder / "points.npy", tensor=tensor, output=folder / "y.h5")
+            program.run(
+                "eval", export, folder / "points.npy", tensor=tensor, output=folder / "y.h5"
+            )
     except InputError as error:
         raise Unchecked(str(error).removeprefix(f"{export}: ")) from error
     return Result(folder / "y.h5")["outputs"].reshape(len(points), -1)
@@ -130,11 +158,15 @@ def check_export(
     if not torch.is_tensor(example):
         raise Unchecked("the example is not one tensor")
     trials = []
+    wide = copy_in_doubles(module)
     for point in trial_points(example):
         # A module may refuse a point, or overflow at it.
         with suppress(Exception):
-            own, precise = values_at(module, point), values_at(module, point, in_doubles=True)
-            if all(np.isfinite(x).all() for x in own.outputs + own.logits):
+            own, precise = (
+                values_at(module, point),
+                values_at(wide, widened(point), in_doubles=True),
+            )
+            if np.isfinite(own.pooled()).all():
                 trials.append((flat(point), own, precise))
     if not trials:
         raise Unchecked("the module gives no finite outputs in double precision")
@@ -149,10 +181,7 @@ def check_export(
         # An output that happens to be near 0 at one point is no more accurate there.
         slack = 1e-6 * np.median(np.abs(rows).max(axis=1))
         for row, (_, own, precise) in zip(rows, trials, strict=True):
-            last = slice(index, index + 1)
-            if not agrees(row, own.outputs[last], precise.outputs[last], slack) and not agrees(
-                np.sort(row), own.logits, precise.logits, slack
-            ):
+            if not agrees(row, index, own, precise, slack):
                 raise InputError(
                     f"PyTorch's export is another function than the module: at a trial point, its "
                     f"'{name}' starts with {row[:4]}, and the module's with "
