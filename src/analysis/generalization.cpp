@@ -5,7 +5,7 @@
 #include "analysis/boundary/boundary.hpp"
 #include "analysis/loaded_graph.hpp"
 #include "graph/bfs.hpp"
-#include "network/affine_piece.hpp"
+#include "network/jacobian.hpp"
 #include "parallel/heartbeat.hpp"
 #include "regions/decisions.hpp"
 
@@ -76,7 +76,7 @@ Predictor jacobian_norms(const Communicator& ranks, const Network& network, cons
     for (std::size_t row = 0; row < rows.count; ++row) {
       unpack(own_patterns.subspan(row * width, width), pattern);
       norms.push_back(
-          affine_piece(network, pattern, test.points({rows.first + row, 1})).jacobian_norm());
+          frobenius_norm(jacobian(network, pattern, test.points({rows.first + row, 1}))));
       advance(1);
     }
   });

@@ -1,9 +1,8 @@
 #include "analysis/local/region_file.hpp"
 
 #include "analysis/stopwatch.hpp"
-#include "geometry/measures/affine_map.hpp"
 #include "io/pattern_dataset.hpp"
-#include "parallel/communicator.hpp"
+#include "parallel/heartbeat.hpp"
 
 namespace dualgraph {
 namespace {
@@ -48,8 +47,10 @@ RegionDescription describe_region(const Communicator& ranks, const Problem& prob
   RegionDescription region = ranks.together([&] {
     // These come first, since they refuse a network that is too large.
     std::vector<Facet> facets = facets_of(network, problem.domain, pattern, count_tests);
-    return RegionDescription{exact_affine_piece(network, pattern), std::move(facets),
-                             RegionMeter(network, problem.domain).measure(pattern)};
+    return with_heartbeat("measuring the region", show, [&] {
+      return RegionDescription{exact_affine_piece(network, pattern), std::move(facets),
+                               RegionMeter(network, problem.domain).measure(pattern)};
+    });
   });
   const std::size_t rows = region.facets.size() + network.outputs() + 1;
   file.lay_out(rows * (network.inputs() + 2) * sizeof(double), [&](const hdf5::Group& root) {

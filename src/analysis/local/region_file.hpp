@@ -3,11 +3,11 @@
 
 #include <string>
 
+#include "geometry/measures/affine_map.hpp"
 #include "geometry/measures/facets.hpp"
 #include "geometry/measures/measures.hpp"
 #include "io/problem.hpp"
 #include "io/result_file.hpp"
-#include "network/affine_piece.hpp"
 #include "parallel/for_each.hpp"
 
 namespace dualgraph {

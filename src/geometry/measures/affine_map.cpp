@@ -5,6 +5,7 @@
 
 #include "geometry/exact_maps.hpp"
 #include "geometry/measures/accuracy.hpp"
+#include "network/jacobian.hpp"
 
 namespace dualgraph {
 namespace {
@@ -38,17 +39,20 @@ Network magnitudes_of(const Network& network) {
   return magnitudes;
 }
 
-/// The most roundings that a path meets on its way back through the network.
+/// The most roundings that a path meets on its way through the network, in either direction.
 std::size_t roundings_in(const Network& network) {
   std::size_t count = 0;
   for (const Node& node : network.nodes()) {
     count += 2;
     if (const auto* affine = std::get_if<Affine>(&node.operation)) {
       for (const Term& term : affine->terms) {
-        std::vector<std::size_t> uses(columns_of(term.map));
-        for_each_entry(term.map, [&](std::size_t /*row*/, std::size_t column,
-                                     std::size_t /*index*/) { ++uses[column]; });
-        count += std::ranges::max(uses);
+        std::vector<std::size_t> in_row(node.size());
+        std::vector<std::size_t> in_column(columns_of(term.map));
+        for_each_entry(term.map, [&](std::size_t row, std::size_t column, std::size_t /*index*/) {
+          ++in_row[row];
+          ++in_column[column];
+        });
+        count += std::max(std::ranges::max(in_row), std::ranges::max(in_column));
       }
     }
   }
@@ -93,11 +97,11 @@ JacobianNorm::JacobianNorm(const Network& network)
       rounding_(sum_error(roundings_in(network))) {}
 
 double JacobianNorm::of(SignView pattern) const {
-  const double norm = affine_piece(network_, pattern).jacobian_norm();
-  const double error = rounding_ * affine_piece(magnitudes_, pattern).jacobian_norm();
+  const double norm = frobenius_norm(jacobian(network_, pattern));
+  const double error = rounding_ * frobenius_norm(jacobian(magnitudes_, pattern));
   return std::isfinite(norm) && error <= measure_accuracy * norm
              ? norm
-             : exact_affine_piece(network_, pattern).jacobian_norm();
+             : frobenius_norm(exact_affine_piece(network_, pattern).weights);
 }
 
 }  // namespace dualgraph

@@ -1,9 +1,18 @@
 // The network's outputs on a region, accurate however much the weights cancel.
 #pragma once
 
-#include "network/affine_piece.hpp"
+#include <vector>
+
+#include "core/sign_vector.hpp"
+#include "network/network.hpp"
 
 namespace dualgraph {
+
+/// The network on one region: weights x + bias.
+struct AffinePiece {
+  DenseMap weights;
+  std::vector<double> bias;
+};
 
 /// Computed in integers, and rounded once.
 AffinePiece exact_affine_piece(const Network& network, SignView pattern);

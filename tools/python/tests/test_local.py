@@ -161,10 +161,11 @@ def test_a_region_agrees_with_scipy_and_pytorch(tmp_path):
         assert table["jacobian_norm"][row] == pytest.approx(jacobian.norm().item())
 
 
-def test_jacobians_go_through_max_pooling(run, tmp_path):
+@pytest.mark.parametrize("classes", [2, 70])  # Fewer than the inputs, and more.
+def test_jacobians_go_through_max_pooling(run, tmp_path, classes):
     torch.manual_seed(0)
-    layers = [nn.Conv2d(1, 3, 3), nn.BatchNorm2d(3), nn.ReLU(), nn.MaxPool2d(2), nn.Conv2d(3, 2, 2)]
-    model = nn.Sequential(*layers, nn.AvgPool2d(2), nn.Flatten()).eval()
+    layers = [nn.Conv2d(1, 3, 3), nn.BatchNorm2d(3), nn.ReLU(), nn.MaxPool2d(2)]
+    model = nn.Sequential(*layers, nn.Conv2d(3, classes, 2), nn.AvgPool2d(2), nn.Flatten()).eval()
     x = torch.randn(6, 1, 8, 8)
     export_module(model, x[:1], tmp_path / "model.onnx")
     np.savez(tmp_path / "data.npz", x=x, y=[0, 1] * 3)

@@ -1,4 +1,4 @@
-#include "network/affine_piece.hpp"
+#include "network/jacobian.hpp"
 
 #include <Eigen/Core>
 #include <algorithm>
@@ -8,49 +8,49 @@
 namespace dualgraph {
 namespace {
 
-using NodeValues = std::vector<std::vector<double>>;
-
-std::size_t winner_of(const MaxPool& pool, std::size_t window, std::span<const double> source) {
+std::size_t winner_of(const MaxPool& pool, std::size_t window, const Eigen::MatrixXd& source) {
+  const auto values = source.row(0);
   return *std::max_element(
       &pool.members[pool.window_starts[window]],
       pool.members.data() + pool.window_starts[window + 1],
-      [&](std::size_t one, std::size_t other) { return source[one] < source[other]; });
+      [&](std::size_t one, std::size_t other) { return values[one] < values[other]; });
+}
+
+DenseMap from_transposed(const Eigen::MatrixXd& matrix) {
+  return {static_cast<std::size_t>(matrix.cols()),
+          static_cast<std::size_t>(matrix.rows()),
+          {matrix.data(), matrix.data() + matrix.size()}};
 }
 
 class Lineariser {
  public:
-  Lineariser(const Network& network, SignView pattern)
-      : network_(network), pattern_(pattern), adjoints_(network.nodes().size()) {}
+  Lineariser(const Network& network, SignView pattern, std::span<const double> point)
+      : network_(network), pattern_(pattern), point_(point), adjoints_(network.nodes().size()) {}
 
-  /// Up to the last max pooling.
-  void pass_forward(std::span<const double> point) {
+  DenseMap pass_forward() {
+    const auto inputs = static_cast<Eigen::Index>(network_.inputs());
+    push_forward(network_.nodes().size(), inputs);
+    return from_transposed(values_.back().bottomRows(inputs));
+  }
+
+  DenseMap pass_backward() {
     std::size_t last_pool = 0;
     for (std::size_t node = 0; node < network_.nodes().size(); ++node) {
       last_pool =
           std::holds_alternative<MaxPool>(network_.nodes()[node].operation) ? node : last_pool;
     }
-    values_.emplace_back(point.begin(), point.end());
-    for (std::size_t node = 1; node < last_pool; ++node) {
-      values_.push_back(values_of(node));
-    }
-  }
-
-  AffinePiece pass_backward() {
+    push_forward(last_pool, 0);
     const auto outputs = static_cast<Eigen::Index>(network_.outputs());
     for (std::size_t node = 0; node < adjoints_.size(); ++node) {
       adjoints_[node].setZero(outputs, network_.nodes()[node].size());
     }
     adjoints_.back().setIdentity();
-    bias_.setZero(outputs);
     for (std::size_t node = adjoints_.size(); node-- > 1;) {
       std::visit(Overloaded{[](const Input&) {},
                             [&](const auto& operation) { pull_back(operation, node); }},
                  network_.nodes()[node].operation);
     }
-    const Eigen::MatrixXd by_rows = adjoints_.front().transpose();
-    return {
-        {network_.outputs(), network_.inputs(), {by_rows.data(), by_rows.data() + by_rows.size()}},
-        {bias_.begin(), bias_.end()}};
+    return from_transposed(adjoints_.front().transpose());
   }
 
  private:
@@ -63,25 +63,42 @@ class Lineariser {
     return factors;
   }
 
-  [[nodiscard]] std::vector<double> values_of(std::size_t node) const {
+  /// The nodes before `end`, with the slopes in the first inputs.
+  void push_forward(std::size_t end, Eigen::Index slopes) {
+    Eigen::MatrixXd& inputs = values_.emplace_back();
+    inputs.setZero(1 + slopes, network_.inputs());
+    std::ranges::copy(point_, inputs.row(0).begin());
+    inputs.bottomRows(slopes).setIdentity();
+    for (std::size_t node = 1; node < end; ++node) {
+      values_.push_back(values_of(node));
+    }
+  }
+
+  [[nodiscard]] Eigen::MatrixXd values_of(std::size_t node) const {
     const Node::Operation& operation = network_.nodes()[node].operation;
-    std::vector<double> values(network_.nodes()[node].size());
+    Eigen::MatrixXd values =
+        Eigen::MatrixXd::Zero(values_[0].rows(), network_.nodes()[node].size());
     if (const auto* affine = std::get_if<Affine>(&operation)) {
-      values = affine->bias;
+      values.row(0) = Eigen::Map<const Eigen::RowVectorXd>(affine->bias.data(), values.cols());
       for (const auto& [source, map] : affine->terms) {
-        for_each_entry(map, [&, weights = weights_of(map), from = std::span(values_[source])](
+        for_each_entry(map, [&, weights = weights_of(map), &from = values_[source]](
                                 std::size_t row, std::size_t column, std::size_t index) {
-          values[row] += weights[index] * from[column];
+          values.col(row) += weights[index] * from.col(column);
         });
       }
-      std::ranges::transform(values, affine->divisors, values.begin(), std::divides{});
+      for (std::size_t row = 0; row < affine->divisors.size(); ++row) {
+        values.col(row) /= affine->divisors[row];
+      }
     } else if (const auto* rectifier = std::get_if<Rectifier>(&operation)) {
-      std::ranges::transform(values_[rectifier->source], factors_of(*rectifier, node),
-                             values.begin(), std::multiplies{});
+      for (Eigen::Index unit = 0; const double factor : factors_of(*rectifier, node)) {
+        values.col(unit) = factor * values_[rectifier->source].col(unit);
+        ++unit;
+      }
     } else {
       const auto& pool = std::get<MaxPool>(operation);
-      for (std::size_t window = 0; window < values.size(); ++window) {
-        values[window] = values_[pool.source][winner_of(pool, window, values_[pool.source])];
+      const Eigen::MatrixXd& source = values_[pool.source];
+      for (Eigen::Index window = 0; window < values.cols(); ++window) {
+        values.col(window) = source.col(winner_of(pool, window, source));
       }
     }
     return values;
@@ -92,7 +109,6 @@ class Lineariser {
     for (std::size_t row = 0; row < affine.divisors.size(); ++row) {
       adjoint.col(row) /= affine.divisors[row];
     }
-    bias_ += adjoint * Eigen::Map<const Eigen::VectorXd>(affine.bias.data(), adjoint.cols());
     for (const Term& term : affine.terms) {
       std::visit([&](const auto& map) { add_transposed(map, adjoint, adjoints_[term.source]); },
                  term.map);
@@ -133,23 +149,25 @@ class Lineariser {
 
   const Network& network_;
   SignView pattern_;
-  NodeValues values_;
+  std::span<const double> point_;
+  /// By node: a row of its values at the point, and then their slopes in each input.
+  std::vector<Eigen::MatrixXd> values_;
   /// By node: how each output, a row, changes with each of its values.
   std::vector<Eigen::MatrixXd> adjoints_;
-  Eigen::VectorXd bias_;
 };
 
 }  // namespace
 
-double AffinePiece::jacobian_norm() const {
-  return Eigen::Map<const Eigen::VectorXd>(weights.weights.data(), weights.weights.size())
-      .stableNorm();
+double frobenius_norm(const DenseMap& map) {
+  return Eigen::Map<const Eigen::VectorXd>(map.weights.data(), map.weights.size()).stableNorm();
 }
 
-AffinePiece affine_piece(const Network& network, SignView pattern, std::span<const double> point) {
-  Lineariser lineariser(network, pattern);
-  lineariser.pass_forward(point);
-  return lineariser.pass_backward();
+DenseMap jacobian(const Network& network, SignView pattern, std::span<const double> point) {
+  // The backward pass has the faster products.
+  constexpr std::size_t few_outputs = 64;
+  Lineariser lineariser(network, pattern, point);
+  return network.outputs() > std::max(network.inputs(), few_outputs) ? lineariser.pass_forward()
+                                                                     : lineariser.pass_backward();
 }
 
 }  // namespace dualgraph
