@@ -84,7 +84,8 @@ Report run_build(const Context& context) {
   BuildOptions options = build_options(context);
   ProgressLine progress(stderr, context.shows_progress);
   options.on_progress = [&](const Progress& now) {
-    const bool longer_follows = now.phase == Phase::search && (options.witnesses || options.measures);
+    const bool longer_follows =
+        now.phase == Phase::search && (options.witnesses || options.measures);
     progress.show(now, longer_follows ? "the search" : "");
   };
   const BuildSummary summary = build(options, context.ranks.native());

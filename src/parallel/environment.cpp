@@ -35,7 +35,9 @@ MpiEnvironment::MpiEnvironment() {
   if (!has_launcher()) {
     prefer_fast_lone_start();
   }
-  check_mpi(MPI_Init(nullptr, nullptr));
+  // A heartbeat is a second thread, which makes no MPI call.
+  int granted = 0;
+  check_mpi(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &granted));
 }
 
 MpiEnvironment::~MpiEnvironment() {

@@ -43,17 +43,11 @@ TEST(Estimate, CountsWhereThatIsCheaperAndIsTheSameOnAnyRanks) {
 }
 
 TEST(Estimate, IsCloseForALargeGraph) {
-  // Lines in general position in the whole plane, the tangents of a parabola.
-  constexpr double lines = 1000;
-  Rows rows;
-  for (int line = 0; line < lines; ++line) {
-    const double x = line - lines / 2;
-    rows.push_back({2 * x, -1, -x * x});
-  }
+  // The counts are those of edge subdivision.
   const Estimate result =
-      estimate({relu_network({rows}), Domain::unbounded(2)}, {.population = 800}, Communicator());
-  EXPECT_NEAR(result.regions.value / (1 + lines * (lines + 1) / 2), 1, 0.25);
-  EXPECT_NEAR(result.edges.value / (lines * lines), 1, 0.25);
+      estimate(bench_problem("random-6-16-16-1", "-1:1"), {.population = 800}, Communicator());
+  EXPECT_NEAR(result.regions.value / 380994, 1, 0.25);
+  EXPECT_NEAR(result.edges.value / 2079917, 1, 0.25);
   EXPECT_LT(result.regions.low, result.regions.value);
 }
 

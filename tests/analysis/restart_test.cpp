@@ -5,6 +5,7 @@
 
 #include <thread>
 
+#include "analysis/shard/merge.hpp"
 #include "dualgraph/build.hpp"
 #include "graph/growing_array.hpp"
 #include "io/graph_reader.hpp"
@@ -212,6 +213,20 @@ TEST_F(RestartTest, DoesNotWaitForTheDiskWithoutACheckpoint) {
   };
   std::ignore = finish();
   EXPECT_EQ(syncs, 0);
+}
+
+TEST_F(RestartTest, AMergeWaitsForTheDisk) {
+  options_.shard = Shard();
+  std::ignore = finish();
+  std::vector<std::filesystem::path> synced;
+  on_fsync = [&](const std::filesystem::path& file) {
+    synced.push_back(file);
+    return 0;
+  };
+  merge_shards({{options_.output}, folder_ / "merged.h5", "", nullptr}, ranks_);
+  std::vector expected{folder_ / "merged.h5", folder_};
+  expected.resize(ranks_.is_root() ? 2 : 1);
+  EXPECT_EQ(synced, expected);
 }
 
 TEST_F(RestartTest, RefusesASecondJobAndHarmsNothingOfTheFirst) {

@@ -128,7 +128,7 @@ TEST_F(EndingTest, AStudyWithoutRoomFailsBeforeItsWork) {
   const FileSizeLimit limit(200'000);
   // Either would take an hour: the first has no room for its distances, the second for its bars.
   for (const char* size :
-       {"--samples 20000 --points 20000", "--samples 4000 --points 20000 --shard 0/20"}) {
+       {"--samples 20000 --points 5000", "--samples 4000 --points 20000 --shard 0/20"}) {
     const Ending ending = run(job + size);
     EXPECT_EQ(ending.status, 1);
     EXPECT_PRED_FORMAT2(IsSubstring, "cannot write out.h5: it needs", ending.err);

@@ -7,8 +7,10 @@
 #include <numeric>
 #include <optional>
 #include <random>
+#include <ranges>
 #include <typeinfo>
 
+#include "core/random.hpp"
 #include "dualgraph/error.hpp"
 #include "io/network_file.hpp"
 #include "support/graphs.hpp"
@@ -289,7 +291,12 @@ TEST_P(RoundingCell, IsBlindToTheOrderAndScaleOfNeurons) {
 /// One in general position, for which the default method chooses that kind of cell.
 std::pair<Network, Domain> generic_problem(CellKind kind) {
   if (kind == CellKind::sandwich) {
-    return {read_network(data_file("bench/fashion-196-5-5-10.npz")), Domain::cube(196, 0, 1)};
+    Random random(0);
+    std::vector<Rows> layers{Rows(5, std::vector<double>(31)), Rows(5, std::vector<double>(6))};
+    for (std::vector<double>& row : layers | std::views::join) {
+      std::ranges::generate(row, [&] { return random.between(-1, 1); });
+    }
+    return {relu_network(layers), Domain::cube(30, -1, 1)};
   }
   const KnownGraph known = known_graph(kind == CellKind::dictionary ? "generic-2d" : "generic-box");
   const Network network = read_network(known.network_file);

@@ -8,6 +8,7 @@
 #include "analysis/stopwatch.hpp"
 #include "analysis/write_graph.hpp"
 #include "graph/hamming.hpp"
+#include "io/output_safety.hpp"
 #include "parallel/for_each.hpp"
 
 namespace dualgraph {
@@ -74,6 +75,7 @@ class MergeJob {
       }
     });
     writer_.commit();
+    sync_output(ranks_, options_.output);  // The shards may be deleted next.
     return header;
   }
 
