@@ -12,7 +12,7 @@ class OnnxConstantsTest : public OnnxTest {
                  "int64[3] a = {7,-7,300}, int64[3] b = {-2,2,300}, int64 two = {2}, "
                  "int64 nine = {9}, int64 zero = {0}, int64 huge = {9007199254740993}, "
                  "uint8 byte = {200}, float[3] f = {2.5,-2.5,0}, float seven = {0.7}, "
-                 "float ten = {10}, float near = {2049}",
+                 "float ten = {10}, float near = {2049}, double odd = {16777217}",
                  nodes + " r = Cast<to=11>(c) y = Add(x,r)");
   }
 
@@ -49,11 +49,20 @@ TEST_F(OnnxConstantsTest, ComputesAsTheTypesDemand) {
       {"c = Cast<to=9>(f)", {1, 1, 0}},
       {"i = CastLike(f,a) c = Div(i,two)", {1, -1, 0}},
       {"h = CastLike(b,f) c = Div(h,ten)", {-0.2, 0.2, 30}},
+      {"c = Relu(f)", {2.5, 0, 0}},
+      {"c = Clip(a,two,nine)", {7, 2, 9}},
+      {"c = Cast<to=1>(odd)", {16777216}},
       {"c = Cast<to=10>(near)", {2048}},
       {"c = Cast<to=16>(seven)", {179.0 / 256}}};
   for (const auto& [nodes, expected] : cases) {
     EXPECT_EQ(outputs(computing(nodes), {0}), expected) << nodes;
   }
+}
+
+TEST_F(OnnxConstantsTest, SaysThatComputedValuesAreNotRounded) {
+  EXPECT_EQ(notices(model("1", "", "h = Cast<to=10>(x) y = Cast<to=1>(h)")),
+            "the model casts to float16, but the network does not round");
+  EXPECT_EQ(notices(model("1", "", "h = Cast<to=11>(x) y = Cast<to=1>(h)")), "");
 }
 
 TEST_F(OnnxConstantsTest, RefusesWhatARuntimeWouldWrapOrRound) {

@@ -72,6 +72,14 @@ TEST_F(OnnxTest, TakesOnlyTheShapeOfABranchThatFeedsShape) {
   EXPECT_EQ(network.neurons(), 0);
   EXPECT_EQ(evaluate(network, Numbers{1, 2}).outputs, (Numbers{1, 2, 1, 2, 1, 2}));
   expect_refusal(model("1,2", "", "e = Exp(x) s = Shape(e) y = Expand(e,s)"), "Exp node");
+  const auto batched =
+      model("3,2", "",
+            "t = ThresholdedRelu(x) a = Shape(x) z = ConstantOfShape(a) u = Add(t,z) "
+            "s = Shape(u) y = Expand(x,s)");
+  EXPECT_EQ(outputs(batched, {1, 2}), (Numbers{1, 2}));
+  const auto zeros = model("3,2", "", "s = Shape(x) z = ConstantOfShape(s) y = Add(x,z)");
+  EXPECT_EQ(outputs(zeros, {1, 2}), (Numbers{1, 2}));
+  EXPECT_EQ(load(model("3,2", constants, "y = Add(x,c)")).network.inputs(), 6);
   // The values of e decide a shape, so they cannot be made up.
   expect_refusal(model("1,2", constants,
                        "e = Exp(b) n = Cast<to=7>(e) t = Tile(x,n) s = Shape(t) y = Expand(x,s)"),
@@ -95,6 +103,8 @@ TEST_F(OnnxTest, RefusesWhatItWouldOtherwiseSkip) {
   refused("y = AveragePool(x)", "kernel_shape");
   refused("y = Pad<mode=1, pads=[0,0,1,0,0,0]>(x)", "does not hold text", 10);
   refused(R"(y = Pad<mode="reflect", pads=[0,0,1,0,0,-1]>(x))", "crops", 10);
+  refused(R"(y = Pad<mode="wrap", pads=[0,0,1,0,0,-1]>(x))", "crops", 10);
+  expect_refusal(model("1,2", "float[2,2,1] w = {1,2,3,4}", "y = MatMul(x,w)"), "stack of");
   refused("p, y = Split<axis=2, split=[0,1]>(x)", "sizes", 11);
   expect_refusal(model("1", "float[1] c = {1}, float[1] c = {2}", "y = Mul(x,c)"), "twice");
   EXPECT_EQ(outputs(model("1", "float[1] c = {2}, float[1] c = {2}", "y = Mul(x,c)"), {3}),
@@ -110,6 +120,9 @@ TEST_F(OnnxTest, RefusesPartsOfAModelThatGiveANameAnotherMeaning) {
   proto = plain;
   proto.add_functions()->set_name("Add");
   expect_refusal(proto, "local function 'Add'");
+  proto = plain;
+  proto.mutable_graph()->mutable_node(0)->add_attribute()->mutable_g();
+  expect_refusal(proto, "subgraphs");
   proto = plain;
   proto.add_opset_import()->set_version(6);
   expect_refusal(proto, "operator sets 6 and 13");

@@ -155,6 +155,9 @@ TEST_F(OnnxTest, MovesValues) {
   EXPECT_EQ(moved("y = Transpose<perm=[0,2,1]>(x)"), (Numbers{1, 3, 2, 4}));
   EXPECT_EQ(moved("y = Slice(x,last,far,one,last)"), (Numbers{3, 4, 1, 2}));
   EXPECT_EQ(moved("y = Pad<pads=[0,0,1,0,-1,0]>(x)"), (Numbers{0, 1, 2}));
+  EXPECT_EQ(outputs(model("1,3", "int64[4] p = {0,2,0,1}", R"(y = Pad<mode="wrap">(x,p))", 19),
+                    {1, 2, 3}),
+            (Numbers{2, 3, 1, 2, 3, 1}));
   EXPECT_EQ(moved("y = Concat<axis=2>(c,x)"), (Numbers{7, 1, 2, 8, 3, 4}));
   EXPECT_EQ(moved("p, y = Split<axis=2>(x)"), (Numbers{2, 4}));
   EXPECT_EQ(moved("s = Shape(x) n = Gather(s,last) t = Concat<axis=0>(last,n) r = Reshape(x,t) y = "

@@ -103,6 +103,9 @@ Value contracted(const Call& call, const Value& x, const Value& weights) {
   call.check_samples_stay_apart(x,
                                 x.shape.size() >= std::max<std::size_t>(weights.shape.size(), 2));
   const Shape matrix{is_vector ? 1 : weights.shape.end()[-2], weights.shape.back()};
+  if (size_of(matrix) != size_of(weights.shape)) {
+    throw InputError("its weights are a stack of matrices, which is not supported");
+  }
   const Value result = times_matrix(call, x, reshape(weights, matrix));
   Shape shape = result.shape;
   if (is_vector) {

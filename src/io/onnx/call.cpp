@@ -42,6 +42,15 @@ const Array* argument_of(const Call& call, const std::string& name, std::size_t 
   return call.has(input) ? &call.array(input) : call.attribute(name);
 }
 
+/// PyTorch broadcasts by adding zeros, which have a row for each sample of a fixed batch.
+Constant for_one_sample(const Constant& constant, std::size_t batch, std::size_t rank) {
+  const auto& [shape, values] = *constant.array;
+  const bool has_equal_rows =
+      batch > 0 && rank > 0 && shape.size() == rank && shape[0] == batch && !constant.exact &&
+      std::equal(values.begin() + values.size() / batch, values.end(), values.begin());
+  return has_equal_rows ? selected(constant, along_axis(shape, 0, positions(1))) : constant;
+}
+
 Tensor plus_constant(NetworkBuilder& builder, Tensor x, const Constant& constant) {
   if (!constant.exact) {
     return builder.add(x, *constant.array);
@@ -270,7 +279,7 @@ Value Call::combine(Arithmetic operation, const Value& a, const Value& b) const 
     throw InputError("a product or quotient of computed values is not piecewise linear");
   }
   const Tensor& x = a.tensor ? *a.tensor : *b.tensor;
-  Constant other = (a.tensor ? b : a).constant;
+  Constant other = for_one_sample((a.tensor ? b : a).constant, batch, x.shape.size());
   if (operation == Arithmetic::add) {
     return value_of(plus_constant(builder, x, other));
   }
@@ -324,7 +333,8 @@ Shape without_batch(Shape shape) {
 
 void refuse_after_ending(const Value& x) {
   throw InputError(fmt::format(
-      "it follows the {} node '{}', which is not piecewise linear and may only end a network",
+      "it follows the {} node '{}', which is not piecewise linear and may only end a network; "
+      "--tensor can end the network before it",
       x.first_dropped->type, x.first_dropped->name));
 }
 

@@ -12,6 +12,8 @@
 namespace dualgraph::onnx_io {
 namespace {
 
+constexpr double infinity = std::numeric_limits<double>::infinity();
+
 Tensor image_of(const Call& call) {
   const Tensor& x = call.tensor(0);
   if (x.shape.size() < 3 || x.shape[0] != 1) {
@@ -180,8 +182,18 @@ Value rectified(const Call& call, const Tensor& x, const Array& slopes) {
   return value_of(reshaped(call.builder.rectify(reshaped(x, stored), each), x.shape));
 }
 
+/// Convex networks keep their weights positive in this way.
+Value clipped_constant(const Call& call, double lower, double upper) {
+  Array result = call.array(0);
+  for (double& value : result.values) {
+    value = std::min(std::max(value, lower), upper);
+  }
+  return value_of(std::move(result));
+}
+
 Value on_relu(const Call& call) {
-  return rectified(call, call.tensor(0), {{}, {0}});
+  return call.value(0).tensor ? rectified(call, call.tensor(0), {{}, {0}})
+                              : clipped_constant(call, 0, infinity);
 }
 
 Value on_leaky_relu(const Call& call) {
@@ -199,8 +211,11 @@ Value on_prelu(const Call& call) {
 
 Value on_clip(const Call& call) {
   constexpr double largest = std::numeric_limits<float>::max();
-  const double lower = call.number("min", 1, -largest);
-  const double upper = call.number("max", 2, largest);
+  const double lower = call.number("min", 1, -infinity);
+  const double upper = call.number("max", 2, infinity);
+  if (!call.value(0).tensor) {
+    return clipped_constant(call, lower, upper);
+  }
   if (lower == 0 && upper >= largest) {
     return on_relu(call);
   }

@@ -257,6 +257,13 @@ class Decoder {
         fault =
             fmt::format("comes from a node that has the attribute '{}' twice", attribute.name());
       }
+      // A subgraph reads tensors that are not among the node's inputs.
+      if (attribute.has_g()) {
+        fault = fmt::format(
+            "comes from the {} node '{}', and subgraphs are not supported; export the model with "
+            "fixed shapes",
+            step.type, step.name);
+      }
       step.attributes[attribute.name()] = {
           numbers_in(attribute), attribute.has_s() ? std::optional(attribute.s()) : std::nullopt};
     }

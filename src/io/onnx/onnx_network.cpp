@@ -104,6 +104,10 @@ class Translation {
     if (output.first_dropped) {
       notices_.push_back(notice_of_ending(output));
     }
+    if (narrow_type_ != nullptr) {
+      notices_.push_back(
+          fmt::format("the model casts to {}, but the network does not round", narrow_type_->name));
+    }
     return {std::move(builder_).finish(*output.tensor), {}, std::move(notices_)};
   }
 
@@ -148,6 +152,10 @@ class Translation {
     const std::string& name = step.outputs[output];
     Value result = plan_.valued.contains(name) ? result_of(call) : stand_in_for(call);
     call.check_samples_stay_apart(result, !result.shape.empty() && result.shape[0] == 1);
+    if (step.type.starts_with("Cast") && result.tensor && !result.type->is_integral() &&
+        result.type->digits < float_type.digits) {
+      narrow_type_ = result.type;
+    }
     values_[name] = std::move(result);
   }
 
@@ -158,6 +166,7 @@ class Translation {
   Allowance allowance_;
   std::map<std::string, Value> values_;
   std::vector<std::string> notices_;
+  const NumberType* narrow_type_ = nullptr;  ///< of 16 bits, if computed values are cast to one
 };
 
 /// The extent above 1 that all inputs have on the first of several axes, or else 0.

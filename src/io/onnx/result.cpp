@@ -16,9 +16,11 @@ namespace {
 constexpr std::string_view elementwise_types =
     "Abs Acos Acosh Add And Asin Asinh Atan Atanh Bernoulli Cast Ceil Celu Clip Cos Cosh Div Elu "
     "Equal Erf Exp Floor Gelu Greater GreaterOrEqual HardSigmoid HardSwish IsInf IsNaN "
-    "LayerNormalization Less LessOrEqual Log LogSoftmax Max Mean Min Mish Mod Mul Neg Not Or Pow "
-    "RandomNormalLike RandomUniformLike Reciprocal Round Selu Sigmoid Sign Sin Sinh Softmax "
-    "Softplus Softsign Sqrt Sub Sum Swish Tan Tanh Where Xor";
+    "LayerNormalization LeakyRelu Less LessOrEqual Log LogSoftmax Max Mean Min Mish Mod Mul Neg "
+    "Not "
+    "Or Pow PRelu RandomNormalLike RandomUniformLike Reciprocal Relu Round Selu Shrink Sigmoid "
+    "Sign "
+    "Sin Sinh Softmax Softplus Softsign Sqrt Sub Sum Swish Tan Tanh ThresholdedRelu Where Xor";
 
 bool is_listed(std::string_view list, std::string_view word) {
   return !word.empty() && std::ranges::count(split(list, ' '), word) > 0;
@@ -125,6 +127,9 @@ Value stand_in_for(const Call& call) {
   Value result;
   if (call.operand()->tensor) {
     call.check_samples_stay_apart(*call.operand(), call.operand()->shape.size() == shape.size());
+    if (call.batch > 0 && !shape.empty() && shape[0] == call.batch) {
+      shape[0] = 1;
+    }
     result = value_of(call.zeros(shape));
   } else {
     // A constant may yet give a shape. If it cannot be computed, NaN keeps it from doing so.

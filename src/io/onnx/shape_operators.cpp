@@ -40,11 +40,12 @@ Value cast_constant(const Call& call, const NumberType& type) {
 }
 
 /// The network computes with real numbers, which all floating-point types stand for. Only a
-/// constant is rounded, where a cast takes it from the integers or down to 16 bits.
+/// constant is rounded. One that no double holds stays exact in `float`, as the network's values
+/// do.
 Value cast(const Call& call, const NumberType& type) {
   Value x = call.value(0);
   const NumberType& from = *x.type;
-  if (!x.tensor && from != type && (from.is_integral() || type.digits < float_type.digits)) {
+  if (!x.tensor && from != type && (!x.constant.exact || type.digits < float_type.digits)) {
     return cast_constant(call, type);
   }
   const bool is_wider = from.is_integral() && type.least <= from.least && type.most >= from.most;
@@ -166,8 +167,11 @@ Value on_transpose(const Call& call) {
 
 Value on_expand(const Call& call) {
   const Value& x = call.value(0);
-  const Shape shape = common_shape(x.shape, extents_of(call.integers("", 1)));
+  Shape shape = common_shape(x.shape, extents_of(call.integers("", 1)));
   call.check_samples_stay_apart(x, shape.size() == x.shape.size());
+  if (call.is_batched(x) && shape[0] == call.batch) {
+    shape[0] = 1;
+  }
   return call.select(x, broadcasting(x.shape, shape));
 }
 
@@ -318,6 +322,9 @@ std::size_t padding_source(std::int64_t at, std::int64_t extent, const std::stri
   if (mode == "edge" && extent > 0) {
     return at < 0 ? 0 : extent - 1;
   }
+  if (mode == "wrap" && at >= -extent && at < 2 * extent) {
+    return (at + extent) % extent;
+  }
   if (mode == "reflect" && at > -extent && at < 2 * extent - 1) {
     return at < 0 ? -at : 2 * (extent - 1) - at;
   }
@@ -342,7 +349,7 @@ Value on_pad(const Call& call) {
       const std::size_t axis = call.axis(x, axes[each]);
       const auto extent = static_cast<std::int64_t>(x.shape[axis]);
       if (mode != "constant" && std::min(before, after) < 0 &&
-          std::max(before, after) >= extent + std::min(before, after)) {
+          std::max(before, after) >= (mode == "wrap" ? 1 : extent + std::min(before, after))) {
         throw InputError("it pads with values that it crops");
       }
       std::vector<std::size_t> taken = positions(extents_of({before + extent + after})[0]);
