@@ -1,5 +1,9 @@
 #include "cli/data_arguments.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
 #include <array>
 
 #include "cli/problem_options.hpp"
@@ -35,6 +39,7 @@ DataOptions data_options(const Arguments& arguments, const std::string& set) {
       arguments.choice<DecimalMark>(key("decimal"), Choices{"auto", "point", "comma"});
   options.channels =
       arguments.choice<ChannelOrder>(key("channels"), Choices{"auto", "first", "last"});
+  options.by_position = arguments.flag(key("by-position"));
   options.per_class = arguments.count(key("per-class"));
   options.transpose = arguments.flag(key("transpose"));
   options.shrink = arguments.count(key("shrink")).value_or(1);
@@ -55,12 +60,36 @@ std::optional<ColumnNames> leading_columns(const Context& context, const std::st
   return std::nullopt;
 }
 
+/// Such as x, y, z or x1, x2, x3: names that say no more than the positions do.
+bool only_count(std::span<const std::string> names) {
+  const auto stem = [](const std::string& name) {
+    return name.substr(0, name.size() == 1 ? 0 : name.find_last_not_of("0123456789") + 1);
+  };
+  const auto is_break = [&](const std::string& a, const std::string& b) {
+    return stem(a) != stem(b) || std::pair(a.size(), a) > std::pair(b.size(), b);
+  };
+  return std::ranges::adjacent_find(names, is_break) == names.end();
+}
+
+/// A network has no names for its inputs, so only the user can tell whether the order is right.
+void show_column_order(const std::string& path, std::span<const std::string> names) {
+  constexpr std::size_t most_shown = 6;
+  if (!only_count(names)) {
+    show_notice(fmt::format("{}: the inputs are the columns {:.40}{}, in this order", path,
+                            fmt::join(names.first(std::min(names.size(), most_shown)), ", "),
+                            names.size() > most_shown ? ", ..." : ""));
+  }
+}
+
 DataSet read_and_show_notes(const Context& context, const DataOptions& options,
                             const Shape& shape) {
   DataSet data = context.ranks.together([&] { return DataSet::read(options, shape); });
   if (context.ranks.is_root()) {
     for (const std::string& note : data.notes()) {
       show_notice(options.path + ": " + note);
+    }
+    if (options.is_for_network && !options.column_order) {
+      show_column_order(options.path, data.columns());
     }
   }
   return data;
@@ -77,6 +106,7 @@ std::vector<Option> with_data_options(std::vector<Option> options,
       {"header", "auto|yes|no", "whether a table has a row of names"},
       {"decimal", "MARK", "a table's decimal mark: auto, point or comma"},
       {"ignore", "COLUMN,...", "columns of a table to leave out"},
+      {"by-position", "", "take a table's columns as they stand, whatever their names"},
       {"classes", "LIST", "keep these classes (as 1-15 or 3,5), renumbered from 0"},
       {"per-class", "N", "keep the first N points of each class"},
       {"rows", "LIST", "then keep these rows (as 0,1,2 or 0-99)"},

@@ -40,30 +40,6 @@ std::vector<std::size_t> places_by_name(const Header& names, const Header& wante
   return places;
 }
 
-/// Such as x0, x1, ... or x1, x2, ...: names that say no more than the positions do.
-bool only_count(const Header& names, std::size_t from) {
-  const std::string stem = names[0].substr(0, names[0].find_first_of("0123456789"));
-  return std::ranges::all_of(names, [&, next = from](const std::string& name) mutable {
-    return name == stem + std::to_string(next++);
-  });
-}
-
-/// The first column whose name `wanted` has, but elsewhere.
-std::optional<std::size_t> misplaced_column(const Header& names, const Header& wanted) {
-  if ((only_count(names, 0) && only_count(wanted, 1)) ||
-      (only_count(names, 1) && only_count(wanted, 0))) {
-    return std::nullopt;
-  }
-  Header sorted = wanted;
-  std::ranges::sort(sorted);
-  for (std::size_t place = 0; place < names.size(); ++place) {
-    if (names[place] != wanted[place] && std::ranges::binary_search(sorted, names[place])) {
-      return place;
-    }
-  }
-  return std::nullopt;
-}
-
 void reorder_columns(PackedArray& table, std::span<const std::size_t> places) {
   const std::size_t bytes = table.type.bytes;
   std::vector<char> row(places.size() * bytes);
@@ -78,6 +54,9 @@ void reorder_columns(PackedArray& table, std::span<const std::size_t> places) {
 }  // namespace
 
 void match_columns(StoredData& table, const ColumnNames& wanted) {
+  if (table.columns.empty() && !wanted.allows_others) {
+    table.notes.push_back("has no header, and is taken to have the column order of " + wanted.file);
+  }
   // A table of another width is refused for that.
   if (table.columns.size() != wanted.names.size() || table.columns == wanted.names) {
     return;
@@ -100,16 +79,11 @@ void match_columns(StoredData& table, const ColumnNames& wanted) {
   if (wanted.allows_others) {
     return;
   }
-  if (const auto place = misplaced_column(names, wanted_names)) {
-    throw InputError(fmt::format(
-        "has the column '{:.40}' where {} has '{:.40}', and the two cannot be matched by name; "
-        "give both tables the same names",
-        table.columns[*place], wanted.file, wanted.names[*place]));
-  }
   const auto first = std::ranges::mismatch(names, wanted_names).in1 - names.begin();
-  table.notes.push_back(
-      fmt::format("the columns are taken by position, though '{:.40}' is called '{:.40}' in {}",
-                  table.columns[first], wanted.names[first], wanted.file));
+  throw InputError(fmt::format(
+      "has the column '{:.40}' where {} has '{:.40}', and the two cannot be matched by name; give "
+      "both tables the same names, or give --by-position",
+      table.columns[first], wanted.file, wanted.names[first]));
 }
 
 }  // namespace dualgraph

@@ -230,7 +230,7 @@ class TableReader {
     heading_ = read_heading(scanner_, record_, options, least_width);
     Fields& header = heading_.header;
     const Fields& first_row = record_.fields;
-    if (first_row.empty() && header.size() < least_width) {
+    if (first_row.empty() && (header.size() < least_width || !heading_.doubtful_lines.empty())) {
       throw InputError("has no rows of numbers, and is in no other known format");
     }
     if (header.size() < first_row.size() ||

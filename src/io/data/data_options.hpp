@@ -30,6 +30,7 @@ struct DataOptions {
   HeaderRow header = HeaderRow::automatic;
   DecimalMark decimal = DecimalMark::automatic;
   std::string ignore;
+  bool by_position = false;
   std::optional<ColumnNames> column_order;  ///< of another data set, which this one must follow
 
   std::string classes;
@@ -48,7 +49,6 @@ struct DataOptions {
   bool is_for_network = true;  ///< otherwise labels need no order, and are only told apart
 
   [[nodiscard]] bool wants_labels() const { return labels != "none"; }
-  [[nodiscard]] bool scales() const { return scale != "1" || mean != "0" || deviation != "1"; }
   [[nodiscard]] const std::string& wanted_part() const { return part.empty() ? usual_part : part; }
 };
 

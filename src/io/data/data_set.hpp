@@ -47,6 +47,8 @@ class DataSet {
 
   /// Choices that were made for the user, who should be shown them.
   [[nodiscard]] std::span<const std::string> notes() const { return stored_.notes; }
+  /// The names of the inputs' columns, if the points come from a table with a header.
+  [[nodiscard]] const std::vector<std::string>& columns() const { return stored_.columns; }
   /// All that was read, which an output must not replace.
   [[nodiscard]] std::span<const std::filesystem::path> files() const { return stored_.files; }
 

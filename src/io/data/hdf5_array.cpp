@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <limits>
+#include <tuple>
 
 #include "dualgraph/error.hpp"
 #include "io/data/stored_data.hpp"
@@ -26,9 +27,11 @@ void require_matlab_numbers(const hdf5::Dataset& dataset) {
   }
 }
 
-void refuse_packing(const hdf5::Dataset& dataset) {
-  for (const auto& [name, neutral] : {std::pair{"scale_factor", 1.0}, {"add_offset", 0.0}}) {
-    if (dataset.has_attribute(name) && dataset.real(name) != neutral) {
+void refuse_packing(const hdf5::Dataset& dataset, const DataOptions& options) {
+  for (const auto& [name, neutral, is_given] :
+       {std::tuple{"scale_factor", 1.0, options.scale != "1"},
+        {"add_offset", 0.0, options.mean != "0"}}) {
+    if (!is_given && dataset.has_attribute(name) && dataset.real(name) != neutral) {
       throw InputError(fmt::format(
           "has the attribute {} = {}, which is not applied; save the unpacked values, or for "
           "points give --scale and --mean",
@@ -75,16 +78,14 @@ PackedArray stored_values(const hdf5::LinkedFile::Opened& opened) {
 }  // namespace
 
 PackedArray read_hdf5_array(hdf5::LinkedFile& file, const std::string& path,
-                            bool is_scaled_by_user) {
+                            const DataOptions& options) {
   const hdf5::LinkedFile::Opened opened = file.open_dataset(path);
   const hdf5::Dataset& dataset = opened.dataset;
   const bool is_from_matlab = dataset.has_attribute("MATLAB_class");
   if (is_from_matlab) {
     require_matlab_numbers(dataset);
   }
-  if (!is_scaled_by_user) {
-    refuse_packing(dataset);
-  }
+  refuse_packing(dataset, options);
   if (dataset.has_attribute("_Unsigned") && dataset.text("_Unsigned") == "true") {
     throw InputError("has the attribute _Unsigned, which is not applied; save it with that type");
   }

@@ -101,7 +101,9 @@ Entry choose_points(const Entries& entries, const DataOptions& options) {
     return wanted[0];
   }
   const Entries all = arrays_named(entries, are_points);
-  const bool has_one = options.part.empty() && (all.size() == 1 || all_arrays(entries).size() == 1);
+  const bool is_lone = all_arrays(entries).size() == 1 &&
+                       (options.is_label_file || !part_of(entries[0].path, label_words));
+  const bool has_one = options.part.empty() && (all.size() == 1 || is_lone);
   if (has_one && (all.empty() || part_of(all[0].path, point_words) == "")) {
     return all.empty() ? entries[0] : all[0];
   }
@@ -210,7 +212,7 @@ StoredData read_hdf5_data(const std::filesystem::path& file, const DataOptions& 
   hdf5::LinkedFile linked(file);
   StoredData data =
       read_named(linked.entries(), options, [&](const std::string& name, bool holds_points) {
-        return read_hdf5_array(linked, name, holds_points && options.scales());
+        return read_hdf5_array(linked, name, holds_points ? options : DataOptions());
       });
   data.files = linked.files();
   return data;

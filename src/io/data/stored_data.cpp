@@ -18,9 +18,10 @@ namespace fs = std::filesystem;
 constexpr std::size_t telling_bytes = 1 << 14;
 constexpr std::size_t most_csv_bytes = std::size_t{1} << 30;
 
+/// A broken link counts, so that opening it fails and says so.
 bool is_there(const fs::path& file) {
   std::error_code error;
-  return exists(file, error);
+  return exists(symlink_status(file, error));
 }
 
 bool contains(std::string_view text, std::string_view piece) {
@@ -277,7 +278,9 @@ StoredData read_stored_data(const DataOptions& options, std::size_t inputs) {
   for (const fs::path& file : files) {
     const auto read = [&] {
       StoredData data = read_with_labels(file, options, inputs);
-      if (order) {
+      if (options.by_position) {
+        data.columns.clear();
+      } else if (order) {
         match_columns(data, *order);
       } else if (!data.columns.empty()) {
         order = {file, data.columns};

@@ -70,7 +70,7 @@ StoredData read_npz_data(const std::filesystem::path& file, const DataOptions& o
 StoredData read_hdf5_data(const std::filesystem::path& file, const DataOptions& options);
 /// Missing values become NaN. Packed ones are refused, unless the user's options unpack them.
 PackedArray read_hdf5_array(hdf5::LinkedFile& file, const std::string& path,
-                            bool is_scaled_by_user = false);
+                            const DataOptions& options = {});
 
 bool is_idx(std::string_view start);
 PackedArray read_idx(const ByteSource& source);

@@ -77,10 +77,23 @@ def test_what_cannot_be_opened_is_named(capsys):
     assert "'old' is not read" in capsys.readouterr().err
 
 
+def test_labels_are_not_taken_for_points():
+    check_refused("--array among: y", save("a.h5", x=np.dtype(float), y=X))
+    np.save("x.npy", X)
+    check("x.npy", labels=save("a.h5", y=Y))
+
+
+def test_a_broken_link_to_labels_is_named():
+    np.save("images.npy", X)
+    Path("labels.npy").symlink_to("lost.npy")
+    check_refused("labels.npy: cannot be read", "images.npy")
+    assert evaluate("images.npy", labels="none")["points"] == 3
+
+
 def test_a_damaged_dataset_is_not_passed_over():
     with h5py.File(save("a.h5", x=X, y=X)) as file:
         header = h5py.h5o.get_info(file["x"].id).addr
-    with open("a.h5", "r+b") as file:
+    with Path("a.h5").open("r+b") as file:
         file.seek(header)
         file.write(b"\x09")
     check_refused("'x'.*cannot be opened", "a.h5")
@@ -119,6 +132,7 @@ def test_matlab_files():
 def test_packed_and_missing_values():
     packed = save("a.h5", attrs={"scale_factor": 0.25}, x=4 * X)
     check_refused("scale_factor", packed)
+    check_refused("scale_factor", packed, mean=1)
     check(packed, scale=0.25, labels="sub/source.h5")
     check_refused("row 1 .* missing", save("a.h5", attrs={"_FillValue": [3.0]}, x=X))
 
@@ -183,3 +197,41 @@ def test_the_second_table_of_a_command_follows_the_first(root):
     assert not open_result("d.h5")["bin"].any()
     report = Program().run("persistence", "a.csv", to="b.csv", std="1,4", output="p.h5")
     assert report["h0"]["wasserstein"] == 0
+
+
+def table(name, header, rows=slice(None)):
+    np.savetxt(name, np.c_[X, Y][rows], delimiter=",", header=header, comments="")
+    return name
+
+
+@pytest.mark.parametrize("names", ["height (cm),width (cm)", "width,depth", "x0,x1"])
+def test_tables_with_other_names_are_refused(names):
+    train = table("a.csv", "width,height,label", slice(1))
+    test = table("b.csv", f"{names},label", slice(1, 3))
+    check_refused("cannot be matched by name.*--by-position", "a.csv,b.csv")
+    check("a.csv,b.csv", by_position=True)
+    options = {"train": train, "test": test, "output": "g.h5"}
+    with pytest.raises(InputError, match="cannot be matched by name"):
+        Program().run("generalization", "id.json", **options)
+    assert Program().run("generalization", "id.json", test_by_position=True, **options)
+
+
+def test_an_order_of_columns_that_cannot_be_checked_is_noted(capsys):
+    def notes(data, **options):
+        check(data, **options)
+        return capsys.readouterr().err
+
+    for names in ("height,width", "x1,x0", "x10,x2", "y,x"):
+        data = table("a.csv", f"{names},label")
+        assert f"the columns {names.replace(',', ', ')}, in this order" in notes(data)
+    assert not notes(data, by_position=True)
+    for names in ("x,y", "x9,x10"):
+        assert not notes(table("a.csv", f"{names},label"))
+    table("a.csv", "a,b,label", slice(1))
+    table("b.csv", "", slice(1, 3))
+    assert "b.csv: has no header" in notes("a.csv,b.csv", labels="last")
+
+
+def test_unreadable_rows_are_not_all_taken_for_headings():
+    Path("a.csv").write_text("1D0,2D0\n3D0,4D0\n")
+    check_refused("no rows of numbers", "a.csv")
