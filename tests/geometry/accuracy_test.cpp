@@ -119,7 +119,12 @@ TEST(Accuracy, OfMeasures) {
 TEST(Accuracy, OfTheAffineMap) {
   for_some_regions([](const Problem& problem, RegionMeter& /*meter*/, SignView pattern,
                       const RationalRegion& region) {
-    const AffinePiece piece = exact_affine_piece(problem.network, pattern);
+    ExactPieces pieces(problem.network);
+    // The layers before the first bit that differs are kept from this call.
+    SignVector before(pattern.begin(), pattern.end());
+    flip(before, problem.network.neurons() / 2);
+    pieces.of(before);
+    const AffinePiece piece = pieces.of(pattern);
     auto weight = piece.weights.weights.begin();
     for (std::size_t output = 0; const RationalRow& row : region.outputs()) {
       EXPECT_TRUE(is_near(piece.bias[output++], row[0], one_rounding));

@@ -93,14 +93,14 @@ TEST(Facets, AndTheMapSurviveWeightsThatCancel) {
   EXPECT_EQ(facets_of(network, domain, signs_from_text("1110")).front().half_space,
             (HalfSpace{{0x1p-55}, 0}));
   const SignVector active = signs_from_text("1111");
-  EXPECT_EQ(exact_affine_piece(network, active).weights.weights, std::vector{0x1p-55});
+  EXPECT_EQ(ExactPieces(network).of(active).weights.weights, std::vector{0x1p-55});
   EXPECT_EQ(RegionMeter(network, domain).measure(active).jacobian_norm, 0x1p-55);
 }
 
 TEST(AffineMap, CoversManyInputs) {
   std::vector<double> row(150);
   std::iota(row.begin(), row.end(), 1);
-  const AffinePiece piece = exact_affine_piece(relu_network({{row}}), signs_from_text("1"));
+  const AffinePiece piece = ExactPieces(relu_network({{row}})).of(signs_from_text("1"));
   EXPECT_EQ(piece.weights.weights, std::vector(row.begin(), row.end() - 1));
   EXPECT_EQ(piece.bias, std::vector{150.0});
 }

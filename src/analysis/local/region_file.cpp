@@ -48,7 +48,7 @@ RegionDescription describe_region(const Communicator& ranks, const Problem& prob
     // These come first, since they refuse a network that is too large.
     std::vector<Facet> facets = facets_of(network, problem.domain, pattern, count_tests);
     return with_heartbeat("measuring the region", show, [&] {
-      return RegionDescription{exact_affine_piece(network, pattern), std::move(facets),
+      return RegionDescription{ExactPieces(network).of(pattern), std::move(facets),
                                RegionMeter(network, problem.domain).measure(pattern)};
     });
   });

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "geometry/exact_maps.hpp"
 #include "geometry/measures/accuracy.hpp"
 #include "network/jacobian.hpp"
 
@@ -61,24 +60,33 @@ std::size_t roundings_in(const Network& network) {
 
 }  // namespace
 
-AffinePiece exact_affine_piece(const Network& network, SignView pattern) {
+std::size_t ExactPieces::first_stale_node(SignView pattern) const {
+  if (!held_) {
+    return 1;
+  }
+  const auto layer = std::ranges::upper_bound(network_.layers(), first_difference(pattern, *held_),
+                                              {}, &Layer::end_neuron);
+  return layer == network_.layers().end() ? network_.nodes().size() : layer->node;
+}
+
+AffinePiece ExactPieces::of(SignView pattern) {
   // Some inputs at a time, so that memory does not grow with the square of their number.
   constexpr std::size_t most_columns = 64;
-  const std::size_t inputs = network.inputs();
-  AffinePiece piece{{network.outputs(), inputs, std::vector<double>(network.outputs() * inputs)},
-                    std::vector<double>(network.outputs())};
-  ExactMaps maps(network);
+  const std::size_t inputs = network_.inputs();
+  const std::size_t outputs = network_.outputs();
+  AffinePiece piece{{outputs, inputs, std::vector<double>(outputs * inputs)},
+                    std::vector<double>(outputs)};
   for (std::size_t first = 0; first < inputs; first += most_columns) {
     const std::size_t count = std::min(most_columns, inputs - first);
     ExactRows identity{{std::vector<Integer>(inputs * (1 + count))}, 1 + count};
     for (std::size_t column = 0; column < count; ++column) {
       identity.row(first + column)[1 + column] = 1;
     }
-    maps.set_inputs(std::move(identity));
-    for (std::size_t node = 1; node < network.nodes().size(); ++node) {
-      maps.evaluate(node, pattern);
+    maps_.set_inputs(std::move(identity));
+    for (std::size_t node = first_stale_node(pattern); node < network_.nodes().size(); ++node) {
+      maps_.evaluate(node, pattern);
     }
-    const ExactRows& rows = maps.rows(network.nodes().size() - 1);
+    const ExactRows& rows = maps_.rows(network_.nodes().size() - 1);
     const auto rounded = [&](const Integer& numerator) {
       return nearest_double(Rational(numerator) / rows.denominator);
     };
@@ -88,20 +96,24 @@ AffinePiece exact_affine_piece(const Network& network, SignView pattern) {
                              &piece.weights.weights[output * inputs + first], rounded);
     }
   }
+  if (inputs <= most_columns) {
+    held_.emplace(pattern.begin(), pattern.end());
+  }
   return piece;
 }
 
 JacobianNorm::JacobianNorm(const Network& network)
     : network_(network),
       magnitudes_(magnitudes_of(network)),
-      rounding_(sum_error(roundings_in(network))) {}
+      rounding_(sum_error(roundings_in(network))),
+      exact_(network) {}
 
-double JacobianNorm::of(SignView pattern) const {
+double JacobianNorm::of(SignView pattern) {
   const double norm = frobenius_norm(jacobian(network_, pattern));
   const double error = rounding_ * frobenius_norm(jacobian(magnitudes_, pattern));
   return std::isfinite(norm) && error <= measure_accuracy * norm
              ? norm
-             : frobenius_norm(exact_affine_piece(network_, pattern).weights);
+             : frobenius_norm(exact_.of(pattern).weights);
 }
 
 }  // namespace dualgraph

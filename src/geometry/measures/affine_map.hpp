@@ -1,9 +1,11 @@
 // The network's outputs on a region, accurate however much the weights cancel.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "core/sign_vector.hpp"
+#include "geometry/exact_maps.hpp"
 #include "network/network.hpp"
 
 namespace dualgraph {
@@ -14,8 +16,21 @@ struct AffinePiece {
   std::vector<double> bias;
 };
 
-/// Computed in integers, and rounded once.
-AffinePiece exact_affine_piece(const Network& network, SignView pattern);
+class ExactPieces {
+ public:
+  /// The network must outlive this.
+  explicit ExactPieces(const Network& network) : network_(network), maps_(network) {}
+
+  /// Computed in integers, and rounded once. Fastest when patterns come in file order.
+  AffinePiece of(SignView pattern);
+
+ private:
+  [[nodiscard]] std::size_t first_stale_node(SignView pattern) const;
+
+  const Network& network_;
+  ExactMaps maps_;
+  std::optional<SignVector> held_;  ///< whose maps in all inputs are still there
+};
 
 class JacobianNorm {
  public:
@@ -23,7 +38,7 @@ class JacobianNorm {
   explicit JacobianNorm(const Network& network);
 
   /// Frobenius's, to `measure_accuracy`.
-  [[nodiscard]] double of(SignView pattern) const;
+  double of(SignView pattern);
 
  private:
   const Network& network_;
@@ -32,6 +47,7 @@ class JacobianNorm {
   /// and Stability of Numerical Algorithms", section 3.5).
   Network magnitudes_;
   double rounding_ = 0;
+  ExactPieces exact_;
 };
 
 }  // namespace dualgraph
