@@ -39,7 +39,6 @@ DataOptions data_options(const Arguments& arguments, const std::string& set) {
       arguments.choice<DecimalMark>(key("decimal"), Choices{"auto", "point", "comma"});
   options.channels =
       arguments.choice<ChannelOrder>(key("channels"), Choices{"auto", "first", "last"});
-  options.by_position = arguments.flag(key("by-position"));
   options.per_class = arguments.count(key("per-class"));
   options.transpose = arguments.flag(key("transpose"));
   options.shrink = arguments.count(key("shrink")).value_or(1);
@@ -106,7 +105,6 @@ std::vector<Option> with_data_options(std::vector<Option> options,
       {"header", "auto|yes|no", "whether a table has a row of names"},
       {"decimal", "MARK", "a table's decimal mark: auto, point or comma"},
       {"ignore", "COLUMN,...", "columns of a table to leave out"},
-      {"by-position", "", "take a table's columns as they stand, whatever their names"},
       {"classes", "LIST", "keep these classes (as 1-15 or 3,5), renumbered from 0"},
       {"per-class", "N", "keep the first N points of each class"},
       {"rows", "LIST", "then keep these rows (as 0,1,2 or 0-99)"},

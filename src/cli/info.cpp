@@ -124,10 +124,14 @@ void report_network_file(Report& report, const LoadedNetwork& loaded) {
 
 Report describe_file(const std::string& file, const ReadingOptions& options) {
   Report report;
+  const bool is_result = about(file, [&] { return is_result_file(file); });
+  if (is_result && options.tensor) {
+    throw InputError(fmt::format("{}: is a result, which --tensor does not change here", file));
+  }
   if (report_result_file(report, file)) {
     return report;
   }
-  if (about(file, [&] { return is_result_file(file); })) {
+  if (is_result) {
     report.show("kind", "graph");
     report_graph_file(report, GraphReader(file));
   } else {

@@ -12,5 +12,10 @@ TEST_F(ProgramTest, CountsTheParametersOfADenseLayerOnSeveralAxesOnce) {
   EXPECT_EQ(parameters("tile.onnx"), (4 * 6 + 6) + (6 * 5 + 5) + (5 * 2 + 2));
 }
 
+TEST_F(ProgramTest, DoesNotIgnoreATensorOfAGraph) {
+  ASSERT_EQ(run("build net.npz -o g.h5").status, 0);
+  expect_refusal("info g.h5 --tensor relu1", "--tensor");
+}
+
 }  // namespace
 }  // namespace dualgraph::testing

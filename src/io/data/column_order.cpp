@@ -40,6 +40,40 @@ std::vector<std::size_t> places_by_name(const Header& names, const Header& wante
   return places;
 }
 
+/// Such as x0, x1, ... or x1, x2, ...: names that say no more than the positions do.
+bool only_count(const Header& names, std::size_t from) {
+  const std::string stem = names[0].substr(0, names[0].find_first_of("0123456789"));
+  return std::ranges::all_of(names, [&, next = from](const std::string& name) mutable {
+    return name == stem + std::to_string(next++);
+  });
+}
+
+/// As "width", "w" and "width (cm)" are.
+bool are_alike(const std::string& one, const std::string& other) {
+  return !one.empty() && !other.empty() && (one.starts_with(other) || other.starts_with(one));
+}
+
+/// The first column whose name is like one that `wanted` has, but elsewhere.
+std::optional<std::size_t> misplaced_column(const Header& names, const Header& wanted) {
+  if ((only_count(names, 0) && only_count(wanted, 1)) ||
+      (only_count(names, 1) && only_count(wanted, 0))) {
+    return std::nullopt;
+  }
+  Header sorted = wanted;
+  std::ranges::sort(sorted);
+  for (std::size_t place = 0; place < names.size(); ++place) {
+    const std::string& name = names[place];
+    const auto next = std::ranges::lower_bound(sorted, name);
+    const bool is_elsewhere = next != sorted.end() && *next == name && name != wanted[place];
+    const bool is_like_another = (next != sorted.end() && are_alike(name, *next)) ||
+                                 (next != sorted.begin() && are_alike(name, next[-1]));
+    if (is_elsewhere || (is_like_another && !are_alike(name, wanted[place]))) {
+      return place;
+    }
+  }
+  return std::nullopt;
+}
+
 void reorder_columns(PackedArray& table, std::span<const std::size_t> places) {
   const std::size_t bytes = table.type.bytes;
   std::vector<char> row(places.size() * bytes);
@@ -79,11 +113,16 @@ void match_columns(StoredData& table, const ColumnNames& wanted) {
   if (wanted.allows_others) {
     return;
   }
+  if (const auto place = misplaced_column(names, wanted_names)) {
+    throw InputError(fmt::format(
+        "has the column '{:.40}' where {} has '{:.40}', and the two cannot be matched by name; "
+        "give both tables the same names",
+        table.columns[*place], wanted.file, wanted.names[*place]));
+  }
   const auto first = std::ranges::mismatch(names, wanted_names).in1 - names.begin();
-  throw InputError(fmt::format(
-      "has the column '{:.40}' where {} has '{:.40}', and the two cannot be matched by name; give "
-      "both tables the same names, or give --by-position",
-      table.columns[first], wanted.file, wanted.names[first]));
+  table.notes.push_back(
+      fmt::format("the columns are taken by position, though '{:.40}' is called '{:.40}' in {}",
+                  table.columns[first], wanted.names[first], wanted.file));
 }
 
 }  // namespace dualgraph

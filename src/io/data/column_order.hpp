@@ -5,8 +5,8 @@
 
 namespace dualgraph {
 
-/// Brings a table's columns into the order of `wanted` if they have its names, with a note. Throws
-/// InputError if they have other names.
+/// Brings a table's columns into the order of `wanted` if they have its names, with a note. Other
+/// names go by position, with a note. Throws InputError if a name and its position disagree.
 void match_columns(StoredData& table, const ColumnNames& wanted);
 
 }  // namespace dualgraph

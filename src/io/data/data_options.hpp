@@ -30,7 +30,6 @@ struct DataOptions {
   HeaderRow header = HeaderRow::automatic;
   DecimalMark decimal = DecimalMark::automatic;
   std::string ignore;
-  bool by_position = false;
   std::optional<ColumnNames> column_order;  ///< of another data set, which this one must follow
 
   std::string classes;

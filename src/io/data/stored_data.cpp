@@ -278,9 +278,7 @@ StoredData read_stored_data(const DataOptions& options, std::size_t inputs) {
   for (const fs::path& file : files) {
     const auto read = [&] {
       StoredData data = read_with_labels(file, options, inputs);
-      if (options.by_position) {
-        data.columns.clear();
-      } else if (order) {
+      if (order) {
         match_columns(data, *order);
       } else if (!data.columns.empty()) {
         order = {file, data.columns};

@@ -204,16 +204,14 @@ def table(name, header, rows=slice(None)):
     return name
 
 
-@pytest.mark.parametrize("names", ["height (cm),width (cm)", "width,depth", "x0,x1"])
-def test_tables_with_other_names_are_refused(names):
+@pytest.mark.parametrize("names", ["height (cm),width (cm)", "depth,width", "h,w"])
+def test_tables_with_misplaced_names_are_refused(names):
     train = table("a.csv", "width,height,label", slice(1))
     test = table("b.csv", f"{names},label", slice(1, 3))
-    check_refused("cannot be matched by name.*--by-position", "a.csv,b.csv")
-    check("a.csv,b.csv", by_position=True)
+    check_refused("cannot be matched by name", "a.csv,b.csv")
     options = {"train": train, "test": test, "output": "g.h5"}
     with pytest.raises(InputError, match="cannot be matched by name"):
         Program().run("generalization", "id.json", **options)
-    assert Program().run("generalization", "id.json", test_by_position=True, **options)
 
 
 def test_an_order_of_columns_that_cannot_be_checked_is_noted(capsys):
@@ -224,10 +222,11 @@ def test_an_order_of_columns_that_cannot_be_checked_is_noted(capsys):
     for names in ("height,width", "x1,x0", "x10,x2", "y,x"):
         data = table("a.csv", f"{names},label")
         assert f"the columns {names.replace(',', ', ')}, in this order" in notes(data)
-    assert not notes(data, by_position=True)
     for names in ("x,y", "x9,x10"):
         assert not notes(table("a.csv", f"{names},label"))
     table("a.csv", "a,b,label", slice(1))
+    table("b.csv", "p,q,label", slice(1, 3))
+    assert "b.csv: the columns are taken by position" in notes("a.csv,b.csv")
     table("b.csv", "", slice(1, 3))
     assert "b.csv: has no header" in notes("a.csv,b.csv", labels="last")
 
