@@ -23,10 +23,10 @@ Report run_explore(const Context& context) {
       arguments.flag("measures"),
       context.command_line,
       progress.watcher()};
-  ProblemOptions source = problem_options(context);
-  const Problem problem = load_problem(context.ranks, source);
+  const ProblemOptions source = problem_options(context);
+  Problem problem = load_problem(context.ranks, source);
   const DataSet points = load_data(context, "around", problem.network);
-  add_files(points, source.other_inputs);
+  add_files(points, problem.files);
   GraphWriter writer(context.ranks, output, problem.network, problem.domain, problem.files);
   const ExploreSummary summary = explore(context.ranks, problem, points, options, writer);
   progress.erase();

@@ -122,6 +122,7 @@ Status run_on_all_ranks(std::span<const std::string> words) {
 }  // namespace
 }  // namespace dualgraph::cli
 
+// NOLINTNEXTLINE(bugprone-exception-escape): the terminate handler reports it.
 int main(int argc, char** argv) {
   std::set_terminate(dualgraph::cli::abort_on_stray_exception);
   return dualgraph::cli::run_on_all_ranks(std::vector<std::string>(argv, argv + argc));

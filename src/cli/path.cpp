@@ -33,8 +33,8 @@ Report run_path(const Context& context) {
   const Stopwatch watch;
   const Arguments& arguments = context.arguments;
   const std::string output = arguments.required("output");
-  ProblemOptions source = problem_options(context);
-  const Problem problem = load_problem(context.ranks, source);
+  const ProblemOptions source = problem_options(context);
+  Problem problem = load_problem(context.ranks, source);
   ProgressLine progress(stderr, context.shows_progress);
   const PathOptions options{{arguments.count("budget").value_or(PathEffort().budget),
                              arguments.text("prove") ? arguments.flag("prove") : is_small(problem)},
@@ -42,8 +42,8 @@ Report run_path(const Context& context) {
                             progress.watcher()};
   const DataSet from = load_data(context, "from", problem.network);
   const DataSet to = load_data(context, "to", problem.network);
-  add_files(from, source.other_inputs);
-  add_files(to, source.other_inputs);
+  add_files(from, problem.files);
+  add_files(to, problem.files);
   ResultFile file(context.ranks, output, problem.files);
   if (context.ranks.is_root() && !LocalCell::suits(problem.network.neurons(), problem.domain)) {
     show_notice("the network is too large to search; each path follows the straight segment");

@@ -6,6 +6,7 @@
 #include "analysis/stopwatch.hpp"
 #include "cli/data_arguments.hpp"
 #include "cli/order_option.hpp"
+#include "cli/problem_options.hpp"
 #include "cli/progress_line.hpp"
 #include "cli/report.hpp"
 #include "cli/wording.hpp"
@@ -40,8 +41,15 @@ Report run_persistence(const Context& context) {
   }
   ResultFile file(context.ranks, output, inputs);
   ProgressLine progress(stderr, context.shows_progress);
-  const auto [diagrams, distances] = write_persistence(context.ranks, data, other, order, file,
-                                                       context.command_line, progress.watcher());
+  const auto [diagrams, distances, rounding] = write_persistence(
+      context.ranks, data, other, order, file, context.command_line, progress.watcher());
+  progress.erase();
+  if (rounding > 0) {
+    show_notice(fmt::format(
+        "points are rounded to 2^-61 of the largest coordinate, here by up to {:.2g}, so the "
+        "shortest bars and the distances are that inexact; leave out the farthest points",
+        rounding));
+  }
 
   Report report;
   report.show("data", context.arguments.required("data"));

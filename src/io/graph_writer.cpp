@@ -85,8 +85,10 @@ void GraphWriter::begin(const GraphHeader& header, std::uint64_t appendix_bytes,
       bytes_for(state_->network.neurons()) +
       (header.has_witnesses ? sizeof(double) * state_->network.inputs() : 0) +
       (header.has_measures && !header.shard ? sizeof(double) * (state_->network.inputs() + 4) : 0);
+  constexpr std::uint64_t spare_for_a_node = 2048;
   const std::uint64_t bytes = header.regions * region_bytes + header.edges * edge_bytes +
-                              stored_bytes(state_->network, state_->domain);
+                              stored_bytes(state_->network, state_->domain) +
+                              spare_for_a_node * state_->network.nodes().size();
   state_->file.lay_out(bytes + appendix_bytes, [&](const hdf5::Group& file) {
     store_header(file, header);
     store_network(file.add_group("network"), state_->network);

@@ -197,7 +197,7 @@ Domain load_domain(const Group& group, std::size_t inputs) {
 }
 
 std::uint64_t stored_bytes(const Network& network, const Domain& domain) {
-  constexpr std::uint64_t metadata_values = 512;
+  constexpr std::uint64_t metadata_values = 256;
   std::uint64_t values = (domain.half_spaces.size() + 2) * (domain.inputs() + 1);
   for (const Node& node : network.nodes()) {
     values += metadata_values + 2 * node.size();

@@ -58,6 +58,39 @@ bool is_negative_all_over(RoundedRow row, const Chart& chart, SignView signs) {
   return std::isfinite(row.values[0]) && rise * (1 + sum_error(chart.columns())) < -row.values[0];
 }
 
+/// Whether the last layer's weights alone show that `rival` never beats `leader`. Unlike an error
+/// bound, that can prove a tie.
+bool is_dominated(const Network& network, Winner winner, std::size_t rival, std::size_t leader) {
+  const auto* last = std::get_if<Affine>(&network.nodes().back().operation);
+  if (last == nullptr || !last->divisors.empty()) {
+    return false;
+  }
+  const auto entry = [&](std::span<const double> rows, std::size_t of, std::size_t column) {
+    const std::size_t outputs = network.outputs();
+    const std::size_t row = outputs == 1 ? 0 : of;
+    return outputs == 1 && of == 0 ? 0
+                                   : sign_of(winner) * rows[row * (rows.size() / outputs) + column];
+  };
+  for (const Term& term : last->terms) {
+    const auto* map = std::get_if<DenseMap>(&term.map);
+    if (map == nullptr) {
+      return false;
+    }
+    const auto* source = std::get_if<Rectifier>(&network.nodes()[term.source].operation);
+    for (std::size_t column = 0; column < map->columns; ++column) {
+      const double theirs = entry(map->weights, rival, column);
+      const double ours = entry(map->weights, leader, column);
+      const bool is_never_negative = source != nullptr && source->slopes[column] <= 0;
+      if (is_never_negative ? theirs > ours : theirs != ours) {
+        return false;
+      }
+    }
+  }
+  const double theirs = entry(last->bias, rival, 0);
+  const double ours = entry(last->bias, leader, 0);
+  return theirs < ours || (theirs == ours && rival > leader);
+}
+
 }  // namespace
 
 bool has_plainly_one_class(const Network& network, const Domain& domain, Winner winner) {
@@ -90,7 +123,8 @@ bool has_plainly_one_class(const Network& network, const Domain& domain, Winner 
   return std::ranges::all_of(classes, [&](std::size_t other) {
     const Rounded lead{score(best).value - score(other).value,
                        (score(best).error + score(other).error) * (1 + sum_error(2))};
-    return other == best || lead.is_positive().value_or(false);
+    return other == best || lead.is_positive().value_or(false) ||
+           is_dominated(network, winner, other, best);
   });
 }
 

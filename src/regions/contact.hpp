@@ -14,7 +14,7 @@
 
 namespace dualgraph {
 
-/// Whether interval arithmetic proves that one class wins all over the domain.
+/// Whether intervals, or the last weights, prove that one class wins all over the domain.
 bool has_plainly_one_class(const Network& network, const Domain& domain, Winner winner);
 
 class ContactFinder {

@@ -25,4 +25,20 @@ double Lattice::length(Square squared) const {
   return std::ldexp(std::sqrt(static_cast<double>(squared)), exponent_);
 }
 
+double Lattice::noticeable_move(std::span<const PlanePoint> points) const {
+  const auto move_of = [&](double place) {
+    return std::abs(place - std::ldexp(std::round(std::ldexp(place, -exponent_)), exponent_));
+  };
+  double largest = 0;
+  for (const PlanePoint point : points) {
+    const double move = std::max(move_of(point.x), move_of(point.y));
+    const auto is_near = [&](PlanePoint other) {
+      const double gap = std::max(std::abs(other.x - point.x), std::abs(other.y - point.y));
+      return gap > 0 && gap < 1e9 * move;
+    };
+    largest = move > largest && std::ranges::any_of(points, is_near) ? move : largest;
+  }
+  return largest;
+}
+
 }  // namespace dualgraph

@@ -39,6 +39,9 @@ class Lattice {
   [[nodiscard]] std::span<const Site> sites() const { return sites_; }
   /// In the units of the points.
   [[nodiscard]] double length(Square squared) const;
+  /// The most that rounding moves one of its points, where that shows in the first nine digits of
+  /// the distance to another; else 0.
+  [[nodiscard]] double noticeable_move(std::span<const PlanePoint> points) const;
 
  private:
   int exponent_ = 0;

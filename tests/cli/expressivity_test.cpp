@@ -78,6 +78,12 @@ TEST_F(ProgramTest, SamplesAndMeasuresAUsersPoints) {
   expect_refusal("voronoi square.csv --ignore cluster -o out.h5", "no class labels");
   write_file(folder_.path() / "space.csv", "0,0,0\n1,1,1\n");
   expect_refusal("persistence space.csv -o out.h5", "needs 2");
+  // 0.1 is rounded in both, which shows only beside the far point.
+  write_file(folder_.path() / "near.csv", "0,0\n0.1,0\n0,1000\n");
+  write_file(folder_.path() / "far.csv", "0,0\n0.1,0\n0,1e15\n");
+  EXPECT_EQ(run("persistence near.csv -o out.h5").err, "");
+  EXPECT_PRED_FORMAT2(IsSubstring, "rounded",
+                      run("persistence near.csv --to far.csv -o out.h5").err);
 }
 
 }  // namespace

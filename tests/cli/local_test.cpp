@@ -39,6 +39,22 @@ TEST_F(ProgramTest, CompressesAndMeasuresAlikeInShards) {
   expect_refusal(job + " -o line.csv", "input of this job");
 }
 
+TEST_F(ProgramTest, NoCommandReplacesItsData) {
+  write_file(folder_.path() / "a.csv", "x,y,label\n0,0,0\n1,2,1\n");
+  copy_file(folder_.path() / "a.csv", folder_.path() / "b.csv");
+  ASSERT_EQ(run("build net.npz -o g.h5").status, 0);
+  for (const std::string job :
+       {"build net.npz --slice a.csv", "eval net.npz a.csv",
+        "explore net.npz --around a.csv --radius 1", "path net.npz --from a.csv --to b.csv",
+        "path net.npz --from b.csv --to a.csv", "region net.npz --at a.csv --rows 0",
+        "distance g.h5 --from a.csv --to b.csv", "distance g.h5 --from b.csv --to a.csv",
+        "generalization g.h5 --train a.csv --test b.csv",
+        "generalization net.npz --train b.csv --test a.csv", "occupancy g.h5 a.csv",
+        "voronoi a.csv", "persistence a.csv", "persistence b.csv --to a.csv"}) {
+    expect_refusal(job + " -o a.csv", "input of this job");
+  }
+}
+
 TEST_F(ProgramTest, RefusesBadLocalJobs) {
   write_file(folder_.path() / "a.csv", "0,0\n3,3\n");
   const std::string explore = "explore net.npz --around a.csv -o out.h5";

@@ -81,7 +81,7 @@ void walk_keras_model(const std::string& config) {
     layer.set_text("weight_names", kernel);
     layer.write(kernel, {2, 2}, std::vector<double>{1, -2, 3, 4});
   }
-  read_keras_hdf5(file);
+  read_keras_hdf5(file, {});
 }
 
 /// {"input": SHAPE, "layers": [...]}, where a layer of a Keras config also lists its "weights".

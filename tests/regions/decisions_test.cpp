@@ -126,6 +126,23 @@ TEST(ContactFinder, AgreesWithAllPairsOfClassesWhenTheLowestWins) {
   EXPECT_GT(proved_empty, 5);
 }
 
+TEST(ContactFinder, SeesThatAClassWinsAllItsTies) {
+  const auto has_one_class = [](const DenseMap& last, const std::vector<double>& bias,
+                                double slope) {
+    Network network({2});
+    network.add_rectifier("hidden", slope);
+    network.add_dense("classes", last, bias);
+    return has_plainly_one_class(network, Domain::cube(2, -1, 1), Winner::highest);
+  };
+  EXPECT_TRUE(has_one_class({1, 2, {0, 0}}, {0}, 0));
+  EXPECT_TRUE(has_one_class({3, 2, {1, -1, 1, -1, 0, 0}}, {9, 9, 0}, 0.5));
+  EXPECT_TRUE(has_one_class({2, 2, {2, 2, 1, 2}}, {0, 0}, 0));
+  // The first class wins where the first input is negative.
+  EXPECT_FALSE(has_one_class({2, 2, {1, 2, 2, 2}}, {0, 0}, 0));
+  // Here the second does.
+  EXPECT_FALSE(has_one_class({2, 2, {2, 2, 1, 2}}, {0, 0}, 0.5));
+}
+
 TEST(DecisionFinder, NamesEachRidgeInAtLeastTwoPieces) {
   // The boundary has no edge inside the domain, and between two classes it has as many sheets
   // going into a ridge as coming out.

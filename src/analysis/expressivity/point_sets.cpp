@@ -8,6 +8,7 @@
 
 #include "io/expressivity_file.hpp"
 #include "parallel/heartbeat.hpp"
+#include "topology/lattice.hpp"
 #include "topology/persistence.hpp"
 #include "topology/voronoi.hpp"
 
@@ -117,11 +118,17 @@ PersistenceSummary write_persistence(const Communicator& ranks, const DataSet& d
     if (!ranks.is_root()) {
       return;
     }
-    summary.diagrams = with_heartbeat("finding the diagrams", show,
-                                      [&] { return rips_persistence(plane_points(data)); });
+    const auto diagrams_of = [&](const DataSet& set) {
+      const auto points = plane_points(set);
+      Diagrams diagrams = rips_persistence(points);
+      summary.rounding = std::max(summary.rounding, Lattice(points).noticeable_move(points));
+      return diagrams;
+    };
+    summary.diagrams =
+        with_heartbeat("finding the diagrams", show, [&] { return diagrams_of(data); });
     if (other) {
-      others = with_heartbeat("finding the diagrams of --to", show,
-                              [&] { return rips_persistence(plane_points(*other)); });
+      others =
+          with_heartbeat("finding the diagrams of --to", show, [&] { return diagrams_of(*other); });
       summary.distances = with_heartbeat("matching the bars", show, [&] {
         return std::array{wasserstein(summary.diagrams.h0, others.h0, order),
                           wasserstein(summary.diagrams.h1, others.h1, order)};

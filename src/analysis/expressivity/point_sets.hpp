@@ -29,6 +29,7 @@ std::size_t write_voronoi_boundary(const Communicator& ranks, const DataSet& dat
 struct PersistenceSummary {
   Diagrams diagrams;
   std::optional<std::array<double, 2>> distances;  ///< in H0 and H1
+  double rounding = 0;  ///< the `noticeable_move` of a point in either set
 };
 
 /// Collective. Writes the diagrams of planar points, and their distances from those of `other` if

@@ -255,8 +255,8 @@ Ball exact_largest_ball(std::span<const Bounds> box, std::span<const ExactConstr
     throw Error("a pattern to be measured is no region");
   }
   std::uint64_t fits = 0;
-  const auto endless = std::bit_cast<std::uint64_t>(std::numeric_limits<double>::infinity());
-  std::uint64_t too_large = endless;
+  const auto infinite = std::bit_cast<std::uint64_t>(std::numeric_limits<double>::infinity());
+  std::uint64_t too_large = infinite;
   // A subnormal number has fewer digits to spare.
   while (too_large - fits > std::clamp<std::uint64_t>(fits >> 30, 1, last_digits)) {
     const std::uint64_t middle = std::midpoint(fits, too_large);
@@ -267,7 +267,7 @@ Ball exact_largest_ball(std::span<const Bounds> box, std::span<const ExactConstr
       too_large = middle;
     }
   }
-  return {rounded_point(*best), std::bit_cast<double>(too_large == endless ? endless : fits)};
+  return {rounded_point(*best), std::bit_cast<double>(too_large == infinite ? infinite : fits)};
 }
 
 }  // namespace dualgraph

@@ -69,7 +69,7 @@ const Json& keras_value(const Json& json) {
   if (kind == nullptr || !kind->is<std::string>() ||
       (kind->text() != "__tuple__" && kind->text() != "__numpy__" &&
        kind->text() != "__tensor__")) {
-    return json;
+    return json;  // NOLINT(bugprone-return-const-ref-from-parameter): it is a part of the model.
   }
   const Json& wrapper = json.find("config") != nullptr ? json.at("config") : json;
   return wrapper.at(wrapper.find("items") != nullptr ? "items" : "value");

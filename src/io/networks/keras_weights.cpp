@@ -151,7 +151,7 @@ void sort_by_role(WeightPaths& paths, const Json& layer) {
     return std::ranges::find(roles, role_of_weight(path)) - roles.begin();
   };
   if (std::ranges::all_of(paths, [&](auto& path) { return place(path) < std::ssize(roles); })) {
-    std::ranges::stable_sort(paths, {}, place);
+    std::ranges::sort(paths, {}, place);
   }
 }
 
