@@ -99,12 +99,12 @@ TEST(CheckpointLockTest, HasOneHolderAndOutlastsNoKillWithLocksOrWithout) {
 }
 
 TEST(CheckpointLockTest, KnowsWhichLocksOtherMachinesCannotSee) {
-  const std::vector<Mount> mounts{{"/", "/work/shared", "lustre", {"rw", "flock"}},
-                                  {"/", "/work", "lustre", {"rw", "localflock"}},
+  const std::vector<Mount> mounts{{"/", "/site/global", "lustre", {"rw", "flock"}},
+                                  {"/", "/site", "lustre", {"rw", "localflock"}},
                                   {"/", "/", "ext4", {"rw"}}};
-  EXPECT_TRUE(has_local_locks("/work/saved", mounts));
-  EXPECT_FALSE(has_local_locks("/work/shared/saved", mounts));
-  EXPECT_FALSE(has_local_locks("/workshop", mounts));
+  EXPECT_TRUE(has_local_locks("/site/saved", mounts));
+  EXPECT_FALSE(has_local_locks("/site/global/saved", mounts));
+  EXPECT_FALSE(has_local_locks("/sites", mounts));
 }
 
 }  // namespace
