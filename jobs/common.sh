@@ -48,8 +48,13 @@ shard_name() {
 # Usage: is_built FILE
 # A graph gets its name when it is whole, and loses its checkpoint when it is safe on the disk.
 is_built() {
-  local logs=("$1.checkpoint"/*.checkpoint)
-  [[ -f $1 && ! -e ${logs[0]:-} ]]
+  [[ -f $1 ]] && ! has_logs "$1.checkpoint"
+}
+
+# Usage: has_logs CHECKPOINT
+has_logs() {
+  local logs=("$1"/*.checkpoint)
+  [[ -e ${logs[0]:-} ]]
 }
 
 # Usage: read_architectures FILE; sets all_widths.
@@ -143,6 +148,11 @@ build_resumably() {
   done
   launcher_id=''
   if ((status == 0)); then
+    # srun can give 0 for ranks that it failed to start. A build leaves its folder, without logs.
+    if [[ ! -d $checkpoint ]] || has_logs "$checkpoint"; then
+      echo "dualgraph: the launcher did not run the build; submit it again" >&2
+      exit 1
+    fi
     rmdir -- "$checkpoint" 2> /dev/null || true
   elif ((status == 3)) || $is_warned; then # A warning kills ranks that are still starting.
     requeue

@@ -79,12 +79,18 @@ has_left_node() {
   [[ ! $(field "$1" JobState) =~ RUNNING|COMPLETING ]]
 }
 
+has_no_step() {
+  ! compgen -G "$cluster/spool/stepd.slurm.pmix.*" > /dev/null
+}
+
 # Usage: interrupt JOB; sends what Slurm sends before the time limit.
 interrupt() {
   await "job $1 to search" is_searching "$1" "dualgraph-$1.log"
   scancel --batch --signal=USR1 "$1"
   await "job $1 to stop" has_left_node "$1"
   expect "$1" JobState PENDING
+  # The next run's step has the same number, and needs this one's socket.
+  await "the step of job $1 to end" has_no_step
   # Slurm would hold it for two minutes, and refuses a start in the second of the last run's end.
   scontrol update JobId="$1" StartTime=now+2
 }
@@ -223,9 +229,21 @@ test_unanswered_squeue_is_no_cancellation() {
 test_shard_with_a_checkpoint_is_unfinished() {
   mkdir -p unsynced/0-of-1.h5.checkpoint
   touch unsynced/0-of-1.h5 unsynced/0-of-1.h5.checkpoint/log.checkpoint
-  stand_in srun 'touch rebuilt'
+  stand_in srun 'touch rebuilt; rm unsynced/*/log.checkpoint'
   PATH=$PWD/stand-ins:$PATH SLURM_ARRAY_TASK_ID=0 bash jobs/shards.sbatch jobs '' 1 1 network unsynced
   [[ -e rebuilt ]] || fail "a shard that may not have reached the disk was kept"
+}
+
+test_failed_launch_is_no_success() {
+  local output
+  mkdir begun.h5.checkpoint
+  touch begun.h5.checkpoint/log.checkpoint
+  stand_in srun 'exit 0'
+  for output in fresh.h5 begun.h5; do
+    ! PATH=$PWD/stand-ins:$PATH SLURM_JOB_ID=7 bash jobs/resumable.sbatch jobs '' network "$output" \
+      2> stand-ins.log || fail "a job that never started $output succeeded"
+    grep -q 'did not run' stand-ins.log || fail "the failure of $output has another cause"
+  done
 }
 
 test_bad_input() {
