@@ -37,8 +37,8 @@ std::span<const FlipLookup::Entry> FlipLookup::complete() {
     }
     flips.resize(count);
   }
-  if (!regions.empty()) {
-    exists_.reset();
+  for (const Entry& region : regions) {
+    exists_[region.key] = false;
   }
   return regions;
 }

@@ -16,7 +16,7 @@ namespace dualgraph {
 class FlipLookup {
  public:
   /// The regions of one table cannot be shared out, so more would make a unit of work too large.
-  static constexpr std::size_t most_neurons = 10;
+  static constexpr std::size_t most_neurons = 16;
 
   /// The regions of one table agree in all bits before `first_neuron`.
   void set_neurons(std::size_t first_neuron, std::size_t end_neuron) {
