@@ -22,6 +22,18 @@ Fractions inverses_of(std::span<const double> divisors) {
   return Fractions::of(inverses);
 }
 
+void list_nonzero_columns(const ExactRows& rows, std::vector<std::vector<std::size_t>>& lists) {
+  lists.resize(rows.size());
+  for (std::size_t row = 0; row < lists.size(); ++row) {
+    lists[row].clear();
+    for (std::size_t column = 0; column < rows.columns; ++column) {
+      if (sgn(rows.row(row)[column]) != 0) {
+        lists[row].push_back(column);
+      }
+    }
+  }
+}
+
 }  // namespace
 
 ExactMaps::ExactMaps(const Network& network, std::size_t columns)
@@ -39,71 +51,100 @@ void ExactMaps::set_inputs(ExactRows inputs) {
 }
 
 void ExactMaps::evaluate(std::size_t node, SignView signs) {
+  evaluate_lazily(node, signs);
+  complete(node);
+}
+
+void ExactMaps::evaluate_lazily(std::size_t node, SignView signs) {
   const auto& operation = network_.nodes()[node].operation;
   if (const auto* affine = std::get_if<Affine>(&operation)) {
-    evaluate_affine(*affine, nodes_[node]);
+    begin_affine(*affine, nodes_[node]);
   } else {
     const auto layer = std::ranges::find(network_.layers(), node, &Layer::node);
     evaluate_rectifier(std::get<Rectifier>(operation), nodes_[node], layer->first_neuron, signs);
   }
 }
 
-void ExactMaps::evaluate_affine(const Affine& affine, State& state) {
+std::span<const Integer> ExactMaps::row(std::size_t node, std::size_t index) {
+  State& state = nodes_[node];
+  if (!state.is_pending.empty() && state.is_pending[index]) {
+    compute_row(std::get<Affine>(network_.nodes()[node].operation), state, index);
+    state.is_pending[index] = false;
+  }
+  return state.rows.row(index);
+}
+
+void ExactMaps::complete(std::size_t node) {
+  for (std::size_t index = 0; index < nodes_[node].is_pending.size(); ++index) {
+    row(node, index);
+  }
+}
+
+void ExactMaps::begin_affine(const Affine& affine, State& state) {
   if (!state.bias) {
     state.bias = Fractions::of(affine.bias);
     state.factors = inverses_of(affine.divisors);
     for (const Term& term : affine.terms) {
-      state.term_weights.push_back(Fractions::of(weights_of(term.map)));
+      state.terms.emplace_back().weights = Fractions::of(weights_of(term.map));
     }
   }
-  ExactRows& sum = state.rows;
-  sum.denominator = state.bias->denominator;
+  bool has_same_denominators = sgn(state.bias_factor) != 0;
   for (std::size_t term = 0; term < affine.terms.size(); ++term) {
-    sum.denominator = lcm(sum.denominator, state.term_weights[term].denominator *
-                                               rows(affine.terms[term].source).denominator);
+    complete(affine.terms[term].source);
+    const ExactRows& source = rows(affine.terms[term].source);
+    list_nonzero_columns(source, state.terms[term].nonzero_columns);
+    has_same_denominators &= source.denominator == state.terms[term].source_denominator;
   }
-  sum.numerators.resize(affine.bias.size() * sum.columns);
-  std::ranges::fill(sum.numerators, 0);
-  const Integer bias_factor = sum.denominator / state.bias->denominator;
-  for (std::size_t row = 0; row < sum.size(); ++row) {
-    add_product(sum.row(row)[0], state.bias->numerators[row], bias_factor);
+  if (!has_same_denominators) {
+    find_denominator(affine, state);
   }
-  for (std::size_t term = 0; term < affine.terms.size(); ++term) {
-    add_term(affine.terms[term].map, state.term_weights[term], rows(affine.terms[term].source),
-             sum);
-  }
-  for (std::size_t row = 0; row < affine.divisors.size(); ++row) {
-    multiply_row(sum.row(row), state.factors->numerators[row]);
-  }
-  sum.denominator *= state.factors->denominator;
+  state.rows.numerators.resize(affine.bias.size() * state.rows.columns);
+  state.is_pending.assign(affine.bias.size(), true);
 }
 
-void ExactMaps::add_term(const LinearMap& map, const Fractions& weights, const ExactRows& source,
-                         ExactRows& sum) {
-  nonzero_columns_.resize(std::max(nonzero_columns_.size(), source.size()));
-  for (std::size_t row = 0; row < source.size(); ++row) {
-    nonzero_columns_[row].clear();
-    for (std::size_t column = 0; column < source.columns; ++column) {
-      if (sgn(source.row(row)[column]) != 0) {
-        nonzero_columns_[row].push_back(column);
-      }
-    }
+void ExactMaps::find_denominator(const Affine& affine, State& state) {
+  Integer common = state.bias->denominator;
+  for (std::size_t index = 0; index < affine.terms.size(); ++index) {
+    ExactTerm& term = state.terms[index];
+    term.source_denominator = rows(affine.terms[index].source).denominator;
+    common = lcm(common, term.weights.denominator * term.source_denominator);
   }
-  const Integer factor = sum.denominator / (weights.denominator * source.denominator);
-  const bool is_scaled = factor != 1;
-  Integer scaled;
-  for_each_entry(map, [&](std::size_t to, std::size_t from, std::size_t index) {
-    const Integer& weight = weights.numerators[index];
-    if (nonzero_columns_[from].empty() || sgn(weight) == 0) {
+  for (ExactTerm& term : state.terms) {
+    term.factor = common / (term.weights.denominator * term.source_denominator);
+  }
+  state.bias_factor = common / state.bias->denominator;
+  state.rows.denominator = common * state.factors->denominator;
+}
+
+void ExactMaps::compute_row(const Affine& affine, State& state, std::size_t index) {
+  const std::span<Integer> sum = state.rows.row(index);
+  std::ranges::fill(sum, 0);
+  add_product(sum[0], state.bias->numerators[index], state.bias_factor);
+  for (std::size_t term = 0; term < affine.terms.size(); ++term) {
+    add_term(affine.terms[term], state.terms[term], index, sum);
+  }
+  if (!affine.divisors.empty()) {
+    multiply_row(sum, state.factors->numerators[index]);
+  }
+}
+
+void ExactMaps::add_term(const Term& term, const ExactTerm& exact, std::size_t index,
+                         std::span<Integer> sum) {
+  const ExactRows& source = rows(term.source);
+  const bool is_scaled = exact.factor != 1;
+  const auto add = [&](std::size_t from, std::size_t entry) {
+    const Integer& weight = exact.weights.numerators[entry];
+    if (exact.nonzero_columns[from].empty() || sgn(weight) == 0) {
       return;
     }
     if (is_scaled) {
-      scaled = weight * factor;
+      scaled_ = weight * exact.factor;
     }
-    for (const std::size_t column : nonzero_columns_[from]) {
-      add_product(sum.row(to)[column], is_scaled ? scaled : weight, source.row(from)[column]);
+    for (const std::size_t column : exact.nonzero_columns[from]) {
+      add_product(sum[column], is_scaled ? scaled_ : weight, source.row(from)[column]);
     }
-  });
+  };
+  std::visit([&](const auto& map) { for_each_in_row(map, index, add); }, term.map);
 }
 
 void ExactMaps::evaluate_rectifier(const Rectifier& rectifier, State& state,
@@ -112,13 +153,18 @@ void ExactMaps::evaluate_rectifier(const Rectifier& rectifier, State& state,
     state.factors = Fractions::of(rectifier.slopes);
   }
   const Fractions& slopes = *state.factors;
-  state.rows = rows(rectifier.source);
-  for (std::size_t row = 0; row < state.rows.size(); ++row) {
-    multiply_row(state.rows.row(row), is_active(signs, first_neuron + row)
-                                          ? slopes.denominator
-                                          : slopes.numerators[row]);
+  state.rows.numerators.resize(rectifier.slopes.size() * state.rows.columns);
+  state.rows.denominator = rows(rectifier.source).denominator * slopes.denominator;
+  for (std::size_t index = 0; index < rectifier.slopes.size(); ++index) {
+    const Integer& factor =
+        is_active(signs, first_neuron + index) ? slopes.denominator : slopes.numerators[index];
+    if (sgn(factor) == 0) {
+      std::ranges::fill(state.rows.row(index), 0);
+    } else {
+      std::ranges::copy(row(rectifier.source, index), state.rows.row(index).begin());
+      multiply_row(state.rows.row(index), factor);
+    }
   }
-  state.rows.denominator *= slopes.denominator;
 }
 
 }  // namespace dualgraph

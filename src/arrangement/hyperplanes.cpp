@@ -45,10 +45,10 @@ std::span<const Integer> Hyperplanes::exact(std::size_t neuron) {
   const std::size_t layer = layer_of_[neuron];
   for (; exact_layers_ <= layer; ++exact_layers_) {
     for (const std::size_t node : chart_.steps[exact_layers_]) {
-      exact_.evaluate(node, signs_);
+      exact_.evaluate_lazily(node, signs_);
     }
   }
-  return exact_.rows(layers_[layer].source).row(neuron - layers_[layer].first_neuron);
+  return exact_.row(layers_[layer].source, neuron - layers_[layer].first_neuron);
 }
 
 }  // namespace dualgraph
