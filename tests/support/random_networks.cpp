@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numeric>
 #include <random>
+#include <set>
 
 namespace dualgraph::testing {
 namespace {
@@ -112,6 +114,130 @@ Domain random_domain(std::size_t inputs, Dice& dice) {
   return domain;
 }
 
+/// Gives the inputs units of very different sizes, and a box that is far too wide for most of them.
+void use_raw_units(RandomCase& problem, Dice& dice) {
+  const std::vector<std::pair<double, double>> intervals{
+      {-1e9, 1e9}, {-1e6, 1e6}, {-0.001, 1e9}, {-1e15, 1}, {-1, 1}};
+  const std::size_t kind = dice.below(4);
+  problem.domain.half_spaces.clear();
+  for (std::size_t input = 0; input < problem.domain.inputs(); ++input) {
+    const auto [lower, upper] = intervals[kind < 2 ? kind : dice.below(intervals.size())];
+    problem.domain.lower[input] = lower;
+    problem.domain.upper[input] = upper;
+    const double unit = std::pow(10.0, dice.between(-6, 3));
+    for (std::vector<double>& row : problem.layers.front()) {
+      row[input] *= unit;
+    }
+  }
+}
+
+/// Stacks narrow layers. It follows a few points of the box through them, to aim the neurons at
+/// what is left of the domain and to avoid layers that map it all to one point.
+class DeepLayers {
+ public:
+  DeepLayers(const Domain& domain, Dice& dice)
+      : dice_(dice), has_biases_(!dice.one_in(5)), is_spoilt_(dice.one_in(2)), points_(8) {
+    for (std::vector<double>& point : points_) {
+      for (std::size_t input = 0; input < domain.inputs(); ++input) {
+        point.push_back(
+            std::clamp(dice.between(-8, 8) / 8.0, domain.lower[input], domain.upper[input]));
+      }
+    }
+  }
+
+  [[nodiscard]] const std::vector<Rows>& layers() const { return layers_; }
+
+  /// Its neurons are likely to make new regions.
+  void add_cutting_layer() {
+    const std::size_t neurons = dice_.between(2, 4);
+    std::vector<Rows> candidates(3);
+    std::ranges::generate(candidates, [&] { return cutting_layer(neurons); });
+    add(std::ranges::max(candidates, {}, [&](const Rows& rows) {
+      const Rows outputs = outputs_of(rows);
+      return std::set(outputs.begin(), outputs.end()).size();
+    }));
+  }
+
+  /// Its weights are not negative, so it adds depth and rounding but no regions.
+  void add_carrying_layer() {
+    Rows rows = identity();
+    for (std::vector<double>& row : rows) {
+      row[dice_.below(width())] += std::abs(dice_.weight());
+      row.back() = lift();
+    }
+    add(rows);
+  }
+
+  /// Two layers that cancel. A running error bound sees only the sizes of their weights, so it
+  /// grows by about 2^`bits` while the values stay as they were.
+  void add_shear_and_inverse(int bits) {
+    const std::size_t target = dice_.below(width());
+    const std::size_t source = (target + 1 + dice_.below(width() - 1)) % width();
+    Rows rows = identity();
+    rows[target][source] = std::ldexp(1 + std::abs(dice_.weight()), bits);
+    add(rows);
+    rows[target][source] *= -1;
+    rows[target].back() = lift();
+    add(rows);
+  }
+
+ private:
+  [[nodiscard]] std::size_t width() const { return points_.front().size(); }
+  double lift() { return has_biases_ && dice_.one_in(2) ? std::abs(dice_.weight()) : 0; }
+
+  static double value_at(const std::vector<double>& row, const std::vector<double>& point) {
+    return std::inner_product(point.begin(), point.end(), row.begin(), row.back());
+  }
+
+  [[nodiscard]] Rows identity() const {
+    Rows rows(width(), std::vector<double>(width() + 1));
+    for (std::size_t neuron = 0; neuron < width(); ++neuron) {
+      rows[neuron][neuron] = 1;
+    }
+    return rows;
+  }
+
+  /// Each bias puts its neuron between two of the points or, but for rounding, through one.
+  Rows cutting_layer(std::size_t neurons) {
+    Rows rows;
+    while (rows.size() < neurons) {
+      std::vector<double>& row = rows.emplace_back(dice_.weights(width()));
+      row.push_back(0);
+      if (has_biases_) {
+        const double first = value_at(row, points_[dice_.below(points_.size())]);
+        const double second = value_at(row, points_[dice_.below(points_.size())]);
+        row.back() = -(first + second) / 2;
+      }
+      if (is_spoilt_) {
+        spoil_last_row(rows, dice_);
+      }
+    }
+    return rows;
+  }
+
+  [[nodiscard]] Rows outputs_of(const Rows& rows) const {
+    Rows outputs;
+    for (const std::vector<double>& point : points_) {
+      std::vector<double>& output = outputs.emplace_back();
+      for (const std::vector<double>& row : rows) {
+        output.push_back(std::max(0.0, value_at(row, point)));
+      }
+    }
+    return outputs;
+  }
+
+  void add(const Rows& rows) {
+    points_ = outputs_of(rows);
+    layers_.push_back(rows);
+  }
+
+  Dice& dice_;
+  bool has_biases_;
+  bool is_spoilt_;
+  Rows points_;  ///< as the last layer puts them out
+  std::vector<Rows> layers_;
+};
+
 }  // namespace
 
 RandomCase degenerate_case(std::uint64_t seed) {
@@ -134,6 +260,34 @@ RandomCase degenerate_case(std::uint64_t seed) {
   }
   if (result.layers.size() > 1 && dice.one_in(5)) {
     add_cancellation(result.layers[0], result.layers[1], dice);
+  }
+  return result;
+}
+
+RandomCase deep_case(std::uint64_t seed) {
+  Dice dice(seed);
+  const std::size_t inputs = dice.one_in(10) ? dice.between(4, 7) : dice.between(1, 3);
+  const Domain domain = random_domain(inputs, dice);
+  const std::size_t depth = dice.between(8, inputs > 2 ? 60 / inputs : 44);
+  // Regions multiply with each input, so at most this many inner layers cut.
+  std::size_t cuts = 4 / inputs;
+  const int shear_bits = dice.one_in(2) ? dice.between(1, 16) : 0;
+  DeepLayers stack(domain, dice);
+  stack.add_cutting_layer();
+  while (stack.layers().size() + 1 < depth) {
+    if (dice.below(depth - stack.layers().size()) < cuts) {
+      stack.add_cutting_layer();
+      --cuts;
+    } else if (shear_bits > 0 && !dice.one_in(4)) {
+      stack.add_shear_and_inverse(shear_bits);
+    } else {
+      stack.add_carrying_layer();
+    }
+  }
+  stack.add_cutting_layer();
+  RandomCase result{stack.layers(), domain};
+  if (dice.one_in(6)) {
+    use_raw_units(result, dice);
   }
   return result;
 }

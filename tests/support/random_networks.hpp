@@ -18,6 +18,11 @@ struct RandomCase {
 /// and negated neurons, nearly parallel rows, cancellation, extreme scales, and kinds of domain.
 RandomCase degenerate_case(std::uint64_t seed);
 
+/// The same mixture in 8 to 45 layers of 2 to 4 neurons, with few regions and mostly 1 to 3 inputs.
+/// In half of them the weights cancel so that a running error bound explodes, and some have badly
+/// scaled inputs in a huge or lopsided box.
+RandomCase deep_case(std::uint64_t seed);
+
 /// The same kinds of weights, with leaky units, divisors, skip connections and sparse maps.
 Network branching_network(std::uint64_t seed, std::size_t inputs);
 
