@@ -2,13 +2,17 @@
 
 #include <algorithm>
 
+#include "arrangement/precision.hpp"
+
 namespace dualgraph {
 
 Hyperplanes::Hyperplanes(const Network& network, const Chart& chart)
-    : chart_(chart),
+    : network_(network),
+      chart_(chart),
       layers_(network.layers()),
       signs_(words_for(network.neurons())),
       rounded_(network, chart.columns()),
+      expansions_(network, chart.columns()),
       exact_(network, chart.columns()) {
   for (std::uint32_t layer = 0; layer < layers_.size(); ++layer) {
     layer_of_.resize(layers_[layer].end_neuron(), layer);
@@ -28,10 +32,28 @@ void Hyperplanes::follow(SignView signs) {
   }
 }
 
+void Hyperplanes::choose_precision() {
+  limbs_ = limbs_by_layer(network_, chart_, rounded_);
+  if (limbs_.front() > 1) {
+    for (const auto& [node, rows] : chart_.roots) {
+      expansions_.set(node, rows, limbs_.front());
+    }
+  }
+}
+
 void Hyperplanes::compute_rounded(std::size_t layer) {
+  if (limbs_.empty()) {
+    choose_precision();
+  }
   for (; rounded_layers_ <= layer; ++rounded_layers_) {
+    const std::size_t limbs = limbs_[rounded_layers_];
+    if (limbs == 1) {
+      rounded_.evaluate_steps(chart_.steps[rounded_layers_], signs_);
+      continue;
+    }
     for (const std::size_t node : chart_.steps[rounded_layers_]) {
-      rounded_.evaluate(node, signs_);
+      expansions_.evaluate(node, signs_, limbs);
+      expansions_.round(node, rounded_.rows(node));
     }
   }
 }

@@ -1,6 +1,7 @@
 // The network hyperplane arrangement: each neuron as an affine function of a chart's coordinates,
 // given the signs of the layers before it. A layer is computed when it is first asked for, and kept
-// until an earlier sign changes.
+// until an earlier sign changes. The early layers of a deep network are computed in higher
+// precision, so that the error bounds of the rounded functions stay small at any depth.
 #pragma once
 
 #include <cassert>
@@ -9,6 +10,7 @@
 
 #include "arrangement/chart.hpp"
 #include "arrangement/exact_maps.hpp"
+#include "arrangement/expansion_maps.hpp"
 #include "arrangement/rounded_maps.hpp"
 
 namespace dualgraph {
@@ -33,6 +35,9 @@ class Hyperplanes {
     return rounded_layer(layer).row(neuron - layers_[layer].first_neuron);
   }
 
+  /// One of the chart's roots.
+  [[nodiscard]] const RoundedRows& rounded_root(std::size_t node) { return rounded_.rows(node); }
+
   /// A positive multiple of the neuron's function.
   [[nodiscard]] std::span<const Integer> exact(std::size_t neuron);
   /// That multiple, once `exact` has given the function.
@@ -44,13 +49,17 @@ class Hyperplanes {
   [[nodiscard]] std::size_t layer_of(std::size_t neuron) const { return layer_of_[neuron]; }
 
  private:
+  void choose_precision();
   void compute_rounded(std::size_t layer);
 
+  const Network& network_;
   const Chart& chart_;
   std::span<const Layer> layers_;
   std::vector<std::uint32_t> layer_of_;
   SignVector signs_;
   RoundedMaps rounded_;
+  ExpansionMaps expansions_;
+  std::vector<std::size_t> limbs_;  ///< by layer: its precision, where 1 is plain doubles
   ExactMaps exact_;
   std::size_t rounded_layers_ = 0;  ///< how many are up to date
   std::size_t exact_layers_ = 0;

@@ -51,45 +51,80 @@ std::size_t fan_in(const Affine& affine) {
 }  // namespace
 
 RoundedMaps::RoundedMaps(const Network& network, std::size_t columns)
-    : network_(network), columns_(columns), nodes_(network.nodes().size()) {}
+    : network_(network), columns_(columns), nodes_(network.nodes().size()) {
+  for (const Layer& layer : network.layers()) {
+    const auto& slopes = std::get<Rectifier>(network.nodes()[layer.node].operation).slopes;
+    State& state = nodes_[layer.node];
+    state.layer = &layer;
+    state.is_relu = std::ranges::all_of(slopes, [](double slope) { return slope == 0; });
+    state.needs_rows = false;
+    nodes_[layer.source].needs_rows = true;
+  }
+  for (const Node& node : network.nodes()) {
+    if (const auto* affine = std::get_if<Affine>(&node.operation)) {
+      for (const Term& term : affine->terms) {
+        nodes_[term.source].needs_rows |= !can_read_through(term);
+      }
+    }
+  }
+}
 
-void RoundedMaps::prepare(const Node& node, State& state) const {
-  state.rows = RoundedRows(node.size(), columns_);
-  const auto* affine = std::get_if<Affine>(&node.operation);
-  if (affine == nullptr) {
-    return;
+bool RoundedMaps::can_read_through(const Term& term) const {
+  return nodes_[term.source].is_relu && std::holds_alternative<DenseMap>(term.map);
+}
+
+RoundedMaps::State& RoundedMaps::prepared(std::size_t node) {
+  State& state = nodes_[node];
+  if (state.rows.size() != 0) {
+    return state;
   }
-  state.relative_error = sum_error(fan_in(*affine));
-  for (const Term& term : affine->terms) {
-    state.terms.emplace_back(term.map, columns_, state.relative_error);
+  state.rows = RoundedRows(network_.nodes()[node].size(), columns_);
+  if (const auto* affine = std::get_if<Affine>(&network_.nodes()[node].operation)) {
+    const double relative_error = sum_error(fan_in(*affine));
+    state.bias = state.rows;
+    for (std::size_t row = 0; row < affine->bias.size(); ++row) {
+      state.bias.set(row, 0, {affine->bias[row], relative_error * magnitude_of(affine->bias[row])});
+    }
+    for (const Term& term : affine->terms) {
+      state.terms.emplace_back(term.map, columns_, relative_error);
+    }
   }
+  return state;
 }
 
 void RoundedMaps::evaluate(std::size_t node, SignView signs) {
-  State& state = nodes_[node];
-  if (state.rows.size() == 0) {
-    prepare(network_.nodes()[node], state);
-  }
-  const auto& operation = network_.nodes()[node].operation;
-  if (const auto* affine = std::get_if<Affine>(&operation)) {
-    evaluate_affine(*affine, state);
+  if (const Layer* layer = nodes_[node].layer) {
+    rectify(rows(layer->source), std::get<Rectifier>(network_.nodes()[node].operation).slopes,
+            signs, layer->first_neuron, prepared(node).rows);
   } else {
-    const auto layer = std::ranges::find(network_.layers(), node, &Layer::node);
-    rectify(rows(layer->source), std::get<Rectifier>(operation).slopes, signs, layer->first_neuron,
-            state.rows);
+    evaluate_affine(node, {});
   }
 }
 
-void RoundedMaps::evaluate_affine(const Affine& affine, State& state) {
+void RoundedMaps::evaluate_steps(std::span<const std::size_t> steps, SignView signs) {
+  for (const std::size_t node : steps) {
+    if (nodes_[node].layer == nullptr) {
+      evaluate_affine(node, signs);
+    } else if (nodes_[node].needs_rows) {
+      evaluate(node, signs);
+    }
+  }
+}
+
+void RoundedMaps::evaluate_affine(std::size_t node, SignView signs) {
+  const auto& affine = std::get<Affine>(network_.nodes()[node].operation);
+  State& state = prepared(node);
   RoundedRows& sum = state.rows;
   const std::size_t stride = sum.stride();
-  std::fill_n(sum.data(0), simd::padded(sum.size()) * 2 * stride, 0.0);
-  for (std::size_t row = 0; row < sum.size(); ++row) {
-    sum.data(row)[0] = affine.bias[row];
-    sum.data(row)[stride] = state.relative_error * magnitude_of(affine.bias[row]);
-  }
+  sum = state.bias;
   for (std::size_t index = 0; index < affine.terms.size(); ++index) {
-    state.terms[index].add_to(rows(affine.terms[index].source), sum);
+    const Term& term = affine.terms[index];
+    if (!signs.empty() && can_read_through(term)) {
+      const Layer& layer = *nodes_[term.source].layer;
+      state.terms[index].add_rectified_to(rows(layer.source), signs, layer.first_neuron, sum);
+    } else {
+      state.terms[index].add_to(rows(term.source), sum);
+    }
   }
   for (std::size_t row = 0; row < affine.divisors.size(); ++row) {
     scale_row(sum.data(row), sum.data(row), stride, 1, affine.divisors[row]);

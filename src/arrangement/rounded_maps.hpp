@@ -17,17 +17,26 @@ class RoundedMaps {
   /// Computes a node from its sources, which must be up to date. `signs` is read for a rectifier.
   void evaluate(std::size_t node, SignView signs);
 
+  /// The same for some nodes in order, but faster: a dense map reads the active rows of a ReLU
+  /// layer's source, and a layer that nothing else reads gets no rows.
+  void evaluate_steps(std::span<const std::size_t> steps, SignView signs);
+
   [[nodiscard]] RoundedRows& rows(std::size_t node) { return nodes_[node].rows; }
 
  private:
   struct State {
     RoundedRows rows;
-    double relative_error = 0;
+    RoundedRows bias;
     std::vector<RoundedTerm> terms;
+    const Layer* layer = nullptr;  ///< of a rectifier
+    bool is_relu = false;
+    bool needs_rows = true;
   };
 
-  void prepare(const Node& node, State& state) const;
-  void evaluate_affine(const Affine& affine, State& state);
+  State& prepared(std::size_t node);
+  [[nodiscard]] bool can_read_through(const Term& term) const;
+  /// Reads through ReLU layers if there are signs.
+  void evaluate_affine(std::size_t node, SignView signs);
 
   const Network& network_;
   std::size_t columns_;

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <cassert>
+#include <type_traits>
+#include <utility>
 
 namespace dualgraph {
 namespace {
@@ -11,7 +14,7 @@ using simd::lanes;
 using Tap = RoundedTerm::Tap;
 
 /// Appends, for each group of rows and each column, the group's weights, then their magnitudes.
-void interleave(std::span<const double> weights, std::size_t rows, std::vector<double>& all) {
+void interleave(std::span<const double> weights, std::size_t rows, simd::Array<double>& all) {
   const std::size_t columns = weights.size() / rows;
   all.resize(all.size() + simd::padded(rows) * columns * 2);
   const auto packed = std::span(all).last(simd::padded(rows) * columns * 2);
@@ -25,8 +28,8 @@ void interleave(std::span<const double> weights, std::size_t rows, std::vector<d
 }
 
 /// Nothing for a sparse map.
-std::vector<double> packed_weights(const LinearMap& map) {
-  std::vector<double> packed;
+simd::Array<double> packed_weights(const LinearMap& map) {
+  simd::Array<double> packed;
   if (const auto* dense = std::get_if<DenseMap>(&map)) {
     interleave(dense->weights, dense->rows, packed);
   } else if (const auto* convolution = std::get_if<Convolution>(&map)) {
@@ -39,37 +42,54 @@ std::vector<double> packed_weights(const LinearMap& map) {
   return packed;
 }
 
-Tap as_tap(Tap tap) {
-  return tap;
-}
+/// One vector of columns of the sums for one group of `interleave`.
+class GroupSums {
+ public:
+  [[gnu::always_inline]] void add(const double* weights, const double* operand,
+                                  std::size_t stride) {
+    const Doubles value = simd::load(operand);
+    const Doubles error = simd::load(operand + stride);
+    for (std::size_t row = 0; row < lanes; ++row) {
+      values_[row] += weights[row] * value;
+      errors_[row] += weights[lanes + row] * error;
+    }
+  }
 
-Tap as_tap(std::uint32_t source) {
-  return {source, source};
-}
+  /// Adds the first `count` sums to rows that lie `step` values apart.
+  [[gnu::always_inline]] void add_to(double* rows, std::size_t stride, std::size_t step,
+                                     std::size_t count) const {
+    for (std::size_t row = 0; row < lanes && row < count; ++row) {
+      double* to = rows + row * step;
+      simd::store(to, simd::load(to) + values_[row]);
+      simd::store(to + stride, simd::load(to + stride) + errors_[row]);
+    }
+  }
+
+ private:
+  std::array<Doubles, lanes> values_{};
+  std::array<Doubles, lanes> errors_{};
+};
 
 /// Adds to the first `count` rows of one group of `interleave`, which lie `step` values apart.
-template <class Taps>
-void add_group(const double* group, const Taps& taps, const RoundedRows& operands, double* rows,
-               std::size_t step, std::size_t count) {
+void add_patch(const double* group, std::span<const Tap> patch, const RoundedRows& operands,
+               double* rows, std::size_t step, std::size_t count) {
   const std::size_t stride = operands.stride();
   for (std::size_t at = 0; at < stride; at += lanes) {
-    std::array<Doubles, lanes> values{};
-    std::array<Doubles, lanes> errors{};
-    for (const auto entry : taps) {
-      const auto [column, source] = as_tap(entry);
-      const double* weights = group + column * 2 * lanes;
-      const Doubles value = simd::load(operands.data(source) + at);
-      const Doubles error = simd::load(operands.data(source) + stride + at);
-      for (std::size_t row = 0; row < lanes; ++row) {
-        values[row] += weights[row] * value;
-        errors[row] += weights[lanes + row] * error;
-      }
+    GroupSums sums;
+    for (const Tap tap : patch) {
+      sums.add(group + tap.column * 2 * lanes, operands.data(tap.source) + at, stride);
     }
-    for (std::size_t row = 0; row < lanes && row < count; ++row) {
-      double* to = rows + row * step + at;
-      simd::store(to, simd::load(to) + values[row]);
-      simd::store(to + stride, simd::load(to + stride) + errors[row]);
-    }
+    sums.add_to(rows + at, stride, step, count);
+  }
+}
+
+/// Calls `run(stride)`, with a constant for the commonest stride, which spares its loops.
+template <class Run>
+[[gnu::always_inline]] inline void with_stride(std::size_t stride, const Run& run) {
+  if (stride == lanes) {
+    run(std::integral_constant<std::size_t, lanes>{});
+  } else {
+    run(stride);
   }
 }
 
@@ -126,9 +146,9 @@ RoundedTerm::RoundedTerm(const LinearMap& map, std::size_t columns, double relat
       relative_error_(relative_error),
       packed_(packed_weights(map)),
       operands_(columns_of(map), columns),
+      nonzero_(operands_.size()),
       is_nonzero_(operands_.size()),
-      has_changed_(operands_.size()),
-      nonzero_(operands_.size()) {
+      has_changed_(operands_.size()) {
   if (const auto* convolution = std::get_if<Convolution>(&map)) {
     image_ = RoundedRows(rows_of(map), columns);
     taps_.resize(convolution->weights.size() / convolution->output_channels);
@@ -142,9 +162,7 @@ DUALGRAPH_KERNEL void RoundedTerm::load_operands(const RoundedRows& source) {
   double* to = operands_.data(0);
   const std::span is_nonzero(is_nonzero_);
   const std::span has_changed(has_changed_);
-  const std::span nonzero(nonzero_);
-  std::size_t count = 0;
-  for (std::size_t row = 0; row < nonzero.size(); ++row, from += 2 * stride, to += 2 * stride) {
+  for (std::size_t row = 0; row < is_nonzero.size(); ++row, from += 2 * stride, to += 2 * stride) {
     simd::Integers flags{};  // 1 for a number that is not an exact zero, 2 for one that has changed
     for (std::size_t at = 0; at < stride; at += lanes) {
       const Doubles values = simd::load(from + at);
@@ -157,18 +175,60 @@ DUALGRAPH_KERNEL void RoundedTerm::load_operands(const RoundedRows& source) {
       simd::store(to + stride + at, bounds);
     }
     const std::uint64_t any = simd::joined(flags);
-    nonzero[count] = row;
-    count += is_nonzero[row] = any & 1U;
+    is_nonzero[row] = any & 1U;
     has_changed[row] = any & 2U;
+  }
+}
+
+DUALGRAPH_KERNEL void RoundedTerm::list_nonzero(const RoundedRows& source) {
+  std::size_t count = 0;
+  for (std::size_t row = 0; row < source.size(); ++row) {
+    simd::Integers is_nonzero{};
+    for (std::size_t at = 0; at < 2 * source.stride(); at += lanes) {
+      is_nonzero |= simd::load(source.data(row) + at) != 0;
+    }
+    nonzero_[count] = row;
+    count += simd::any(is_nonzero) ? 1 : 0;
   }
   nonzero_count_ = count;
 }
 
+DUALGRAPH_KERNEL void RoundedTerm::pack_operands(const RoundedRows& source) {
+  with_stride(source.stride(), [&, relative = relative_error_](auto stride) {
+    const double* rows = source.data(0);
+    double* to = operands_.data(0);
+    for (const std::size_t row : std::span(nonzero_).first(nonzero_count_)) {
+      for (std::size_t at = 0; at < stride; at += lanes) {
+        const Doubles values = simd::load(rows + row * 2 * stride + at);
+        const Doubles errors = simd::load(rows + row * 2 * stride + stride + at);
+        simd::store(to + at, values);
+        simd::store(to + stride + at,
+                    widened(values, errors, relative, (values != 0) | (errors != 0)));
+      }
+      to += 2 * stride;
+    }
+  });
+}
+
 DUALGRAPH_KERNEL void RoundedTerm::add_dense(RoundedRows& sum) const {
-  for (std::size_t first = 0; first < sum.size(); first += lanes) {
-    add_group(&packed_[first * operands_.size() * 2], std::span(nonzero_).first(nonzero_count_),
-              operands_, sum.data(first), 2 * sum.stride(), lanes);
-  }
+  with_stride(sum.stride(), [&](auto stride) {
+    for (std::size_t first = 0; first < sum.size(); first += lanes) {
+      const double* group = &packed_[first * operands_.size() * 2];
+      for (std::size_t at = 0; at < stride; at += lanes) {
+        GroupSums sums;
+        const double* operand = operands_.data(0) + at;
+        // A running pointer spares each multiplication an indexed address.
+        const double* weights = group;
+        std::size_t previous = 0;
+        for (const std::size_t column : std::span(nonzero_).first(nonzero_count_)) {
+          weights += (column - std::exchange(previous, column)) * 2 * lanes;
+          sums.add(weights, operand, stride);
+          operand += 2 * stride;
+        }
+        sums.add_to(sum.data(first) + at, stride, 2 * stride, lanes);
+      }
+    }
+  });
 }
 
 DUALGRAPH_KERNEL void RoundedTerm::add_sparse(const SparseMap& map, RoundedRows& sum) const {
@@ -212,7 +272,7 @@ DUALGRAPH_KERNEL void RoundedTerm::update_image(const Convolution& map) {
     for (std::size_t group = 0; group < map.groups; ++group) {
       const std::span<const Tap> patch = list_taps(map, group, row, column, is_nonzero_, taps_);
       for (std::size_t first = 0; first < channels; first += lanes) {
-        add_group(&packed_[(group * simd::padded(channels) + first) * taps_.size() * 2], patch,
+        add_patch(&packed_[(group * simd::padded(channels) + first) * taps_.size() * 2], patch,
                   operands_, image_.data((group * channels + first) * area + pixel),
                   area * row_values, channels - first);
       }
@@ -227,15 +287,32 @@ DUALGRAPH_KERNEL void RoundedTerm::add_image(RoundedRows& sum) const {
 }
 
 void RoundedTerm::add_to(const RoundedRows& source, RoundedRows& sum) {
-  load_operands(source);
   if (const auto* convolution = std::get_if<Convolution>(map_)) {
+    load_operands(source);
     update_image(*convolution);
     add_image(sum);
   } else if (const auto* sparse = std::get_if<SparseMap>(map_)) {
+    load_operands(source);
     add_sparse(*sparse, sum);
   } else {
+    list_nonzero(source);
+    pack_operands(source);
     add_dense(sum);
   }
+}
+
+void RoundedTerm::add_rectified_to(const RoundedRows& source, SignView signs,
+                                   std::size_t first_neuron, RoundedRows& sum) {
+  assert(std::holds_alternative<DenseMap>(*map_));
+  const std::span nonzero(nonzero_);
+  std::size_t count = 0;
+  for (std::size_t row = 0; row < nonzero.size(); ++row) {
+    nonzero[count] = row;
+    count += is_active(signs, first_neuron + row) ? 1 : 0;
+  }
+  nonzero_count_ = count;
+  pack_operands(source);
+  add_dense(sum);
 }
 
 }  // namespace dualgraph

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "core/sign_vector.hpp"
 #include "lp/rounded_rows.hpp"
 #include "network/linear_map.hpp"
 
@@ -30,7 +31,13 @@ class RoundedTerm {
 
   void add_to(const RoundedRows& source, RoundedRows& sum);
 
+  /// The same for a dense map of a ReLU layer, given its pre-activations.
+  void add_rectified_to(const RoundedRows& source, SignView signs, std::size_t first_neuron,
+                        RoundedRows& sum);
+
  private:
+  void list_nonzero(const RoundedRows& source);
+  void pack_operands(const RoundedRows& source);
   void load_operands(const RoundedRows& source);
   void add_dense(RoundedRows& sum) const;
   void add_sparse(const SparseMap& map, RoundedRows& sum) const;
@@ -39,10 +46,10 @@ class RoundedTerm {
 
   const LinearMap* map_;
   double relative_error_;
-  std::vector<double> packed_;  ///< the weights in the order in which they are read
+  simd::Array<double> packed_;  ///< the weights in the order in which they are read
   RoundedRows operands_;        ///< with their errors widened for use in a sum
-  std::vector<std::uint8_t> is_nonzero_;
-  std::vector<std::uint8_t> has_changed_;
+
+  // A dense map keeps only the operands that may not be zero, side by side.
   std::vector<std::uint32_t> nonzero_;
   std::size_t nonzero_count_ = 0;
 
@@ -50,6 +57,8 @@ class RoundedTerm {
   // it.
   RoundedRows image_;
   std::vector<Tap> taps_;
+  std::vector<std::uint8_t> is_nonzero_;
+  std::vector<std::uint8_t> has_changed_;
 };
 
 }  // namespace dualgraph
