@@ -1,9 +1,10 @@
-// The general cell: linear programs answer every question.
+// The general cell: linear programs answer every question that bounds on the neurons leave open.
 #pragma once
 
 #include <utility>
 
 #include "arrangement/crossing.hpp"
+#include "arrangement/stable_neurons.hpp"
 #include "cells/polyhedron.hpp"
 #include "enumeration/cell.hpp"
 
@@ -13,13 +14,21 @@ class DictionaryCell {
  public:
   DictionaryCell(const Network& network, Chart chart)
       : polyhedron_(network, std::move(chart)),
-        crossing_(network, polyhedron_.chart(), polyhedron_.hyperplanes()) {}
+        crossing_(network, polyhedron_.chart(), polyhedron_.hyperplanes()),
+        stable_(network, polyhedron_.chart(), polyhedron_.hyperplanes()) {}
 
-  void enter_layer(std::size_t /*layer*/, SignView signs) {
+  void enter_layer(std::size_t layer, SignView signs) {
     polyhedron_.hyperplanes().follow(signs);
+    stable_.enter_layer(layer);
   }
 
   Side side(std::size_t neuron) {
+    if (const Side stable = stable_.side(neuron); stable != Side::both) {
+      const auto proof_for = [&](Side wanted) {
+        return wanted == stable ? lp::Proof::has_interior : lp::Proof::empty_closure;
+      };
+      return crossing_.classify(neuron, proof_for(Side::inactive), proof_for(Side::active));
+    }
     return crossing_.classify(neuron, polyhedron_.test({neuron, false}),
                               polyhedron_.test({neuron, true}));
   }
@@ -44,6 +53,7 @@ class DictionaryCell {
  private:
   Polyhedron polyhedron_;
   Crossing crossing_;
+  StableNeurons stable_;
 };
 
 }  // namespace dualgraph
