@@ -37,8 +37,8 @@ std::size_t longest_row(const LinearMap& map) {
 
 /// One vector of columns of (bias + the operands times their weights) / divisor, given out limb by
 /// limb. The limbs given out, the terms and the operands' unread limbs always add up to the whole.
-/// Only underflow breaks that, by far less than `error_floor`. After an overflow the terms are not
-/// finite, and so neither is the error.
+/// Only underflow breaks that, by far less than `error_floor`. After an overflow some limb is not
+/// finite, so `round` gives no finite error.
 class ExpansionMaps::Sum {
  public:
   Sum(std::span<const Operand> operands, std::size_t stride, std::size_t at, double* memory)
@@ -71,6 +71,7 @@ class ExpansionMaps::Sum {
     Doubles last{};
     Doubles size{};
     Doubles error{};
+    std::size_t products = 2 * operands_.size();
     for (const Operand& operand : operands_) {
       const Doubles before = sum;
       sum = fused(operand.weight, limb(operand, next_), sum);
@@ -78,7 +79,7 @@ class ExpansionMaps::Sum {
       last += operand.weight * limb(operand, next_ + 1);
       size += operand.magnitude * simd::abs(limb(operand, next_ + 1));
       error += operand.magnitude * limb(operand, operand.limbs);
-      for (std::size_t further = next_ + 2; further < operand.limbs; ++further) {
+      for (std::size_t further = next_ + 2; further < operand.limbs; ++further, ++products) {
         error += operand.magnitude * simd::abs(limb(operand, further));
       }
     }
@@ -90,8 +91,7 @@ class ExpansionMaps::Sum {
       size += simd::abs(term(index));
     }
     is_inexact |= error != 0;
-    const std::size_t products = 2 * operands_.size() + count_;
-    error = widened(size, error, sum_error(products), is_inexact);
+    error = widened(size, error, sum_error(products + count_), is_inexact);
     if (divisor != 1) {
       last /= divisor;
       error = widened(last, error / std::abs(divisor), sum_error(1), is_inexact);

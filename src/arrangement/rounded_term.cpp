@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cassert>
-#include <type_traits>
-#include <utility>
 
 namespace dualgraph {
 namespace {
@@ -70,6 +68,41 @@ class GroupSums {
   std::array<Doubles, lanes> errors_{};
 };
 
+/// Three columns of the sums for two groups of `interleave`, with a vector for each column of a
+/// group. For 3 or 6 columns this takes half the loads of `GroupSums`, which limit its speed.
+class TripleSums {
+ public:
+  static constexpr std::size_t columns = 3;
+
+  /// The weights of the second group lie `step` values after those of the first.
+  [[gnu::always_inline]] void add(const double* weights, std::size_t step, const double* operand,
+                                  std::size_t stride) {
+    for (std::size_t part = 0; part < 2; ++part) {
+      const Doubles first = simd::load(weights + part * lanes);
+      const Doubles second = simd::load(weights + step + part * lanes);
+      for (std::size_t column = 0; column < columns; ++column) {
+        sums_[part][column] += first * operand[part * stride + column];
+        sums_[2 + part][column] += second * operand[part * stride + column];
+      }
+    }
+  }
+
+  /// Also adds 0 to a fourth column, which must exist.
+  [[gnu::always_inline]] void add_to(double* rows, std::size_t stride) const {
+    for (std::size_t index = 0; index < sums_.size(); ++index) {
+      const auto& [left, middle, right] = sums_[index];
+      for (std::size_t row = 0; row < lanes; ++row) {
+        double* to = rows + ((index / 2 * lanes + row) * 2 + index % 2) * stride;
+        simd::store(to, simd::load(to) + Doubles{left[row], middle[row], right[row], 0});
+      }
+    }
+  }
+
+ private:
+  /// The values and then the errors, of the first group and then of the second.
+  std::array<std::array<Doubles, columns>, 4> sums_{};
+};
+
 /// Adds to the first `count` rows of one group of `interleave`, which lie `step` values apart.
 void add_patch(const double* group, std::span<const Tap> patch, const RoundedRows& operands,
                double* rows, std::size_t step, std::size_t count) {
@@ -80,16 +113,6 @@ void add_patch(const double* group, std::span<const Tap> patch, const RoundedRow
       sums.add(group + tap.column * 2 * lanes, operands.data(tap.source) + at, stride);
     }
     sums.add_to(rows + at, stride, step, count);
-  }
-}
-
-/// Calls `run(stride)`, with a constant for the commonest stride, which spares its loops.
-template <class Run>
-[[gnu::always_inline]] inline void with_stride(std::size_t stride, const Run& run) {
-  if (stride == lanes) {
-    run(std::integral_constant<std::size_t, lanes>{});
-  } else {
-    run(stride);
   }
 }
 
@@ -143,6 +166,7 @@ void join_channels(const Convolution& map, std::span<std::uint8_t> has_changed) 
 
 RoundedTerm::RoundedTerm(const LinearMap& map, std::size_t columns, double relative_error)
     : map_(&map),
+      columns_(columns),
       relative_error_(relative_error),
       packed_(packed_weights(map)),
       operands_(columns_of(map), columns),
@@ -194,41 +218,61 @@ DUALGRAPH_KERNEL void RoundedTerm::list_nonzero(const RoundedRows& source) {
 }
 
 DUALGRAPH_KERNEL void RoundedTerm::pack_operands(const RoundedRows& source) {
-  with_stride(source.stride(), [&, relative = relative_error_](auto stride) {
-    const double* rows = source.data(0);
-    double* to = operands_.data(0);
-    for (const std::size_t row : std::span(nonzero_).first(nonzero_count_)) {
-      for (std::size_t at = 0; at < stride; at += lanes) {
-        const Doubles values = simd::load(rows + row * 2 * stride + at);
-        const Doubles errors = simd::load(rows + row * 2 * stride + stride + at);
-        simd::store(to + at, values);
-        simd::store(to + stride + at,
-                    widened(values, errors, relative, (values != 0) | (errors != 0)));
-      }
-      to += 2 * stride;
+  const std::size_t stride = source.stride();
+  const double relative = relative_error_;
+  const double* rows = source.data(0);
+  double* to = operands_.data(0);
+  for (const std::size_t row : std::span(nonzero_).first(nonzero_count_)) {
+    for (std::size_t at = 0; at < stride; at += lanes) {
+      const Doubles values = simd::load(rows + row * 2 * stride + at);
+      const Doubles errors = simd::load(rows + row * 2 * stride + stride + at);
+      simd::store(to + at, values);
+      simd::store(to + stride + at,
+                  widened(values, errors, relative, (values != 0) | (errors != 0)));
     }
-  });
+    to += 2 * stride;
+  }
 }
 
-DUALGRAPH_KERNEL void RoundedTerm::add_dense(RoundedRows& sum) const {
-  with_stride(sum.stride(), [&](auto stride) {
-    for (std::size_t first = 0; first < sum.size(); first += lanes) {
-      const double* group = &packed_[first * operands_.size() * 2];
-      for (std::size_t at = 0; at < stride; at += lanes) {
-        GroupSums sums;
-        const double* operand = operands_.data(0) + at;
-        // A running pointer spares each multiplication an indexed address.
-        const double* weights = group;
-        std::size_t previous = 0;
-        for (const std::size_t column : std::span(nonzero_).first(nonzero_count_)) {
-          weights += (column - std::exchange(previous, column)) * 2 * lanes;
-          sums.add(weights, operand, stride);
-          operand += 2 * stride;
-        }
-        sums.add_to(sum.data(first) + at, stride, 2 * stride, lanes);
+DUALGRAPH_KERNEL std::size_t RoundedTerm::add_triples(RoundedRows& sum) const {
+  const std::size_t stride = sum.stride();
+  const std::size_t step = operands_.size() * 2 * lanes;
+  std::size_t first = 0;
+  for (; first + lanes < sum.size(); first += 2 * lanes) {
+    const double* groups = &packed_[first / lanes * step];
+    for (std::size_t at = 0; at < columns_; at += TripleSums::columns) {
+      TripleSums sums;
+      const double* operand = operands_.data(0) + at;
+      for (const std::size_t column : std::span(nonzero_).first(nonzero_count_)) {
+        sums.add(groups + column * 2 * lanes, step, operand, stride);
+        operand += 2 * stride;
       }
+      sums.add_to(sum.data(first) + at, stride);
     }
-  });
+  }
+  return first;
+}
+
+DUALGRAPH_KERNEL void RoundedTerm::add_groups(std::size_t first, RoundedRows& sum) const {
+  const std::size_t stride = sum.stride();
+  for (; first < sum.size(); first += lanes) {
+    const double* group = &packed_[first * operands_.size() * 2];
+    for (std::size_t at = 0; at < stride; at += lanes) {
+      GroupSums sums;
+      const double* operand = operands_.data(0) + at;
+      for (const std::size_t column : std::span(nonzero_).first(nonzero_count_)) {
+        sums.add(group + column * 2 * lanes, operand, stride);
+        operand += 2 * stride;
+      }
+      sums.add_to(sum.data(first) + at, stride, 2 * stride, lanes);
+    }
+  }
+}
+
+void RoundedTerm::add_dense(const RoundedRows& source, RoundedRows& sum) {
+  pack_operands(source);
+  const bool fits_triples = columns_ <= sum.stride() / lanes * TripleSums::columns;
+  add_groups(fits_triples ? add_triples(sum) : 0, sum);
 }
 
 DUALGRAPH_KERNEL void RoundedTerm::add_sparse(const SparseMap& map, RoundedRows& sum) const {
@@ -296,8 +340,7 @@ void RoundedTerm::add_to(const RoundedRows& source, RoundedRows& sum) {
     add_sparse(*sparse, sum);
   } else {
     list_nonzero(source);
-    pack_operands(source);
-    add_dense(sum);
+    add_dense(source, sum);
   }
 }
 
@@ -311,8 +354,7 @@ void RoundedTerm::add_rectified_to(const RoundedRows& source, SignView signs,
     count += is_active(signs, first_neuron + row) ? 1 : 0;
   }
   nonzero_count_ = count;
-  pack_operands(source);
-  add_dense(sum);
+  add_dense(source, sum);
 }
 
 }  // namespace dualgraph

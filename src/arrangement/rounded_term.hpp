@@ -39,12 +39,16 @@ class RoundedTerm {
   void list_nonzero(const RoundedRows& source);
   void pack_operands(const RoundedRows& source);
   void load_operands(const RoundedRows& source);
-  void add_dense(RoundedRows& sum) const;
+  void add_dense(const RoundedRows& source, RoundedRows& sum);
+  /// Returns the first row that it has left for `add_groups`.
+  std::size_t add_triples(RoundedRows& sum) const;
+  void add_groups(std::size_t first, RoundedRows& sum) const;
   void add_sparse(const SparseMap& map, RoundedRows& sum) const;
   void update_image(const Convolution& map);
   void add_image(RoundedRows& sum) const;
 
   const LinearMap* map_;
+  std::size_t columns_;
   double relative_error_;
   simd::Array<double> packed_;  ///< the weights in the order in which they are read
   RoundedRows operands_;        ///< with their errors widened for use in a sum

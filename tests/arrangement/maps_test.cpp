@@ -58,6 +58,20 @@ TEST(Hyperplanes, RoundedRowsEncloseTheExactOnes) {
   }
 }
 
+TEST(Hyperplanes, RoundedRowsEncloseTheExactOnesInLayersOfEveryShape) {
+  std::mt19937_64 engine(3);
+  for (std::size_t inputs = 1; inputs <= 12; ++inputs) {
+    Network network({inputs});
+    for (const std::size_t width : {3, 5, 8, 9, 13, 20}) {
+      const std::size_t columns = network.nodes().back().size();
+      network.add_dense("dense", {width, columns, random_weights(width * columns, 1, engine)},
+                        random_weights(width, 1, engine));
+      network.add_rectifier("rectifier", width == 8 ? 0.1 : 0);
+    }
+    expect_enclosures(network, engine);
+  }
+}
+
 TEST(Hyperplanes, RoundedRowsEncloseTheExactOnesInDeepNetworks) {
   std::mt19937_64 engine(1);
   expect_enclosures(deep_network(60, 0.3, engine), engine);
