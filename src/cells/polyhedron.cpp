@@ -4,12 +4,29 @@
 #include <cassert>
 #include <utility>
 
+#include "cells/bottleneck.hpp"
+
 namespace dualgraph {
 
 Polyhedron::Polyhedron(const Network& network, Chart chart)
-    : chart_(std::move(chart)),
+    : network_(network),
+      chart_(std::move(chart)),
       hyperplanes_(network, chart_),
-      system_(chart_.bounds(), [this] { return exact_constraints(chart_, hyperplanes_, walls_); }) {
+      system_(
+          chart_.bounds(), [this] { return exact_constraints(chart_, hyperplanes_, walls_); },
+          [this] { return projections(); }),
+      neurons_(network.neurons()) {
+  for (std::size_t layer = 0; layer < network.layers().size(); ++layer) {
+    const Layer& neurons = network.layers()[layer];
+    for (std::size_t index = 0; index < neurons.width; ++index) {
+      neurons_[neurons.first_neuron + index].group =
+          neurons.first_neuron + index - index % Assumptions::most_neurons;
+    }
+    neurons_[neurons.first_neuron].starts_layer_of = neurons.width;
+    if (!chart_.is_bounded() && is_bottleneck(network, layer)) {
+      bottlenecks_.emplace_back().layer = layer;
+    }
+  }
   const RoundedRows half_spaces(chart_.half_spaces);
   for (std::size_t index = 0; index < half_spaces.size(); ++index) {
     constraints().push(half_spaces.row(index));
@@ -27,7 +44,6 @@ void Polyhedron::add_fork() {
   }
 }
 
-/// Leaves the neuron's row just above the top of the constraints.
 Polyhedron::Fork& Polyhedron::fork_at(std::size_t neuron) {
   Fork& fork = *forks_[walls_.size()];
   if (fork.neuron == neuron) {
@@ -35,29 +51,58 @@ Polyhedron::Fork& Polyhedron::fork_at(std::size_t neuron) {
   }
   fork.neuron = neuron;
   fork.column = chart_.column_of[neuron];
+  fork.row = constraints().size();
   fork.side(false).is_solved = fork.side(true).is_solved = false;
   if (fork.column == 0) {
-    const State& parent = current();
-    fork.row = constraints().size();
+    State& parent = current();
     fork.row_faces_active = true;
     fork.is_zero = !constraints().push(hyperplanes_.rounded(neuron));
     fork.sign_at_point = parent.has_point ? constraints().sign_at(fork.row, parent.point) : 0;
+    parent.dictionary.push(constraints().row(fork.row));
+    parent.dictionary.pop();
     constraints().pop();
   }
   return fork;
 }
 
+/// Adds the row to the constraints and to the current dictionary.
 void Polyhedron::add_row(Fork& fork, bool active) {
   constraints().restore();
+  current().dictionary.restore();
   if (std::exchange(fork.row_faces_active, active) != active) {
     constraints().negate_row(fork.row);
+    current().dictionary.reverse_last_row();
   }
 }
 
 lp::Proof Polyhedron::test(Wall wall) {
+  const std::uint64_t refuted =
+      forks_[walls_.size()]->neuron == wall.neuron ? 0 : recall_refuted_sides(wall.neuron);
+  lp::Proof proof = lp::Proof::empty_closure;
+  if (refuted == 0) {
+    proof = solve_side(wall);
+  } else if (refuted != Assumptions::side(wall.neuron, wall.active)) {
+    evidence_ = {&current()};
+    proof = lp::Proof::has_interior;
+  }
+  if (proof != lp::Proof::has_interior) {
+    remember_side({wall.neuron, !wall.active});
+  }
+  return proof;
+}
+
+/// The first neuron of a layer clears that layer's nogoods, since its functions may be new.
+std::uint64_t Polyhedron::recall_refuted_sides(std::size_t neuron) {
+  for (Neuron& later : std::span(neurons_).subspan(neuron, neurons_[neuron].starts_layer_of)) {
+    later.nogoods.clear();
+  }
+  return neurons_[neuron].nogoods.refuted_sides(neuron, assumptions_for(neuron));
+}
+
+lp::Proof Polyhedron::solve_side(Wall wall) {
   Fork& fork = fork_at(wall.neuron);
-  const State& parent = current();
-  if (fork.column != 0 || fork.sign_at_point == (wall.active ? 1 : -1)) {
+  State& parent = current();
+  if (fork.has_point_on(wall.active)) {
     evidence_ = {&parent, fork.column, wall.active};
     return lp::Proof::has_interior;
   }
@@ -70,49 +115,59 @@ lp::Proof Polyhedron::test(Wall wall) {
     return lp::Proof::has_interior;
   }
   add_row(fork, wall.active);
-  state.dictionary.assign_with_row(parent.dictionary, constraints().row(fork.row));
+  state.dictionary.assign(parent.dictionary);
+  parent.dictionary.pop();
+  neuron_in_question_ = wall.neuron;
   walls_.push_back(wall);
   const lp::Proof proof = system_.decide(state);
   walls_.pop_back();
   constraints().pop();
+  if (proof == lp::Proof::empty_closure) {
+    remember_nogood(wall);
+  }
   return proof;
 }
 
 void Polyhedron::push(Wall wall) {
   Fork& fork = fork_at(wall.neuron);
-  const State& parent = current();
-  State& state = fork.side(wall.active);
+  State& parent = current();
+  if (fork.column == 0) {
+    add_row(fork, wall.active);
+  } else if ((constraints().orientation()[fork.column] > 0) != wall.active) {
+    // No row has used this coordinate yet, so nothing changes but its meaning.
+    constraints().negate_column(fork.column);
+  }
+  fork.state = fork.has_point_on(wall.active) ? &parent : &fork.side(wall.active);
+  if (fork.state != &parent) {
+    if (!fork.state->is_solved) {
+      fork.state->dictionary.assign(parent.dictionary);
+      fork.state->has_point = false;
+    }
+    parent.dictionary.pop();
+  }
   fork.push_number = ++pushes_;
-  fork.deepest_implying_push = 0;
+  fork.assumptions = assumptions_for(wall.neuron);
+  fork.assumptions.sides |= Assumptions::side(wall.neuron, wall.active);
+  fork.clearance.reset();
+  fork.redundant_within = {};
   walls_.push_back(wall);
+  remember_side(wall);
   if (forks_.size() == walls_.size()) {
     add_fork();
   }
   forks_[walls_.size()]->neuron = Coordinate::no_neuron;
-  if (fork.column != 0) {
-    // No row has used this coordinate yet, so nothing changes but its meaning.
-    if ((constraints().orientation()[fork.column] > 0) != wall.active) {
-      constraints().negate_column(fork.column);
-    }
-    state.dictionary.assign(parent.dictionary);
-  } else {
-    add_row(fork, wall.active);
-    if (state.is_solved) {
-      return;
-    }
-    state.dictionary.assign_with_row(parent.dictionary, constraints().row(fork.row));
-  }
-  state.has_point =
-      parent.has_point && (fork.column != 0 || fork.sign_at_point == (wall.active ? 1 : -1));
-  state.is_solved = state.has_point;
-  state.point = parent.point;
 }
 
 void Polyhedron::pop() {
   assert(!walls_.empty());
   walls_.pop_back();
-  if (forks_[walls_.size()]->column == 0) {
+  Fork& fork = *forks_[walls_.size()];
+  fork.push_number = 0;  // A wall that is only being tested must not pass for this one.
+  if (fork.column == 0) {
     constraints().pop();
+    if (fork.state == &current()) {
+      fork.state->dictionary.pop();
+    }
   }
 }
 
@@ -126,29 +181,93 @@ void Polyhedron::follow(std::span<const Wall> walls) {
   }
 }
 
-bool Polyhedron::is_known_redundant(const Fork& fork) const {
-  return fork.deepest_implying_wall < walls_.size() &&
-         forks_[fork.deepest_implying_wall]->push_number == fork.deepest_implying_push;
+/// The sides are the last walls, as far back as they are in the neuron's group.
+Assumptions Polyhedron::assumptions_for(std::size_t neuron) const {
+  if (!walls_.empty() && neurons_[walls_.back().neuron].group == neurons_[neuron].group) {
+    return forks_[walls_.size() - 1]->assumptions;
+  }
+  return {.context = ancestor(walls_.size()).push};
+}
+
+void Polyhedron::remember_side(Wall wall) {
+  neurons_[wall.neuron].decided_within = ancestor(walls_.size());
+  neurons_[wall.neuron].is_active = wall.active;
+}
+
+void Polyhedron::remember_nogood(Wall refuted) {
+  Assumptions nogood{assumptions_for(refuted.neuron).context,
+                     Assumptions::side(refuted.neuron, refuted.active)};
+  for (std::size_t depth = walls_.size(); ancestor(depth).push != nogood.context; --depth) {
+    const Wall wall = walls_[depth - 1];
+    const auto is_needed = static_cast<std::uint64_t>(was_needed(*forks_[depth - 1]));
+    nogood.sides |= is_needed * Assumptions::side(wall.neuron, wall.active);
+  }
+  neurons_[refuted.neuron].nogoods.add(nogood);
 }
 
 /// The multipliers that refuted a facet do so again in every cell that has all their rows.
 void Polyhedron::remember_redundancy(std::size_t wall) {
   std::size_t deepest = walls_.size() - 1;
-  while (deepest > wall && forks_[deepest]->column == 0 &&
-         !system_.was_needed(forks_[deepest]->row)) {
+  while (deepest > wall && !was_needed(*forks_[deepest])) {
     --deepest;
   }
-  forks_[wall]->deepest_implying_wall = deepest;
-  forks_[wall]->deepest_implying_push = forks_[deepest]->push_number;
+  forks_[wall]->redundant_within = ancestor(deepest + 1);
+}
+
+std::span<lp::Projection* const> Polyhedron::projections() {
+  projections_.clear();
+  for (Bottleneck& bottleneck : bottlenecks_) {
+    if (network_.layers()[bottleneck.layer].end_neuron() > neuron_in_question_) {
+      break;
+    }
+    if (!is_within(bottleneck.cell)) {
+      project(bottleneck);
+    }
+    if (bottleneck.projection) {
+      projections_.push_back(&*bottleneck.projection);
+    }
+  }
+  return projections_;
+}
+
+/// It trusts only the signs that were proved here, since a caller may mean a smaller cell.
+void Polyhedron::project(Bottleneck& bottleneck) {
+  const Layer& layer = network_.layers()[bottleneck.layer];
+  const std::size_t depth =
+      std::ranges::count_if(walls_, [&](Wall wall) { return wall.neuron < layer.end_neuron(); });
+  bottleneck.cell = ancestor(depth);
+  bottleneck.projection.reset();
+  SignVector signs(words_for(layer.end_neuron()));
+  for (std::size_t neuron = layer.first_neuron; neuron < layer.end_neuron(); ++neuron) {
+    if (!is_within(neurons_[neuron].decided_within)) {
+      return;
+    }
+    set_active(signs, neuron, neurons_[neuron].is_active);
+  }
+  bottleneck.projection = project_onto_layer(network_, bottleneck.layer, signs, hyperplanes_,
+                                             constraints(), forks_[depth]->row);
+}
+
+/// Whether the cell's point, mirrored in a coordinate, is proved to be inside all other walls.
+bool Polyhedron::can_mirror_point(std::size_t column) {
+  if (constraints().column_sizes()[column] == 0) {
+    return true;
+  }
+  const State& state = current();
+  std::optional<double>& clearance = forks_[walls_.size() - 1]->clearance;
+  if (state.has_point && !clearance) {
+    clearance = constraints().clearance(state.point);
+  }
+  return clearance && constraints().allows_mirroring(column, state.point[column], *clearance);
 }
 
 bool Polyhedron::is_facet(std::size_t wall) {
   assert(wall < walls_.size());
-  if (is_known_redundant(*forks_[wall])) {
+  if (is_within(forks_[wall]->redundant_within)) {
     return false;
   }
   const std::size_t column = forks_[wall]->column;
-  if (column != 0 && !constraints().uses_column(column)) {
+  if (column != 0 && can_mirror_point(column)) {
     evidence_ = {&current(), column, !walls_[wall].active};
     return true;
   }
@@ -162,9 +281,11 @@ bool Polyhedron::is_facet(std::size_t wall) {
 }
 
 lp::Proof Polyhedron::decide_reversed(std::span<const std::size_t> walls) {
+  neuron_in_question_ = walls.empty() ? 0 : walls_[std::ranges::min(walls)].neuron;
   State& state = current();
   if (!state.is_solved) {
     system_.decide(state);
+    forks_[walls_.size()]->neuron = Coordinate::no_neuron;  // Its row was not pivoted.
   }
   trial_.dictionary.assign(state.dictionary);
   const auto reverse_walls = [&] {

@@ -4,10 +4,13 @@
 #pragma once
 
 #include <array>
+#include <limits>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "arrangement/walls.hpp"
+#include "cells/nogoods.hpp"
 #include "lp/system.hpp"
 
 namespace dualgraph {
@@ -19,7 +22,8 @@ class Polyhedron {
   Polyhedron& operator=(const Polyhedron&) = delete;
 
   [[nodiscard]] const Chart& chart() const { return chart_; }
-  /// The caller keeps these following the signs of the layers before any wall that it names.
+  /// The caller keeps these following the signs of the layers before any wall that it names. If
+  /// those signs change while the walls stay, it must test the layer's first neuron again.
   [[nodiscard]] Hyperplanes& hyperplanes() { return hyperplanes_; }
   [[nodiscard]] std::span<const Wall> walls() const { return walls_; }
   [[nodiscard]] std::uint64_t exact_decisions() const { return system_.exact_decisions(); }
@@ -44,21 +48,50 @@ class Polyhedron {
  private:
   using State = lp::System::State;
 
-  /// The two sides of the neuron that was met last at one depth.
+  /// Identifies a cell by its number of walls, and by the push that gave it the last.
+  struct CellId {
+    std::size_t depth = std::numeric_limits<std::size_t>::max();
+    std::uint64_t push = 0;
+  };
+
+  /// The two sides of the neuron that was met last at one depth. Its row lies just above the top of
+  /// the constraints, and of the parent's dictionary.
   struct Fork {
     std::size_t neuron = Coordinate::no_neuron;
     std::size_t column = 0;  ///< if the neuron is a coordinate
-    std::size_t row = 0;     ///< among the constraints, if it is not
+    std::size_t row = 0;     ///< among the constraints; without one, that of the next
     bool is_zero = false;
     bool row_faces_active = true;
     int sign_at_point = 0;  ///< proved at the parent's interior point, or 0
     std::array<State, 2> sides;
-    std::uint64_t push_number = 0;  ///< identifies the wall that is at this depth
-    /// The wall is known to be redundant for as long as this deeper wall, with this number, stays.
-    std::size_t deepest_implying_wall = 0;
-    std::uint64_t deepest_implying_push = 0;
+
+    // The rest is about the wall that is at this depth.
+    State* state = nullptr;  ///< one of `sides`, or the parent's if its point lies on this side
+    std::uint64_t push_number = 0;
+    Assumptions assumptions;
+    std::optional<double> clearance;  ///< of the state's point
+    CellId redundant_within;
 
     State& side(bool active) { return sides[active ? 1 : 0]; }
+    [[nodiscard]] bool has_point_on(bool active) const {
+      return column != 0 || sign_at_point == (active ? 1 : -1);
+    }
+  };
+
+  /// What refutations have shown about a neuron.
+  struct Neuron {
+    std::size_t group = 0;            ///< the first of the neurons with which it can share a nogood
+    std::size_t starts_layer_of = 0;  ///< the width of its layer, if it is the first there
+    CellId decided_within;
+    bool is_active = false;  ///< all over that cell
+    Nogoods nogoods;
+  };
+
+  /// A layer through which all later ones see the input, and its projection within some cell.
+  struct Bottleneck {
+    std::size_t layer = 0;
+    CellId cell;
+    std::optional<lp::Projection> projection;
   };
 
   /// Where the last proving point is, and the coordinate in which it has crossed a wall, if any.
@@ -69,17 +102,33 @@ class Polyhedron {
   };
 
   lp::Constraints& constraints() { return system_.constraints(); }
-  State& current() {
-    return walls_.empty() ? root_ : forks_[walls_.size() - 1]->side(walls_.back().active);
+  State& current() { return walls_.empty() ? root_ : *forks_[walls_.size() - 1]->state; }
+  [[nodiscard]] CellId ancestor(std::size_t depth) const {
+    return {depth, depth == 0 ? 0 : forks_[depth - 1]->push_number};
+  }
+  [[nodiscard]] bool is_within(CellId cell) const {
+    return cell.depth <= walls_.size() && ancestor(cell.depth).push == cell.push;
   }
   Fork& fork_at(std::size_t neuron);
   void add_fork();
   void add_row(Fork& fork, bool active);
-  [[nodiscard]] bool is_known_redundant(const Fork& fork) const;
+  lp::Proof solve_side(Wall wall);
+  lp::Proof decide_reversed(std::span<const std::size_t> walls);
+  bool can_mirror_point(std::size_t column);
+
+  [[nodiscard]] bool was_needed(const Fork& fork) const {
+    return fork.column != 0 || system_.was_needed(fork.row);
+  }
+  [[nodiscard]] Assumptions assumptions_for(std::size_t neuron) const;
+  std::uint64_t recall_refuted_sides(std::size_t neuron);
+  void remember_side(Wall wall);
+  void remember_nogood(Wall refuted);
   void remember_redundancy(std::size_t wall);
 
-  lp::Proof decide_reversed(std::span<const std::size_t> walls);
+  std::span<lp::Projection* const> projections();
+  void project(Bottleneck& bottleneck);
 
+  const Network& network_;
   Chart chart_;
   Hyperplanes hyperplanes_;
   lp::System system_;
@@ -87,6 +136,10 @@ class Polyhedron {
   State root_;
   State trial_;
   std::vector<std::unique_ptr<Fork>> forks_;  ///< always more than there are walls
+  std::vector<Neuron> neurons_;
+  std::vector<Bottleneck> bottlenecks_;
+  std::vector<lp::Projection*> projections_;
+  std::size_t neuron_in_question_ = 0;  ///< the layers before it keep their signs
   Evidence evidence_;
   std::uint64_t pushes_ = 0;
 };

@@ -30,7 +30,7 @@ class FlipLookup {
     SignVector pattern;
     Neighbours neighbours;
     double share = 0;
-    std::size_t key = 0;  ///< bit i is that of neuron `first_neuron_ + i`
+    std::size_t key = 0;  ///< the bits of the table's neurons
   };
 
   /// `neighbours` may leave out those that flip one of the table's neurons.
@@ -40,6 +40,8 @@ class FlipLookup {
   std::span<const Entry> complete();
 
  private:
+  [[nodiscard]] std::size_t key_of(SignView pattern) const;
+
   std::size_t first_neuron_ = 0;
   std::size_t end_neuron_ = 0;
   std::vector<Entry> entries_;  ///< those from `count_` on are only kept for their memory

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cassert>
 #include <cmath>
 #include <numbers>
 
+#include "lp/fixed_stride.hpp"
 #include "lp/ratio_queue.hpp"
 
 namespace dualgraph::lp {
@@ -15,13 +17,6 @@ namespace {
 constexpr double noise = 0x1p-37;
 /// Well above the slack of a combination, and well below its genuine coefficients.
 constexpr double tilt = 0x1p-33;
-constexpr std::size_t narrow = 32;
-
-void add_multiple(double* sum, double factor, const double* row, std::size_t stride) {
-  for (std::size_t at = 0; at < stride; at += simd::lanes) {
-    simd::store(sum + at, simd::load(sum + at) + factor * simd::load(row + at));
-  }
-}
 
 double squared_gain(const double* row, std::size_t stride) {
   simd::Doubles squares{};
@@ -32,133 +27,176 @@ double squared_gain(const double* row, std::size_t stride) {
   return simd::sum(squares);
 }
 
+/// Negates the values of the coordinates that are measured down from their upper bound.
+[[gnu::always_inline]] inline simd::Doubles away_from(simd::Doubles corner, simd::Doubles values) {
+  return corner > 0.5 ? -values : values;
+}
+
 }  // namespace
 
-void Dictionary::make_room(std::size_t rows, std::size_t stride) {
-  if (labels_.size() < stride + rows) {
-    entries_.resize(2 * rows * stride);
-    labels_.resize(stride + 2 * rows);
+/// Besides the rows there are the corner, and a spare row for `append`.
+void Dictionary::make_room(std::size_t rows) {
+  if (labels_.size() < stride_ + rows || entries_.size() < (rows + 2) * stride_) {
+    entries_.resize((2 * rows + 2) * stride_);
+    labels_.resize(stride_ + 2 * rows);
   }
+}
+
+/// The slopes of a function in the variables that measure the coordinates, with 0 in column 0.
+void Dictionary::get_weights(auto stride, const double* slopes, double* weights) const {
+  const double* const from = corner();
+  for (std::size_t at = 0; at < stride; at += simd::lanes) {
+    const simd::Doubles turned = away_from(simd::load(from + at), simd::load(slopes + at));
+    simd::store(weights + at, simd::without(simd::Integers{at == 0 ? -1 : 0, 0, 0, 0}, turned));
+  }
+}
+
+void Dictionary::add_basic_rows(auto stride, const double* weights, std::size_t end,
+                                double* sum) const {
+  const auto weight_of = [&](std::size_t index) { return weights[basic(index + 1).column]; };
+  add_rows(stride, row(0) + stride, end - 1, weight_of, sum);
 }
 
 DUALGRAPH_KERNEL void Dictionary::append(std::span<const double> constraint,
                                          std::size_t searched_rows) {
-  // Label 0, like the labels of constraints, gets the weight 0.
-  const auto weight_of = [&](Label label) {
-    const bool counts = label - 2 < 2 * stride_ - 2;
-    return constraint[counts ? label / 2 : 0] *
-           static_cast<double>(static_cast<int>(counts) * (1 - 2 * static_cast<int>(label % 2)));
-  };
-  double* added = row(rows_);
-  double constant = constraint[0] - margin_;
-  const auto shift = [&](Label label, double weight) {
-    constant += weight * (label % 2 == 0 ? margin_ : margin_ - 1);
-  };
-  for (std::size_t column = 0; column < stride_; ++column) {
-    added[column] = weight_of(nonbasic(column));
-    shift(nonbasic(column), added[column]);
-  }
-  for (std::size_t index = 1; index < searched_rows; ++index) {
-    if (is_coordinate(basic(index))) {
-      const double weight = weight_of(basic(index));
-      shift(basic(index), weight);
-      add_multiple(added, weight, row(index), stride_);
+  with_stride(stride_, [&](auto stride) {
+    double* const added = row(rows_);
+    double* const weights = added + stride;
+    get_weights(stride, constraint.data(), weights);
+    simd::Doubles at_corner{};
+    for (std::size_t at = 0; at < stride; at += simd::lanes) {
+      at_corner += simd::load(&constraint[at]) * simd::load(corner() + at);
     }
-  }
-  added[0] += constant;
+    const double constant = simd::sum(at_corner) - margin_;
+    const auto weight_in = [&](std::size_t column) { return weights[nonbasic(column).column]; };
+    for (std::size_t at = 0; at < stride; at += simd::lanes) {
+      simd::store(added + at, simd::Doubles{at == 0 ? constant : weight_in(at), weight_in(at + 1),
+                                            weight_in(at + 2), weight_in(at + 3)});
+    }
+    add_basic_rows(stride, weights, searched_rows, added);
+  });
   basic(rows_) = label_of_row(rows_ - 1);
   ++rows_;
 }
 
-void Dictionary::reset(const Constraints& constraints, double margin) {
+void Dictionary::push(std::span<const double> constraint) {
+  make_room(rows_ + 1);
+  append(constraint, rows_);
+}
+
+void Dictionary::reset(const Constraints& constraints, double margin, double bound_share) {
   stride_ = constraints.stride();
   columns_ = constraints.columns();
   margin_ = margin;
+  bound_margin_ = bound_share * margin;
   upper_bounds_ = constraints.upper_bounds();
   has_bounds_ = std::ranges::count(upper_bounds_, 1.0) > 0;
-  make_room(constraints.size() + 1, stride_);
+  make_room(constraints.size() + 1);
   rows_ = 1;
   for (std::size_t column = 0; column < stride_; ++column) {
-    nonbasic(column) = label_of_coordinate(column);
+    nonbasic(column) = {static_cast<std::uint32_t>(column), 0};
+    corner()[column] = column < columns_ ? bound_margin_ : 0;
     // Irregular costs leave no ties in the ratio test, even for weights of -1, 0 and 1.
     row(0)[column] = 1 + std::fmod(static_cast<double>(column * column) * std::numbers::phi, 1) / 4;
   }
+  corner()[0] = 1;
   for (std::size_t index = 0; index < constraints.size(); ++index) {
-    append(constraints.row(index), 0);
+    append(constraints.row(index), 1);
   }
 }
 
 void Dictionary::assign(const Dictionary& other) {
-  make_room(other.rows_ + 1, other.stride_);
   stride_ = other.stride_;
   columns_ = other.columns_;
   rows_ = other.rows_;
   margin_ = other.margin_;
+  bound_margin_ = other.bound_margin_;
   has_bounds_ = other.has_bounds_;
   upper_bounds_ = other.upper_bounds_;
-  std::copy_n(other.entries_.begin(), rows_ * stride_, entries_.begin());
+  make_room(rows_);
+  std::copy_n(other.entries_.begin(), (rows_ + 1) * stride_, entries_.begin());
   std::copy_n(other.labels_.begin(), stride_ + rows_, labels_.begin());
 }
 
-void Dictionary::assign_with_row(const Dictionary& other, std::span<const double> row) {
-  assign(other);
-  append(row, rows_);
-}
-
 // To reflect a variable is to replace it by `end` minus it.
-void Dictionary::reflect_row(std::size_t index, double end) {
-  double* entries = row(index);
-  for (std::size_t column = 0; column < stride_; ++column) {
-    entries[column] = -entries[column];
+void Dictionary::reflect_row(auto stride, std::size_t index, double end) {
+  double* const entries = row(index);
+  for (std::size_t at = 0; at < stride; at += simd::lanes) {
+    simd::store(entries + at, simd::Doubles{at == 0 ? end : 0, 0, 0, 0} - simd::load(entries + at));
   }
-  entries[0] += end;
 }
 
-void Dictionary::reflect_column(std::size_t column, double end) {
-  for (std::size_t index = 0; index < rows_; ++index) {
-    double* entries = row(index);
-    entries[0] += end * entries[column];
-    entries[column] = -entries[column];
+void Dictionary::reflect_column(auto stride, std::size_t column, double end) {
+  const double* const last = row(rows_ - 1);
+  for (double* entries = row(0); entries <= last; entries += stride) {
+    const double rate = entries[column];
+    entries[0] += end * rate;
+    entries[column] = -rate;
   }
 }
 
 // To flip a bounded variable is to measure it from its other bound.
-void Dictionary::flip_row(std::size_t index) {
-  reflect_row(index, range());
-  basic(index) ^= 1;
+void Dictionary::flip_row(auto stride, std::size_t index) {
+  reflect_row(stride, index, range());
+  corner()[basic(index).column] = 1 - corner()[basic(index).column];
 }
 
-void Dictionary::flip_column(std::size_t column) {
-  reflect_column(column, range());
-  nonbasic(column) ^= 1;
+void Dictionary::flip_column(auto stride, std::size_t column) {
+  reflect_column(stride, column, range());
+  corner()[nonbasic(column).column] = 1 - corner()[nonbasic(column).column];
 }
 
-void Dictionary::reverse(Label label) {
-  const std::size_t place =
-      std::ranges::find(labels_.begin(),
-                        labels_.begin() + static_cast<std::ptrdiff_t>(stride_ + rows_), label) -
-      labels_.begin();
-  assert(place < stride_ + rows_);
+DUALGRAPH_KERNEL void Dictionary::reverse_last_row() {
+  with_stride(stride_, [&](auto stride) { reflect_row(stride, rows_ - 1, -2 * margin_); });
+}
+
+DUALGRAPH_KERNEL void Dictionary::reverse(Label label) {
+  const auto labels = std::span(labels_).first(stride_ + rows_);
+  const std::size_t place = std::ranges::find(labels, label) - labels.begin();
+  assert(place < labels.size());
+  const double end = -2 * (label.column == 0 ? margin_ : bound_margin_);
   if (place >= stride_) {
-    reflect_row(place - stride_, -2 * margin_);
+    reflect_row(stride_, place - stride_, end);
   } else {
-    reflect_column(place, -2 * margin_);
+    reflect_column(stride_, place, end);
     // Another objective serves as well, and this one keeps the dictionary dual feasible.
     row(0)[place] = -row(0)[place];
   }
 }
 
-/// The row that is furthest outside its bounds, or 0. In a wide dictionary, where a pivot costs
-/// most, that is measured by how far the nonbasic variables would have to move.
-std::size_t Dictionary::leaving_row() {
-  std::size_t leaving = 0;
-  double lowest = -margin_ / 2;
+/// The row that is furthest outside its bounds, or 0. It is flipped if it is above them.
+template <bool HasBounds>
+std::size_t Dictionary::most_violated_row(auto stride) {
+  // The lower a negative double, the larger its bits. The last ones make way for the row.
+  constexpr std::uint64_t row_bits = 0xFFFFFFFF;
+  std::uint64_t worst = std::bit_cast<std::uint64_t>(-bound_margin_ / 2) & ~row_bits;
+  const double* entries = row(0);
   for (std::size_t index = 1; index < rows_; ++index) {
-    if (has_bounds_ && row(index)[0] > range() && is_bounded(basic(index))) {
-      flip_row(index);
+    entries += stride;
+    double room = entries[0];
+    if constexpr (HasBounds) {
+      room = std::min(room, upper_bounds_[basic(index).column] - 2 * bound_margin_ - room);
+    }
+    worst = std::max(worst, (std::bit_cast<std::uint64_t>(room) & ~row_bits) | index);
+  }
+  const std::size_t leaving = worst & row_bits;
+  if (HasBounds && leaving != 0 && row(leaving)[0] > 0) {
+    flip_row(stride, leaving);
+  }
+  return leaving;
+}
+
+/// The same for a wide dictionary, where a pivot costs most. There a violation is measured by how
+/// far the nonbasic variables would have to move.
+std::size_t Dictionary::steepest_row() {
+  std::size_t leaving = 0;
+  double lowest = -bound_margin_ / 2;
+  for (std::size_t index = 1; index < rows_; ++index) {
+    if (row(index)[0] > range() && is_bounded(basic(index))) {
+      flip_row(stride_, index);
     }
     double value = row(index)[0];
-    if (stride_ > narrow && value < -margin_ / 2) {
+    if (value < -bound_margin_ / 2) {
       value = -1 - value * value / squared_gain(row(index), stride_);
     }
     leaving = value < lowest ? index : leaving;
@@ -169,41 +207,41 @@ std::size_t Dictionary::leaving_row() {
 
 /// The long-step ratio test: a variable that cannot mend the row even at its other bound goes
 /// there, which costs no pivot. Returns 0 if nothing can mend the row.
-std::size_t Dictionary::entering_column(std::size_t leaving, std::span<double> ratios) {
+std::size_t Dictionary::entering_column(auto stride, std::size_t leaving,
+                                        std::span<double> scratch) {
   const double* entries = row(leaving);
-  for (std::size_t at = 0; at < stride_; at += simd::lanes) {
-    // The constant is negative, so it is never chosen.
-    const simd::Doubles rates = simd::load(entries + at);
-    simd::store(&ratios[at],
-                rates > noise ? simd::load(row(0) + at) / rates : simd::broadcast(infinity));
-  }
-  RatioQueue queue(ratios, stride_);
+  // The constant is negative, so it is never chosen.
+  RatioQueue queue(stride, row(0), entries, noise, scratch.data());
   while (true) {
     const std::size_t column = queue.front();
-    if (!has_bounds_ || column == 0 || !is_bounded(nonbasic(column)) ||
-        !(entries[0] + entries[column] * range() < 0)) {
+    if (!has_bounds_ || column == 0) {
       return column;
     }
-    flip_column(column);
+    const double reach = upper_bounds_[nonbasic(column).column] * range();
+    if (!(entries[0] + entries[column] * reach < 0)) {
+      return column;
+    }
+    flip_column(stride, column);
     queue.remove(column);
   }
 }
 
 /// Pivots in some vectors of columns from `first` on, with their update held in registers.
 template <std::size_t Vectors>
-void Dictionary::pivot_block(std::size_t first, std::size_t leaving, std::size_t entering,
-                             double inverse) {
+void Dictionary::pivot_block(auto stride, std::size_t first, std::size_t leaving,
+                             std::size_t entering, double inverse) {
   double* const solved = row(leaving) + first;
   std::array<simd::Integers, Vectors> is_entering;
   std::array<simd::Doubles, Vectors> update;
   for (std::size_t vector = 0; vector < Vectors; ++vector) {
-    is_entering[vector] = simd::Integers{0, 1, 2, 3} ==
-                          static_cast<std::int64_t>(entering - first - vector * simd::lanes);
+    is_entering[vector] =
+        simd::Integers{0, 1, 2, 3} + static_cast<std::int64_t>(vector * simd::lanes) ==
+        static_cast<std::int64_t>(entering - first);
     update[vector] = is_entering[vector] ? simd::broadcast(inverse)
                                          : simd::load(solved + vector * simd::lanes) * -inverse;
   }
-  const double* const end = row(0) + rows_ * stride_;
-  for (double* entries = row(0); entries != end; entries += stride_) {
+  const double* const end = row(0) + rows_ * stride;
+  for (double* entries = row(0); entries != end; entries += stride) {
     const double factor = entries[entering];
     for (std::size_t vector = 0; vector < Vectors; ++vector) {
       double* const place = entries + first + vector * simd::lanes;
@@ -216,69 +254,82 @@ void Dictionary::pivot_block(std::size_t first, std::size_t leaving, std::size_t
   }
 }
 
-void Dictionary::pivot(std::size_t leaving, std::size_t entering) {
-  constexpr std::size_t block = 4 * simd::lanes;
+void Dictionary::pivot(auto stride, std::size_t leaving, std::size_t entering) {
   const double inverse = 1 / row(leaving)[entering];
-  // The block that holds the entering column goes last, since every row's factor is in it.
-  const std::size_t last = entering / block * block;
-  std::size_t first = last;
-  do {
-    first = first + block < stride_ ? first + block : 0;
-    switch ((stride_ - first) / simd::lanes) {
-      case 1:
-        pivot_block<1>(first, leaving, entering, inverse);
-        break;
-      case 2:
-        pivot_block<2>(first, leaving, entering, inverse);
-        break;
-      case 3:
-        pivot_block<3>(first, leaving, entering, inverse);
-        break;
-      default:
-        pivot_block<4>(first, leaving, entering, inverse);
-    }
-  } while (first != last);
+  if constexpr (is_fixed_stride<decltype(stride)>) {
+    pivot_block<decltype(stride)::value / simd::lanes>(stride, 0, leaving, entering, inverse);
+  } else {
+    constexpr std::size_t block = 4 * simd::lanes;
+    // The block that holds the entering column goes last, since every row's factor is in it.
+    const std::size_t last = entering / block * block;
+    std::size_t first = last;
+    do {
+      first = first + block < stride ? first + block : 0;
+      switch ((stride - first) / simd::lanes) {
+        case 1:
+          pivot_block<1>(stride, first, leaving, entering, inverse);
+          break;
+        case 2:
+          pivot_block<2>(stride, first, leaving, entering, inverse);
+          break;
+        case 3:
+          pivot_block<3>(stride, first, leaving, entering, inverse);
+          break;
+        default:
+          pivot_block<4>(stride, first, leaving, entering, inverse);
+      }
+    } while (first != last);
+  }
   std::swap(basic(leaving), nonbasic(entering));
 }
 
 /// In a box any point will do, so the objective may as well ask for the least change from this
 /// vertex, and prefer leaving a face of the box to leaving a constraint. That saves a fifth of the
 /// pivots.
-void Dictionary::restart_costs() {
-  for (std::size_t at = 0; at < stride_; at += simd::lanes) {
-    const simd::Integers labels{nonbasic(at), nonbasic(at + 1), nonbasic(at + 2), nonbasic(at + 3)};
+void Dictionary::restart_costs(auto stride) {
+  for (std::size_t at = 0; at < stride; at += simd::lanes) {
+    const simd::Integers columns{nonbasic(at).column, nonbasic(at + 1).column,
+                                 nonbasic(at + 2).column, nonbasic(at + 3).column};
     const simd::Doubles costs =
         simd::Doubles{1, 1.03, 1.07, 1.11} + 0.001 * static_cast<double>(at);
-    simd::store(row(0) + at,
-                labels < static_cast<std::int64_t>(label_of_row(0)) ? costs : 8 * costs);
+    simd::store(row(0) + at, columns != 0 ? costs : 8 * costs);
   }
 }
 
-DUALGRAPH_KERNEL Dictionary::Outcome Dictionary::solve(std::span<double> scratch) {
-  if (has_bounds_ && stride_ <= narrow) {
-    restart_costs();
+Dictionary::Outcome Dictionary::solve(auto stride, std::span<double> scratch) {
+  constexpr bool is_narrow = is_fixed_stride<decltype(stride)>;
+  if (is_narrow && has_bounds_) {
+    restart_costs(stride);
   }
   // Far more than it takes, unless it cycles or has overflowed.
-  const std::size_t most_pivots = 8 * (rows_ + stride_);
+  const std::size_t most_pivots = 8 * (rows_ + stride);
   for (std::size_t pivots = 0; pivots < most_pivots; ++pivots) {
-    const std::size_t leaving = leaving_row();
+    std::size_t leaving = 0;
+    if constexpr (is_narrow) {
+      leaving = has_bounds_ ? most_violated_row<true>(stride) : most_violated_row<false>(stride);
+    } else {
+      leaving = steepest_row();
+    }
     if (leaving == 0) {
       return Outcome::feasible;
     }
-    const std::size_t entering = entering_column(leaving, scratch);
+    const std::size_t entering = entering_column(stride, leaving, scratch);
     if (entering == 0) {
       certificate_row_ = leaving;
       return Outcome::infeasible;
     }
-    pivot(leaving, entering);
+    pivot(stride, leaving, entering);
   }
   return Outcome::gave_up;
 }
 
+DUALGRAPH_KERNEL Dictionary::Outcome Dictionary::solve(std::span<double> scratch) {
+  return with_stride(stride_, [&](auto stride) { return solve(stride, scratch); });
+}
+
 bool Dictionary::maximise(std::span<const double> objective) {
   certificate_row_ = rows_;
-  make_room(rows_ + 1, stride_);
-  append(objective, rows_);
+  push(objective);
   const double* gains = row(certificate_row_);
   for (std::size_t steps = 0; steps < 8 * (rows_ + stride_); ++steps) {
     const std::size_t entering = std::max_element(gains + 1, gains + stride_) - gains;
@@ -289,7 +340,7 @@ bool Dictionary::maximise(std::span<const double> objective) {
     double step = is_bounded(nonbasic(entering)) ? range() : infinity;
     for (std::size_t index = 1; index < certificate_row_; ++index) {
       if (row(index)[entering] > 0 && is_bounded(basic(index))) {
-        flip_row(index);
+        flip_row(stride_, index);
       }
       const double loss = -row(index)[entering];
       if (loss > noise && row(index)[0] < step * loss) {
@@ -300,74 +351,86 @@ bool Dictionary::maximise(std::span<const double> objective) {
     if (step == infinity) {
       return false;
     }
-    leaving == 0 ? flip_column(entering) : pivot(leaving, entering);
+    leaving == 0 ? flip_column(stride_, entering) : pivot(stride_, leaving, entering);
   }
   return false;
 }
 
-void Dictionary::get_point(std::span<double> point) const {
-  // Constraints write to column 0, which is set last.
-  const auto set = [&](Label label, double value) {
-    point[is_coordinate(label) ? label / 2 : 0] =
-        label % 2 == 0 ? margin_ + value : 1 - margin_ - value;
-  };
-  for (std::size_t column = 1; column < columns_; ++column) {
-    set(nonbasic(column), 0);
-  }
-  for (std::size_t index = 1; index < rows_; ++index) {
-    set(basic(index), row(index)[0]);
-  }
-  point[0] = 1;
+DUALGRAPH_KERNEL void Dictionary::get_point(std::span<double> point) const {
+  assert(point.size() >= stride_);
+  with_stride(stride_, [&](auto stride) {
+    for (std::size_t at = 0; at < stride; at += simd::lanes) {
+      simd::store(&point[at], simd::Doubles{});
+    }
+    const double* entries = row(0);
+    for (std::size_t index = 1; index < rows_; ++index) {
+      entries += stride;
+      point[basic(index).column] = entries[0];
+    }
+    get_weights(stride, point.data(), point.data());
+    for (std::size_t at = 0; at < stride; at += simd::lanes) {
+      simd::store(&point[at], simd::load(corner() + at) + simd::load(&point[at]));
+    }
+  });
 }
 
-void Dictionary::read_multipliers(const double* entries, std::span<double> multipliers) const {
+void Dictionary::read_multipliers(auto stride, const double* entries,
+                                  std::span<double> multipliers) const {
   std::fill_n(multipliers.begin(), rows_ - 1, 0.0);
-  for (std::size_t column = 1; column < columns_; ++column) {
-    if (!is_coordinate(nonbasic(column)) && entries[column] < -noise) {
-      multipliers[nonbasic(column) / 2 - stride_] = -entries[column];
+  double unused = 0;
+  const auto set = [&](Label label, double multiplier) {
+    const std::array places{&unused, multipliers.data() + std::max(label.constraint, 1U) - 1};
+    *places[label.constraint != 0 ? 1 : 0] = multiplier;
+  };
+  for (std::size_t at = 0; at < stride; at += simd::lanes) {
+    const simd::Doubles losses = -simd::load(entries + at);
+    const simd::Doubles kept = losses > noise ? losses : simd::Doubles{};
+    for (std::size_t lane = 0; lane < simd::lanes; ++lane) {
+      set(nonbasic(at + lane), kept[lane]);
     }
   }
-  if (!is_coordinate(basic(certificate_row_))) {
-    multipliers[basic(certificate_row_) / 2 - stride_] = 1;
-  }
+  set(basic(certificate_row_), 1);
 }
 
-void Dictionary::get_multipliers(std::span<double> multipliers) const {
-  read_multipliers(row(certificate_row_), multipliers);
+DUALGRAPH_KERNEL void Dictionary::get_multipliers(std::span<double> multipliers) const {
+  read_multipliers(stride_, row(certificate_row_), multipliers);
 }
 
-DUALGRAPH_KERNEL void Dictionary::get_tilted_multipliers(std::span<const double> combination,
+DUALGRAPH_KERNEL void Dictionary::get_tilted_multipliers(std::span<const double> slopes,
                                                          std::span<double> scratch,
                                                          std::span<double> multipliers) const {
-  const double* infeasible = row(certificate_row_);
-  simd::Doubles sizes = simd::broadcast(1);
-  for (std::size_t at = 0; at < stride_; at += simd::lanes) {
-    simd::store(&scratch[at], simd::load(infeasible + at));
-    sizes = simd::max(sizes, simd::abs(simd::load(infeasible + at)));
-  }
-  const double step = tilt * simd::largest(sizes);
-  for (std::size_t index = 1; index < rows_; ++index) {
-    const Label label = basic(index);
-    if (index != certificate_row_ && is_coordinate(label) && combination[label / 2] != 0) {
-      add_multiple(scratch.data(), label % 2 == 0 ? step : -step, row(index), stride_);
+  with_stride(stride_, [&](auto stride) {
+    const double* const infeasible = row(certificate_row_);
+    double* const tilted = scratch.data();
+    double* const weights = tilted + stride;
+    simd::Doubles sizes = simd::broadcast(1);
+    for (std::size_t at = 0; at < stride; at += simd::lanes) {
+      simd::store(tilted + at, simd::load(infeasible + at));
+      sizes = simd::max(sizes, simd::abs(simd::load(infeasible + at)));
     }
-  }
-  read_multipliers(scratch.data(), multipliers);
+    const double step = tilt * simd::largest(sizes);
+    for (std::size_t at = 0; at < stride; at += simd::lanes) {
+      simd::store(weights + at, step * simd::load(&slopes[at]));
+    }
+    get_weights(stride, weights, weights);
+    add_basic_rows(stride, weights, rows_, tilted);
+  });
+  read_multipliers(stride_, scratch.data(), multipliers);
 }
 
 void Dictionary::get_basis(std::span<ExactConstraint> constraints,
                            std::span<ExactColumn> columns) const {
   for (std::size_t column = 1; column < columns_; ++column) {
     const Label label = nonbasic(column);
-    if (is_coordinate(label)) {
-      columns[label / 2].is_one = label % 2 == 1;
+    if (label.column != 0) {
+      columns[label.column].is_one = corner()[label.column] > 0.5;
     } else {
-      constraints[label / 2 - stride_].is_tight = true;
+      constraints[label.constraint - 1].is_tight = true;
     }
   }
   for (std::size_t index = 1; index < rows_; ++index) {
-    if (is_coordinate(basic(index))) {
-      columns[basic(index) / 2].is_basic = true;
+    if (basic(index).column != 0) {
+      columns[basic(index).column].is_basic = true;
     }
   }
 }

@@ -13,6 +13,8 @@ namespace {
 // margin, and a far one a large margin, or the question goes to exact arithmetic.
 constexpr double usual_margin = 0x1p-30;
 constexpr std::array fresh_margins{0x1p-42, 0x1p-16, usual_margin};
+/// A vertex is this much closer to its bounds than to its rows, so that it can be mirrored in them.
+constexpr double bound_share = 0x1p-4;
 /// The margin widens the enclosure of a maximum, so these ascend.
 constexpr std::array optimum_margins{0x1p-42, 0x1p-36, usual_margin, 0x1p-16};
 
@@ -25,15 +27,17 @@ Optimum exact_optimum(const Rational& value, std::vector<Rational> point) {
 
 }  // namespace
 
-System::System(std::vector<Bounds> box, ExactSource exact_rows)
+System::System(std::vector<Bounds> box, ExactSource exact_rows, ProjectionSource projections)
     : box_(std::move(box)),
       is_standard_(std::ranges::all_of(box_, &Bounds::is_standard)),
+      is_bounded_(std::ranges::all_of(box_, &Bounds::is_finite)),
       form_(box_, {}),
       constraints_(form_.bounds()),
       entries_(form_.columns()),
       row_(1, form_.columns()),
       scratch_(2 * constraints_.stride()),
-      combination_(constraints_.stride()),
+      combination_(2 * constraints_.stride()),
+      projection_source_(std::move(projections)),
       exact_source_(std::move(exact_rows)),
       simplex_(form_.bounds()) {
   assert(std::ranges::all_of(box_, [](Bounds bounds) { return bounds.lower < bounds.upper; }));
@@ -80,7 +84,7 @@ bool System::has_interior(double margin) {
 
 System::State System::fresh_state() const {
   State state{{}, simd::Array<double>(constraints_.stride())};
-  state.dictionary.reset(constraints_, usual_margin);
+  state.dictionary.reset(constraints_, usual_margin, bound_share);
   return state;
 }
 
@@ -95,7 +99,7 @@ Proof System::decide(State& state) {
   state.has_point = proof == Proof::has_interior;
   if (proof == Proof::none) {
     proof = decide_exactly(state.dictionary);
-    state.dictionary.reset(constraints_, usual_margin);
+    state.dictionary.reset(constraints_, usual_margin, bound_share);
   }
   return proof;
 }
@@ -109,12 +113,38 @@ Proof System::propose_and_check(State& state) {
   if (multipliers_.size() < constraints_.size()) {
     multipliers_.resize(constraints_.size());
   }
-  state.dictionary.get_multipliers(multipliers_);
+  return check_multipliers(state.dictionary);
+}
+
+// The likeliest proof comes first. Without bounds, that has a tilt in every column in use.
+Proof System::check_multipliers(const Dictionary& dictionary) {
+  if (!is_bounded_) {
+    dictionary.get_tilted_multipliers(constraints_.column_sizes(), scratch_, multipliers_);
+    if (const Proof proof = constraints_.refute(multipliers_, combination_); proof != Proof::none) {
+      return proof;
+    }
+    for (Projection* projection :
+         projection_source_ ? projection_source_() : std::span<Projection* const>()) {
+      dictionary.get_tilted_multipliers(projection->tilt(), scratch_, multipliers_);
+      if (const Proof proof = projection->refute(constraints_, multipliers_);
+          proof != Proof::none) {
+        return proof;
+      }
+    }
+  }
+  dictionary.get_multipliers(multipliers_);
   if (const Proof proof = constraints_.refute(multipliers_, combination_); proof != Proof::none) {
     return proof;
   }
-  state.dictionary.get_tilted_multipliers(combination_, scratch_, multipliers_);
+  tilt_as_combined(dictionary);
   return constraints_.refute(multipliers_, combination_);
+}
+
+/// Tilts the multipliers in the columns in which their last combination is not exactly zero.
+void System::tilt_as_combined(const Dictionary& dictionary) {
+  const std::span<double> slopes = std::span(combination_).subspan(constraints_.stride());
+  std::ranges::replace_if(slopes, [](double error) { return error != 0; }, 1);
+  dictionary.get_tilted_multipliers(slopes, scratch_, multipliers_);
 }
 
 void System::load_exact(const Dictionary& guess) {
@@ -189,7 +219,7 @@ std::optional<Optimum> System::enclose_maximum(std::span<const Rounded> objectiv
     dictionary.get_multipliers(multipliers_);
     highest = constraints_.highest_value(multipliers_, combination_);
     if (!std::isfinite(highest)) {
-      dictionary.get_tilted_multipliers(combination_, scratch_, multipliers_);
+      tilt_as_combined(dictionary);
       highest = constraints_.highest_value(multipliers_, combination_);
     }
   }

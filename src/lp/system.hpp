@@ -10,6 +10,7 @@
 #include <optional>
 
 #include "lp/dictionary.hpp"
+#include "lp/projection.hpp"
 
 namespace dualgraph::lp {
 
@@ -28,6 +29,9 @@ class System {
   /// Gives positive multiples of the true rows, in order. It is called only when rounding fails.
   using ExactSource = std::function<std::vector<ExactConstraint>()>;
 
+  /// Gives projections that hold for the rows as they stand. It is called only when rounding fails.
+  using ProjectionSource = std::function<std::span<Projection* const>()>;
+
   /// What floating point knows of a system, and the warm start for a similar one.
   struct State {
     Dictionary dictionary;
@@ -38,7 +42,7 @@ class System {
 
   /// Each lower bound must be below its upper bound. Rounding seldom proves a refutation or a
   /// maximum that involves a free variable, since terms would have to cancel exactly.
-  System(std::vector<Bounds> box, ExactSource exact_rows);
+  System(std::vector<Bounds> box, ExactSource exact_rows, ProjectionSource projections = {});
   /// The system in which all these rows are positive. They must outlive it.
   System(std::vector<Bounds> box, const ExactRows& rows);
 
@@ -69,6 +73,8 @@ class System {
  private:
   RoundedRow in_standard_form(std::span<const Rounded> row);
   Proof propose_and_check(State& state);
+  Proof check_multipliers(const Dictionary& dictionary);
+  void tilt_as_combined(const Dictionary& dictionary);
   std::optional<Optimum> enclose_maximum(std::span<const Rounded> objective);
   void load_exact(const Dictionary& guess);
   Proof decide_exactly(const Dictionary& guess);
@@ -77,6 +83,7 @@ class System {
 
   std::vector<Bounds> box_;
   bool is_standard_;
+  bool is_bounded_;
   StandardForm<Rounded> form_;
   Constraints constraints_;
   State state_;
@@ -86,6 +93,7 @@ class System {
   simd::Array<double> combination_;
   simd::Array<double> multipliers_;
   bool has_multipliers_ = false;
+  ProjectionSource projection_source_;
 
   ExactSource exact_source_;
   ExactSimplex simplex_;

@@ -1,0 +1,23 @@
+// A layer is a bottleneck if the later layers see the input only through it. They are then affine
+// functions of its active neurons, which may be fewer than the coordinates.
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "arrangement/hyperplanes.hpp"
+#include "lp/projection.hpp"
+
+namespace dualgraph {
+
+bool is_bottleneck(const Network& network, std::size_t layer);
+
+/// Projects onto the neurons of a bottleneck that pass something on, if they are fewer than the
+/// coordinates. `signs` has the layer's bits, which must hold all over the polyhedron. The rows of
+/// later layers start at `first_row`.
+std::optional<lp::Projection> project_onto_layer(const Network& network, std::size_t layer,
+                                                 SignView signs, Hyperplanes& hyperplanes,
+                                                 const lp::Constraints& constraints,
+                                                 std::size_t first_row);
+
+}  // namespace dualgraph

@@ -1,0 +1,65 @@
+#include <gtest/gtest.h>
+
+#include "cells/dictionary_cell.hpp"
+#include "cells/rational_cell.hpp"
+#include "core/random.hpp"
+#include "enumeration/inc_enum.hpp"
+#include "support/graphs.hpp"
+
+namespace dualgraph::testing {
+namespace {
+
+struct Enumeration {
+  std::vector<std::pair<SignVector, std::vector<std::uint32_t>>> regions;  ///< with their flips
+  std::uint64_t exact_decisions = 0;
+};
+
+template <Cell C>
+Enumeration enumerate_unbounded(const Network& network) {
+  IncEnum<C> search(network, network, make_chart(network, Domain::unbounded(network.inputs())));
+  Enumeration found;
+  search.run(Prefix::root(network.neurons()), {network.neurons(), true}, [&](const TreeNode& node) {
+    if (node.neighbours) {
+      found.regions.emplace_back(SignVector(node.signs.begin(), node.signs.end()),
+                                 node.neighbours->flips);
+    }
+    return Next::proceed;
+  });
+  found.exact_decisions = search.cell().exact_decisions();
+  return found;
+}
+
+Network generic_network(const std::vector<std::size_t>& widths, std::uint64_t seed) {
+  Random random(seed);
+  std::vector<Rows> layers;
+  for (std::size_t layer = 1; layer < widths.size(); ++layer) {
+    for (auto& row :
+         layers.emplace_back(widths[layer], std::vector<double>(widths[layer - 1] + 1))) {
+      std::ranges::generate(row, [&] { return random.between(-1, 1); });
+    }
+  }
+  return relu_network(layers);
+}
+
+TEST(Polyhedron, RefutesInTheActivationsOfAWideFirstLayer) {
+  const Network network = generic_network({3, 5, 4}, 1);
+  const Enumeration found = enumerate_unbounded<DictionaryCell>(network);
+  EXPECT_EQ(found.regions, enumerate_unbounded<RationalCell>(network).regions);
+  EXPECT_EQ(found.exact_decisions, 0);
+}
+
+TEST(Polyhedron, RefutesInTheActivationsOfALaterLayer) {
+  const Network network = generic_network({4, 4, 4, 5}, 2);
+  const Enumeration found = enumerate_unbounded<DictionaryCell>(network);
+  EXPECT_EQ(found.regions, enumerate_unbounded<RationalCell>(network).regions);
+  EXPECT_EQ(found.exact_decisions, 0);
+}
+
+TEST(Polyhedron, KeepsNogoodsApartInAVeryWideLayer) {
+  const Network network = generic_network({1, 2, 70}, 3);
+  EXPECT_EQ(enumerate_unbounded<DictionaryCell>(network).regions,
+            enumerate_unbounded<RationalCell>(network).regions);
+}
+
+}  // namespace
+}  // namespace dualgraph::testing
