@@ -69,7 +69,7 @@ void check_size(const Network& network, const Domain& domain) {
 }
 
 /// The inputs in terms of one column for each that is not fixed.
-ExactRows input_rows(const Domain& domain, std::vector<Column>& columns) {
+ExactRows input_rows(const Domain& domain, bool is_centred, std::vector<Column>& columns) {
   std::vector<Rational> origins_and_steps;
   std::vector<std::size_t> column_of(domain.inputs());
   for (std::size_t input = 0; input < domain.inputs(); ++input) {
@@ -77,7 +77,11 @@ ExactRows input_rows(const Domain& domain, std::vector<Column>& columns) {
     const bool has_upper = std::isfinite(domain.upper[input]);
     Rational origin = 0;
     Rational step = 1;
-    if (has_lower) {
+    lp::Bounds range{0, has_lower && has_upper ? 1 : lp::infinity};
+    if (is_centred && domain.lower[input] < 0 && domain.upper[input] > 0 &&
+        std::isfinite(domain.upper[input] - domain.lower[input])) {
+      range = {domain.lower[input], domain.upper[input]};
+    } else if (has_lower) {
       origin = domain.lower[input];
       step = has_upper ? Rational(domain.upper[input] - origin) : step;
     } else if (has_upper) {
@@ -87,7 +91,7 @@ ExactRows input_rows(const Domain& domain, std::vector<Column>& columns) {
     origins_and_steps.insert(origins_and_steps.end(), {origin, step});
     if (!domain.is_fixed(input)) {
       column_of[input] = columns.size();
-      columns.push_back({{.is_at_most_one = has_lower && has_upper}, !has_lower && !has_upper});
+      columns.push_back({{.is_at_most_one = has_lower && has_upper, .range = range}, !has_lower && !has_upper});
     }
   }
   const Fractions entries = Fractions::of(origins_and_steps);
@@ -160,9 +164,9 @@ std::vector<Kept> columns_to_keep(const ExactRows& tableau, const std::vector<Co
 class ChartTableau {
  public:
   ChartTableau(const Network& network, const Domain& domain,
-               std::span<const std::size_t> before_roots, Chart& chart) {
+               std::span<const std::size_t> before_roots, Chart& chart, bool is_centred = false) {
     check_size(network, domain);
-    ExactRows inputs = input_rows(domain, columns_);
+    ExactRows inputs = input_rows(domain, is_centred, columns_);
     tableau_.columns = columns_.size();
     for (const HalfSpace& half : domain.half_spaces) {
       append_half_space(half, inputs, tableau_);
@@ -251,6 +255,15 @@ class ChartTableau {
   std::vector<Kept> kept_;
 };
 
+Chart chart_for_cells(const Network& network, const Domain& domain, bool is_centred) {
+  Chart chart;
+  const std::vector<std::size_t> before_roots = plan_steps(network, chart);
+  ChartTableau tableau(network, domain, before_roots, chart, is_centred);
+  tableau.change_to_orthant(network);
+  tableau.finish(network, chart);
+  return chart;
+}
+
 }  // namespace
 
 std::vector<lp::Bounds> Chart::bounds() const {
@@ -262,12 +275,11 @@ std::vector<lp::Bounds> Chart::bounds() const {
 }
 
 Chart make_chart(const Network& network, const Domain& domain) {
-  Chart chart;
-  const std::vector<std::size_t> before_roots = plan_steps(network, chart);
-  ChartTableau tableau(network, domain, before_roots, chart);
-  tableau.change_to_orthant(network);
-  tableau.finish(network, chart);
-  return chart;
+  return chart_for_cells(network, domain, false);
+}
+
+Chart make_centred_chart(const Network& network, const Domain& domain) {
+  return chart_for_cells(network, domain, true);
 }
 
 Chart make_input_chart(const Network& network, const Domain& domain) {

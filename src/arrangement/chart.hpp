@@ -26,8 +26,12 @@ struct Coordinate {
   /// The coordinate is a positive multiple of this neuron. With no neuron, it is never negative.
   std::size_t neuron = no_neuron;
   bool is_at_most_one = false;
+  /// Once it is given the sign of its neuron. Only a centred chart has other ends than 0, 1 and none.
+  lp::Bounds range{0, lp::infinity};
   /// A free variable is split in two: its positive part, and in the next column its negative part.
   bool is_negative_part = false;
+
+  [[nodiscard]] bool is_bounded() const { return range.upper < lp::infinity; }
 };
 
 struct Chart {
@@ -53,6 +57,10 @@ struct Chart {
 };
 
 Chart make_chart(const Network& network, const Domain& domain);
+
+/// The same, but an input with bounds on both sides of 0 stays as it is. Regions near the origin of
+/// a huge box then lose no digits. These cells lie in no orthant, so no linear program can use it.
+Chart make_centred_chart(const Network& network, const Domain& domain);
 
 /// The inputs that are not fixed, in order and as they are. These coordinates lie in no orthant
 /// and ignore the box, so they serve `Hyperplanes` but no cell.

@@ -14,12 +14,12 @@ Crossing::Crossing(const Network& network, const Chart& chart, Hyperplanes& hype
       here_(hyperplanes),
       may_round_(arithmetic == Arithmetic::rounded_first),
       first_skipped_(network.neurons()),
-      touching_(words_for(network.neurons())) {}
+      touching_(words_for(network.neurons())),
+      vanishing_(network.neurons()) {}
 
-void Crossing::clear(const Layer& layer) {
-  // Later layers are classified before they matter again, so they may go too.
-  const std::size_t word = layer.first_neuron / word_bits;
-  touching_[word] &= ~(~Word{0} >> layer.first_neuron % word_bits);
+void Crossing::clear_from(std::size_t neuron) {
+  const std::size_t word = neuron / word_bits;
+  touching_[word] &= ~(~Word{0} >> neuron % word_bits);
   std::fill(touching_.begin() + static_cast<std::ptrdiff_t>(word) + 1, touching_.end(), 0);
 }
 
@@ -41,13 +41,21 @@ void Crossing::add_neighbour(std::size_t neuron, SignView signs, Neighbours& fou
     while (later != 0) {
       const std::size_t other = word * word_bits + std::countl_zero(later);
       later ^= bit_of(other);
+      const std::size_t facet = vanishing_[other];
+      if (facet < unknown_facets && facet != neuron) {
+        continue;
+      }
       if (!normal) {
         normal = outward_normal({neuron, is_active(signs, neuron)});
         neighbour_.assign(signs.begin(), signs.end());
         flip(neighbour_, neuron);
       }
-      if (vanishes_on(other, neuron, *normal)) {
-        set_active(neighbour_, other, is_active_across(other, *normal, neighbour_));
+      if (facet != unknown_facets || vanishes_on(other, neuron, *normal)) {
+        // A neuron of the wall's own layer is the same function on both sides.
+        set_active(neighbour_, other,
+                   here_.layer_of(other) == here_.layer_of(neuron)
+                       ? is_active_along(here_, other, *normal)
+                       : is_active_across(other, *normal, neighbour_));
       }
     }
   }
@@ -119,14 +127,18 @@ bool Crossing::is_active_across(std::size_t neuron, Normal normal, SignView neig
     across_.emplace(network_, chart_);
   }
   across_->follow(neighbour);
+  return is_active_along(*across_, neuron, normal);
+}
+
+bool Crossing::is_active_along(Hyperplanes& hyperplanes, std::size_t neuron, Normal normal) {
   if (may_round_) {
-    const Rounded slope = across_->rounded(neuron)[normal.column];
+    const Rounded slope = hyperplanes.rounded(neuron)[normal.column];
     if (slope.is_proved_nonzero() || slope.is_exact_zero()) {
       return slope.value * normal.sign > 0;
     }
   }
   ++exact_decisions_;
-  return sgn(across_->exact(neuron)[normal.column]) == normal.sign;
+  return sgn(hyperplanes.exact(neuron)[normal.column]) == normal.sign;
 }
 
 }  // namespace dualgraph

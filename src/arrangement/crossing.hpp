@@ -8,6 +8,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <optional>
 
 #include "arrangement/hyperplanes.hpp"
@@ -21,6 +22,8 @@ enum class Arithmetic : std::uint8_t { rounded_first, exact_only };
 
 class Crossing {
  public:
+  static constexpr std::size_t every_facet = std::numeric_limits<std::size_t>::max();
+
   /// A column in which a facet's function is not zero, and the way out of the cell along it.
   struct Normal {
     std::size_t column;
@@ -33,16 +36,25 @@ class Crossing {
   /// The cell's side of a neuron, given what is left of the cell on either side. Every neuron that
   /// is decided must pass through here, since this records which ones touch the cell.
   Side classify(std::size_t neuron, lp::Proof inactive, lp::Proof active) {
-    set_active(touching_, neuron,
-               inactive == lp::Proof::no_interior || active == lp::Proof::no_interior);
+    const bool touches = inactive == lp::Proof::no_interior || active == lp::Proof::no_interior;
+    set_active(touching_, neuron, touches);
+    if (touches) {
+      vanishing_[neuron] = unknown_facets;
+    }
     if (active != lp::Proof::has_interior) {
       return Side::inactive;
     }
     return inactive == lp::Proof::has_interior ? Side::both : Side::active;
   }
 
-  /// Marks a layer's neurons as missing the cell's closure, so those that do need no `classify`.
-  void clear(const Layer& layer);
+  // A cell that knows the facets on which neurons vanish calls these two in place of `classify`.
+  /// Marks this neuron and all later ones as vanishing on none.
+  void clear_from(std::size_t neuron);
+  /// `facet` is the neuron of a wall, or `every_facet`.
+  void note_vanishing(std::size_t neuron, std::size_t facet) {
+    set_active(touching_, neuron, true);
+    vanishing_[neuron] = facet;
+  }
 
   /// From this neuron on, neighbours that differ in one bit may be left out.
   void skip_flips_from(std::size_t neuron) { first_skipped_ = neuron; }
@@ -75,6 +87,9 @@ class Crossing {
   [[nodiscard]] std::uint64_t exact_decisions() const { return exact_decisions_; }
 
  private:
+  static constexpr std::size_t unknown_facets = every_facet - 1;
+
+  bool is_active_along(Hyperplanes& hyperplanes, std::size_t neuron, Normal normal);
   [[nodiscard]] std::size_t end_of_wanted_neurons() const;
   Normal normal_of(std::size_t facet);
 
@@ -85,6 +100,7 @@ class Crossing {
   bool may_round_;
   std::size_t first_skipped_;
   SignVector touching_;  ///< neurons that do not cut, but may be zero on the cell's closure
+  std::vector<std::size_t> vanishing_;  ///< by touching neuron: the facet on which it is zero
   SignVector neighbour_;
   std::uint64_t exact_decisions_ = 0;
 };

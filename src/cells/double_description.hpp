@@ -2,40 +2,49 @@
 // "Double description method revisited", Combinatorics and Computer Science, LNCS 1120, 1996.
 #pragma once
 
-#include <cstdint>
-#include <optional>
 #include <vector>
 
-#include "cells/polytope.hpp"
+#include "cells/vertex_table.hpp"
 
 namespace dualgraph {
 
+/// How a polytope lies to the plane of its current column.
+struct Position {
+  /// The facets that have a vertex on the negative side, and on the positive side. They are the
+  /// facets that the part on that side inherits.
+  std::array<FacetSet, 2> facets{};
+  bool has_zeros = false;
+  bool is_in_doubt = false;  ///< if so, the rest means nothing
+
+  static Position of(const Polytope& polytope);
+  [[nodiscard]] bool reaches(bool is_positive) const { return facets[is_positive ? 1 : 0] != 0; }
+};
+
 class DoubleDescription {
  public:
-  /// Where the polytope lies, if every vertex is proved to be off the plane.
-  std::optional<Side> locate(const Polytope& polytope, const Plane& plane);
+  /// The table must outlive this.
+  DoubleDescription(VertexTable& table, std::size_t dimension)
+      : table_(table), dimension_(dimension) {}
 
-  /// After `locate` said `both`, with the same arguments. The new facet gets the bit `facet`.
-  void cut(const Polytope& polytope, const Plane& plane, FacetSet facet, Polytope& inactive,
-           Polytope& active);
+  /// Works out `open` and `positive` in these columns, from the signs of the vertices.
+  void summarise(Polytope& polytope, ColumnSet columns) const;
+
+  /// The plane must reach both sides. The new facet gets the bit `facet`. Parts that no later plane
+  /// can cut, and that keep no coordinates, get their facets but no vertices.
+  void cut(const Polytope& polytope, const Batch& batch, const Position& position, FacetSet facet,
+           std::array<Polytope, 2>& parts);
 
  private:
-  using Index = std::uint32_t;
+  void sort_vertices(const Polytope& polytope, FacetSet facet, std::array<Polytope, 2>& parts);
+  void find_edges(const Polytope& polytope, const std::array<Polytope, 2>& parts, FacetSet facet);
+  [[nodiscard]] bool are_adjacent(const Polytope& polytope, FacetSet first, FacetSet second) const;
 
-  std::optional<Side> evaluate(const Polytope& polytope, const Plane& plane);
-  void sort_vertices(const Polytope& polytope);
-  void find_edges(const Polytope& polytope);
-  void make_vertices(const Polytope& polytope, const Plane& plane, FacetSet facet, Polytope& part);
-  static void copy_vertices(const Polytope& from, std::span<const Index> vertices, Polytope& to);
-
-  simd::Array<double> values_;  ///< of the plane, by vertex
-  /// The vertices on the negative and the positive side.
-  std::array<std::vector<Index>, 2> sides_;
-  std::array<std::size_t, 2> counts_{};
-  simd::Array<FacetSet> incidences_;  ///< of one side, packed
-  /// The two ends of the edges that cross the plane.
-  std::array<std::vector<Index>, 2> ends_;
-  std::size_t edges_ = 0;
+  VertexTable& table_;
+  std::size_t dimension_;
+  // The edges that cross the plane, and the facets of their points on it.
+  std::size_t crossings_ = 0;
+  std::vector<VertexTable::Edge> edges_;
+  std::vector<FacetSet> incidences_;
 };
 
 }  // namespace dualgraph

@@ -1,80 +1,77 @@
-// A simple polytope in the unit cube as its vertices. Each has its coordinates in doubles, a proved
-// bound on their distance from the true vertex, and one bit for each of the d facets that it is on.
-// Two vertices share an edge if they share all facets but one.
-//
-// The combinatorics are exact, because a cut is made only if every vertex is proved to be off it.
+// A cell as its vertices, in homogeneous coordinates (t, y). A vertex with t = 0 is a direction in
+// which the cell is unbounded. Each vertex has a bit for every facet that it lies on, and those
+// bits are exact: no cut is made before the side of each vertex is proved.
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <cstdint>
-#include <span>
 #include <vector>
 
-#include "arrangement/rounded_maps.hpp"
-#include "enumeration/cell.hpp"
+#include "lp/rounded_rows.hpp"
 
 namespace dualgraph {
 
-/// A hyperplane with one bound for the error of its value at any point of the unit cube.
-struct Plane {
-  static constexpr std::size_t most_dimensions = 7;
+using FacetSet = std::uint64_t;
+/// A neuron, or after those one of the planes of the domain.
+using PlaneId = std::uint32_t;
+/// Where a vertex's numbers start in a `VertexTable`.
+using Place = std::uint32_t;
 
-  std::array<double, most_dimensions + 1> coefficients{};  ///< the constant first
-  double error = 0;
+/// Consecutive planes that are handled together. Those that may cut the cell get a column each.
+struct Batch {
+  static constexpr std::size_t most_columns = 32;
 
-  static Plane of(RoundedRow row);
+  PlaneId end = 0;
+  std::size_t columns = 0;
+  std::array<PlaneId, most_columns> planes{};
+  std::array<RoundedRow, most_columns> rows{};
+  /// By column: a plane of which its own is known to be a multiple.
+  std::array<PlaneId, most_columns> multiple_of{};
+  /// No plane comes after the last batch, so its vertices need only their values.
+  bool keeps_coordinates = true;
 };
 
-using FacetSet = std::uint64_t;
-/// The plane of each facet, by its bit in a FacetSet.
-using FacetPlanes = std::array<Plane, 64>;
+using ColumnSet = std::uint32_t;
+/// The columns in which a value may be positive, and in the high half those in which it may be
+/// negative. An exact zero is in neither.
+using Signs = std::uint64_t;
 
-class Polytope {
- public:
-  /// Its facets take the lowest bits.
-  static Polytope unit_cube(std::size_t dimension, FacetPlanes& planes);
+constexpr Signs positive_in(ColumnSet columns) {
+  return columns;
+}
 
-  [[nodiscard]] std::size_t size() const { return size_; }
-  [[nodiscard]] FacetSet facets() const { return facets_; }
-  /// The coordinates of all vertices, or of none if an error bound is above `limit`.
-  [[nodiscard]] std::vector<std::vector<double>> vertices_within(double limit) const;
+constexpr Signs negative_in(ColumnSet columns) {
+  return Signs{columns} << Batch::most_columns;
+}
 
-  /// For each row, the side that is proved to hold every vertex, and otherwise `both`.
-  void screen(const RoundedRows& rows, std::span<Side> sides) const;
+constexpr Signs either_in(ColumnSet columns) {
+  return positive_in(columns) | negative_in(columns);
+}
 
-  /// Computes afresh from their facets the vertices whose bound has grown past `limit`. The bound
-  /// grows by a factor with each cut, while the true error hardly does.
-  void refresh(double limit, const FacetPlanes& planes);
-  /// The same, unless the planes' own errors would leave little to gain.
-  void refresh_if_worthwhile(double limit, const FacetPlanes& planes) {
-    constexpr double least_gain = 256;
-    if (worst_error_ > std::max(limit, least_gain * worst_fresh_error_)) {
-      refresh(limit, planes);
+struct Polytope {
+  /// Keeps the contents, and leaves room to read whole vectors.
+  void resize(std::size_t vertices) {
+    size = vertices;
+    if (places.size() < size + simd::lanes) {
+      incidences.resize(2 * size + simd::lanes);
+      signs.resize(incidences.size());
+      places.resize(incidences.size());
     }
   }
 
- private:
-  friend class DoubleDescription;
+  // By vertex. A vector of zeros follows the last.
+  std::size_t size = 0;
+  simd::Array<FacetSet> incidences;
+  simd::Array<Signs> signs;
+  std::vector<Place> places;
 
-  void resize(std::size_t dimension, std::size_t size);
-  /// Repeats the last vertex up to a whole number of vectors, and updates `facets_` and
-  /// `worst_error_`.
-  void seal();
-  void refresh_vertex(std::size_t vertex, const FacetPlanes& planes);
-
-  /// Column 0 holds the error bounds, and the others the coordinates.
-  [[nodiscard]] double* column(std::size_t index) { return &columns_[index * stride_]; }
-  [[nodiscard]] const double* column(std::size_t index) const { return &columns_[index * stride_]; }
-
-  std::size_t dimension_ = 0;
-  std::size_t size_ = 0;
-  std::size_t stride_ = 0;
-  simd::Array<double> columns_;
-  simd::Array<FacetSet> incidences_;
-  FacetSet facets_ = 0;
-  double worst_error_ = 0;
-  double worst_fresh_error_ = 0;  ///< what the last refresh, here or in an ancestor, came down to
+  FacetSet facets = 0;
+  std::size_t batch = 0;   ///< how many batches came before the current one
+  std::size_t column = 0;  ///< the next that is to be decided
+  /// The columns whose plane may cut the cell, or hold one of its facets.
+  ColumnSet open = 0;
+  /// Of the other columns, those that are positive inside the cell.
+  ColumnSet positive = 0;
 };
 
 }  // namespace dualgraph

@@ -8,163 +8,340 @@
 namespace dualgraph {
 namespace {
 
-// Error bounds past which vertices are computed afresh. They affect speed alone. There are far
-// fewer entries into a layer than cuts, so that is the cheap place to do it.
-constexpr double limit_on_entry = 0x1p-26;
-constexpr double limit_on_cut = 0x1p-12;
-constexpr double limit_in_doubt = 0x1p-44;
-
 /// Finding edges takes time quadratic in the vertices, so linear programs are faster beyond this.
-constexpr std::size_t most_vertices = 4096;
+constexpr std::size_t most_vertices = 2048;
+constexpr std::size_t no_owner = std::numeric_limits<std::size_t>::max();
+
+FacetSet face_of(std::size_t column, bool is_upper) {
+  return FacetSet{1} << FacetPlanes::bit_of_face(column, is_upper);
+}
+
+/// The corners of the chart's box, and a direction for each coordinate that is unbounded.
+Polytope whole_chart(const Chart& chart, VertexTable& table) {
+  Polytope polytope;
+  const auto add = [&](const HomogeneousPoint::Line& values, FacetSet facets) {
+    HomogeneousPoint point{values, {}};
+    std::ranges::transform(values, point.errors.begin(),
+                           [](double value) { return value == 0 ? 0 : error_floor; });
+    polytope.resize(polytope.size + 1);
+    polytope.places[polytope.size - 1] = table.add(point);
+    polytope.incidences[polytope.size - 1] = facets;
+    polytope.facets |= facets;
+  };
+  std::size_t bounded = 0;  // a bit for each such column
+  for (std::size_t column = 1; column < chart.columns(); ++column) {
+    bounded |= std::size_t{chart.coordinates[column].is_bounded()} << column;
+  }
+  for (std::size_t uppers = 0; uppers <= bounded; ++uppers) {
+    HomogeneousPoint::Line corner{1};
+    FacetSet facets = 0;
+    for (std::size_t column = 1; column < chart.columns(); ++column) {
+      const bool is_upper = (uppers >> column & 1U) != 0;
+      const lp::Bounds range = chart.coordinates[column].range;
+      corner[column] = is_upper ? range.upper : range.lower;
+      facets |= face_of(column, is_upper);
+    }
+    if ((uppers & ~bounded) == 0) {
+      add(corner, facets);
+    }
+  }
+  // The two faces of a bounded coordinate meet at infinity, which is then no facet.
+  polytope.facets |= bounded == 0 ? FacetSet{1} << FacetPlanes::bit_of_infinity : 0;
+  for (std::size_t column = 1; column < chart.columns(); ++column) {
+    if (!chart.coordinates[column].is_bounded()) {
+      HomogeneousPoint::Line direction{};
+      direction[column] = 1;
+      add(direction, polytope.facets & ~face_of(column, false));
+    }
+  }
+  return polytope;
+}
+
+/// Sets `count` bits from `first` on to the highest of `bits`.
+void write_bits(std::span<Word> signs, std::size_t first, std::size_t count, Word bits) {
+  const Word mask = ~(~Word{0} >> count);
+  const std::size_t shift = first % word_bits;
+  Word* word = &signs[first / word_bits];
+  word[0] = (word[0] & ~(mask >> shift)) | (bits & mask) >> shift;
+  if (shift + count > word_bits) {
+    word[1] = (word[1] & ~(mask << (word_bits - shift))) | (bits & mask) << (word_bits - shift);
+  }
+}
 
 }  // namespace
 
-VertexCell::VertexCell(const Network& network, Chart chart)
+VertexCell::VertexCell(const Network& network, const Domain& domain, Chart chart,
+                       bool keeps_vertices)
     : layers_(network.layers()),
-      screened_(network.neurons()),
+      neurons_(network.neurons()),
+      keeps_vertices_(keeps_vertices),
       fallback_(network, std::move(chart)),
-      crossing_(network, fallback_.chart(), fallback_.hyperplanes()),
-      domain_(Polytope::unit_cube(fallback_.chart().dimension(), planes_)),
-      has_domain_(cut_out_domain()) {
+      chart_(make_centred_chart(network, domain)),
+      hyperplanes_(network, chart_),
+      crossing_(network, chart_, hyperplanes_),
+      planes_(network, chart_, hyperplanes_),
+      table_(chart_.columns()),
+      signs_(table_, planes_),
+      double_description_(table_, chart_.dimension()),
+      domain_(whole_chart(chart_, table_)),
+      has_domain_(cut_out_domain()),
+      root_(domain_) {
+  owners_.fill(no_owner);
   forks_.push_back(std::make_unique<Fork>());
+  move_to_top();
 }
 
 bool VertexCell::cut_out_domain() {
-  const RoundedRows half_spaces(fallback_.chart().half_spaces);
+  const auto end = static_cast<PlaneId>(neurons_ + chart_.half_spaces.size());
+  SignVector unused(words_for(end));
   Fork fork;
-  for (std::size_t index = 0; index < half_spaces.size(); ++index) {
-    const Plane plane = Plane::of(half_spaces.row(index));
-    const std::optional<Side> side = locate(domain_, plane);
-    if (side == Side::active) {
-      continue;
+  for (auto plane = static_cast<PlaneId>(neurons_); plane < end; ++plane) {
+    open_batch(domain_, planes_.domain(), static_cast<PlaneId>(neurons_), plane, plane + 1, unused);
+    const Position position = domain_.open == 0 ? Position{} : locate(domain_);
+    if (position.reaches(false)) {
+      if (!cut(domain_, position, fork)) {
+        return false;
+      }
+      planes_.at(fork.bit) = plane;
+      std::swap(domain_, fork.parts[1]);
     }
-    if (side != Side::both || !cut(domain_, plane, fork)) {
-      return false;
-    }
-    planes_[fork.bit] = plane;
-    std::swap(domain_, fork.parts[1]);
+    domain_.batch = domain_.column = 0;
   }
+  domain_end_ = table_.end();
   return true;
 }
 
-Polytope* VertexCell::current() {
+void VertexCell::move_to_top() {
   if (walls_.empty()) {
-    return has_domain_ ? &domain_ : nullptr;
+    current_ = has_domain_ ? &root_ : nullptr;
+  } else {
+    Fork& fork = *forks_[walls_.size() - 1];
+    current_ = fork.has_parts ? &fork.parts[walls_.back().active ? 1 : 0] : nullptr;
   }
-  Fork& fork = *forks_[walls_.size() - 1];
-  return fork.has_parts ? &fork.parts[walls_.back().active ? 1 : 0] : nullptr;
 }
 
 void VertexCell::enter_layer(std::size_t layer, SignView signs) {
+  hyperplanes_.follow(signs);
   fallback_.hyperplanes().follow(signs);
-  crossing_.clear(layers_[layer]);
-  const auto sides =
-      std::span(screened_).subspan(layers_[layer].first_neuron, layers_[layer].width);
-  if (Polytope* polytope = current()) {
-    polytope->refresh_if_worthwhile(limit_on_entry, planes_);
-    polytope->screen(fallback_.hyperplanes().rounded_layer(layer), sides);
-  } else {
-    std::ranges::fill(sides, Side::both);
+  planes_.enter_layer(layer);
+  if (layer == 0) {
+    root_ = domain_;
+    table_.truncate(domain_end_);
+    crossing_.clear_from(0);
   }
 }
 
-std::optional<Side> VertexCell::locate(Polytope& polytope, const Plane& plane) {
-  if (const std::optional<Side> side = double_description_.locate(polytope, plane)) {
-    return side;
+/// Starts the next batch at the plane `first`. It goes on to `end`, or until its columns run out.
+/// Row 0 is the plane `first_row`. The planes that get no column have their bits set in `signs`.
+void VertexCell::open_batch(Polytope& polytope, const RoundedRows& rows, PlaneId first_row,
+                            PlaneId first, PlaneId end, std::span<Word> signs) {
+  constexpr std::size_t step = VertexTable::screened_rows;
+  if (batches_.size() == ++polytope.batch) {
+    batches_.emplace_back();
   }
-  polytope.refresh(limit_in_doubt, planes_);
-  return double_description_.locate(polytope, plane);
+  Batch& batch = batches_[polytope.batch];
+  batch.columns = 0;
+  while (first < end) {
+    const std::size_t skipped = (first - first_row) % step;
+    const std::size_t count = std::min<std::size_t>(step - skipped, end - first);
+    const auto [positive, undecided] = table_.screen(polytope, rows, first - first_row - skipped);
+    write_bits(signs, first, count, Word{positive} << (word_bits - step + skipped));
+    for (Word rest = Word{undecided} << (word_bits - step + skipped) & ~(~Word{0} >> count);
+         rest != 0; rest ^= std::bit_floor(rest)) {
+      const PlaneId plane = first + std::countl_zero(rest);
+      if (batch.columns == Batch::most_columns) {
+        end = plane;
+        break;
+      }
+      batch.planes[batch.columns] = batch.multiple_of[batch.columns] = plane;
+      batch.rows[batch.columns++] = rows.row(plane - first_row);
+    }
+    first += count;
+  }
+  batch.end = end;
+  batch.keeps_coordinates = end != neurons_ || keeps_vertices_;
+  polytope.column = polytope.open = 0;
+  if (batch.columns > 0) {
+    table_.evaluate(polytope, batch);
+    double_description_.summarise(polytope, ~ColumnSet{0} >> (Batch::most_columns - batch.columns));
+  }
 }
 
-bool VertexCell::cut(Polytope& polytope, const Plane& plane, Fork& fork) {
-  fork.bit = std::countr_one(polytope.facets());
-  if (fork.bit == planes_.size() || polytope.size() > most_vertices) {
+std::size_t VertexCell::settle(std::size_t neuron, std::span<Word> signs) {
+  if (current_ == nullptr || chart_.column_of[neuron] != 0) {
+    return neuron;
+  }
+  Polytope& polytope = *current_;
+  if (neuron >= batches_[polytope.batch].end) {
+    const std::size_t layer = hyperplanes_.layer_of(neuron);
+    // A neuron that is a coordinate moves a vertex, so a batch stops before it.
+    std::size_t end = layer == 0 ? neuron : layers_[layer].end_neuron();
+    while (end < layers_[layer].end_neuron() && chart_.column_of[end] == 0) {
+      ++end;
+    }
+    open_batch(polytope, hyperplanes_.rounded_layer(layer),
+               static_cast<PlaneId>(layers_[layer].first_neuron), static_cast<PlaneId>(neuron),
+               static_cast<PlaneId>(end), signs);
+  }
+  const Batch& batch = batches_[polytope.batch];
+  for (; polytope.column < batch.columns; ++polytope.column) {
+    if ((polytope.open >> polytope.column & 1U) != 0) {
+      return batch.planes[polytope.column];
+    }
+    set_active(signs, batch.planes[polytope.column],
+               (polytope.positive >> polytope.column & 1U) != 0);
+  }
+  return batch.end;
+}
+
+Position VertexCell::locate(Polytope& polytope) {
+  if (const Position position = Position::of(polytope); !position.is_in_doubt) {
+    return position;
+  }
+  signs_.decide(polytope, batches_[polytope.batch]);
+  return Position::of(polytope);
+}
+
+bool VertexCell::cut(const Polytope& polytope, const Position& position, Fork& fork) {
+  fork.bit = std::countr_one(polytope.facets);
+  if (fork.bit == FacetPlanes::most_facets || polytope.size > most_vertices) {
     return false;
   }
-  fork.plane = plane;
-  double_description_.cut(polytope, plane, FacetSet{1} << fork.bit, fork.parts[0], fork.parts[1]);
+  double_description_.cut(polytope, batches_[polytope.batch], position, FacetSet{1} << fork.bit,
+                          fork.parts);
   return true;
 }
 
-Side VertexCell::test(std::size_t neuron) {
-  Fork& fork = *forks_[walls_.size()];
-  fork.has_parts = false;
-  Polytope* polytope = current();
-  if (polytope == nullptr) {
-    return ask_fallback(neuron);
-  }
-  const RoundedRow row = fallback_.hyperplanes().rounded(neuron);
-  const Plane plane = Plane::of(row);
-  if (plane.error <= 4 * error_floor && row.is_exact_zero()) {
-    return crossing_.classify(neuron, lp::Proof::no_interior, lp::Proof::no_interior);
-  }
-  const std::optional<Side> side = locate(*polytope, plane);
-  if (!side) {
-    return ask_fallback(neuron);
-  }
-  fork.has_parts = *side == Side::both && cut(*polytope, plane, fork);
-  const auto proof_unless = [&](Side other) {
-    return *side == other ? lp::Proof::empty_closure : lp::Proof::has_interior;
-  };
-  return crossing_.classify(neuron, proof_unless(Side::active), proof_unless(Side::inactive));
+/// No earlier plane depends on the coordinate, so its direction is still a vertex, and the only one
+/// off its face. The cell's other half has the opposite direction.
+void VertexCell::reflect(const Polytope& polytope, std::size_t column, Fork& fork) {
+  fork.bit = FacetPlanes::bit_of_face(column, false);
+  fork.parts[0] = fork.parts[1] = polytope;
+  const auto off_face = std::ranges::find(polytope.incidences, 0, [&](FacetSet facets) {
+    return facets & face_of(column, false);
+  });
+  HomogeneousPoint opposite;
+  opposite.values[column] = -1;
+  opposite.errors[column] = error_floor;
+  fork.parts[0].places[off_face - polytope.incidences.begin()] = table_.add(opposite);
 }
 
-Side VertexCell::ask_fallback(std::size_t neuron) {
-  fallback_.follow(walls_);
-  return crossing_.classify(neuron, fallback_.test({neuron, false}),
-                            fallback_.test({neuron, true}));
+/// The zeros of a neuron that does not cut make a face. That is a facet if it lies in no other.
+void VertexCell::note_zeros(const Polytope& polytope, std::size_t neuron) {
+  FacetSet face = polytope.facets;
+  for (std::size_t vertex = 0; vertex < polytope.size; ++vertex) {
+    if ((polytope.signs[vertex] & either_in(ColumnSet{1} << polytope.column)) == 0) {
+      face &= polytope.incidences[vertex];
+    }
+  }
+  if (face == 0) {
+    crossing_.note_vanishing(neuron, Crossing::every_facet);
+  } else if (const std::size_t wall = owners_[std::countr_zero(face)];
+             std::has_single_bit(face) && wall != no_owner) {
+    crossing_.note_vanishing(neuron, walls_[wall].neuron);
+  }
+}
+
+Side VertexCell::side(std::size_t neuron) {
+  Fork& fork = *forks_[walls_.size()];
+  fork.has_parts = current_ != nullptr;
+  if (current_ == nullptr) {
+    fallback_.follow(walls_);
+    return crossing_.classify(neuron, fallback_.test({neuron, false}),
+                              fallback_.test({neuron, true}));
+  }
+  if (const std::size_t column = chart_.column_of[neuron]; column != 0) {
+    reflect(*current_, column, fork);
+  } else {
+    assert(batches_[current_->batch].planes[current_->column] == neuron);
+    const Position position = locate(*current_);
+    if (!position.reaches(false) || !position.reaches(true)) {
+      if (position.has_zeros) {
+        note_zeros(*current_, neuron);
+      }
+      ++current_->column;
+      return position.reaches(true) ? Side::active : Side::inactive;
+    }
+    fork.has_parts = cut(*current_, position, fork);
+  }
+  fork.table_end = table_.end();
+  return Side::both;
 }
 
 void VertexCell::push(std::size_t neuron, bool active) {
   Fork& fork = *forks_[walls_.size()];
   if (fork.has_parts) {
+    table_.truncate(fork.table_end);
     fork.earlier_owner = std::exchange(owners_[fork.bit], walls_.size());
-    fork.earlier_plane = std::exchange(planes_[fork.bit], fork.plane);
-    fork.parts[active ? 1 : 0].refresh_if_worthwhile(limit_on_cut, planes_);
+    fork.earlier_plane = std::exchange(planes_.at(fork.bit), static_cast<PlaneId>(neuron));
   }
+  if (chart_.column_of[neuron] != 0) {
+    planes_.orient(chart_.column_of[neuron], active);
+  }
+  crossing_.clear_from(neuron);
   walls_.push_back({neuron, active});
   if (forks_.size() == walls_.size()) {
     forks_.push_back(std::make_unique<Fork>());
   }
+  move_to_top();
 }
 
 void VertexCell::pop() {
   assert(!walls_.empty());
+  if (const std::size_t column = chart_.column_of[walls_.back().neuron]; column != 0) {
+    planes_.orient(column, true);
+  }
   walls_.pop_back();
   const Fork& fork = *forks_[walls_.size()];
   if (fork.has_parts) {
     owners_[fork.bit] = fork.earlier_owner;
-    planes_[fork.bit] = fork.earlier_plane;
+    planes_.at(fork.bit) = fork.earlier_plane;
   }
+  move_to_top();
 }
 
-inline bool VertexCell::is_facet_of(const Polytope* polytope, std::size_t wall) {
-  if (polytope == nullptr) {
+bool VertexCell::is_facet(std::size_t wall) {
+  if (current_ == nullptr) {
     fallback_.follow(walls_);
     return fallback_.is_facet(wall);
   }
   const std::size_t bit = forks_[wall]->bit;
-  return (polytope->facets() >> bit & 1U) != 0 && owners_[bit] == wall;
+  return (current_->facets >> bit & 1U) != 0 && owners_[bit] == wall;
 }
 
-bool VertexCell::is_facet(std::size_t wall) {
-  return is_facet_of(current(), wall);
-}
-
-void VertexCell::find_neighbours(SignView signs, Neighbours& found) {
-  const Polytope* polytope = current();
+[[gnu::flatten]] void VertexCell::find_neighbours(SignView signs, Neighbours& found) {
   crossing_.add_neighbours(
-      walls_, [&](std::size_t wall) { return is_facet_of(polytope, wall); }, signs, found);
+      walls_, [this](std::size_t wall) { return is_facet(wall); }, signs, found);
 }
 
 std::vector<std::vector<double>> VertexCell::vertices() {
-  constexpr double accuracy = 0x1p-30;
-  Polytope* polytope = current();
-  if (polytope == nullptr) {
+  if (current_ == nullptr || !keeps_vertices_ || !chart_.is_bounded()) {
     return {};
   }
-  polytope->refresh(accuracy, planes_);
-  return polytope->vertices_within(accuracy);
+  const auto in_unit_cube = [&](const HomogeneousPoint& point) {
+    constexpr double accuracy = 0x1p-30;
+    std::vector<double> scaled;
+    for (std::size_t column = 1; column < chart_.columns(); ++column) {
+      const auto [lower, upper] = chart_.coordinates[column].range;
+      if (!(point.errors[column] <= accuracy * (upper - lower))) {
+        return std::vector<double>{};
+      }
+      scaled.push_back((point.values[column] - lower) / (upper - lower));
+    }
+    return scaled;
+  };
+  std::vector<std::vector<double>> points(current_->size);
+  for (std::size_t vertex = 0; vertex < points.size(); ++vertex) {
+    points[vertex] = in_unit_cube(table_.point(current_->places[vertex]));
+    if (points[vertex].empty()) {
+      const std::optional<HomogeneousPoint> fresh = planes_.solve(current_->incidences[vertex]);
+      points[vertex] = fresh ? in_unit_cube(*fresh) : points[vertex];
+    }
+    if (points[vertex].empty()) {
+      return {};
+    }
+  }
+  return points;
 }
 
 }  // namespace dualgraph

@@ -1,8 +1,7 @@
-// The cell for a box of few dimensions. With its vertices at hand, whether a neuron cuts it is a
-// sign test, and its facets need no search.
+// The cell for few dimensions. With its vertices at hand, whether a neuron cuts it is a sign test,
+// and its facets need no search. It may be unbounded, and its vertices may be degenerate.
 //
-// If a vertex is too close to a neuron for a proof, `Polyhedron` answers instead. If that neuron
-// cuts, the parts may not be simple polytopes, so it answers for everything inside them too.
+// A cell with too many facets or vertices is left to `Polyhedron`, with everything inside it.
 #pragma once
 
 #include <memory>
@@ -11,6 +10,7 @@
 #include "arrangement/crossing.hpp"
 #include "cells/double_description.hpp"
 #include "cells/polyhedron.hpp"
+#include "cells/vertex_signs.hpp"
 #include "enumeration/cell.hpp"
 
 namespace dualgraph {
@@ -18,28 +18,27 @@ namespace dualgraph {
 class VertexCell {
  public:
   static bool can_handle(const Chart& chart) {
-    return chart.is_bounded() && chart.dimension() >= 1 &&
-           chart.dimension() <= Plane::most_dimensions;
+    return chart.dimension() >= 1 && chart.columns() <= HomogeneousPoint::most_coordinates;
   }
 
-  VertexCell(const Network& network, Chart chart);
+  /// `chart` is what `make_chart` gives for the domain. Regions know their vertices only if asked.
+  VertexCell(const Network& network, const Domain& domain, Chart chart, bool keeps_vertices);
 
   void enter_layer(std::size_t layer, SignView signs);
-  Side side(std::size_t neuron) {
-    return screened_[neuron] == Side::both ? test(neuron) : screened_[neuron];
-  }
+  std::size_t settle(std::size_t neuron, std::span<Word> signs);
+  Side side(std::size_t neuron);
   void push(std::size_t neuron, bool active);
   void pop();
   void find_neighbours(SignView signs, Neighbours& found);
   [[nodiscard]] std::uint64_t exact_decisions() const {
-    return fallback_.exact_decisions() + crossing_.exact_decisions();
+    return fallback_.exact_decisions() + planes_.exact_decisions() + crossing_.exact_decisions();
   }
 
   [[nodiscard]] std::span<const Wall> walls() const { return walls_; }
   bool is_facet(std::size_t wall);
   Crossing& crossing() { return crossing_; }
-  /// The vertices in the chart's unit cube, each to within 1e-9. There are none if the cell does
-  /// not know them that well.
+  /// The vertices of a cell in a box, with that scaled to the unit cube, each to within 1e-9. There
+  /// are none if the cell does not know them that well.
   std::vector<std::vector<double>> vertices();
 
  private:
@@ -47,32 +46,41 @@ class VertexCell {
   struct Fork {
     std::array<Polytope, 2> parts;
     bool has_parts = false;
-    Plane plane;
+    Place table_end = 0;
     /// Its bit among the facets, which an earlier wall that is no facet any more may have had.
     std::size_t bit = 0;
     std::size_t earlier_owner = 0;
-    Plane earlier_plane;
+    PlaneId earlier_plane = 0;
   };
 
-  Side test(std::size_t neuron);
-  /// Null if the cell's vertices are not known.
-  Polytope* current();
-  std::optional<Side> locate(Polytope& polytope, const Plane& plane);
-  bool cut(Polytope& polytope, const Plane& plane, Fork& fork);
   bool cut_out_domain();
-  Side ask_fallback(std::size_t neuron);
-  bool is_facet_of(const Polytope* polytope, std::size_t wall);
+  void open_batch(Polytope& polytope, const RoundedRows& rows, PlaneId first_row, PlaneId first,
+                  PlaneId end, std::span<Word> signs);
+  Position locate(Polytope& polytope);
+  bool cut(const Polytope& polytope, const Position& position, Fork& fork);
+  void reflect(const Polytope& polytope, std::size_t column, Fork& fork);
+  void note_zeros(const Polytope& polytope, std::size_t neuron);
+  void move_to_top();
 
   std::span<const Layer> layers_;
-  /// By neuron: its side of the cell at the start of its layer, which is most often final.
-  std::vector<Side> screened_;
+  std::size_t neurons_;
+  bool keeps_vertices_;
   Polyhedron fallback_;  ///< gets the walls only when a question needs it
+  Chart chart_;
+  Hyperplanes hyperplanes_;
   Crossing crossing_;
-  DoubleDescription double_description_;
   FacetPlanes planes_;
-  std::array<std::size_t, 64> owners_{};  ///< by bit: the wall that has it
+  VertexTable table_;
+  VertexSigns signs_;
+  DoubleDescription double_description_;
+
+  std::vector<Batch> batches_{1};
   Polytope domain_;
+  Place domain_end_ = 0;
   bool has_domain_;
+  Polytope root_;                ///< the copy of the domain that the search works on
+  Polytope* current_ = nullptr;  ///< null if the cell's vertices are not known
+  std::array<std::size_t, FacetPlanes::most_facets> owners_;  ///< by bit: the wall that has it
   std::vector<Wall> walls_;
   std::vector<std::unique_ptr<Fork>> forks_;  ///< always more than there are walls
 };

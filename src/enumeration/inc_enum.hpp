@@ -25,6 +25,14 @@ namespace dualgraph {
 template <class C>
 concept SkipsFlips = requires(C cell, std::size_t neuron) { cell.skip_flips_from(neuron); };
 
+/// A cell that decides many neurons at once. Before `side`, it is asked to set the bits of those of
+/// the layer, from `neuron` on, that plainly miss it. It returns the first that it has not decided,
+/// and may also write later bits, which then stay as they are until `side` is asked about them.
+template <class C>
+concept SettlesRuns = requires(C cell, std::size_t neuron, std::span<Word> signs) {
+  { cell.settle(neuron, signs) } -> std::same_as<std::size_t>;
+};
+
 struct Traversal {
   std::size_t depth = 0;  ///< the number of neurons that are decided at a leaf
   bool finds_neighbours = false;
@@ -92,20 +100,28 @@ class IncEnum {
 
   /// Finds the cells within the current one. The neurons before `neuron` are decided.
   void descend(std::size_t neuron, std::size_t next_layer, double share, const auto& callback) {
-    for (; neuron < traversal_.depth; ++neuron) {
+    while (neuron < traversal_.depth) {
       if (next_layer < layers_.size() && neuron == layers_[next_layer].first_neuron) {
         cell_.enter_layer(next_layer++, signs_);
       }
-      const Side side = cell_.side(neuron);
-      if (side == Side::both) {
-        split(neuron, next_layer, share, callback);
+      std::size_t end = neuron;
+      if constexpr (SettlesRuns<C>) {
+        end = cell_.settle(neuron, signs_);
+      }
+      if (end == neuron) {
+        const Side side = cell_.side(neuron);
+        if (side == Side::both) {
+          split(neuron, next_layer, share, callback);
+          return;
+        }
+        set_active(signs_, end++, side == Side::active);
+      }
+      if (neuron < prefix_->length &&
+          first_difference(signs_, prefix_->signs) <
+              std::min({end, prefix_->length, traversal_.depth})) {
         return;
       }
-      const bool active = side == Side::active;
-      if (neuron < prefix_->length && active != is_active(prefix_->signs, neuron)) {
-        return;
-      }
-      set_active(signs_, neuron, active);
+      neuron = end;
     }
     reach_leaf(share, callback);
   }

@@ -59,13 +59,14 @@ std::unique_ptr<RegionSearch> make_search(const Network& network, const Domain& 
   const bool may_choose = kind == CellKind::fastest;
   const bool ignores_domain =
       may_choose && !needs.geometry && is_cone_around_origin(network, domain);
-  Chart chart = make_chart(network, ignores_domain ? Domain::unbounded(domain.inputs()) : domain);
+  const Domain searched = ignores_domain ? Domain::unbounded(domain.inputs()) : domain;
+  Chart chart = make_chart(network, searched);
   if (kind == CellKind::rational) {
     return search_with<RationalCell>(network, domain, std::move(chart));
   }
   if (VertexCell::can_handle(chart) &&
       (kind == CellKind::vertex || (may_choose && chart.dimension() <= most_vertex_dimensions))) {
-    return search_with<VertexCell>(network, domain, std::move(chart));
+    return search_with<VertexCell>(network, domain, searched, std::move(chart), needs.geometry);
   }
   if (Zonotope::may_handle(network, chart) &&
       (kind == CellKind::sandwich ||

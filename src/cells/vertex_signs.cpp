@@ -1,0 +1,99 @@
+#include "cells/vertex_signs.hpp"
+
+#include <bit>
+#include <cmath>
+
+namespace dualgraph {
+
+void VertexSigns::record(std::size_t vertex, int sign) {
+  const ColumnSet column = ColumnSet{1} << polytope_->column;
+  polytope_->signs[vertex] &=
+      ~((sign <= 0 ? positive_in(column) : 0) | (sign >= 0 ? negative_in(column) : 0));
+}
+
+void VertexSigns::record_zero(std::size_t vertex) {
+  table_.set_value(polytope_->places[vertex], *batch_, polytope_->column, {});
+  record(vertex, 0);
+}
+
+bool VertexSigns::decide_if_below_gap(std::size_t vertex) {
+  if (!planes_.is_below_gap(value_at(vertex), plane_, polytope_->incidences[vertex])) {
+    return false;
+  }
+  record_zero(vertex);
+  return gap_has_served_ = true;
+}
+
+bool VertexSigns::decide_cheaply(std::size_t vertex) {
+  Rounded value = value_at(vertex);
+  if (value.is_exact_zero() || (polytope_->incidences[vertex] & same_plane_) != 0) {
+    record_zero(vertex);
+    return true;
+  }
+  // Another cell with this vertex may have improved it already.
+  if (!(std::abs(value.value) > VertexTable::clearance * value.error)) {
+    if (gap_has_served_ && !value.is_proved_nonzero() && decide_if_below_gap(vertex)) {
+      return true;
+    }
+    if (const auto point = planes_.solve(polytope_->incidences[vertex])) {
+      table_.improve(polytope_->places[vertex], *batch_, *point);
+      value = value_at(vertex);
+    }
+  }
+  if (value.is_proved_nonzero()) {
+    record(vertex, value.value > 0 ? 1 : -1);
+    return true;
+  }
+  gap_has_served_ = false;
+  return decide_if_below_gap(vertex);
+}
+
+/// If a plane is zero at several vertices, it mostly holds the smallest face that has them all.
+bool VertexSigns::decide_as_one_face() {
+  const Signs either = either_in(ColumnSet{1} << polytope_->column);
+  FacetSet face = polytope_->facets;
+  for (std::size_t vertex = 0; vertex < polytope_->size; ++vertex) {
+    if (std::popcount(polytope_->signs[vertex] & either) != 1) {
+      face &= polytope_->incidences[vertex];
+    }
+  }
+  if (!planes_.holds_face(plane_, face)) {
+    return false;
+  }
+  if (std::has_single_bit(face)) {
+    batch_->multiple_of[polytope_->column] = planes_.at(std::countr_zero(face));
+  }
+  for (const std::size_t vertex : doubted_) {
+    record_zero(vertex);
+  }
+  return true;
+}
+
+void VertexSigns::decide(Polytope& polytope, Batch& batch) {
+  polytope_ = &polytope;
+  batch_ = &batch;
+  plane_ = batch.planes[polytope.column];
+  same_plane_ = 0;
+  const PlaneId twin = batch.multiple_of[polytope.column];
+  for (FacetSet rest = twin == plane_ ? 0 : polytope.facets; rest != 0; rest &= rest - 1) {
+    same_plane_ |= planes_.at(std::countr_zero(rest)) == twin ? rest & -rest : 0;
+  }
+
+  const Signs either = either_in(ColumnSet{1} << polytope.column);
+  doubted_.clear();
+  for (std::size_t vertex = 0; vertex < polytope.size; ++vertex) {
+    if ((polytope.signs[vertex] & either) == either && !decide_cheaply(vertex)) {
+      doubted_.push_back(vertex);
+    }
+  }
+  if (doubted_.size() > 1 && decide_as_one_face()) {
+    return;
+  }
+  for (const std::size_t vertex : doubted_) {
+    const auto [sign, value] = planes_.value_at_vertex(plane_, polytope.incidences[vertex]);
+    table_.set_value(polytope.places[vertex], batch, polytope.column, value);
+    record(vertex, sign);
+  }
+}
+
+}  // namespace dualgraph

@@ -1,0 +1,330 @@
+#include "cells/vertex_table.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cassert>
+#include <limits>
+
+namespace dualgraph {
+namespace {
+
+using simd::Doubles;
+using simd::Integers;
+using simd::lanes;
+
+constexpr double no_bound = std::numeric_limits<double>::infinity();
+constexpr double dot_error = sum_error(HomogeneousPoint::most_coordinates);
+
+/// Calls `run` with the number as a constant, so that its loops are unrolled.
+template <std::size_t Tried = 2>
+auto with_constant(std::size_t coordinates, const auto& run) {
+  if constexpr (Tried < HomogeneousPoint::most_coordinates) {
+    if (coordinates != Tried) {
+      return with_constant<Tried + 1>(coordinates, run);
+    }
+  }
+  return run(std::integral_constant<std::size_t, Tried>{});
+}
+
+/// Where a coordinate is in a vertex. Its error is a vector further on.
+constexpr std::size_t entry_of(std::size_t coordinate) {
+  return coordinate + coordinate / lanes * lanes;
+}
+
+/// The signs of the vector of columns from `first` on, spread over the lanes. NaN may have either.
+[[gnu::always_inline]] inline Integers signs_of(Doubles values, Doubles errors, std::size_t first) {
+  const Doubles limit = VertexTable::clearance * errors;
+  const Integers bits = Integers{1, 2, 4, 8} << first;
+  return (~(values <= -limit) & bits) | (~(values >= limit) & (bits << Batch::most_columns));
+}
+
+[[gnu::always_inline]] inline Doubles sums_of(const std::array<Doubles, lanes>& rows) {
+  const auto& [a, b, c, d] = rows;
+  const Doubles ab = Doubles{a[0], b[0], a[2], b[2]} + Doubles{a[1], b[1], a[3], b[3]};
+  const Doubles cd = Doubles{c[0], d[0], c[2], d[2]} + Doubles{c[1], d[1], c[3], d[3]};
+  return Doubles{ab[0], ab[1], cd[0], cd[1]} + Doubles{ab[2], ab[3], cd[2], cd[3]};
+}
+
+/// One bound for the error of a row's value at every vertex of a polytope.
+template <std::size_t Vectors>
+class UniformBound {
+ public:
+  void include(const double* vertex) {
+    for (std::size_t vector = 0; vector < Vectors; ++vector) {
+      const Doubles errors = simd::load(vertex + (2 * vector + 1) * lanes);
+      const Doubles sizes = simd::abs(simd::load(vertex + 2 * vector * lanes)) + errors;
+      sizes_[vector] = simd::max(sizes_[vector], sizes);
+      errors_[vector] = simd::max(errors_[vector], errors);
+      poison_ += 0 * sizes;
+    }
+  }
+
+  /// For a vector of rows. It is worked out 2^60 times too large, so that it overflows before a
+  /// value could.
+  [[gnu::always_inline]] Doubles of(const RoundedRows& rows, std::size_t first) const {
+    constexpr double scale = 0x1p60;
+    std::array<Doubles, lanes> terms;
+    for (std::size_t row = 0; row < lanes; ++row) {
+      const double* entries = rows.data(first + row);
+      terms[row] = poison_;
+      for (std::size_t vector = 0; vector < Vectors; ++vector) {
+        terms[row] += simd::load(entries + (Vectors + vector) * lanes) * (scale * sizes_[vector]);
+        terms[row] += simd::abs(simd::load(entries + vector * lanes)) *
+                      (scale * (errors_[vector] + dot_error * sizes_[vector]));
+      }
+    }
+    return sums_of(terms) * ((1 + dot_error) / scale) + error_floor;
+  }
+
+ private:
+  std::array<Doubles, Vectors> sizes_{};
+  std::array<Doubles, Vectors> errors_{};
+  Doubles poison_{};  ///< NaN if a coordinate is not finite, which a maximum could lose
+};
+
+/// The point of an edge (a, b) at which a function is zero is s a + t b, with s + t = 1.
+struct Weights {
+  double s;
+  double t;
+  double doubt;  ///< bounds the distance from the true t
+
+  // If the true values are A and -B, the true t is A / (A + B). Its distance from a / (a + b) is
+  // |a B - A b| / ((a + b)(A + B)), which is at most (s error(a) + t error(b)) / (A + B). And
+  // 1 / (1 - x) <= 1 + 2 x up to x = 1/2. The floor covers a weight that underflows.
+  static Weights of(Rounded positive, Rounded negative) {
+    const double inverse = 1 / (positive.value - negative.value);
+    const double s = -negative.value * inverse;
+    const double t = positive.value * inverse;
+    const double x = (positive.error + negative.error) * inverse;
+    const double doubt = (s * positive.error + t * negative.error) * inverse * (1 + 2 * x);
+    return {s, t, x < 0.5 && inverse > error_floor * error_floor ? doubt + error_floor : no_bound};
+  }
+
+  // The true ends are within their errors, and a wrong t moves the point along the true edge.
+  [[gnu::always_inline]] std::array<Doubles, 2> mix(const double* a, const double* b) const {
+    constexpr double rounding = sum_error(0);
+    const Doubles at_a = simd::load(a);
+    const Doubles at_b = simd::load(b);
+    const Doubles error_a = simd::load(a + lanes);
+    const Doubles error_b = simd::load(b + lanes);
+    const Doubles both = error_a + error_b;
+    const Doubles errors = s * (error_a + rounding * simd::abs(at_a)) +
+                           t * (error_b + rounding * simd::abs(at_b)) +
+                           doubt * (simd::abs(at_b - at_a) + both);
+    return {s * at_a + t * at_b,
+            simd::without(both == 0, errors * (1 + sum_error(16)) + error_floor)};
+  }
+};
+
+}  // namespace
+
+Place VertexTable::allocate(std::size_t size) {
+  if (numbers_.size() < end_ + size) {
+    numbers_.resize(2 * (end_ + size));
+  }
+  return std::exchange(end_, static_cast<Place>(end_ + size));
+}
+
+Place VertexTable::add(const HomogeneousPoint& point) {
+  const Place place = allocate(point_size_);
+  for (std::size_t index = 0; index < point_size_ / 2; ++index) {
+    numbers_[place + entry_of(index)] = point.values[index];
+    numbers_[place + entry_of(index) + lanes] = point.errors[index];
+  }
+  return place;
+}
+
+HomogeneousPoint VertexTable::point(Place place) const {
+  HomogeneousPoint point;
+  for (std::size_t index = 0; index < coordinates_; ++index) {
+    point.values[index] = numbers_[place + entry_of(index)];
+    point.errors[index] = numbers_[place + entry_of(index) + lanes];
+  }
+  return point;
+}
+
+template <std::size_t Coordinates>
+VertexTable::Screened VertexTable::screen_in(const Polytope& polytope, const RoundedRows& rows,
+                                             std::size_t first) const {
+  constexpr std::size_t vectors = simd::padded(Coordinates) / lanes;
+  assert(rows.stride() == vectors * lanes);
+  std::span<const Place> places = std::span(polytope.places).first(polytope.size);
+  UniformBound<vectors> bound;
+  for (const Place place : places) {
+    bound.include(&numbers_[place]);
+  }
+  // Without biases every row is zero at the origin, which is no facet unless the cell is a line.
+  // Cuts keep the order of the vertices, so if the origin is one it is the first.
+  const HomogeneousPoint start = point(places.front());
+  const bool has_origin =
+      Coordinates > 2 && std::all_of(start.errors.begin() + 1, start.errors.begin() + Coordinates,
+                                     [](double error) { return error == 0; });
+  places = places.subspan(has_origin ? 1 : 0);
+
+  Integers found{};
+  Integers bits = Integers{8, 4, 2, 1} << (screened_rows - lanes);
+  for (std::size_t row = first; row < std::min(first + screened_rows, rows.size()); row += lanes) {
+    const double* entries = rows.data(row);
+    const auto column = [&](std::size_t at) {
+      constexpr std::size_t step = 2 * vectors * lanes;
+      return Doubles{entries[at], entries[step + at], entries[2 * step + at], entries[3 * step + at]};
+    };
+    std::array<Doubles, Coordinates> slopes;
+    for (std::size_t index = 0; index < Coordinates; ++index) {
+      slopes[index] = column(index);
+    }
+    Doubles lowest = simd::broadcast(no_bound);
+    Doubles highest = -lowest;
+    if (has_origin) {
+      const Integers is_zero = (slopes[0] == 0) & (column(vectors * lanes) == 0);
+      lowest = is_zero ? lowest : slopes[0] * start.values[0];
+      highest = is_zero ? highest : lowest;
+    }
+    for (const Place place : places) {
+      Doubles value = slopes[0] * numbers_[place];
+      for (std::size_t index = 1; index < Coordinates; ++index) {
+        value += slopes[index] * numbers_[place + entry_of(index)];
+      }
+      lowest = simd::min(lowest, value);
+      highest = simd::max(highest, value);
+    }
+    const Doubles limit = bound.of(rows, row);
+    found |= ((lowest > limit) & bits) | ((highest < -limit) & (bits << screened_rows));
+    bits >>= lanes;
+  }
+  const std::uint64_t sides = simd::joined(found);
+  return {static_cast<std::uint32_t>(sides),
+          ~static_cast<std::uint32_t>(sides | sides >> screened_rows)};
+}
+
+DUALGRAPH_KERNEL VertexTable::Screened VertexTable::screen(const Polytope& polytope,
+                                                           const RoundedRows& rows,
+                                                           std::size_t first) const {
+  return with_constant(coordinates_, [&](auto size) {
+    return screen_in<decltype(size)::value>(polytope, rows, first);
+  });
+}
+
+// A slope's slack covers its own error and its share of the rounding. Slacks and errors are at
+// least `error_floor`, so their products dwarf any underflow, and the bound is 0 only if each term
+// has an exact zero in it.
+template <std::size_t Coordinates>
+void VertexTable::evaluate_in(std::span<const Place> points, const Batch& batch, Place first,
+                              Signs* signs) {
+  const std::size_t size = size_of(batch);
+  for (std::size_t column = 0; column < batch.columns; column += lanes) {
+    const auto row = [&](std::size_t lane) {
+      return batch.rows[std::min(column + lane, batch.columns - 1)];
+    };
+    std::array<Doubles, Coordinates> slopes;
+    std::array<Doubles, Coordinates> slacks;
+    std::array<Doubles, Coordinates> sizes;
+    for (std::size_t at = 0; at < Coordinates; ++at) {
+      slopes[at] = Doubles{row(0).values[at], row(1).values[at], row(2).values[at], row(3).values[at]};
+      const Doubles errors{row(0).errors[at], row(1).errors[at], row(2).errors[at], row(3).errors[at]};
+      slacks[at] = widened(slopes[at], errors, dot_error, (slopes[at] != 0) | (errors != 0));
+      sizes[at] = simd::abs(slopes[at]) + slacks[at];
+    }
+    double* to = &numbers_[first + offset_of(batch, column)];
+    for (std::size_t vertex = 0; vertex < points.size(); ++vertex, to += size) {
+      const double* point = &numbers_[points[vertex]];
+      Doubles value{};
+      Doubles from_row{};
+      Doubles from_point{};
+      for (std::size_t at = 0; at < Coordinates; ++at) {
+        const Doubles coordinate = simd::broadcast(point[entry_of(at)]);
+        value += slopes[at] * coordinate;
+        from_row += slacks[at] * simd::abs(coordinate);
+        from_point += sizes[at] * point[entry_of(at) + lanes];
+      }
+      // The last term makes the bound NaN if the value has overflowed.
+      const Doubles error = (from_row + from_point) * (1 + dot_error) + 0 * value;
+      simd::store(to, value);
+      simd::store(to + lanes, error);
+      signs[vertex] |= simd::joined(signs_of(value, error, column));
+    }
+  }
+  for (std::size_t vertex = 0; batch.keeps_coordinates && vertex < points.size(); ++vertex) {
+    for (std::size_t at = 0; at < 2 * simd::padded(Coordinates); at += lanes) {
+      simd::store(&numbers_[first + vertex * size + at], simd::load(&numbers_[points[vertex] + at]));
+    }
+  }
+}
+
+DUALGRAPH_KERNEL void VertexTable::evaluate_at(std::span<const Place> points, const Batch& batch,
+                                               Place first, Signs* signs) {
+  std::fill_n(signs, points.size(), 0);
+  with_constant(coordinates_, [&](auto size) {
+    evaluate_in<decltype(size)::value>(points, batch, first, signs);
+  });
+}
+
+void VertexTable::evaluate(Polytope& polytope, const Batch& batch) {
+  const std::size_t size = size_of(batch);
+  const Place first = allocate(polytope.size * size);
+  evaluate_at(std::span(polytope.places).first(polytope.size), batch, first, polytope.signs.data());
+  for (std::size_t vertex = 0; vertex < polytope.size; ++vertex) {
+    polytope.places[vertex] = static_cast<Place>(first + vertex * size);
+  }
+}
+
+void VertexTable::improve(Place place, const Batch& batch, const HomogeneousPoint& point) {
+  const Place source = add(point);
+  const Place fresh = allocate(size_of(batch));
+  Signs unused = 0;
+  evaluate_at({&source, 1}, batch, fresh, &unused);
+  for (std::size_t index = 0; index < size_of(batch) / 2; ++index) {
+    double* const known = &numbers_[place + entry_of(index)];
+    const double* const other = &numbers_[fresh + entry_of(index)];
+    if (other[lanes] < known[lanes] || std::isnan(known[lanes])) {
+      known[0] = other[0];
+      known[lanes] = other[lanes];
+    }
+  }
+  truncate(source);
+}
+
+DUALGRAPH_KERNEL void VertexTable::interpolate(std::span<const Edge> edges, const Batch& batch,
+                                               std::size_t column, ColumnSet wanted, Place first,
+                                               Signs* signs) {
+  const std::size_t size = size_of(batch);
+  const std::size_t values = offset_of(batch, 0);
+  const std::size_t cut = offset_of(batch, column);
+  const std::size_t first_wanted = std::countr_zero(wanted) / lanes * lanes;
+  const std::size_t end_wanted = std::bit_width(wanted);
+  double* const numbers = numbers_.data();
+  double* to = numbers + first;
+  for (const auto& [positive, negative] : edges) {
+    const double* const a = numbers + positive;
+    const double* const b = numbers + negative;
+    const Weights weights = Weights::of({a[cut], a[cut + lanes]}, {b[cut], b[cut + lanes]});
+    const auto mix = [&](std::size_t at) {
+      const auto mixed = weights.mix(a + at, b + at);
+      simd::store(to + at, mixed[0]);
+      simd::store(to + at + lanes, mixed[1]);
+      return mixed;
+    };
+    for (std::size_t at = 0; at < values; at += 2 * lanes) {
+      mix(at);
+    }
+    Integers found{};
+    for (std::size_t next = first_wanted; next < end_wanted; next += lanes) {
+      const auto mixed = mix(values + 2 * next);
+      found |= signs_of(mixed[0], mixed[1], next);
+    }
+    *signs++ = simd::joined(found);
+    to += size;
+  }
+}
+
+void VertexTable::intersect(std::span<const Edge> edges, const Batch& batch, std::size_t column,
+                            ColumnSet wanted, Place* places, Signs* signs) {
+  const std::size_t size = size_of(batch);
+  const Place first = allocate(edges.size() * size);
+  interpolate(edges, batch, column, wanted, first, signs);
+  for (std::size_t edge = 0; edge < edges.size(); ++edge) {
+    places[edge] = static_cast<Place>(first + edge * size);
+  }
+}
+
+}  // namespace dualgraph
