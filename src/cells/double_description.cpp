@@ -19,15 +19,69 @@ void pad(Polytope& polytope) {
   std::fill_n(&polytope.signs[polytope.size], lanes, 0);
 }
 
-/// A bit for each of up to 64 vertices that lacks at most one of these facets.
-std::uint64_t lack_at_most_one(std::span<const FacetSet> vertices, FacetSet facets) {
-  Integers found{};
-  Integers bits{1, 2, 4, 8};
-  for (std::size_t at = 0; at < vertices.size(); at += lanes, bits <<= lanes) {
-    found |= simd::has_at_most_one_bit(in_all_lanes(facets) & ~simd::load(&vertices[at])) & bits;
+/// For each facet, a bit for each of up to 64 vertices that lies on it.
+class FacetMembers {
+ public:
+  static constexpr std::size_t most_vertices = 64;
+
+  // A matrix of bits is transposed by swapping blocks, which halve in size from step to step.
+  explicit FacetMembers(std::span<const FacetSet> incidences)
+      : all_(~std::uint64_t{0} >> (most_vertices - incidences.size())) {
+    for (std::size_t at = 0; at < incidences.size(); at += lanes) {
+      const Integers rows = simd::load(&incidences[at]);
+      const Words pairs = swapped_within<1>(__builtin_bit_cast(Words, rows));
+      rows_[at / lanes] = swapped_within<2>(pairs);
+    }
+    swap_between<4>();
+    swap_between<8>();
+    swap_between<16>();
+    swap_between<32>();
   }
-  return simd::joined(found) & ~std::uint64_t{0} >> (64 - vertices.size());
-}
+
+  /// The vertices that lack at most one of these facets.
+  [[nodiscard]] std::uint64_t lacking_at_most_one(FacetSet facets) const {
+    std::uint64_t none = all_;
+    std::uint64_t one = all_;
+    for (; facets != 0; facets &= facets - 1) {
+      const std::size_t facet = std::countr_zero(facets);
+      const std::uint64_t members = rows_[facet / lanes][facet % lanes];
+      one = (one & members) | none;
+      none &= members;
+    }
+    return one;
+  }
+
+ private:
+  using Words [[gnu::vector_size(sizeof(Integers))]] = std::uint64_t;
+
+  /// The lower half of every run of 2 `width` bits.
+  static constexpr std::uint64_t lower_halves(std::size_t width) {
+    return ~std::uint64_t{0} / ((std::uint64_t{1} << width) + 1);
+  }
+
+  template <std::size_t Width>
+  [[gnu::always_inline]] static Words swapped_within(Words rows) {
+    const Words others{rows[Width], rows[1 ^ Width], rows[2 ^ Width], rows[3 ^ Width]};
+    constexpr std::uint64_t low = lower_halves(Width);
+    const Words is_second = Width == 1 ? Words{0, ~0UL, 0, ~0UL} : Words{0, 0, ~0UL, ~0UL};
+    return (rows & (is_second ^ low)) | ((others << Width) & (~is_second & ~low)) |
+           ((others >> Width) & (is_second & low));
+  }
+
+  template <std::size_t Width>
+  void swap_between() {
+    for (std::size_t first = 0; first < rows_.size(); ++first) {
+      if (const std::size_t second = first | Width / lanes; second != first) {
+        const Words change = ((rows_[first] >> Width) ^ rows_[second]) & lower_halves(Width);
+        rows_[first] ^= change << Width;
+        rows_[second] ^= change;
+      }
+    }
+  }
+
+  std::array<Words, most_vertices / lanes> rows_{};
+  std::uint64_t all_;
+};
 
 }  // namespace
 
@@ -72,12 +126,16 @@ void DoubleDescription::sort_vertices(const Polytope& polytope, FacetSet facet,
     const Signs own = side == 1 ? positive_in(column) : negative_in(column);
     const Signs other = either_in(column) ^ own;
     const FacetSet facets = part.facets;
+    // Local copies show the compiler that no store changes them.
+    const std::span incidences(polytope.incidences.data(), polytope.size);
+    const Signs* const all_signs = polytope.signs.data();
+    const Place* const places = polytope.places.data();
     std::size_t size = 0;
-    for (std::size_t vertex = 0; vertex < polytope.size; ++vertex) {
-      const Signs signs = polytope.signs[vertex];
-      part.incidences[size] = (polytope.incidences[vertex] & facets) | ((signs & own) == 0 ? facet : 0);
+    for (std::size_t vertex = 0; vertex < incidences.size(); ++vertex) {
+      const Signs signs = all_signs[vertex];
+      part.incidences[size] = (incidences[vertex] & facets) | ((signs & own) == 0 ? facet : 0);
       part.signs[size] = signs;
-      part.places[size] = polytope.places[vertex];
+      part.places[size] = places[vertex];
       size += (signs & other) == 0 ? 1 : 0;
     }
     part.size = size;
@@ -102,25 +160,31 @@ DUALGRAPH_KERNEL void DoubleDescription::find_edges(const Polytope& polytope,
   const std::size_t few_side = parts[0].size < parts[1].size ? 0 : 1;
   const Polytope& few = parts[few_side];
   const Polytope& many = parts[1 - few_side];
+  VertexTable::Edge* const edges = edges_.data();
+  FacetSet* const incidences = incidences_.data();
   std::size_t count = 0;
-  for (std::size_t vertex = 0; vertex < few.size; ++vertex) {
-    const FacetSet own = few.incidences[vertex];
-    if ((own & facet) != 0) {
-      continue;
-    }
-    const bool is_simple = static_cast<std::size_t>(std::popcount(own)) == dimension_;
-    for (std::size_t first = 0; first < many.size; first += 64) {
-      const auto others = std::span(many.incidences).subspan(first, std::min<std::size_t>(64, many.size - first));
-      std::uint64_t found = is_simple ? lack_at_most_one(others, own) : 0;
+  for (std::size_t first = 0; first < many.size; first += FacetMembers::most_vertices) {
+    const auto others = std::span(many.incidences)
+                            .subspan(first, std::min(FacetMembers::most_vertices, many.size - first));
+    const FacetMembers members(others);
+    const Place* const places = &many.places[first];
+    for (std::size_t vertex = 0; vertex < few.size; ++vertex) {
+      const FacetSet own = few.incidences[vertex];
+      const Place own_place = few.places[vertex];
+      if ((own & facet) != 0) {
+        continue;
+      }
+      const bool is_simple = static_cast<std::size_t>(std::popcount(own)) == dimension_;
+      std::uint64_t found = is_simple ? members.lacking_at_most_one(own) : 0;
       for (std::size_t index = 0; !is_simple && index < others.size(); ++index) {
-        found |= std::uint64_t{(others[index] & facet) == 0 && are_adjacent(polytope, own, others[index])} << index;
+        found |= std::uint64_t{are_adjacent(polytope, own, others[index])} << index;
       }
       for (; found != 0; found &= found - 1) {
-        const std::size_t other = first + std::countr_zero(found);
-        edges_[count][1 - few_side] = few.places[vertex];
-        edges_[count][few_side] = many.places[other];
-        incidences_[count] = (own & many.incidences[other]) | facet;
-        count += (many.incidences[other] & facet) == 0 ? 1 : 0;
+        const std::size_t other = std::countr_zero(found);
+        edges[count][1 - few_side] = own_place;
+        edges[count][few_side] = places[other];
+        incidences[count] = (own & others[other]) | facet;
+        count += (others[other] & facet) == 0 ? 1 : 0;
       }
     }
   }

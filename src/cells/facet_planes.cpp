@@ -47,6 +47,13 @@ FacetPlanes::FacetPlanes(const Network& network, const Chart& chart, Hyperplanes
   matrix_.numerators.resize((most_facets + 2) * coordinates_);
 }
 
+FacetSet FacetPlanes::find(PlaneId plane, FacetSet facets) const {
+  while (facets != 0 && by_bit_[std::countr_zero(facets)] != plane) {
+    facets &= facets - 1;
+  }
+  return facets & -facets;
+}
+
 RoundedRow FacetPlanes::rounded(PlaneId plane) {
   return plane < neurons_ ? hyperplanes_.rounded(plane) : rounded_domain_.row(plane - neurons_);
 }

@@ -4,6 +4,7 @@
 // 19, 2010, section 10.
 #include "cells/verified_solver.hpp"
 
+#include <bit>
 #include <cmath>
 
 namespace dualgraph {
@@ -109,16 +110,23 @@ class SquareSystem {
   std::array<Line, most> inverse_;  ///< by columns
 };
 
-/// A plane that has only one coefficient makes that coordinate an exact zero.
-void set_exact_zero(RoundedRow plane, HomogeneousPoint& point) {
-  std::size_t count = 0;
-  std::size_t last = 0;
-  for (std::size_t index = 0; index < plane.values.size(); ++index) {
-    count += plane[index].is_exact_zero() ? 0 : 1;
-    last = plane[index].is_exact_zero() ? last : index;
+/// Finds the coordinates that are exact zeros by the planes' own zeros. A plane with just one
+/// coefficient makes that coordinate zero, and planes that all ignore a coordinate meet on its axis.
+void set_exact_zeros(std::span<const RoundedRow> planes, std::size_t coordinates,
+                     HomogeneousPoint& point) {
+  const unsigned all = (1U << coordinates) - 1;
+  unsigned zeros = 0;
+  unsigned ignored = all;
+  for (const RoundedRow plane : planes) {
+    unsigned used = 0;
+    for (std::size_t index = 0; index < coordinates; ++index) {
+      used |= (plane[index].is_exact_zero() ? 0U : 1U) << index;
+    }
+    zeros |= std::has_single_bit(used) && plane[std::countr_zero(used)].is_proved_nonzero() ? used : 0;
+    ignored &= ~used;
   }
-  if (count == 1 && plane[last].is_proved_nonzero()) {
-    point.values[last] = point.errors[last] = 0;
+  for (zeros = ignored != 0 ? all & ~ignored : zeros; zeros != 0; zeros &= zeros - 1) {
+    point.values[std::countr_zero(zeros)] = point.errors[std::countr_zero(zeros)] = 0;
   }
 }
 
@@ -143,9 +151,7 @@ DUALGRAPH_KERNEL std::optional<HomogeneousPoint> solve_verified(std::span<const 
     point.values[index] = system.solution()[index];
     point.errors[index] = (*errors)[index];
   }
-  for (const RoundedRow plane : planes) {
-    set_exact_zero(plane, point);
-  }
+  set_exact_zeros(planes, coordinates, point);
   return point;
 }
 

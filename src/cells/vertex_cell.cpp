@@ -72,7 +72,9 @@ void write_bits(std::span<Word> signs, std::size_t first, std::size_t count, Wor
 
 VertexCell::VertexCell(const Network& network, const Domain& domain, Chart chart,
                        bool keeps_vertices)
-    : layers_(network.layers()),
+    : network_(network),
+      layers_(network.layers()),
+      bottlenecks_(find_bottlenecks(network)),
       neurons_(network.neurons()),
       keeps_vertices_(keeps_vertices),
       fallback_(network, std::move(chart)),
@@ -81,6 +83,7 @@ VertexCell::VertexCell(const Network& network, const Domain& domain, Chart chart
       crossing_(network, chart_, hyperplanes_),
       planes_(network, chart_, hyperplanes_),
       table_(chart_.columns()),
+      screen_(chart_.columns(), vanishes_at_origin(network, chart_)),
       signs_(table_, planes_),
       double_description_(table_, chart_.dimension()),
       domain_(whole_chart(chart_, table_)),
@@ -94,9 +97,10 @@ VertexCell::VertexCell(const Network& network, const Domain& domain, Chart chart
 bool VertexCell::cut_out_domain() {
   const auto end = static_cast<PlaneId>(neurons_ + chart_.half_spaces.size());
   SignVector unused(words_for(end));
+  Screen screen(chart_.columns(), false);
   Fork fork;
   for (auto plane = static_cast<PlaneId>(neurons_); plane < end; ++plane) {
-    open_batch(domain_, planes_.domain(), static_cast<PlaneId>(neurons_), plane, plane + 1, unused);
+    open_batch(domain_, screen, planes_.domain(), static_cast<PlaneId>(neurons_), plane, plane + 1, unused);
     const Position position = domain_.open == 0 ? Position{} : locate(domain_);
     if (position.reaches(false)) {
       if (!cut(domain_, position, fork)) {
@@ -128,23 +132,56 @@ void VertexCell::enter_layer(std::size_t layer, SignView signs) {
     root_ = domain_;
     table_.truncate(domain_end_);
     crossing_.clear_from(0);
+  } else if (current_ != nullptr && bottlenecks_[layer - 1].exists) {
+    silence_vertices(layer - 1, signs);
+  }
+}
+
+/// The facets of all the neurons of a layer that pass anything on, if each of them is a facet.
+std::optional<FacetSet> VertexCell::facets_of_output(const Layer& layer, SignView signs) {
+  const auto& slopes = std::get<Rectifier>(network_.nodes()[layer.node].operation).slopes;
+  FacetSet found = 0;
+  for (std::size_t neuron = layer.first_neuron; neuron < layer.end_neuron(); ++neuron) {
+    if (is_active(signs, neuron) || slopes[neuron - layer.first_neuron] != 0) {
+      const FacetSet facet = planes_.find(static_cast<PlaneId>(neuron), current_->facets);
+      if (facet == 0) {
+        return std::nullopt;
+      }
+      found |= facet;
+    }
+  }
+  return found;
+}
+
+/// Every later neuron is zero at a vertex where a bottleneck puts out nothing and no bias counts.
+/// No error bound could show that. The zero vector has the same values, exactly, so it stands in.
+void VertexCell::silence_vertices(std::size_t layer, SignView signs) {
+  const bool needs_infinity = bottlenecks_[layer].has_later_biases;
+  const auto facets = needs_infinity && chart_.is_bounded() ? std::nullopt : facets_of_output(layers_[layer], signs);
+  for (std::size_t vertex = 0; facets && vertex < current_->size; ++vertex) {
+    Place& place = current_->places[vertex];
+    if ((*facets & ~current_->incidences[vertex]) == 0 &&
+        (!needs_infinity || table_.point(place).is_at_infinity())) {
+      place = table_.add({});
+    }
   }
 }
 
 /// Starts the next batch at the plane `first`. It goes on to `end`, or until its columns run out.
 /// Row 0 is the plane `first_row`. The planes that get no column have their bits set in `signs`.
-void VertexCell::open_batch(Polytope& polytope, const RoundedRows& rows, PlaneId first_row,
+void VertexCell::open_batch(Polytope& polytope, Screen& screen, const RoundedRows& rows, PlaneId first_row,
                             PlaneId first, PlaneId end, std::span<Word> signs) {
-  constexpr std::size_t step = VertexTable::screened_rows;
+  constexpr std::size_t step = Screen::rows_at_once;
   if (batches_.size() == ++polytope.batch) {
     batches_.emplace_back();
   }
   Batch& batch = batches_[polytope.batch];
   batch.columns = 0;
+  screen.look_at(polytope, table_);
   while (first < end) {
     const std::size_t skipped = (first - first_row) % step;
     const std::size_t count = std::min<std::size_t>(step - skipped, end - first);
-    const auto [positive, undecided] = table_.screen(polytope, rows, first - first_row - skipped);
+    const auto [positive, undecided] = screen.sides(rows, first - first_row - skipped);
     write_bits(signs, first, count, Word{positive} << (word_bits - step + skipped));
     for (Word rest = Word{undecided} << (word_bits - step + skipped) & ~(~Word{0} >> count);
          rest != 0; rest ^= std::bit_floor(rest)) {
@@ -179,7 +216,7 @@ std::size_t VertexCell::settle(std::size_t neuron, std::span<Word> signs) {
     while (end < layers_[layer].end_neuron() && chart_.column_of[end] == 0) {
       ++end;
     }
-    open_batch(polytope, hyperplanes_.rounded_layer(layer),
+    open_batch(polytope, screen_, hyperplanes_.rounded_layer(layer),
                static_cast<PlaneId>(layers_[layer].first_neuron), static_cast<PlaneId>(neuron),
                static_cast<PlaneId>(end), signs);
   }
@@ -323,7 +360,7 @@ std::vector<std::vector<double>> VertexCell::vertices() {
     std::vector<double> scaled;
     for (std::size_t column = 1; column < chart_.columns(); ++column) {
       const auto [lower, upper] = chart_.coordinates[column].range;
-      if (!(point.errors[column] <= accuracy * (upper - lower))) {
+      if (point.is_at_infinity() || !(point.errors[column] <= accuracy * (upper - lower))) {
         return std::vector<double>{};
       }
       scaled.push_back((point.values[column] - lower) / (upper - lower));

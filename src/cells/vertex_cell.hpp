@@ -7,9 +7,11 @@
 #include <memory>
 #include <vector>
 
+#include "arrangement/bottlenecks.hpp"
 #include "arrangement/crossing.hpp"
 #include "cells/double_description.hpp"
 #include "cells/polyhedron.hpp"
+#include "cells/screen.hpp"
 #include "cells/vertex_signs.hpp"
 #include "enumeration/cell.hpp"
 
@@ -54,15 +56,19 @@ class VertexCell {
   };
 
   bool cut_out_domain();
-  void open_batch(Polytope& polytope, const RoundedRows& rows, PlaneId first_row, PlaneId first,
+  void open_batch(Polytope& polytope, Screen& screen, const RoundedRows& rows, PlaneId first_row, PlaneId first,
                   PlaneId end, std::span<Word> signs);
+  std::optional<FacetSet> facets_of_output(const Layer& layer, SignView signs);
+  void silence_vertices(std::size_t layer, SignView signs);
   Position locate(Polytope& polytope);
   bool cut(const Polytope& polytope, const Position& position, Fork& fork);
   void reflect(const Polytope& polytope, std::size_t column, Fork& fork);
   void note_zeros(const Polytope& polytope, std::size_t neuron);
   void move_to_top();
 
+  const Network& network_;
   std::span<const Layer> layers_;
+  std::vector<Bottleneck> bottlenecks_;
   std::size_t neurons_;
   bool keeps_vertices_;
   Polyhedron fallback_;  ///< gets the walls only when a question needs it
@@ -71,6 +77,7 @@ class VertexCell {
   Crossing crossing_;
   FacetPlanes planes_;
   VertexTable table_;
+  Screen screen_;
   VertexSigns signs_;
   DoubleDescription double_description_;
 

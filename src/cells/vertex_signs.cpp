@@ -73,11 +73,8 @@ void VertexSigns::decide(Polytope& polytope, Batch& batch) {
   polytope_ = &polytope;
   batch_ = &batch;
   plane_ = batch.planes[polytope.column];
-  same_plane_ = 0;
   const PlaneId twin = batch.multiple_of[polytope.column];
-  for (FacetSet rest = twin == plane_ ? 0 : polytope.facets; rest != 0; rest &= rest - 1) {
-    same_plane_ |= planes_.at(std::countr_zero(rest)) == twin ? rest & -rest : 0;
-  }
+  same_plane_ = twin == plane_ ? 0 : planes_.find(twin, polytope.facets);
 
   const Signs either = either_in(ColumnSet{1} << polytope.column);
   doubted_.clear();

@@ -13,23 +13,6 @@ using simd::Integers;
 using simd::lanes;
 
 constexpr double no_bound = std::numeric_limits<double>::infinity();
-constexpr double dot_error = sum_error(HomogeneousPoint::most_coordinates);
-
-/// Calls `run` with the number as a constant, so that its loops are unrolled.
-template <std::size_t Tried = 2>
-auto with_constant(std::size_t coordinates, const auto& run) {
-  if constexpr (Tried < HomogeneousPoint::most_coordinates) {
-    if (coordinates != Tried) {
-      return with_constant<Tried + 1>(coordinates, run);
-    }
-  }
-  return run(std::integral_constant<std::size_t, Tried>{});
-}
-
-/// Where a coordinate is in a vertex. Its error is a vector further on.
-constexpr std::size_t entry_of(std::size_t coordinate) {
-  return coordinate + coordinate / lanes * lanes;
-}
 
 /// The signs of the vector of columns from `first` on, spread over the lanes. NaN may have either.
 [[gnu::always_inline]] inline Integers signs_of(Doubles values, Doubles errors, std::size_t first) {
@@ -37,50 +20,6 @@ constexpr std::size_t entry_of(std::size_t coordinate) {
   const Integers bits = Integers{1, 2, 4, 8} << first;
   return (~(values <= -limit) & bits) | (~(values >= limit) & (bits << Batch::most_columns));
 }
-
-[[gnu::always_inline]] inline Doubles sums_of(const std::array<Doubles, lanes>& rows) {
-  const auto& [a, b, c, d] = rows;
-  const Doubles ab = Doubles{a[0], b[0], a[2], b[2]} + Doubles{a[1], b[1], a[3], b[3]};
-  const Doubles cd = Doubles{c[0], d[0], c[2], d[2]} + Doubles{c[1], d[1], c[3], d[3]};
-  return Doubles{ab[0], ab[1], cd[0], cd[1]} + Doubles{ab[2], ab[3], cd[2], cd[3]};
-}
-
-/// One bound for the error of a row's value at every vertex of a polytope.
-template <std::size_t Vectors>
-class UniformBound {
- public:
-  void include(const double* vertex) {
-    for (std::size_t vector = 0; vector < Vectors; ++vector) {
-      const Doubles errors = simd::load(vertex + (2 * vector + 1) * lanes);
-      const Doubles sizes = simd::abs(simd::load(vertex + 2 * vector * lanes)) + errors;
-      sizes_[vector] = simd::max(sizes_[vector], sizes);
-      errors_[vector] = simd::max(errors_[vector], errors);
-      poison_ += 0 * sizes;
-    }
-  }
-
-  /// For a vector of rows. It is worked out 2^60 times too large, so that it overflows before a
-  /// value could.
-  [[gnu::always_inline]] Doubles of(const RoundedRows& rows, std::size_t first) const {
-    constexpr double scale = 0x1p60;
-    std::array<Doubles, lanes> terms;
-    for (std::size_t row = 0; row < lanes; ++row) {
-      const double* entries = rows.data(first + row);
-      terms[row] = poison_;
-      for (std::size_t vector = 0; vector < Vectors; ++vector) {
-        terms[row] += simd::load(entries + (Vectors + vector) * lanes) * (scale * sizes_[vector]);
-        terms[row] += simd::abs(simd::load(entries + vector * lanes)) *
-                      (scale * (errors_[vector] + dot_error * sizes_[vector]));
-      }
-    }
-    return sums_of(terms) * ((1 + dot_error) / scale) + error_floor;
-  }
-
- private:
-  std::array<Doubles, Vectors> sizes_{};
-  std::array<Doubles, Vectors> errors_{};
-  Doubles poison_{};  ///< NaN if a coordinate is not finite, which a maximum could lose
-};
 
 /// The point of an edge (a, b) at which a function is zero is s a + t b, with s + t = 1.
 struct Weights {
@@ -143,68 +82,6 @@ HomogeneousPoint VertexTable::point(Place place) const {
   return point;
 }
 
-template <std::size_t Coordinates>
-VertexTable::Screened VertexTable::screen_in(const Polytope& polytope, const RoundedRows& rows,
-                                             std::size_t first) const {
-  constexpr std::size_t vectors = simd::padded(Coordinates) / lanes;
-  assert(rows.stride() == vectors * lanes);
-  std::span<const Place> places = std::span(polytope.places).first(polytope.size);
-  UniformBound<vectors> bound;
-  for (const Place place : places) {
-    bound.include(&numbers_[place]);
-  }
-  // Without biases every row is zero at the origin, which is no facet unless the cell is a line.
-  // Cuts keep the order of the vertices, so if the origin is one it is the first.
-  const HomogeneousPoint start = point(places.front());
-  const bool has_origin =
-      Coordinates > 2 && std::all_of(start.errors.begin() + 1, start.errors.begin() + Coordinates,
-                                     [](double error) { return error == 0; });
-  places = places.subspan(has_origin ? 1 : 0);
-
-  Integers found{};
-  Integers bits = Integers{8, 4, 2, 1} << (screened_rows - lanes);
-  for (std::size_t row = first; row < std::min(first + screened_rows, rows.size()); row += lanes) {
-    const double* entries = rows.data(row);
-    const auto column = [&](std::size_t at) {
-      constexpr std::size_t step = 2 * vectors * lanes;
-      return Doubles{entries[at], entries[step + at], entries[2 * step + at], entries[3 * step + at]};
-    };
-    std::array<Doubles, Coordinates> slopes;
-    for (std::size_t index = 0; index < Coordinates; ++index) {
-      slopes[index] = column(index);
-    }
-    Doubles lowest = simd::broadcast(no_bound);
-    Doubles highest = -lowest;
-    if (has_origin) {
-      const Integers is_zero = (slopes[0] == 0) & (column(vectors * lanes) == 0);
-      lowest = is_zero ? lowest : slopes[0] * start.values[0];
-      highest = is_zero ? highest : lowest;
-    }
-    for (const Place place : places) {
-      Doubles value = slopes[0] * numbers_[place];
-      for (std::size_t index = 1; index < Coordinates; ++index) {
-        value += slopes[index] * numbers_[place + entry_of(index)];
-      }
-      lowest = simd::min(lowest, value);
-      highest = simd::max(highest, value);
-    }
-    const Doubles limit = bound.of(rows, row);
-    found |= ((lowest > limit) & bits) | ((highest < -limit) & (bits << screened_rows));
-    bits >>= lanes;
-  }
-  const std::uint64_t sides = simd::joined(found);
-  return {static_cast<std::uint32_t>(sides),
-          ~static_cast<std::uint32_t>(sides | sides >> screened_rows)};
-}
-
-DUALGRAPH_KERNEL VertexTable::Screened VertexTable::screen(const Polytope& polytope,
-                                                           const RoundedRows& rows,
-                                                           std::size_t first) const {
-  return with_constant(coordinates_, [&](auto size) {
-    return screen_in<decltype(size)::value>(polytope, rows, first);
-  });
-}
-
 // A slope's slack covers its own error and its share of the rounding. Slacks and errors are at
 // least `error_floor`, so their products dwarf any underflow, and the bound is 0 only if each term
 // has an exact zero in it.
@@ -220,10 +97,11 @@ void VertexTable::evaluate_in(std::span<const Place> points, const Batch& batch,
     std::array<Doubles, Coordinates> slacks;
     std::array<Doubles, Coordinates> sizes;
     for (std::size_t at = 0; at < Coordinates; ++at) {
-      slopes[at] = Doubles{row(0).values[at], row(1).values[at], row(2).values[at], row(3).values[at]};
+      const Doubles values{row(0).values[at], row(1).values[at], row(2).values[at], row(3).values[at]};
       const Doubles errors{row(0).errors[at], row(1).errors[at], row(2).errors[at], row(3).errors[at]};
-      slacks[at] = widened(slopes[at], errors, dot_error, (slopes[at] != 0) | (errors != 0));
-      sizes[at] = simd::abs(slopes[at]) + slacks[at];
+      slopes[at] = values;
+      slacks[at] = widened(values, errors, rounding, (values != 0) | (errors != 0));
+      sizes[at] = simd::abs(values) + slacks[at];
     }
     double* to = &numbers_[first + offset_of(batch, column)];
     for (std::size_t vertex = 0; vertex < points.size(); ++vertex, to += size) {
@@ -238,7 +116,7 @@ void VertexTable::evaluate_in(std::span<const Place> points, const Batch& batch,
         from_point += sizes[at] * point[entry_of(at) + lanes];
       }
       // The last term makes the bound NaN if the value has overflowed.
-      const Doubles error = (from_row + from_point) * (1 + dot_error) + 0 * value;
+      const Doubles error = (from_row + from_point) * (1 + rounding) + 0 * value;
       simd::store(to, value);
       simd::store(to + lanes, error);
       signs[vertex] |= simd::joined(signs_of(value, error, column));

@@ -18,7 +18,20 @@ struct HomogeneousPoint {
 
   Line values{};
   Line errors{};
+
+  [[nodiscard]] bool is_at_infinity() const { return errors[0] == 0; }
 };
+
+/// Calls `run` with the number of coordinates as a constant, so that its loops are unrolled.
+template <std::size_t Tried = 2>
+auto with_constant(std::size_t coordinates, const auto& run) {
+  if constexpr (Tried < HomogeneousPoint::most_coordinates) {
+    if (coordinates != Tried) {
+      return with_constant<Tried + 1>(coordinates, run);
+    }
+  }
+  return run(std::integral_constant<std::size_t, Tried>{});
+}
 
 /// A stack, since cells share the vertices of the cells around them.
 class VertexTable {
@@ -26,12 +39,13 @@ class VertexTable {
   /// A value counts in `Signs` only if it is this many times its bound. A vertex with less is
   /// computed afresh before a cut could hand its error on.
   static constexpr double clearance = 0x1p10;
-  /// One row in each bit, from the highest on.
-  struct Screened {
-    std::uint32_t positive;
-    std::uint32_t undecided;
-  };
-  static constexpr std::size_t screened_rows = 32;
+  /// Bounds the relative rounding error of a plane's value at a point.
+  static constexpr double rounding = sum_error(HomogeneousPoint::most_coordinates);
+
+  /// A vertex is a list of vectors, each followed by the vector of its errors. Coordinates are first.
+  static constexpr std::size_t entry_of(std::size_t index) {
+    return index + index / simd::lanes * simd::lanes;
+  }
 
   explicit VertexTable(std::size_t coordinates)
       : coordinates_(coordinates), point_size_(2 * simd::padded(coordinates)) {}
@@ -41,6 +55,7 @@ class VertexTable {
 
   Place add(const HomogeneousPoint& point);
   [[nodiscard]] HomogeneousPoint point(Place place) const;
+  [[nodiscard]] const double* numbers_at(Place place) const { return &numbers_[place]; }
   [[nodiscard]] Rounded value(Place place, const Batch& batch, std::size_t column) const {
     const double* entry = &numbers_[place + offset_of(batch, column)];
     return {entry[0], entry[simd::lanes]};
@@ -51,10 +66,6 @@ class VertexTable {
     entry[simd::lanes] = value.error;
   }
 
-  /// The rows from `first` on, a multiple of `screened_rows`, that plainly keep one sign on a
-  /// polytope. None of those is zero on a facet.
-  [[nodiscard]] Screened screen(const Polytope& polytope, const RoundedRows& rows,
-                                std::size_t first) const;
   /// Gives the polytope's vertices new places, with the batch's values, and sets their signs.
   void evaluate(Polytope& polytope, const Batch& batch);
   /// Takes from another estimate of a vertex whatever has a smaller bound.
@@ -67,17 +78,13 @@ class VertexTable {
                  ColumnSet wanted, Place* places, Signs* signs);
 
  private:
-  // A vertex is a list of vectors, each followed by the vector of its errors.
   [[nodiscard]] std::size_t offset_of(const Batch& batch, std::size_t column) const {
-    return (batch.keeps_coordinates ? point_size_ : 0) + column + column / simd::lanes * simd::lanes;
+    return (batch.keeps_coordinates ? point_size_ : 0) + entry_of(column);
   }
   [[nodiscard]] std::size_t size_of(const Batch& batch) const {
     return offset_of(batch, simd::padded(batch.columns));
   }
   Place allocate(std::size_t size);
-  template <std::size_t Coordinates>
-  [[nodiscard]] Screened screen_in(const Polytope& polytope, const RoundedRows& rows,
-                                   std::size_t first) const;
   template <std::size_t Coordinates>
   void evaluate_in(std::span<const Place> points, const Batch& batch, Place first, Signs* signs);
   void evaluate_at(std::span<const Place> points, const Batch& batch, Place first, Signs* signs);
