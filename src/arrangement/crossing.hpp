@@ -7,6 +7,7 @@
 // cannot have cut the cell, yet touches its closure, so only such neurons are tested.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <limits>
 #include <optional>
@@ -77,6 +78,9 @@ class Crossing {
 
   /// Whether a neuron that does not cut the cell may be zero on its closure.
   [[nodiscard]] bool may_touch(std::size_t neuron) const { return is_active(touching_, neuron); }
+  [[nodiscard]] bool has_touching() const {
+    return std::ranges::any_of(touching_, [](Word word) { return word != 0; });
+  }
   Normal outward_normal(Wall wall);
   /// Whether the neuron is a multiple of the facet's function.
   bool vanishes_on(std::size_t neuron, std::size_t facet, Normal normal);

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <bit>
 #include <cassert>
+#include <cstring>
+
+#include "cells/facet_members.hpp"
 
 namespace dualgraph {
 namespace {
@@ -19,69 +22,14 @@ void pad(Polytope& polytope) {
   std::fill_n(&polytope.signs[polytope.size], lanes, 0);
 }
 
-/// For each facet, a bit for each of up to 64 vertices that lies on it.
-class FacetMembers {
- public:
-  static constexpr std::size_t most_vertices = 64;
-
-  // A matrix of bits is transposed by swapping blocks, which halve in size from step to step.
-  explicit FacetMembers(std::span<const FacetSet> incidences)
-      : all_(~std::uint64_t{0} >> (most_vertices - incidences.size())) {
-    for (std::size_t at = 0; at < incidences.size(); at += lanes) {
-      const Integers rows = simd::load(&incidences[at]);
-      const Words pairs = swapped_within<1>(__builtin_bit_cast(Words, rows));
-      rows_[at / lanes] = swapped_within<2>(pairs);
-    }
-    swap_between<4>();
-    swap_between<8>();
-    swap_between<16>();
-    swap_between<32>();
-  }
-
-  /// The vertices that lack at most one of these facets.
-  [[nodiscard]] std::uint64_t lacking_at_most_one(FacetSet facets) const {
-    std::uint64_t none = all_;
-    std::uint64_t one = all_;
-    for (; facets != 0; facets &= facets - 1) {
-      const std::size_t facet = std::countr_zero(facets);
-      const std::uint64_t members = rows_[facet / lanes][facet % lanes];
-      one = (one & members) | none;
-      none &= members;
-    }
-    return one;
-  }
-
- private:
-  using Words [[gnu::vector_size(sizeof(Integers))]] = std::uint64_t;
-
-  /// The lower half of every run of 2 `width` bits.
-  static constexpr std::uint64_t lower_halves(std::size_t width) {
-    return ~std::uint64_t{0} / ((std::uint64_t{1} << width) + 1);
-  }
-
-  template <std::size_t Width>
-  [[gnu::always_inline]] static Words swapped_within(Words rows) {
-    const Words others{rows[Width], rows[1 ^ Width], rows[2 ^ Width], rows[3 ^ Width]};
-    constexpr std::uint64_t low = lower_halves(Width);
-    const Words is_second = Width == 1 ? Words{0, ~0UL, 0, ~0UL} : Words{0, 0, ~0UL, ~0UL};
-    return (rows & (is_second ^ low)) | ((others << Width) & (~is_second & ~low)) |
-           ((others >> Width) & (is_second & low));
-  }
-
-  template <std::size_t Width>
-  void swap_between() {
-    for (std::size_t first = 0; first < rows_.size(); ++first) {
-      if (const std::size_t second = first | Width / lanes; second != first) {
-        const Words change = ((rows_[first] >> Width) ^ rows_[second]) & lower_halves(Width);
-        rows_[first] ^= change << Width;
-        rows_[second] ^= change;
-      }
+/// A vertex on the plane joins the new facet, and leaves those that only the other part inherits.
+void put_zeros_on(FacetSet facet, std::size_t column, Polytope& part) {
+  for (std::size_t vertex = 0; vertex < part.size; ++vertex) {
+    if ((part.signs[vertex] & either_in(ColumnSet{1} << column)) == 0) {
+      part.incidences[vertex] = (part.incidences[vertex] & part.facets) | facet;
     }
   }
-
-  std::array<Words, most_vertices / lanes> rows_{};
-  std::uint64_t all_;
-};
+}
 
 }  // namespace
 
@@ -102,56 +50,66 @@ DUALGRAPH_KERNEL Position Position::of(const Polytope& polytope) {
   return {{simd::joined(facets[0]), simd::joined(facets[1])}, simd::any(zeros), simd::any(doubts)};
 }
 
-// A plane that holds a facet is zero at two vertices or more, or on a line at one.
-void DoubleDescription::summarise(Polytope& polytope, ColumnSet columns) const {
-  Signs any = 0;
+// A plane that holds a facet is zero at two vertices or more, or on a line at one. Zeros are rare,
+// so a quick pass first looks whether there are any.
+DUALGRAPH_KERNEL void DoubleDescription::summarise(Polytope& polytope, ColumnSet columns) const {
+  Integers all_signs{};
+  Integers all_zeros{};
+  for (std::size_t at = 0; at < polytope.size; at += lanes) {
+    const Integers signs = simd::load(&polytope.signs[at]);
+    all_signs |= signs;
+    all_zeros |= ~(signs | signs << Batch::most_columns) & (simd::load(&polytope.incidences[at]) != 0);
+  }
   ColumnSet once = dimension_ == 1 ? columns : 0;
   ColumnSet twice = 0;
-  for (const Signs signs : std::span(polytope.signs).first(polytope.size)) {
-    const auto zeros = static_cast<ColumnSet>(~(signs | signs >> Batch::most_columns));
-    any |= signs;
-    twice |= once & zeros;
-    once |= zeros;
+  if ((simd::joined(all_zeros) & negative_in(columns)) != 0) {
+    for (const Signs signs : std::span(polytope.signs).first(polytope.size)) {
+      const auto zeros = static_cast<ColumnSet>(~(signs | signs >> Batch::most_columns));
+      twice |= once & zeros;
+      once |= zeros;
+    }
   }
+  const Signs any = simd::joined(all_signs);
   const auto positive = static_cast<ColumnSet>(any);
   polytope.open = ((positive & any >> Batch::most_columns) | twice) & columns;
   polytope.positive = (polytope.positive & ~columns) | (positive & columns);
 }
 
-void DoubleDescription::sort_vertices(const Polytope& polytope, FacetSet facet,
-                                      std::array<Polytope, 2>& parts) {
-  for (const std::size_t side : {0, 1}) {
-    Polytope& part = parts[side];
-    const ColumnSet column = ColumnSet{1} << polytope.column;
-    const Signs own = side == 1 ? positive_in(column) : negative_in(column);
-    const Signs other = either_in(column) ^ own;
-    const FacetSet facets = part.facets;
-    // Local copies show the compiler that no store changes them.
-    const std::span incidences(polytope.incidences.data(), polytope.size);
-    const Signs* const all_signs = polytope.signs.data();
-    const Place* const places = polytope.places.data();
-    std::size_t size = 0;
-    for (std::size_t vertex = 0; vertex < incidences.size(); ++vertex) {
-      const Signs signs = all_signs[vertex];
-      part.incidences[size] = (incidences[vertex] & facets) | ((signs & own) == 0 ? facet : 0);
-      part.signs[size] = signs;
-      part.places[size] = places[vertex];
-      size += (signs & other) == 0 ? 1 : 0;
-    }
-    part.size = size;
+/// Each part gets the vertices that are not on the other side.
+DUALGRAPH_KERNEL void DoubleDescription::sort_vertices(const Polytope& polytope, std::array<Polytope, 2>& parts) {
+  auto& [low, high] = parts;
+  const std::size_t size = polytope.size;
+  const std::size_t column = polytope.column;
+  std::size_t lows = 0;
+  std::size_t highs = 0;
+  for (std::size_t vertex = 0; vertex < size; ++vertex) {
+    const Signs signs = polytope.signs[vertex];
+    low.incidences[lows] = high.incidences[highs] = polytope.incidences[vertex];
+    low.signs[lows] = high.signs[highs] = signs;
+    low.places[lows] = high.places[highs] = polytope.places[vertex];
+    lows += ~signs >> column & 1U;
+    highs += ~signs >> column >> Batch::most_columns & 1U;
   }
+  low.size = lows;
+  high.size = highs;
 }
 
 // Two vertices share an edge if they share d - 1 facets, and no third vertex is on all of those.
 // That needs no test if one of them is on just d facets, since those are independent.
-bool DoubleDescription::are_adjacent(const Polytope& polytope, FacetSet first,
-                                     FacetSet second) const {
+[[gnu::noinline]] std::uint64_t DoubleDescription::neighbours_among(std::span<const FacetSet> others, FacetSet own,
+                                                  const Polytope& polytope) const {
   const auto count = [](FacetSet facets) { return static_cast<std::size_t>(std::popcount(facets)); };
-  const FacetSet shared = first & second;
-  return count(shared) + 1 >= dimension_ &&
-         (count(second) == dimension_ ||
-          std::ranges::count_if(std::span(polytope.incidences).first(polytope.size),
-                                [&](FacetSet third) { return (shared & ~third) == 0; }) == 2);
+  std::uint64_t found = 0;
+  for (std::size_t index = 0; index < others.size(); ++index) {
+    const FacetSet shared = own & others[index];
+    const bool is_edge =
+        count(shared) + 1 >= dimension_ &&
+        (count(others[index]) == dimension_ ||
+         std::ranges::count_if(std::span(polytope.incidences).first(polytope.size),
+                               [&](FacetSet third) { return (shared & ~third) == 0; }) == 2);
+    found |= std::uint64_t{is_edge} << index;
+  }
+  return found;
 }
 
 DUALGRAPH_KERNEL void DoubleDescription::find_edges(const Polytope& polytope,
@@ -160,29 +118,30 @@ DUALGRAPH_KERNEL void DoubleDescription::find_edges(const Polytope& polytope,
   const std::size_t few_side = parts[0].size < parts[1].size ? 0 : 1;
   const Polytope& few = parts[few_side];
   const Polytope& many = parts[1 - few_side];
-  VertexTable::Edge* const edges = edges_.data();
+  Place* const own_ends = ends_[few_side].data();
+  Place* const other_ends = ends_[1 - few_side].data();
   FacetSet* const incidences = incidences_.data();
   std::size_t count = 0;
   for (std::size_t first = 0; first < many.size; first += FacetMembers::most_vertices) {
     const auto others = std::span(many.incidences)
                             .subspan(first, std::min(FacetMembers::most_vertices, many.size - first));
-    const FacetMembers members(others);
     const Place* const places = &many.places[first];
-    for (std::size_t vertex = 0; vertex < few.size; ++vertex) {
+    const FacetMembers members(others, polytope.facets);
+    for (std::size_t at = 0; at < few.size; at += lanes) {
+      const Integers found = members.lacking_at_most_one(simd::load(&few.incidences[at]));
+      std::memcpy(&neighbours_[at], &found, sizeof found);
+    }
+    for (std::size_t vertex = 0, end = few.size; vertex < end; ++vertex) {
       const FacetSet own = few.incidences[vertex];
       const Place own_place = few.places[vertex];
-      if ((own & facet) != 0) {
-        continue;
-      }
-      const bool is_simple = static_cast<std::size_t>(std::popcount(own)) == dimension_;
-      std::uint64_t found = is_simple ? members.lacking_at_most_one(own) : 0;
-      for (std::size_t index = 0; !is_simple && index < others.size(); ++index) {
-        found |= std::uint64_t{are_adjacent(polytope, own, others[index])} << index;
+      std::uint64_t found = neighbours_[vertex];
+      if (static_cast<std::size_t>(std::popcount(own & ~facet)) != dimension_ || (own & facet) != 0) {
+        found = (own & facet) != 0 ? 0 : neighbours_among(others, own, polytope);
       }
       for (; found != 0; found &= found - 1) {
         const std::size_t other = std::countr_zero(found);
-        edges[count][1 - few_side] = own_place;
-        edges[count][few_side] = places[other];
+        own_ends[count] = own_place;
+        other_ends[count] = places[other];
         incidences[count] = (own & others[other]) | facet;
         count += (others[other] & facet) == 0 ? 1 : 0;
       }
@@ -208,10 +167,17 @@ void DoubleDescription::cut(const Polytope& polytope, const Batch& batch, const 
   if (!needs_vertices) {
     return;
   }
-  sort_vertices(polytope, facet, parts);
-  if (edges_.size() <= parts[0].size * parts[1].size) {
-    edges_.resize(parts[0].size * parts[1].size + 1);
-    incidences_.resize(edges_.size());
+  sort_vertices(polytope, parts);
+  if (position.has_zeros) {
+    for (Polytope& part : parts) {
+      put_zeros_on(facet, polytope.column, part);
+    }
+  }
+  if (const std::size_t most = parts[0].size * parts[1].size + lanes; incidences_.size() < most) {
+    ends_[0].resize(most);
+    ends_[1].resize(most);
+    incidences_.resize(most);
+    neighbours_.resize(most);
   }
   find_edges(polytope, parts, facet);
 
@@ -220,7 +186,7 @@ void DoubleDescription::cut(const Polytope& polytope, const Batch& batch, const 
     parts[side].resize(kept[side] + crossings_);
     std::copy_n(incidences_.begin(), crossings_, &parts[side].incidences[kept[side]]);
   }
-  table_.intersect(std::span(edges_).first(crossings_), batch, polytope.column, wanted,
+  table_.intersect({std::span(ends_[1]).first(crossings_), std::span(ends_[0]).first(crossings_)}, batch, polytope.column, wanted,
                    &parts[0].places[kept[0]], &parts[0].signs[kept[0]]);
   std::copy_n(&parts[0].places[kept[0]], crossings_, &parts[1].places[kept[1]]);
   std::copy_n(&parts[0].signs[kept[0]], crossings_, &parts[1].signs[kept[1]]);

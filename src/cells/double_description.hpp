@@ -35,16 +35,17 @@ class DoubleDescription {
            std::array<Polytope, 2>& parts);
 
  private:
-  void sort_vertices(const Polytope& polytope, FacetSet facet, std::array<Polytope, 2>& parts);
+  static void sort_vertices(const Polytope& polytope, std::array<Polytope, 2>& parts);
   void find_edges(const Polytope& polytope, const std::array<Polytope, 2>& parts, FacetSet facet);
-  [[nodiscard]] bool are_adjacent(const Polytope& polytope, FacetSet first, FacetSet second) const;
+  [[nodiscard]] std::uint64_t neighbours_among(std::span<const FacetSet> others, FacetSet own, const Polytope& polytope) const;
 
   VertexTable& table_;
   std::size_t dimension_;
   // The edges that cross the plane, and the facets of their points on it.
   std::size_t crossings_ = 0;
-  std::vector<VertexTable::Edge> edges_;
+  std::array<std::vector<Place>, 2> ends_;
   std::vector<FacetSet> incidences_;
+  std::vector<std::uint64_t> neighbours_;
 };
 
 }  // namespace dualgraph

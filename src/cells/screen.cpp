@@ -43,6 +43,11 @@ template <std::size_t Stride>
   return sum * ((1 + 2 * VertexTable::rounding) / early_overflow) + error_floor;
 }
 
+template <std::size_t... At>
+[[gnu::always_inline]] inline auto columns_of(const FourRows& rows, std::index_sequence<At...> /*all*/) {
+  return std::array{Doubles{rows[0][At], rows[1][At], rows[2][At], rows[3][At]}...};
+}
+
 /// The bits of the rows that are positive, and in the high half of those that are negative.
 [[gnu::always_inline]] inline Integers decided(Doubles lowest, Doubles highest, Doubles bound,
                                                Integers bits) {
@@ -129,11 +134,7 @@ Screen::Sides Screen::sides_in(const RoundedRows& rows, std::size_t first) const
       four[lane] = row_at(row);
       bits[lane] = first_bit >> row;
     }
-    std::array<Doubles, Coordinates> slopes{};
-    for (std::size_t at = 0; at < Coordinates; ++at) {
-      const Doubles column{four[0][at], four[1][at], four[2][at], four[3][at]};
-      slopes[at] = column;
-    }
+    const auto slopes = columns_of(four, std::make_index_sequence<Coordinates>{});
     Doubles lowest = simd::broadcast(lp::infinity);
     Doubles highest = -lowest;
     for (const double* vertex : std::span(vertices_).first(count_)) {

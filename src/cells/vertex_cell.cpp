@@ -346,9 +346,21 @@ bool VertexCell::is_facet(std::size_t wall) {
   return (current_->facets >> bit & 1U) != 0 && owners_[bit] == wall;
 }
 
-[[gnu::flatten]] void VertexCell::find_neighbours(SignView signs, Neighbours& found) {
-  crossing_.add_neighbours(
-      walls_, [this](std::size_t wall) { return is_facet(wall); }, signs, found);
+void VertexCell::find_neighbours(SignView signs, Neighbours& found) {
+  if (current_ == nullptr || crossing_.has_touching()) {
+    crossing_.add_neighbours(
+        walls_, [this](std::size_t wall) { return is_facet(wall); }, signs, found);
+    return;
+  }
+  // The same for the usual case, without the branches, which could not be predicted.
+  std::size_t count = found.flips.size();
+  found.flips.resize(count + walls_.size());
+  for (std::size_t wall = 0; wall < walls_.size(); ++wall) {
+    const std::size_t bit = forks_[wall]->bit;
+    found.flips[count] = static_cast<std::uint32_t>(walls_[wall].neuron);
+    count += (current_->facets >> bit) & std::size_t{owners_[bit] == wall} & std::size_t{!walls_[wall].active};
+  }
+  found.flips.resize(count);
 }
 
 std::vector<std::vector<double>> VertexCell::vertices() {

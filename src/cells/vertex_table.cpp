@@ -21,39 +21,42 @@ constexpr double no_bound = std::numeric_limits<double>::infinity();
   return (~(values <= -limit) & bits) | (~(values >= limit) & (bits << Batch::most_columns));
 }
 
-/// The point of an edge (a, b) at which a function is zero is s a + t b, with s + t = 1.
+/// The point of an edge (a, b) at which a function is zero is s a + t b, with s + t = 1. This has
+/// one edge in each lane.
 struct Weights {
-  double s;
-  double t;
-  double doubt;  ///< bounds the distance from the true t
+  Doubles s;
+  Doubles t;
+  Doubles doubt;  ///< bounds the distance from the true t
 
   // If the true values are A and -B, the true t is A / (A + B). Its distance from a / (a + b) is
   // |a B - A b| / ((a + b)(A + B)), which is at most (s error(a) + t error(b)) / (A + B). And
   // 1 / (1 - x) <= 1 + 2 x up to x = 1/2. The floor covers a weight that underflows.
-  static Weights of(Rounded positive, Rounded negative) {
-    const double inverse = 1 / (positive.value - negative.value);
-    const double s = -negative.value * inverse;
-    const double t = positive.value * inverse;
-    const double x = (positive.error + negative.error) * inverse;
-    const double doubt = (s * positive.error + t * negative.error) * inverse * (1 + 2 * x);
-    return {s, t, x < 0.5 && inverse > error_floor * error_floor ? doubt + error_floor : no_bound};
-  }
-
-  // The true ends are within their errors, and a wrong t moves the point along the true edge.
-  [[gnu::always_inline]] std::array<Doubles, 2> mix(const double* a, const double* b) const {
-    constexpr double rounding = sum_error(0);
-    const Doubles at_a = simd::load(a);
-    const Doubles at_b = simd::load(b);
-    const Doubles error_a = simd::load(a + lanes);
-    const Doubles error_b = simd::load(b + lanes);
-    const Doubles both = error_a + error_b;
-    const Doubles errors = s * (error_a + rounding * simd::abs(at_a)) +
-                           t * (error_b + rounding * simd::abs(at_b)) +
-                           doubt * (simd::abs(at_b - at_a) + both);
-    return {s * at_a + t * at_b,
-            simd::without(both == 0, errors * (1 + sum_error(16)) + error_floor)};
+  [[gnu::always_inline]] Weights(Doubles a, Doubles error_a, Doubles b, Doubles error_b) {
+    const Doubles inverse = 1 / (a + b);
+    const Doubles x = (error_a + error_b) * inverse;
+    s = b * inverse;
+    t = a * inverse;
+    doubt = ((x < 0.5) & (inverse > error_floor * error_floor))
+                ? (s * error_a + t * error_b) * inverse * (1 + 2 * x) + error_floor
+                : simd::broadcast(no_bound);
   }
 };
+
+/// Writes a vector of the numbers at the point s a + t b, and their errors. The true ends are
+/// within their errors, and a wrong t moves the point along the true edge.
+[[gnu::always_inline]] inline void mix(double s, const double* a, double t, const double* b,
+                                       double doubt, double* to) {
+  constexpr double rounding = sum_error(0);
+  const Doubles from_a = s * simd::load(a);
+  const Doubles from_b = t * simd::load(b);
+  const Doubles error_a = simd::load(a + lanes);
+  const Doubles error_b = simd::load(b + lanes);
+  const Doubles both = error_a + error_b;
+  const Doubles errors = rounding * (simd::abs(from_a) + simd::abs(from_b)) + s * error_a + t * error_b +
+                         doubt * (simd::abs(simd::load(b) - simd::load(a)) + both);
+  simd::store(to, from_a + from_b);
+  simd::store(to + lanes, simd::without(both == 0, errors * (1 + sum_error(16)) + error_floor));
+}
 
 }  // namespace
 
@@ -162,7 +165,7 @@ void VertexTable::improve(Place place, const Batch& batch, const HomogeneousPoin
   truncate(source);
 }
 
-DUALGRAPH_KERNEL void VertexTable::interpolate(std::span<const Edge> edges, const Batch& batch,
+DUALGRAPH_KERNEL void VertexTable::interpolate(const Edges& edges, const Batch& batch,
                                                std::size_t column, ColumnSet wanted, Place first,
                                                Signs* signs) {
   const std::size_t size = size_of(batch);
@@ -172,30 +175,32 @@ DUALGRAPH_KERNEL void VertexTable::interpolate(std::span<const Edge> edges, cons
   const std::size_t end_wanted = std::bit_width(wanted);
   double* const numbers = numbers_.data();
   double* to = numbers + first;
-  for (const auto& [positive, negative] : edges) {
-    const double* const a = numbers + positive;
-    const double* const b = numbers + negative;
-    const Weights weights = Weights::of({a[cut], a[cut + lanes]}, {b[cut], b[cut + lanes]});
-    const auto mix = [&](std::size_t at) {
-      const auto mixed = weights.mix(a + at, b + at);
-      simd::store(to + at, mixed[0]);
-      simd::store(to + at + lanes, mixed[1]);
-      return mixed;
+  for (std::size_t edge = 0; edge < edges.size(); edge += lanes) {
+    const std::size_t count = std::min(lanes, edges.size() - edge);
+    const auto gather = [&](std::span<const Place> ends, std::size_t at) __attribute__((always_inline)) {
+      const auto of = [&](std::size_t lane) { return numbers[ends[edge + std::min(lane, count - 1)] + at]; };
+      return Doubles{of(0), of(1), of(2), of(3)};
     };
-    for (std::size_t at = 0; at < values; at += 2 * lanes) {
-      mix(at);
+    const auto [s, t, doubt] = Weights(gather(edges.positive, cut), gather(edges.positive, cut + lanes),
+                                       -gather(edges.negative, cut), gather(edges.negative, cut + lanes));
+    for (std::size_t lane = 0; lane < count; ++lane, to += size) {
+      const double* const a = numbers + edges.positive[edge + lane];
+      const double* const b = numbers + edges.negative[edge + lane];
+      for (std::size_t at = 0; at < values; at += 2 * lanes) {
+        mix(s[lane], a + at, t[lane], b + at, doubt[lane], to + at);
+      }
+      Integers found{};
+      for (std::size_t next = first_wanted; next < end_wanted; next += lanes) {
+        const std::size_t at = values + 2 * next;
+        mix(s[lane], a + at, t[lane], b + at, doubt[lane], to + at);
+        found |= signs_of(simd::load(to + at), simd::load(to + at + lanes), next);
+      }
+      *signs++ = simd::joined(found);
     }
-    Integers found{};
-    for (std::size_t next = first_wanted; next < end_wanted; next += lanes) {
-      const auto mixed = mix(values + 2 * next);
-      found |= signs_of(mixed[0], mixed[1], next);
-    }
-    *signs++ = simd::joined(found);
-    to += size;
   }
 }
 
-void VertexTable::intersect(std::span<const Edge> edges, const Batch& batch, std::size_t column,
+void VertexTable::intersect(const Edges& edges, const Batch& batch, std::size_t column,
                             ColumnSet wanted, Place* places, Signs* signs) {
   const std::size_t size = size_of(batch);
   const Place first = allocate(edges.size() * size);

@@ -71,10 +71,15 @@ class VertexTable {
   /// Takes from another estimate of a vertex whatever has a smaller bound.
   void improve(Place place, const Batch& batch, const HomogeneousPoint& point);
 
-  /// The places of the ends of an edge, at which a column is positive and negative.
-  using Edge = std::array<Place, 2>;
+  /// The ends of some edges, by the sign of a column there.
+  struct Edges {
+    std::span<const Place> positive;
+    std::span<const Place> negative;
+
+    [[nodiscard]] std::size_t size() const { return positive.size(); }
+  };
   /// Adds the points of the edges at which `column` is zero. Only the `wanted` columns are valid.
-  void intersect(std::span<const Edge> edges, const Batch& batch, std::size_t column,
+  void intersect(const Edges& edges, const Batch& batch, std::size_t column,
                  ColumnSet wanted, Place* places, Signs* signs);
 
  private:
@@ -88,7 +93,7 @@ class VertexTable {
   template <std::size_t Coordinates>
   void evaluate_in(std::span<const Place> points, const Batch& batch, Place first, Signs* signs);
   void evaluate_at(std::span<const Place> points, const Batch& batch, Place first, Signs* signs);
-  void interpolate(std::span<const Edge> edges, const Batch& batch, std::size_t column,
+  void interpolate(const Edges& edges, const Batch& batch, std::size_t column,
                    ColumnSet wanted, Place first, Signs* signs);
 
   std::size_t coordinates_;
