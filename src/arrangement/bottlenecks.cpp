@@ -4,15 +4,12 @@
 #include <ranges>
 
 namespace dualgraph {
-namespace {
 
 bool has_bias(const Node& node) {
   const auto* affine = std::get_if<Affine>(&node.operation);
   return affine != nullptr &&
          std::ranges::any_of(affine->bias, [](double bias) { return bias != 0; });
 }
-
-}  // namespace
 
 std::vector<Bottleneck> find_bottlenecks(const Network& network) {
   const std::span<const Layer> layers = network.layers();

@@ -9,10 +9,8 @@
 
 #include "arrangement/bottlenecks.hpp"
 #include "arrangement/crossing.hpp"
-#include "cells/double_description.hpp"
 #include "cells/polyhedron.hpp"
-#include "cells/screen.hpp"
-#include "cells/vertex_signs.hpp"
+#include "cells/subdivision.hpp"
 #include "enumeration/cell.hpp"
 
 namespace dualgraph {
@@ -33,59 +31,38 @@ class VertexCell {
   void pop();
   void find_neighbours(SignView signs, Neighbours& found);
   [[nodiscard]] std::uint64_t exact_decisions() const {
-    return fallback_.exact_decisions() + planes_.exact_decisions() + crossing_.exact_decisions();
+    return fallback_.exact_decisions() + subdivision_.planes().exact_decisions() + crossing_.exact_decisions();
   }
 
   [[nodiscard]] std::span<const Wall> walls() const { return walls_; }
   bool is_facet(std::size_t wall);
   Crossing& crossing() { return crossing_; }
-  /// The vertices of a cell in a box, with that scaled to the unit cube, each to within 1e-9. There
-  /// are none if the cell does not know them that well.
+  /// Those of `Subdivision::vertices`, or none if the cell is unbounded or left to `Polyhedron`.
   std::vector<std::vector<double>> vertices();
 
  private:
   /// The cut that was made last at one depth.
-  struct Fork {
-    std::array<Polytope, 2> parts;
+  struct Fork : Subdivision::Cut {
     bool has_parts = false;
-    Place table_end = 0;
-    /// Its bit among the facets, which an earlier wall that is no facet any more may have had.
-    std::size_t bit = 0;
+    // An earlier wall that is no facet any more may have had its bit.
     std::size_t earlier_owner = 0;
     PlaneId earlier_plane = 0;
   };
 
-  bool cut_out_domain();
-  void open_batch(Polytope& polytope, Screen& screen, const RoundedRows& rows, PlaneId first_row, PlaneId first,
-                  PlaneId end, std::span<Word> signs);
   std::optional<FacetSet> facets_of_output(const Layer& layer, SignView signs);
   void silence_vertices(std::size_t layer, SignView signs);
-  Position locate(Polytope& polytope);
-  bool cut(const Polytope& polytope, const Position& position, Fork& fork);
-  void reflect(const Polytope& polytope, std::size_t column, Fork& fork);
   void note_zeros(const Polytope& polytope, std::size_t neuron);
   void move_to_top();
 
   const Network& network_;
   std::span<const Layer> layers_;
   std::vector<Bottleneck> bottlenecks_;
-  std::size_t neurons_;
-  bool keeps_vertices_;
   Polyhedron fallback_;  ///< gets the walls only when a question needs it
   Chart chart_;
   Hyperplanes hyperplanes_;
   Crossing crossing_;
-  FacetPlanes planes_;
-  VertexTable table_;
-  Screen screen_;
-  VertexSigns signs_;
-  DoubleDescription double_description_;
-
-  std::vector<Batch> batches_{1};
-  Polytope domain_;
-  Place domain_end_ = 0;
-  bool has_domain_;
-  Polytope root_;                ///< the copy of the domain that the search works on
+  Subdivision subdivision_;
+  Polytope* root_;
   Polytope* current_ = nullptr;  ///< null if the cell's vertices are not known
   std::array<std::size_t, FacetPlanes::most_facets> owners_;  ///< by bit: the wall that has it
   std::vector<Wall> walls_;

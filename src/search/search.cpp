@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "arrangement/bottlenecks.hpp"
 #include "cells/dictionary_cell.hpp"
 #include "cells/rational_cell.hpp"
 #include "cells/sandwich_cell.hpp"
@@ -13,17 +14,9 @@
 namespace dualgraph {
 namespace {
 
-/// In more dimensions a cell has so many vertices that linear programs were measured to be faster.
-constexpr std::size_t most_vertex_dimensions = 6;
-
 /// With no biases the regions are cones, so a domain around the origin meets them all, and their
 /// facets too. Without the domain their common apex is the corner of the chart, where it is exact.
 bool is_cone_around_origin(const Network& network, const Domain& domain) {
-  const auto has_bias = [](const Node& node) {
-    const auto* affine = std::get_if<Affine>(&node.operation);
-    return affine != nullptr &&
-           std::ranges::any_of(affine->bias, [](double bias) { return bias != 0; });
-  };
   return std::ranges::none_of(network.nodes(), has_bias) && std::ranges::max(domain.lower) < 0 &&
          std::ranges::min(domain.upper) > 0 &&
          std::ranges::all_of(domain.half_spaces,
@@ -64,8 +57,7 @@ std::unique_ptr<RegionSearch> make_search(const Network& network, const Domain& 
   if (kind == CellKind::rational) {
     return search_with<RationalCell>(network, domain, std::move(chart));
   }
-  if (VertexCell::can_handle(chart) &&
-      (kind == CellKind::vertex || (may_choose && chart.dimension() <= most_vertex_dimensions))) {
+  if (VertexCell::can_handle(chart) && (kind == CellKind::vertex || may_choose)) {
     return search_with<VertexCell>(network, domain, searched, std::move(chart), needs.geometry);
   }
   if (Zonotope::may_handle(network, chart) &&
