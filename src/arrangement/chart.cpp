@@ -91,7 +91,8 @@ ExactRows input_rows(const Domain& domain, bool is_centred, std::vector<Column>&
     origins_and_steps.insert(origins_and_steps.end(), {origin, step});
     if (!domain.is_fixed(input)) {
       column_of[input] = columns.size();
-      columns.push_back({{.is_at_most_one = has_lower && has_upper, .range = range}, !has_lower && !has_upper});
+      columns.push_back(
+          {{.is_at_most_one = has_lower && has_upper, .range = range}, !has_lower && !has_upper});
     }
   }
   const Fractions entries = Fractions::of(origins_and_steps);

@@ -26,7 +26,8 @@ struct Coordinate {
   /// The coordinate is a positive multiple of this neuron. With no neuron, it is never negative.
   std::size_t neuron = no_neuron;
   bool is_at_most_one = false;
-  /// Once it is given the sign of its neuron. Only a centred chart has other ends than 0, 1 and none.
+  /// Once it is given the sign of its neuron. Only a centred chart has other ends than 0, 1 and
+  /// none.
   lp::Bounds range{0, lp::infinity};
   /// A free variable is split in two: its positive part, and in the next column its negative part.
   bool is_negative_part = false;

@@ -58,7 +58,8 @@ DUALGRAPH_KERNEL void DoubleDescription::summarise(Polytope& polytope, ColumnSet
   for (std::size_t at = 0; at < polytope.size; at += lanes) {
     const Integers signs = simd::load(&polytope.signs[at]);
     all_signs |= signs;
-    all_zeros |= ~(signs | signs << Batch::most_columns) & (simd::load(&polytope.incidences[at]) != 0);
+    all_zeros |=
+        ~(signs | signs << Batch::most_columns) & (simd::load(&polytope.incidences[at]) != 0);
   }
   ColumnSet once = dimension_ == 1 ? columns : 0;
   ColumnSet twice = 0;
@@ -76,7 +77,8 @@ DUALGRAPH_KERNEL void DoubleDescription::summarise(Polytope& polytope, ColumnSet
 }
 
 /// Each part gets the vertices that are not on the other side.
-DUALGRAPH_KERNEL void DoubleDescription::sort_vertices(const Polytope& polytope, std::array<Polytope, 2>& parts) {
+DUALGRAPH_KERNEL void DoubleDescription::sort_vertices(const Polytope& polytope,
+                                                       std::array<Polytope, 2>& parts) {
   auto& [low, high] = parts;
   const std::size_t size = polytope.size;
   const std::size_t column = polytope.column;
@@ -96,9 +98,11 @@ DUALGRAPH_KERNEL void DoubleDescription::sort_vertices(const Polytope& polytope,
 
 // Two vertices share an edge if they share d - 1 facets, and no third vertex is on all of those.
 // That needs no test if one of them is on just d facets, since those are independent.
-[[gnu::noinline]] std::uint64_t DoubleDescription::neighbours_among(std::span<const FacetSet> others, FacetSet own,
-                                                  const Polytope& polytope) const {
-  const auto count = [](FacetSet facets) { return static_cast<std::size_t>(std::popcount(facets)); };
+[[gnu::noinline]] std::uint64_t DoubleDescription::neighbours_among(
+    std::span<const FacetSet> others, FacetSet own, const Polytope& polytope) const {
+  const auto count = [](FacetSet facets) {
+    return static_cast<std::size_t>(std::popcount(facets));
+  };
   std::uint64_t found = 0;
   for (std::size_t index = 0; index < others.size(); ++index) {
     const FacetSet shared = own & others[index];
@@ -123,8 +127,9 @@ DUALGRAPH_KERNEL void DoubleDescription::find_edges(const Polytope& polytope,
   FacetSet* const incidences = incidences_.data();
   std::size_t count = 0;
   for (std::size_t first = 0; first < many.size; first += FacetMembers::most_vertices) {
-    const auto others = std::span(many.incidences)
-                            .subspan(first, std::min(FacetMembers::most_vertices, many.size - first));
+    const auto others =
+        std::span(many.incidences)
+            .subspan(first, std::min(FacetMembers::most_vertices, many.size - first));
     const Place* const places = &many.places[first];
     const FacetMembers members(others, polytope.facets);
     for (std::size_t at = 0; at < few.size; at += lanes) {
@@ -135,7 +140,8 @@ DUALGRAPH_KERNEL void DoubleDescription::find_edges(const Polytope& polytope,
       const FacetSet own = few.incidences[vertex];
       const Place own_place = few.places[vertex];
       std::uint64_t found = neighbours_[vertex];
-      if (static_cast<std::size_t>(std::popcount(own & ~facet)) != dimension_ || (own & facet) != 0) {
+      if (static_cast<std::size_t>(std::popcount(own & ~facet)) != dimension_ ||
+          (own & facet) != 0) {
         found = (own & facet) != 0 ? 0 : neighbours_among(others, own, polytope);
       }
       for (; found != 0; found &= found - 1) {
@@ -186,8 +192,9 @@ void DoubleDescription::cut(const Polytope& polytope, const Batch& batch, const 
     parts[side].resize(kept[side] + crossings_);
     std::copy_n(incidences_.begin(), crossings_, &parts[side].incidences[kept[side]]);
   }
-  table_.intersect({std::span(ends_[1]).first(crossings_), std::span(ends_[0]).first(crossings_)}, batch, polytope.column, wanted,
-                   &parts[0].places[kept[0]], &parts[0].signs[kept[0]]);
+  table_.intersect({std::span(ends_[1]).first(crossings_), std::span(ends_[0]).first(crossings_)},
+                   batch, polytope.column, wanted, &parts[0].places[kept[0]],
+                   &parts[0].signs[kept[0]]);
   std::copy_n(&parts[0].places[kept[0]], crossings_, &parts[1].places[kept[1]]);
   std::copy_n(&parts[0].signs[kept[0]], crossings_, &parts[1].signs[kept[1]]);
   for (Polytope& part : parts) {

@@ -37,7 +37,8 @@ class DoubleDescription {
  private:
   static void sort_vertices(const Polytope& polytope, std::array<Polytope, 2>& parts);
   void find_edges(const Polytope& polytope, const std::array<Polytope, 2>& parts, FacetSet facet);
-  [[nodiscard]] std::uint64_t neighbours_among(std::span<const FacetSet> others, FacetSet own, const Polytope& polytope) const;
+  [[nodiscard]] std::uint64_t neighbours_among(std::span<const FacetSet> others, FacetSet own,
+                                               const Polytope& polytope) const;
 
   VertexTable& table_;
   std::size_t dimension_;

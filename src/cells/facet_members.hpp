@@ -32,7 +32,8 @@ class FacetMembers {
   }
 
   /// For each of four sets of facets, the vertices that lack at most one of them.
-  [[gnu::always_inline]] [[nodiscard]] simd::Integers lacking_at_most_one(simd::Integers sets) const {
+  [[gnu::always_inline]] [[nodiscard]] simd::Integers lacking_at_most_one(
+      simd::Integers sets) const {
     Words none = Words{} + all_;
     Words one = none;
     for (FacetSet rest = facets_; rest != 0; rest &= rest - 1) {
@@ -67,7 +68,8 @@ class FacetMembers {
     constexpr std::size_t distance = Width / simd::lanes;
     for (std::size_t block = 0; block < rows / simd::lanes; block += 2 * distance) {
       for (std::size_t first = block; first < block + distance; ++first) {
-        const Words change = ((rows_[first] >> Width) ^ rows_[first + distance]) & lower_halves(Width);
+        const Words change =
+            ((rows_[first] >> Width) ^ rows_[first + distance]) & lower_halves(Width);
         rows_[first] ^= change << Width;
         rows_[first + distance] ^= change;
       }

@@ -132,7 +132,8 @@ std::size_t FacetPlanes::eliminate(PlaneId plane, FacetSet facets) {
   while (--rows > 1 && left > 1) {
     const std::span<Integer> pivot = matrix_.row(rows).first(left);
     const auto found = std::ranges::min_element(pivot, {}, [](const Integer& entry) {
-      return sgn(entry) == 0 ? std::numeric_limits<std::size_t>::max() : mpz_size(entry.get_mpz_t());
+      return sgn(entry) == 0 ? std::numeric_limits<std::size_t>::max()
+                             : mpz_size(entry.get_mpz_t());
     });
     if (sgn(*found) == 0) {
       continue;

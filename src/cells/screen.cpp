@@ -44,7 +44,8 @@ template <std::size_t Stride>
 }
 
 template <std::size_t... At>
-[[gnu::always_inline]] inline auto columns_of(const FourRows& rows, std::index_sequence<At...> /*all*/) {
+[[gnu::always_inline]] inline auto columns_of(const FourRows& rows,
+                                              std::index_sequence<At...> /*all*/) {
   return std::array{Doubles{rows[0][At], rows[1][At], rows[2][At], rows[3][At]}...};
 }
 
@@ -66,9 +67,10 @@ DUALGRAPH_KERNEL void Screen::measure(const Polytope& polytope, const VertexTabl
   std::size_t left_out = 0;
   for (const Place place : std::span(polytope.places).first(polytope.size)) {
     const double* vertex = vertices_[count] = table.numbers_at(place);
-    const bool is_left_out = !simd::any(((simd::load(vertex + lanes) != 0) & ~ignored) |
-                                        (stride > lanes ? simd::load(vertex + 3 * lanes) != 0 : Integers{})) &&
-                             ++left_out + 1 < coordinates_;
+    const bool is_left_out =
+        !simd::any(((simd::load(vertex + lanes) != 0) & ~ignored) |
+                   (stride > lanes ? simd::load(vertex + 3 * lanes) != 0 : Integers{})) &&
+        ++left_out + 1 < coordinates_;
     count += is_left_out ? 0 : 1;
   }
   count_ = count;

@@ -112,7 +112,7 @@ Polytope* Subdivision::restart() {
 }
 
 void Subdivision::open_batch(Polytope& polytope, const RoundedRows& rows, PlaneId first_row,
-                            PlaneId first, PlaneId end, std::span<Word> signs) {
+                             PlaneId first, PlaneId end, std::span<Word> signs) {
   constexpr std::size_t step = Screen::rows_at_once;
   if (batches_.size() == ++polytope.batch) {
     batches_.emplace_back();
@@ -159,7 +159,8 @@ bool Subdivision::cut(const Polytope& polytope, const Position& position, Cut& c
   if (cut.bit == FacetPlanes::most_facets || polytope.size > most_vertices) {
     return false;
   }
-  double_description_.cut(polytope, batch_of(polytope), position, FacetSet{1} << cut.bit, cut.parts);
+  double_description_.cut(polytope, batch_of(polytope), position, FacetSet{1} << cut.bit,
+                          cut.parts);
   cut.table_end = table_.end();
   return true;
 }
@@ -169,9 +170,8 @@ bool Subdivision::cut(const Polytope& polytope, const Position& position, Cut& c
 void Subdivision::reflect(const Polytope& polytope, std::size_t column, Cut& cut) {
   cut.bit = FacetPlanes::bit_of_face(column, false);
   cut.parts[0] = cut.parts[1] = polytope;
-  const auto off_face = std::ranges::find_if(polytope.incidences, [&](FacetSet facets) {
-    return (facets & face_of(column, false)) == 0;
-  });
+  const auto off_face = std::ranges::find_if(
+      polytope.incidences, [&](FacetSet facets) { return (facets & face_of(column, false)) == 0; });
   HomogeneousPoint opposite;
   opposite.values[column] = -1;
   opposite.errors[column] = error_floor;
@@ -210,7 +210,8 @@ std::vector<std::vector<double>> Subdivision::vertices(const Polytope& polytope)
   for (std::size_t vertex = 0; vertex < points.size(); ++vertex) {
     points[vertex] = in_unit_cube(table_.point(polytope.places[vertex]));
     if (points[vertex].empty()) {
-      points[vertex] = in_unit_cube(planes_.solve(polytope.incidences[vertex]).value_or(HomogeneousPoint{}));
+      points[vertex] =
+          in_unit_cube(planes_.solve(polytope.incidences[vertex]).value_or(HomogeneousPoint{}));
     }
     if (points[vertex].empty()) {
       return {};

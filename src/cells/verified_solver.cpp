@@ -25,7 +25,9 @@ struct Line {
     entries[index] = 1;
     return of(entries);
   }
-  double operator[](std::size_t at) const { return at < simd::lanes ? low[at] : high[at - simd::lanes]; }
+  double operator[](std::size_t at) const {
+    return at < simd::lanes ? low[at] : high[at - simd::lanes];
+  }
   Line operator+(const Line& other) const { return {low + other.low, high + other.high}; }
   Line operator+(double term) const { return {low + term, high + term}; }
   Line operator*(double factor) const { return {low * factor, high * factor}; }
@@ -111,7 +113,8 @@ class SquareSystem {
 };
 
 /// Finds the coordinates that are exact zeros by the planes' own zeros. A plane with just one
-/// coefficient makes that coordinate zero, and planes that all ignore a coordinate meet on its axis.
+/// coefficient makes that coordinate zero, and planes that all ignore a coordinate meet on its
+/// axis.
 void set_exact_zeros(std::span<const RoundedRow> planes, std::size_t coordinates,
                      HomogeneousPoint& point) {
   const unsigned all = (1U << coordinates) - 1;
@@ -122,7 +125,8 @@ void set_exact_zeros(std::span<const RoundedRow> planes, std::size_t coordinates
     for (std::size_t index = 0; index < coordinates; ++index) {
       used |= (plane[index].is_exact_zero() ? 0U : 1U) << index;
     }
-    zeros |= std::has_single_bit(used) && plane[std::countr_zero(used)].is_proved_nonzero() ? used : 0;
+    zeros |=
+        std::has_single_bit(used) && plane[std::countr_zero(used)].is_proved_nonzero() ? used : 0;
     ignored &= ~used;
   }
   for (zeros = ignored != 0 ? all & ~ignored : zeros; zeros != 0; zeros &= zeros - 1) {

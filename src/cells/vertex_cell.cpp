@@ -38,7 +38,7 @@ void VertexCell::move_to_top() {
 }
 
 void VertexCell::enter_layer(std::size_t layer, SignView signs) {
-  hypersubdivision_.planes().follow(signs);
+  hyperplanes_.follow(signs);
   fallback_.hyperplanes().follow(signs);
   subdivision_.planes().enter_layer(layer);
   if (layer == 0) {
@@ -55,7 +55,8 @@ std::optional<FacetSet> VertexCell::facets_of_output(const Layer& layer, SignVie
   FacetSet found = 0;
   for (std::size_t neuron = layer.first_neuron; neuron < layer.end_neuron(); ++neuron) {
     if (is_active(signs, neuron) || slopes[neuron - layer.first_neuron] != 0) {
-      const FacetSet facet = subdivision_.planes().find(static_cast<PlaneId>(neuron), current_->facets);
+      const FacetSet facet =
+          subdivision_.planes().find(static_cast<PlaneId>(neuron), current_->facets);
       if (facet == 0) {
         return std::nullopt;
       }
@@ -82,15 +83,15 @@ std::size_t VertexCell::settle(std::size_t neuron, std::span<Word> signs) {
   }
   Polytope& polytope = *current_;
   if (neuron >= subdivision_.batch_of(polytope).end) {
-    const std::size_t layer = hypersubdivision_.planes().layer_of(neuron);
+    const std::size_t layer = hyperplanes_.layer_of(neuron);
     // A neuron that is a coordinate moves a vertex, so a batch stops before it.
     std::size_t end = layer == 0 ? neuron : layers_[layer].end_neuron();
     while (end < layers_[layer].end_neuron() && chart_.column_of[end] == 0) {
       ++end;
     }
-    subdivision_.open_batch(polytope, hypersubdivision_.planes().rounded_layer(layer),
-               static_cast<PlaneId>(layers_[layer].first_neuron), static_cast<PlaneId>(neuron),
-               static_cast<PlaneId>(end), signs);
+    subdivision_.open_batch(polytope, hyperplanes_.rounded_layer(layer),
+                            static_cast<PlaneId>(layers_[layer].first_neuron),
+                            static_cast<PlaneId>(neuron), static_cast<PlaneId>(end), signs);
   }
   const Batch& batch = subdivision_.batch_of(polytope);
   for (; polytope.column < batch.columns; ++polytope.column) {
@@ -149,7 +150,8 @@ void VertexCell::push(std::size_t neuron, bool active) {
   if (fork.has_parts) {
     subdivision_.return_to(fork);
     fork.earlier_owner = std::exchange(owners_[fork.bit], walls_.size());
-    fork.earlier_plane = std::exchange(subdivision_.planes().at(fork.bit), static_cast<PlaneId>(neuron));
+    fork.earlier_plane =
+        std::exchange(subdivision_.planes().at(fork.bit), static_cast<PlaneId>(neuron));
   }
   if (chart_.column_of[neuron] != 0) {
     subdivision_.planes().orient(chart_.column_of[neuron], active);
@@ -197,7 +199,8 @@ void VertexCell::find_neighbours(SignView signs, Neighbours& found) {
   for (std::size_t wall = 0; wall < walls_.size(); ++wall) {
     const std::size_t bit = forks_[wall]->bit;
     found.flips[count] = static_cast<std::uint32_t>(walls_[wall].neuron);
-    count += (current_->facets >> bit) & std::size_t{owners_[bit] == wall} & std::size_t{!walls_[wall].active};
+    count += (current_->facets >> bit) & std::size_t{owners_[bit] == wall} &
+             std::size_t{!walls_[wall].active};
   }
   found.flips.resize(count);
 }

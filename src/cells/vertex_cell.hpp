@@ -31,7 +31,8 @@ class VertexCell {
   void pop();
   void find_neighbours(SignView signs, Neighbours& found);
   [[nodiscard]] std::uint64_t exact_decisions() const {
-    return fallback_.exact_decisions() + subdivision_.planes().exact_decisions() + crossing_.exact_decisions();
+    return fallback_.exact_decisions() + subdivision_.planes().exact_decisions() +
+           crossing_.exact_decisions();
   }
 
   [[nodiscard]] std::span<const Wall> walls() const { return walls_; }

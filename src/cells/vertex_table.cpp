@@ -52,8 +52,8 @@ struct Weights {
   const Doubles error_a = simd::load(a + lanes);
   const Doubles error_b = simd::load(b + lanes);
   const Doubles both = error_a + error_b;
-  const Doubles errors = rounding * (simd::abs(from_a) + simd::abs(from_b)) + s * error_a + t * error_b +
-                         doubt * (simd::abs(simd::load(b) - simd::load(a)) + both);
+  const Doubles errors = rounding * (simd::abs(from_a) + simd::abs(from_b)) + s * error_a +
+                         t * error_b + doubt * (simd::abs(simd::load(b) - simd::load(a)) + both);
   simd::store(to, from_a + from_b);
   simd::store(to + lanes, simd::without(both == 0, errors * (1 + sum_error(16)) + error_floor));
 }
@@ -100,8 +100,10 @@ void VertexTable::evaluate_in(std::span<const Place> points, const Batch& batch,
     std::array<Doubles, Coordinates> slacks;
     std::array<Doubles, Coordinates> sizes;
     for (std::size_t at = 0; at < Coordinates; ++at) {
-      const Doubles values{row(0).values[at], row(1).values[at], row(2).values[at], row(3).values[at]};
-      const Doubles errors{row(0).errors[at], row(1).errors[at], row(2).errors[at], row(3).errors[at]};
+      const Doubles values{row(0).values[at], row(1).values[at], row(2).values[at],
+                           row(3).values[at]};
+      const Doubles errors{row(0).errors[at], row(1).errors[at], row(2).errors[at],
+                           row(3).errors[at]};
       slopes[at] = values;
       slacks[at] = widened(values, errors, rounding, (values != 0) | (errors != 0));
       sizes[at] = simd::abs(values) + slacks[at];
@@ -127,7 +129,8 @@ void VertexTable::evaluate_in(std::span<const Place> points, const Batch& batch,
   }
   for (std::size_t vertex = 0; batch.keeps_coordinates && vertex < points.size(); ++vertex) {
     for (std::size_t at = 0; at < 2 * simd::padded(Coordinates); at += lanes) {
-      simd::store(&numbers_[first + vertex * size + at], simd::load(&numbers_[points[vertex] + at]));
+      simd::store(&numbers_[first + vertex * size + at],
+                  simd::load(&numbers_[points[vertex] + at]));
     }
   }
 }
@@ -177,12 +180,16 @@ DUALGRAPH_KERNEL void VertexTable::interpolate(const Edges& edges, const Batch& 
   double* to = numbers + first;
   for (std::size_t edge = 0; edge < edges.size(); edge += lanes) {
     const std::size_t count = std::min(lanes, edges.size() - edge);
-    const auto gather = [&](std::span<const Place> ends, std::size_t at) __attribute__((always_inline)) {
-      const auto of = [&](std::size_t lane) { return numbers[ends[edge + std::min(lane, count - 1)] + at]; };
-      return Doubles{of(0), of(1), of(2), of(3)};
-    };
-    const auto [s, t, doubt] = Weights(gather(edges.positive, cut), gather(edges.positive, cut + lanes),
-                                       -gather(edges.negative, cut), gather(edges.negative, cut + lanes));
+    const auto gather = [&](std::span<const Place> ends, std::size_t at)
+                            __attribute__((always_inline)) {
+                              const auto of = [&](std::size_t lane) {
+                                return numbers[ends[edge + std::min(lane, count - 1)] + at];
+                              };
+                              return Doubles{of(0), of(1), of(2), of(3)};
+                            };
+    const auto [s, t, doubt] =
+        Weights(gather(edges.positive, cut), gather(edges.positive, cut + lanes),
+                -gather(edges.negative, cut), gather(edges.negative, cut + lanes));
     for (std::size_t lane = 0; lane < count; ++lane, to += size) {
       const double* const a = numbers + edges.positive[edge + lane];
       const double* const b = numbers + edges.negative[edge + lane];

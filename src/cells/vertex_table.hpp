@@ -42,7 +42,8 @@ class VertexTable {
   /// Bounds the relative rounding error of a plane's value at a point.
   static constexpr double rounding = sum_error(HomogeneousPoint::most_coordinates);
 
-  /// A vertex is a list of vectors, each followed by the vector of its errors. Coordinates are first.
+  /// A vertex is a list of vectors, each followed by the vector of its errors. Coordinates are
+  /// first.
   static constexpr std::size_t entry_of(std::size_t index) {
     return index + index / simd::lanes * simd::lanes;
   }
@@ -79,8 +80,8 @@ class VertexTable {
     [[nodiscard]] std::size_t size() const { return positive.size(); }
   };
   /// Adds the points of the edges at which `column` is zero. Only the `wanted` columns are valid.
-  void intersect(const Edges& edges, const Batch& batch, std::size_t column,
-                 ColumnSet wanted, Place* places, Signs* signs);
+  void intersect(const Edges& edges, const Batch& batch, std::size_t column, ColumnSet wanted,
+                 Place* places, Signs* signs);
 
  private:
   [[nodiscard]] std::size_t offset_of(const Batch& batch, std::size_t column) const {
@@ -93,8 +94,8 @@ class VertexTable {
   template <std::size_t Coordinates>
   void evaluate_in(std::span<const Place> points, const Batch& batch, Place first, Signs* signs);
   void evaluate_at(std::span<const Place> points, const Batch& batch, Place first, Signs* signs);
-  void interpolate(const Edges& edges, const Batch& batch, std::size_t column,
-                   ColumnSet wanted, Place first, Signs* signs);
+  void interpolate(const Edges& edges, const Batch& batch, std::size_t column, ColumnSet wanted,
+                   Place first, Signs* signs);
 
   std::size_t coordinates_;
   std::size_t point_size_;

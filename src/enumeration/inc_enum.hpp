@@ -116,9 +116,8 @@ class IncEnum {
         }
         set_active(signs_, end++, side == Side::active);
       }
-      if (neuron < prefix_->length &&
-          first_difference(signs_, prefix_->signs) <
-              std::min({end, prefix_->length, traversal_.depth})) {
+      if (neuron < prefix_->length && first_difference(signs_, prefix_->signs) <
+                                          std::min({end, prefix_->length, traversal_.depth})) {
         return;
       }
       neuron = end;

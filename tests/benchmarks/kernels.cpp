@@ -1,7 +1,6 @@
 // The inner loops, one at a time. tools/benchmark.sh times whole jobs.
 #include <benchmark/benchmark.h>
 
-#include "cells/double_description.hpp"
 #include "cells/polyhedron.hpp"
 #include "cells/zonotope.hpp"
 #include "graph/pattern_list.hpp"
@@ -51,31 +50,6 @@ void affine_maps_of_a_layer(benchmark::State& state) {
   }
 }
 
-void screen_a_layer(benchmark::State& state) {
-  const Network network = bench_network("random-3-64-64-64-1");
-  const RoundedRows rows(make_chart(network, Domain::cube(3, -1, 1)).roots.begin()->second);
-  FacetPlanes planes;
-  const Polytope cube = Polytope::unit_cube(3, planes);
-  std::vector<Side> sides(rows.size());
-  while (state.KeepRunning()) {
-    cube.screen(rows, sides);
-    benchmark::DoNotOptimize(sides);
-  }
-}
-
-void cut_a_cube(benchmark::State& state) {
-  FacetPlanes planes;
-  const auto dimension = static_cast<std::size_t>(state.range());
-  const Polytope cube = Polytope::unit_cube(dimension, planes);
-  const Plane plane{{-0.45 * static_cast<double>(dimension), 1, 1, 1, 1, 1, 1, 1}, 1e-14};
-  DoubleDescription method;
-  std::array<Polytope, 2> parts;
-  while (state.KeepRunning()) {
-    benchmark::DoNotOptimize(method.locate(cube, plane));
-    method.cut(cube, plane, FacetSet{1} << 2 * dimension, parts[0], parts[1]);
-  }
-}
-
 void preimage_in_a_box(benchmark::State& state) {
   const Network network = bench_network("emnist-196-11-11-15");
   auto zonotope = Zonotope::make(make_chart(network, Domain::cube(196, 0, 1)),
@@ -103,8 +77,6 @@ BENCHMARK_CAPTURE(facet_by_dictionary, row_space, "emnist-196-11-11-15", "-inf:i
 BENCHMARK_CAPTURE(facet_by_dictionary, small_box, "random-8-10-10-1", "-1:1");
 BENCHMARK_CAPTURE(facet_by_dictionary, wide_box, "emnist-196-11-11-15", "0:1");
 BENCHMARK(affine_maps_of_a_layer);
-BENCHMARK(screen_a_layer);
-BENCHMARK(cut_a_cube)->DenseRange(2, 6);
 BENCHMARK(preimage_in_a_box);
 BENCHMARK(look_up_a_pattern);
 

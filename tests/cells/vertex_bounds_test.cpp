@@ -46,7 +46,8 @@ class Adversary {
     HomogeneousPoint point;
     exact.clear();
     for (std::size_t index = 0; index < size_; ++index) {
-      const Rounded number = blurred(std::ldexp(1 + distance * random_.between(-3, 1), exponents_[index]), exact);
+      const Rounded number =
+          blurred(std::ldexp(1 + distance * random_.between(-3, 1), exponents_[index]), exact);
       point.values[index] = number.value;
       point.errors[index] = number.error;
     }
@@ -59,7 +60,8 @@ class Adversary {
     const int scale = exponent() / 2;
     double rest = 0;
     for (std::size_t index = 0; index < size_; ++index) {
-      values[index] = std::ldexp(random_.between(-1, 1), scale % 2 == 0 ? scale - exponents_[index] : scale);
+      values[index] =
+          std::ldexp(random_.between(-1, 1), scale % 2 == 0 ? scale - exponents_[index] : scale);
       rest += index == 0 ? 0 : values[index] * point[index];
     }
     if (random_.below(2) == 0 && std::isfinite(rest / point[0])) {
@@ -150,7 +152,8 @@ TEST(VertexTable, EnclosesValuesAndThePointsOfEdges) {
         }
         Place place = 0;
         Signs signs = 0;
-        scene.table.intersect({places.first(1), places.subspan(1, 1)}, scene.batch, column, 63, &place, &signs);
+        scene.table.intersect({places.first(1), places.subspan(1, 1)}, scene.batch, column, 63,
+                              &place, &signs);
         scene.expect_enclosed(place, signs, point);
         edges += std::isfinite(scene.table.point(place).errors[0]) ? 1 : 0;
       }
@@ -172,8 +175,11 @@ TEST(Screen, DecidesOnlyRowsThatKeepTheirSign) {
     const auto [positive, undecided] = screen.sides(scene.rows, 0);
     for (std::size_t row = 0; row < scene.rows.size(); ++row) {
       const std::uint32_t bit = 1U << (Screen::rows_at_once - 1 - row);
-      for (std::size_t vertex = 0; (undecided & bit) == 0 && vertex < scene.points.size(); ++vertex) {
-        ASSERT_EQ(sgn(dot(scene.functions[row], scene.points[vertex])), (positive & bit) != 0 ? 1 : -1) << seed;
+      for (std::size_t vertex = 0; (undecided & bit) == 0 && vertex < scene.points.size();
+           ++vertex) {
+        ASSERT_EQ(sgn(dot(scene.functions[row], scene.points[vertex])),
+                  (positive & bit) != 0 ? 1 : -1)
+            << seed;
         ++decided;
       }
     }
@@ -186,7 +192,8 @@ Exact intersection_of(std::vector<Exact> functions) {
   const std::size_t size = functions.size() + 1;
   for (std::size_t column = 1; column < size; ++column) {
     const auto first = functions.begin() + static_cast<std::ptrdiff_t>(column) - 1;
-    const auto found = std::find_if(first, functions.end(), [&](const Exact& row) { return row[column] != 0; });
+    const auto found =
+        std::find_if(first, functions.end(), [&](const Exact& row) { return row[column] != 0; });
     if (found == functions.end()) {
       return {};
     }
