@@ -5,6 +5,13 @@
 #include <vector>
 
 namespace dualgraph {
+namespace {
+
+bool has_no_slope(RoundedRow row) {
+  return RoundedRow{row.values.subspan(1), row.errors.subspan(1)}.is_exact_zero();
+}
+
+}  // namespace
 
 bool is_bottleneck(const Network& network, std::size_t layer) {
   std::vector<bool> is_behind(network.nodes().size());
@@ -16,25 +23,22 @@ bool is_bottleneck(const Network& network, std::size_t layer) {
   return std::ranges::all_of(network.layers().subspan(layer + 1), lies_behind, &Layer::source);
 }
 
-std::optional<lp::Projection> project_onto_layer(const Network& network, std::size_t layer,
-                                                 SignView signs, Hyperplanes& hyperplanes,
+std::optional<lp::Projection> project_onto_layer(const Network& network, const Layer& layer,
+                                                 std::span<const std::optional<bool>> signs,
+                                                 Hyperplanes& hyperplanes,
                                                  const lp::Constraints& constraints,
                                                  std::size_t first_row) {
-  const Layer& neurons = network.layers()[layer];
-  const auto& slopes = std::get<Rectifier>(network.nodes()[neurons.node].operation).slopes;
+  const auto& slopes = std::get<Rectifier>(network.nodes()[layer.node].operation).slopes;
   std::vector<lp::BallRow> functions;
-  for (std::size_t neuron = neurons.first_neuron; neuron < neurons.end_neuron(); ++neuron) {
-    const bool active = is_active(signs, neuron);
-    if (!active && slopes[neuron - neurons.first_neuron] == 0) {
+  for (std::size_t index = 0; index < layer.width; ++index) {
+    const RoundedRow row = hyperplanes.rounded(layer.first_neuron + index);
+    if ((signs[index] == false && slopes[index] == 0) || has_no_slope(row)) {
       continue;
     }
-    const RoundedRow row = hyperplanes.rounded(neuron);
-    if (row.is_exact_zero()) {
-      continue;
-    }
-    if (functions.size() + 2 >= constraints.columns()) {
+    if (!signs[index] || functions.size() + 2 >= constraints.columns()) {
       return std::nullopt;
     }
+    const bool active = *signs[index];
     lp::BallRow& function = functions.emplace_back(constraints.columns());
     for (std::size_t column = 0; column < function.size(); ++column) {
       function[column] =

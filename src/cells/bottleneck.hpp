@@ -13,10 +13,11 @@ namespace dualgraph {
 bool is_bottleneck(const Network& network, std::size_t layer);
 
 /// Projects onto the neurons of a bottleneck that pass something on, if they are fewer than the
-/// coordinates. `signs` has the layer's bits, which must hold all over the polyhedron. The rows of
-/// later layers start at `first_row`.
-std::optional<lp::Projection> project_onto_layer(const Network& network, std::size_t layer,
-                                                 SignView signs, Hyperplanes& hyperplanes,
+/// coordinates. `signs` says of each of its neurons whether it is active all over the polyhedron,
+/// if that is known. The rows of later layers start at `first_row`.
+std::optional<lp::Projection> project_onto_layer(const Network& network, const Layer& layer,
+                                                 std::span<const std::optional<bool>> signs,
+                                                 Hyperplanes& hyperplanes,
                                                  const lp::Constraints& constraints,
                                                  std::size_t first_row);
 

@@ -44,11 +44,7 @@ void Polyhedron::add_fork() {
   }
 }
 
-Polyhedron::Fork& Polyhedron::fork_at(std::size_t neuron) {
-  Fork& fork = *forks_[walls_.size()];
-  if (fork.neuron == neuron) {
-    return fork;
-  }
+void Polyhedron::prepare(Fork& fork, std::size_t neuron) {
   fork.neuron = neuron;
   fork.column = chart_.column_of[neuron];
   fork.row = constraints().size();
@@ -62,7 +58,6 @@ Polyhedron::Fork& Polyhedron::fork_at(std::size_t neuron) {
     parent.dictionary.pop();
     constraints().pop();
   }
-  return fork;
 }
 
 /// Adds the row to the constraints and to the current dictionary.
@@ -73,6 +68,14 @@ void Polyhedron::add_row(Fork& fork, bool active) {
     constraints().negate_row(fork.row);
     current().dictionary.reverse_last_row();
   }
+}
+
+/// The first neuron of a layer clears that layer's nogoods, since its functions may be new.
+std::uint64_t Polyhedron::recall_refuted_sides(std::size_t neuron) {
+  for (Neuron& later : std::span(neurons_).subspan(neuron, neurons_[neuron].starts_layer_of)) {
+    later.nogoods.clear();
+  }
+  return neurons_[neuron].nogoods.refuted_sides(neuron, assumptions_for(neuron));
 }
 
 lp::Proof Polyhedron::test(Wall wall) {
@@ -89,14 +92,6 @@ lp::Proof Polyhedron::test(Wall wall) {
     remember_side({wall.neuron, !wall.active});
   }
   return proof;
-}
-
-/// The first neuron of a layer clears that layer's nogoods, since its functions may be new.
-std::uint64_t Polyhedron::recall_refuted_sides(std::size_t neuron) {
-  for (Neuron& later : std::span(neurons_).subspan(neuron, neurons_[neuron].starts_layer_of)) {
-    later.nogoods.clear();
-  }
-  return neurons_[neuron].nogoods.refuted_sides(neuron, assumptions_for(neuron));
 }
 
 lp::Proof Polyhedron::solve_side(Wall wall) {
@@ -236,23 +231,17 @@ void Polyhedron::project(Bottleneck& bottleneck) {
   const std::size_t depth =
       std::ranges::count_if(walls_, [&](Wall wall) { return wall.neuron < layer.end_neuron(); });
   bottleneck.cell = ancestor(depth);
-  bottleneck.projection.reset();
-  SignVector signs(words_for(layer.end_neuron()));
-  for (std::size_t neuron = layer.first_neuron; neuron < layer.end_neuron(); ++neuron) {
-    if (!is_within(neurons_[neuron].decided_within)) {
-      return;
-    }
-    set_active(signs, neuron, neurons_[neuron].is_active);
+  std::vector<std::optional<bool>> signs;
+  for (const Neuron& neuron : std::span(neurons_).subspan(layer.first_neuron, layer.width)) {
+    signs.push_back(is_within(neuron.decided_within) ? std::optional(neuron.is_active)
+                                                     : std::nullopt);
   }
-  bottleneck.projection = project_onto_layer(network_, bottleneck.layer, signs, hyperplanes_,
-                                             constraints(), forks_[depth]->row);
+  bottleneck.projection =
+      project_onto_layer(network_, layer, signs, hyperplanes_, constraints(), forks_[depth]->row);
 }
 
 /// Whether the cell's point, mirrored in a coordinate, is proved to be inside all other walls.
 bool Polyhedron::can_mirror_point(std::size_t column) {
-  if (constraints().column_sizes()[column] == 0) {
-    return true;
-  }
   const State& state = current();
   std::optional<double>& clearance = forks_[walls_.size() - 1]->clearance;
   if (state.has_point && !clearance) {
@@ -263,15 +252,16 @@ bool Polyhedron::can_mirror_point(std::size_t column) {
 
 bool Polyhedron::is_facet(std::size_t wall) {
   assert(wall < walls_.size());
-  if (is_within(forks_[wall]->redundant_within)) {
-    return false;
-  }
   const std::size_t column = forks_[wall]->column;
-  if (column != 0 && can_mirror_point(column)) {
+  if (column != 0 && (constraints().column_sizes()[column] == 0 || can_mirror_point(column))) {
     evidence_ = {&current(), column, !walls_[wall].active};
     return true;
   }
-  evidence_ = {&trial_, column, !walls_[wall].active};
+  return !is_within(forks_[wall]->redundant_within) && solve_facet(wall);
+}
+
+bool Polyhedron::solve_facet(std::size_t wall) {
+  evidence_ = {&trial_, forks_[wall]->column, !walls_[wall].active};
   const std::uint64_t exact_before = exact_decisions();
   const lp::Proof proof = decide_reversed({&wall, 1});
   if (proof != lp::Proof::has_interior && exact_decisions() == exact_before) {

@@ -109,10 +109,18 @@ class Polyhedron {
   [[nodiscard]] bool is_within(CellId cell) const {
     return cell.depth <= walls_.size() && ancestor(cell.depth).push == cell.push;
   }
-  Fork& fork_at(std::size_t neuron);
+  Fork& fork_at(std::size_t neuron) {
+    Fork& fork = *forks_[walls_.size()];
+    if (fork.neuron != neuron) {
+      prepare(fork, neuron);
+    }
+    return fork;
+  }
+  void prepare(Fork& fork, std::size_t neuron);
   void add_fork();
   void add_row(Fork& fork, bool active);
   lp::Proof solve_side(Wall wall);
+  bool solve_facet(std::size_t wall);
   lp::Proof decide_reversed(std::span<const std::size_t> walls);
   bool can_mirror_point(std::size_t column);
 

@@ -1,5 +1,7 @@
 #include "enumeration/flip_lookup.hpp"
 
+#include <array>
+#include <ranges>
 #include <utility>
 
 namespace dualgraph {
@@ -21,35 +23,39 @@ std::size_t FlipLookup::key_of(SignView pattern) const {
 void FlipLookup::add(SignView pattern, const Neighbours& neighbours, double share) {
   if (count_ == entries_.size()) {
     entries_.emplace_back();
+    exists_.resize(std::size_t{1} << most_neurons);
   }
   Entry& region = entries_[count_++];
   region.pattern.assign(pattern.begin(), pattern.end());
   region.neighbours = neighbours;
   region.share = share;
   region.key = key_of(pattern);
-  exists_[region.key] = true;
+}
+
+void FlipLookup::add_flips(std::size_t key, std::vector<std::uint32_t>& flips) const {
+  while (!flips.empty() && flips.back() >= first_neuron_) {
+    flips.pop_back();
+  }
+  std::array<std::uint32_t, most_neurons> found;
+  std::size_t count = 0;
+  std::size_t bit = std::size_t{1} << (end_neuron_ - first_neuron_);
+  for (std::size_t neuron = first_neuron_; neuron < end_neuron_; ++neuron) {
+    bit /= 2;
+    found[count] = static_cast<std::uint32_t>(neuron);
+    count += exists_[key ^ bit];  // A branch here could not be predicted.
+  }
+  flips.insert(flips.end(), found.begin(), found.begin() + static_cast<std::ptrdiff_t>(count));
 }
 
 std::span<const FlipLookup::Entry> FlipLookup::complete() {
   const std::span<Entry> regions = std::span(entries_).first(std::exchange(count_, 0));
-  for (Entry& region : regions) {
-    std::vector<std::uint32_t>& flips = region.neighbours.flips;
-    while (!flips.empty() && flips.back() >= first_neuron_) {
-      flips.pop_back();
-    }
-    std::size_t count = flips.size();
-    flips.resize(count + end_neuron_ - first_neuron_);
-    for (std::size_t neuron = first_neuron_; neuron < end_neuron_; ++neuron) {
-      const std::size_t other = region.key ^ std::size_t{1} << (end_neuron_ - 1 - neuron);
-      flips[count] = static_cast<std::uint32_t>(neuron);
-      // A branch here could not be predicted.
-      count +=
-          static_cast<std::size_t>(other > region.key) & static_cast<std::size_t>(exists_[other]);
-    }
-    flips.resize(count);
+  // Going backwards, the table holds just the later regions.
+  for (Entry& region : std::views::reverse(regions)) {
+    add_flips(region.key, region.neighbours.flips);
+    exists_[region.key] = 1;
   }
   for (const Entry& region : regions) {
-    exists_[region.key] = false;
+    exists_[region.key] = 0;
   }
   return regions;
 }

@@ -4,8 +4,8 @@
 // those neighbours, in place of most of the linear programs.
 #pragma once
 
-#include <bitset>
 #include <cassert>
+#include <cstdint>
 #include <span>
 #include <vector>
 
@@ -33,7 +33,8 @@ class FlipLookup {
     std::size_t key = 0;  ///< the bits of the table's neurons
   };
 
-  /// `neighbours` may leave out those that flip one of the table's neurons.
+  /// Regions come in file order. `neighbours` may leave out those that flip one of the table's
+  /// neurons.
   void add(SignView pattern, const Neighbours& neighbours, double share);
   /// Once every region of the table has been added, this completes their neighbours and starts the
   /// next table. The result is valid until the next `add`.
@@ -41,12 +42,13 @@ class FlipLookup {
 
  private:
   [[nodiscard]] std::size_t key_of(SignView pattern) const;
+  void add_flips(std::size_t key, std::vector<std::uint32_t>& flips) const;
 
   std::size_t first_neuron_ = 0;
   std::size_t end_neuron_ = 0;
   std::vector<Entry> entries_;  ///< those from `count_` on are only kept for their memory
   std::size_t count_ = 0;
-  std::bitset<std::size_t{1} << most_neurons> exists_;
+  std::vector<std::uint8_t> exists_;  ///< by key
 };
 
 }  // namespace dualgraph

@@ -34,12 +34,9 @@ double squared_gain(const double* row, std::size_t stride) {
 
 }  // namespace
 
-/// Besides the rows there are the corner, and a spare row for `append`.
-void Dictionary::make_room(std::size_t rows) {
-  if (labels_.size() < stride_ + rows || entries_.size() < (rows + 2) * stride_) {
-    entries_.resize((2 * rows + 2) * stride_);
-    labels_.resize(stride_ + 2 * rows);
-  }
+void Dictionary::grow(std::size_t rows) {
+  entries_.resize((2 * rows + 2) * stride_);
+  labels_.resize(stride_ + 2 * rows);
 }
 
 /// The slopes of a function in the variables that measure the coordinates, with 0 in column 0.
@@ -167,9 +164,12 @@ DUALGRAPH_KERNEL void Dictionary::reverse(Label label) {
 /// The row that is furthest outside its bounds, or 0. It is flipped if it is above them.
 template <bool HasBounds>
 std::size_t Dictionary::most_violated_row(auto stride) {
-  // The lower a negative double, the larger its bits. The last ones make way for the row.
+  // A value carries its row in its last bits, so that one minimum finds both.
   constexpr std::uint64_t row_bits = 0xFFFFFFFF;
-  std::uint64_t worst = std::bit_cast<std::uint64_t>(-bound_margin_ / 2) & ~row_bits;
+  const auto tagged = [](double value, std::size_t index) {
+    return std::bit_cast<double>((std::bit_cast<std::uint64_t>(value) & ~row_bits) | index);
+  };
+  double worst = tagged(-bound_margin_ / 2, 0);
   const double* entries = row(0);
   for (std::size_t index = 1; index < rows_; ++index) {
     entries += stride;
@@ -177,9 +177,9 @@ std::size_t Dictionary::most_violated_row(auto stride) {
     if constexpr (HasBounds) {
       room = std::min(room, upper_bounds_[basic(index).column] - 2 * bound_margin_ - room);
     }
-    worst = std::max(worst, (std::bit_cast<std::uint64_t>(room) & ~row_bits) | index);
+    worst = std::min(worst, tagged(room, index));
   }
-  const std::size_t leaving = worst & row_bits;
+  const std::size_t leaving = std::bit_cast<std::uint64_t>(worst) & row_bits;
   if (HasBounds && leaving != 0 && row(leaving)[0] > 0) {
     flip_row(stride, leaving);
   }

@@ -87,7 +87,13 @@ class Dictionary {
   [[nodiscard]] Label& basic(std::size_t index) { return labels_[stride_ + index]; }
   [[nodiscard]] Label basic(std::size_t index) const { return labels_[stride_ + index]; }
 
-  void make_room(std::size_t rows);
+  /// Besides the rows there are the corner, and a spare row for `append`.
+  void make_room(std::size_t rows) {
+    if (labels_.size() < stride_ + rows || entries_.size() < (rows + 2) * stride_) {
+      grow(rows);
+    }
+  }
+  void grow(std::size_t rows);
   /// No coordinate is basic in the rows from `searched_rows` on.
   void append(std::span<const double> constraint, std::size_t searched_rows);
   void get_weights(auto stride, const double* slopes, double* weights) const;

@@ -19,22 +19,22 @@ inline constexpr bool is_fixed_stride = !std::is_same_v<Stride, std::size_t>;
 /// Calls `kernel` with the stride: as a `FixedStride` if it is short, or else as it is.
 template <class Kernel>
 auto with_stride(std::size_t stride, const Kernel& kernel) {
-  switch (stride / simd::lanes) {
-    case 1:
+  switch (stride) {
+    case FixedStride<1>::value:
       return kernel(FixedStride<1>{});
-    case 2:
+    case FixedStride<2>::value:
       return kernel(FixedStride<2>{});
-    case 3:
+    case FixedStride<3>::value:
       return kernel(FixedStride<3>{});
-    case 4:
+    case FixedStride<4>::value:
       return kernel(FixedStride<4>{});
-    case 5:
+    case FixedStride<5>::value:
       return kernel(FixedStride<5>{});
-    case 6:
+    case FixedStride<6>::value:
       return kernel(FixedStride<6>{});
-    case 7:
+    case FixedStride<7>::value:
       return kernel(FixedStride<7>{});
-    case 8:
+    case FixedStride<8>::value:
       return kernel(FixedStride<8>{});
     default:
       return kernel(stride);
