@@ -1,6 +1,7 @@
 #include "graph/region_finder.hpp"
 
 #include <array>
+#include <ranges>
 
 namespace dualgraph {
 
@@ -39,6 +40,22 @@ RegionId RegionFinder::find_in_run(SignView pattern, const PlacedRun& run, Curso
     look_up(std::array{pattern[0]}, neuron);
   } else {
     look_up(pattern, neuron);
+  }
+}
+
+[[gnu::flatten]] void RegionFinder::ask_for_flips(SignView pattern,
+                                                  std::span<const std::uint32_t> neurons) {
+  if (pattern.size() == 1) {
+    for (const std::uint32_t neuron : std::views::reverse(neurons)) {
+      look_up(std::array{pattern[0] ^ bit_of(neuron)}, neuron);
+    }
+    return;
+  }
+  target_.assign(pattern.begin(), pattern.end());
+  for (const std::uint32_t neuron : std::views::reverse(neurons)) {
+    flip(target_, neuron);
+    look_up(target_, neuron);
+    flip(target_, neuron);
   }
 }
 

@@ -21,6 +21,8 @@ class RegionFinder {
 
   /// `neuron` chooses the cursor, so it matters for speed alone.
   void ask(SignView pattern, std::size_t neuron);
+  /// Asks for the patterns that differ from this one in one of these neurons, the last first.
+  void ask_for_flips(SignView pattern, std::span<const std::uint32_t> neurons);
   [[nodiscard]] std::size_t questions() const { return answers_.size(); }
 
   /// Collective. Ends a round with an id or `no_region` for each question, in order.
@@ -54,6 +56,7 @@ class RegionFinder {
   std::vector<Outbox> outboxes_;
   Parcels<Word> sent_;
   Parcels<Word> received_;
+  SignVector target_;
 };
 
 }  // namespace dualgraph

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <ranges>
 
 #include "dualgraph/error.hpp"
 #include "graph/region_finder.hpp"
@@ -96,12 +95,9 @@ class EdgePass {
 
   /// Flipping a later neuron gives an earlier neighbour, so going backwards lists them in order.
   void ask_for_flips(SignView source) {
-    target_.assign(source.begin(), source.end());
-    for (const std::uint32_t neuron : std::views::reverse(neighbours_.flips)) {
-      flip(target_, neuron);
-      ask(target_, neuron);
-      flip(target_, neuron);
-    }
+    const std::vector<std::uint32_t>& flips = neighbours_.flips;
+    finder_.ask_for_flips(source, flips);
+    batch_.neurons.insert(batch_.neurons.end(), flips.rbegin(), flips.rend());
   }
 
   void ask_for_patterns(SignView source) {
@@ -149,7 +145,6 @@ class EdgePass {
   RegionWalk walk_;
   std::uint64_t next_edge_ = 0;
   Neighbours neighbours_;
-  SignVector target_;
   EdgeBatch batch_;
 };
 

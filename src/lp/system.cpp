@@ -14,7 +14,7 @@ namespace {
 constexpr double usual_margin = 0x1p-30;
 constexpr std::array fresh_margins{0x1p-42, 0x1p-16, usual_margin};
 /// A vertex is this much closer to its bounds than to its rows, so that it can be mirrored in them.
-constexpr double bound_share = 0x1p-4;
+constexpr double usual_bound_share = 0x1p-4;
 /// The margin widens the enclosure of a maximum, so these ascend.
 constexpr std::array optimum_margins{0x1p-42, 0x1p-36, usual_margin, 0x1p-16};
 
@@ -84,7 +84,7 @@ bool System::has_interior(double margin) {
 
 System::State System::fresh_state() const {
   State state{{}, simd::Array<double>(constraints_.stride())};
-  state.dictionary.reset(constraints_, usual_margin, bound_share);
+  state.dictionary.reset(constraints_, usual_margin, usual_bound_share);
   return state;
 }
 
@@ -99,7 +99,7 @@ Proof System::decide(State& state) {
   state.has_point = proof == Proof::has_interior;
   if (proof == Proof::none) {
     proof = decide_exactly(state.dictionary);
-    state.dictionary.reset(constraints_, usual_margin, bound_share);
+    state.dictionary.reset(constraints_, usual_margin, usual_bound_share);
   }
   return proof;
 }
