@@ -173,10 +173,8 @@ std::size_t Dictionary::most_violated_row(auto stride) {
   const double* entries = row(0);
   for (std::size_t index = 1; index < rows_; ++index) {
     entries += stride;
-    double room = entries[0];
-    if constexpr (HasBounds) {
-      room = std::min(room, upper_bounds_[basic(index).column] - 2 * bound_margin_ - room);
-    }
+    const double below_top = upper_bounds_[basic(index).column] - 2 * bound_margin_ - entries[0];
+    const double room = HasBounds ? std::min(entries[0], below_top) : entries[0];
     worst = std::min(worst, tagged(room, index));
   }
   const std::size_t leaving = std::bit_cast<std::uint64_t>(worst) & row_bits;
