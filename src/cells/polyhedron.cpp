@@ -4,7 +4,8 @@
 #include <cassert>
 #include <utility>
 
-#include "cells/bottleneck.hpp"
+#include "arrangement/bottlenecks.hpp"
+#include "cells/layer_projection.hpp"
 
 namespace dualgraph {
 
@@ -16,6 +17,7 @@ Polyhedron::Polyhedron(const Network& network, Chart chart)
           chart_.bounds(), [this] { return exact_constraints(chart_, hyperplanes_, walls_); },
           [this] { return projections(); }),
       neurons_(network.neurons()) {
+  const std::vector<Bottleneck> bottlenecks = find_bottlenecks(network);
   for (std::size_t layer = 0; layer < network.layers().size(); ++layer) {
     const Layer& neurons = network.layers()[layer];
     for (std::size_t index = 0; index < neurons.width; ++index) {
@@ -23,7 +25,7 @@ Polyhedron::Polyhedron(const Network& network, Chart chart)
           neurons.first_neuron + index - index % Assumptions::most_neurons;
     }
     neurons_[neurons.first_neuron].starts_layer_of = neurons.width;
-    if (!chart_.is_bounded() && is_bottleneck(network, layer)) {
+    if (!chart_.is_bounded() && bottlenecks[layer].exists) {
       bottlenecks_.emplace_back().layer = layer;
     }
   }
@@ -211,7 +213,7 @@ void Polyhedron::remember_redundancy(std::size_t wall) {
 
 std::span<lp::Projection* const> Polyhedron::projections() {
   projections_.clear();
-  for (Bottleneck& bottleneck : bottlenecks_) {
+  for (ProjectedLayer& bottleneck : bottlenecks_) {
     if (network_.layers()[bottleneck.layer].end_neuron() > neuron_in_question_) {
       break;
     }
@@ -226,7 +228,7 @@ std::span<lp::Projection* const> Polyhedron::projections() {
 }
 
 /// It trusts only the signs that were proved here, since a caller may mean a smaller cell.
-void Polyhedron::project(Bottleneck& bottleneck) {
+void Polyhedron::project(ProjectedLayer& bottleneck) {
   const Layer& layer = network_.layers()[bottleneck.layer];
   const std::size_t depth =
       std::ranges::count_if(walls_, [&](Wall wall) { return wall.neuron < layer.end_neuron(); });

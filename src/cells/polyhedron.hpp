@@ -88,7 +88,7 @@ class Polyhedron {
   };
 
   /// A layer through which all later ones see the input, and its projection within some cell.
-  struct Bottleneck {
+  struct ProjectedLayer {
     std::size_t layer = 0;
     CellId cell;
     std::optional<lp::Projection> projection;
@@ -134,7 +134,7 @@ class Polyhedron {
   void remember_redundancy(std::size_t wall);
 
   std::span<lp::Projection* const> projections();
-  void project(Bottleneck& bottleneck);
+  void project(ProjectedLayer& bottleneck);
 
   const Network& network_;
   Chart chart_;
@@ -145,7 +145,7 @@ class Polyhedron {
   State trial_;
   std::vector<std::unique_ptr<Fork>> forks_;  ///< always more than there are walls
   std::vector<Neuron> neurons_;
-  std::vector<Bottleneck> bottlenecks_;
+  std::vector<ProjectedLayer> bottlenecks_;
   std::vector<lp::Projection*> projections_;
   std::size_t neuron_in_question_ = 0;  ///< the layers before it keep their signs
   Evidence evidence_;

@@ -1,6 +1,5 @@
-#include "cells/bottleneck.hpp"
+#include "cells/layer_projection.hpp"
 
-#include <algorithm>
 #include <utility>
 #include <vector>
 
@@ -12,16 +11,6 @@ bool has_no_slope(RoundedRow row) {
 }
 
 }  // namespace
-
-bool is_bottleneck(const Network& network, std::size_t layer) {
-  std::vector<bool> is_behind(network.nodes().size());
-  const auto lies_behind = [&](std::size_t node) -> bool { return is_behind[node]; };
-  for (std::size_t node = 1; node < is_behind.size(); ++node) {
-    is_behind[node] = node == network.layers()[layer].node ||
-                      std::ranges::all_of(network.nodes()[node].sources(), lies_behind);
-  }
-  return std::ranges::all_of(network.layers().subspan(layer + 1), lies_behind, &Layer::source);
-}
 
 std::optional<lp::Projection> project_onto_layer(const Network& network, const Layer& layer,
                                                  std::span<const std::optional<bool>> signs,

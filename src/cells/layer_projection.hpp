@@ -1,5 +1,5 @@
-// A layer is a bottleneck if the later layers see the input only through it. They are then affine
-// functions of its active neurons, which may be fewer than the coordinates.
+// The layers behind a bottleneck are affine functions of its active neurons, which may be fewer
+// than the coordinates.
 #pragma once
 
 #include <optional>
@@ -9,8 +9,6 @@
 #include "lp/projection.hpp"
 
 namespace dualgraph {
-
-bool is_bottleneck(const Network& network, std::size_t layer);
 
 /// Projects onto the neurons of a bottleneck that pass something on, if they are fewer than the
 /// coordinates. `signs` says of each of its neurons whether it is active all over the polyhedron,
