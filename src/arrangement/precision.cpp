@@ -11,7 +11,7 @@ namespace {
 /// Fewer layers than this never lose enough to be worth measuring.
 constexpr std::size_t fewest_deep_layers = 5;
 /// A layer's own rounding is about 2^-46 of a row, so its bound may grow by this many bits.
-constexpr double spare_bits = 18;
+constexpr double spare_bits = 23;
 constexpr double bits_per_limb = 44;
 /// More would lie below `error_floor`.
 constexpr double most_limbs = 11;

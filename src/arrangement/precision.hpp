@@ -10,7 +10,7 @@
 
 namespace dualgraph {
 
-/// For each layer, how many doubles a coefficient needs if no error bound is to pass about 2^-26 of
+/// For each layer, how many doubles a coefficient needs if no error bound is to pass about 2^-21 of
 /// its row. It never rises from one layer to the next, and affects speed alone.
 ///
 /// The growth is measured in one fixed cell, so that it does not depend on the order of a search.

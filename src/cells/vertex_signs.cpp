@@ -24,23 +24,25 @@ bool VertexSigns::decide_if_below_gap(std::size_t vertex) {
   return gap_has_served_ = true;
 }
 
-bool VertexSigns::decide_cheaply(std::size_t vertex) {
-  Rounded value = value_at(vertex);
+bool VertexSigns::decide_as_known(std::size_t vertex) {
+  const Rounded value = value_at(vertex);
   if (value.is_exact_zero() || (polytope_->incidences[vertex] & same_plane_) != 0) {
     record_zero(vertex);
     return true;
   }
   // Another cell with this vertex may have improved it already.
-  if (!(std::abs(value.value) > VertexTable::clearance * value.error)) {
-    if (gap_has_served_ && !value.is_proved_nonzero() && decide_if_below_gap(vertex)) {
-      return true;
-    }
-    if (const auto point = planes_.solve(polytope_->incidences[vertex])) {
-      table_.improve(polytope_->places[vertex], *batch_, *point);
-      value = value_at(vertex);
-    }
+  if (std::abs(value.value) > VertexTable::clearance * value.error) {
+    record(vertex, value.value > 0 ? 1 : -1);
+    return true;
   }
-  if (value.is_proved_nonzero()) {
+  return gap_has_served_ && !value.is_proved_nonzero() && decide_if_below_gap(vertex);
+}
+
+bool VertexSigns::decide_afresh(std::size_t vertex) {
+  if (const auto point = planes_.solve(polytope_->incidences[vertex])) {
+    table_.improve(polytope_->places[vertex], *batch_, *point);
+  }
+  if (const Rounded value = value_at(vertex); value.is_proved_nonzero()) {
     record(vertex, value.value > 0 ? 1 : -1);
     return true;
   }
@@ -57,7 +59,8 @@ bool VertexSigns::decide_as_one_face() {
       face &= polytope_->incidences[vertex];
     }
   }
-  if (!planes_.holds_face(plane_, face)) {
+  face_has_served_ = planes_.holds_face(plane_, face);
+  if (!face_has_served_) {
     return false;
   }
   if (std::has_single_bit(face)) {
@@ -79,11 +82,16 @@ void VertexSigns::decide(Polytope& polytope, Batch& batch) {
   const Signs either = either_in(ColumnSet{1} << polytope.column);
   doubted_.clear();
   for (std::size_t vertex = 0; vertex < polytope.size; ++vertex) {
-    if ((polytope.signs[vertex] & either) == either && !decide_cheaply(vertex)) {
+    if ((polytope.signs[vertex] & either) == either && !decide_as_known(vertex)) {
       doubted_.push_back(vertex);
     }
   }
-  if (doubted_.size() > 1 && decide_as_one_face()) {
+  const bool tries_face_first = face_has_served_ && doubted_.size() > 1;
+  if (tries_face_first && decide_as_one_face()) {
+    return;
+  }
+  std::erase_if(doubted_, [this](std::size_t vertex) { return decide_afresh(vertex); });
+  if (!tries_face_first && doubted_.size() > 1 && decide_as_one_face()) {
     return;
   }
   for (const std::size_t vertex : doubted_) {

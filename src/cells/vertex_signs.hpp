@@ -17,7 +17,8 @@ class VertexSigns {
   void decide(Polytope& polytope, Batch& batch);
 
  private:
-  bool decide_cheaply(std::size_t vertex);
+  bool decide_as_known(std::size_t vertex);
+  bool decide_afresh(std::size_t vertex);
   bool decide_if_below_gap(std::size_t vertex);
   bool decide_as_one_face();
   void record(std::size_t vertex, int sign);
@@ -33,8 +34,10 @@ class VertexSigns {
   PlaneId plane_ = 0;
   FacetSet same_plane_ = 0;  ///< a facet of which the plane is known to be a multiple
   std::vector<std::size_t> doubted_;
-  /// Whether the last zero was proved by its size, as is usual if weights are small integers.
+  // A network's zeros tend to be of one kind, so a way that proved the last is tried early. The gap
+  // serves weights that are small integers, and the face serves copied or mirrored neurons.
   bool gap_has_served_ = false;
+  bool face_has_served_ = false;
 };
 
 }  // namespace dualgraph
