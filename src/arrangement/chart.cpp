@@ -91,8 +91,7 @@ ExactRows input_rows(const Domain& domain, bool is_centred, std::vector<Column>&
     origins_and_steps.insert(origins_and_steps.end(), {origin, step});
     if (!domain.is_fixed(input)) {
       column_of[input] = columns.size();
-      columns.push_back(
-          {{.is_at_most_one = has_lower && has_upper, .range = range}, !has_lower && !has_upper});
+      columns.push_back({{.range = range}, !has_lower && !has_upper});
     }
   }
   const Fractions entries = Fractions::of(origins_and_steps);
@@ -270,7 +269,7 @@ Chart chart_for_cells(const Network& network, const Domain& domain, bool is_cent
 std::vector<lp::Bounds> Chart::bounds() const {
   std::vector<lp::Bounds> all(dimension());
   for (std::size_t column = 1; column < columns(); ++column) {
-    all[column - 1].upper = coordinates[column].is_at_most_one ? 1 : lp::infinity;
+    all[column - 1] = coordinates[column].range;
   }
   return all;
 }

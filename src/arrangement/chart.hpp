@@ -25,7 +25,6 @@ struct Coordinate {
 
   /// The coordinate is a positive multiple of this neuron. With no neuron, it is never negative.
   std::size_t neuron = no_neuron;
-  bool is_at_most_one = false;
   /// Once it is given the sign of its neuron. Only a centred chart has other ends than 0, 1 and
   /// none.
   lp::Bounds range{0, lp::infinity};
@@ -51,9 +50,9 @@ struct Chart {
   [[nodiscard]] std::size_t dimension() const { return columns() - 1; }
   /// The range of each coordinate, once it is given the sign of its neuron.
   [[nodiscard]] std::vector<lp::Bounds> bounds() const;
-  /// Whether every coordinate runs from 0 to 1.
+  /// Whether it is a box.
   [[nodiscard]] bool is_bounded() const {
-    return std::ranges::all_of(std::span(coordinates).subspan(1), &Coordinate::is_at_most_one);
+    return std::ranges::all_of(std::span(coordinates).subspan(1), &Coordinate::is_bounded);
   }
 };
 

@@ -51,7 +51,7 @@ void add_transposed(const Map& map, std::span<const double> weights, std::span<d
 // underflow.
 DUALGRAPH_KERNEL lp::Bounds range_over_box(const Chart& chart, RoundedRow function) {
   for (std::size_t column = 1; column < chart.columns(); ++column) {
-    if (!chart.coordinates[column].is_at_most_one && !function[column].is_exact_zero()) {
+    if (!chart.coordinates[column].is_bounded() && !function[column].is_exact_zero()) {
       return unknown_range;
     }
   }

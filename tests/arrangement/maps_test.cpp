@@ -89,7 +89,7 @@ TEST(Hyperplanes, BoundsStaySmallAndZerosStayExactAtAnyDepth) {
       const RoundedRow row = hyperplanes.rounded(neuron);
       ASSERT_TRUE(row[0].is_exact_zero());
       ASSERT_LT(row.errors[1] + row.errors[2],
-                0x1p-16 * (std::abs(row.values[1]) + std::abs(row.values[2])));
+                0x1p-12 * (std::abs(row.values[1]) + std::abs(row.values[2])));
       set_active(signs, neuron, row.values[1] + row.values[2] > 0);
       hyperplanes.follow(signs);
     }

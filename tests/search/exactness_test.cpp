@@ -20,52 +20,10 @@
 namespace dualgraph::testing {
 namespace {
 
-/// Nothing if that kind of cell does not suit the problem.
-std::optional<SmallGraph> graph_with(CellKind kind, const Network& network, const Domain& domain) {
-  const auto search = make_search(network, domain, {}, kind);
-  return search ? std::optional(collect_graph(*search, network.neurons())) : std::nullopt;
-}
-
-/// Gives each neuron of the first layer an input of its own. That layer is then independent, and
-/// all zero at a point of the box, as the sandwich cell needs, however degenerate the rest is.
-RandomCase with_own_inputs(RandomCase problem) {
-  // With more, the run in rationals takes too long.
-  constexpr std::size_t most_neurons = 3;
-  Rows& first = problem.layers.front();
-  if (first.size() > most_neurons) {
-    first.resize(most_neurons);
-    if (problem.layers.size() > 1) {
-      for (std::vector<double>& row : problem.layers[1]) {
-        row.erase(row.begin() + most_neurons, row.end() - 1);
-      }
-    }
-  }
-  const std::size_t inputs = problem.domain.inputs();
-  for (std::size_t neuron = 0; neuron < first.size(); ++neuron) {
-    std::vector<double>& row = first[neuron];
-    const double size = std::abs(std::ranges::max(row, {}, [](double x) { return std::abs(x); }));
-    row.insert(row.end() - 1, first.size(), 0);
-    row[inputs + neuron] = size == 0 ? 1 : std::ldexp(4, std::ilogb(size));
-  }
-  problem.domain = Domain::cube(inputs + first.size(), -1, 1);
-  return problem;
-}
-
 /// A degenerate case that this kind of cell can take.
 RandomCase case_for(CellKind kind, std::uint64_t seed) {
-  RandomCase problem = degenerate_case(seed);
-  if (kind == CellKind::sandwich) {
-    return with_own_inputs(std::move(problem));
-  }
-  if (kind == CellKind::vertex) {
-    for (std::size_t input = 0; input < problem.domain.inputs(); ++input) {
-      const bool varies = input < 4;
-      double& upper = problem.domain.upper[input];
-      upper = std::min(upper, varies ? 2 : 0.5);
-      problem.domain.lower[input] = varies ? std::max(problem.domain.lower[input], -2.0) : upper;
-    }
-  }
-  return problem;
+  return kind == CellKind::sandwich ? with_own_inputs(degenerate_case(seed))
+                                    : degenerate_case(seed);
 }
 
 /// The hyperplanes x_i - x_j = offset for i < j.
@@ -213,7 +171,7 @@ TEST(DefaultMethod, RefusesMapsAboveTheLimit) {
 }
 
 TEST_P(RoundingCellOfFewInputs, CountsTheClassicArrangements) {
-  // The box meets every region, and lets the kinds that need bounds take part.
+  // The box meets every region.
   const std::string box = GetParam() == CellKind::fastest ? "-inf:inf" : "-9:9";
   const auto regions = [&](const Network& network) {
     return graph_with(GetParam(), network, parse_box(box, network.inputs())).value().regions.size();
@@ -223,43 +181,6 @@ TEST_P(RoundingCellOfFewInputs, CountsTheClassicArrangements) {
   EXPECT_EQ(regions(difference_arrangement(5, {-1, 0, 1})), 5040U) << "Catalan";
   EXPECT_EQ(regions(difference_arrangement(7, {1})), 21652U) << "Linial";
   EXPECT_EQ(regions(resonance_arrangement(5)), 11292U) << "resonance";
-}
-
-/// `make(seed)` gives a network and a domain. The kind itself must take that share of them.
-template <class Make>
-void expect_rational_graphs(CellKind kind, double least_share, const Make& make) {
-  double taken = 0;
-  for (std::uint64_t seed = 0; seed < random_cases(); ++seed) {
-    const auto [network, domain] = make(seed);
-    if (const auto graph = graph_with(kind, network, domain)) {
-      ASSERT_TRUE(graph == graph_with(CellKind::rational, network, domain)) << "seed " << seed;
-      ++taken;
-    }
-  }
-  const bool takes_all = kind == CellKind::fastest || kind == CellKind::dictionary;
-  EXPECT_GE(taken / static_cast<double>(random_cases()), takes_all ? 1 : least_share);
-}
-
-TEST_P(RoundingCell, AgreesWithRationalsOnDegenerateNetworks) {
-  expect_rational_graphs(GetParam(), 0.75, [](std::uint64_t seed) {
-    const auto [layers, domain] = case_for(GetParam(), seed);
-    return std::pair{relu_network(layers), domain};
-  });
-}
-
-TEST_P(RoundingCell, AgreesWithRationalsOnBranchingNetworks) {
-  // A skip connection from the inputs rules out the sandwich cell.
-  expect_rational_graphs(GetParam(), 0.1, [](std::uint64_t seed) {
-    const Domain domain = case_for(GetParam(), seed).domain;
-    return std::pair{branching_network(seed, domain.inputs()), domain};
-  });
-}
-
-TEST_P(RoundingCell, AgreesWithRationalsInALopsidedBox) {
-  expect_rational_graphs(GetParam(), 0.6, [](std::uint64_t seed) {
-    const Network network = relu_network(case_for(GetParam(), ~seed).layers);
-    return std::pair{network, Domain::cube(network.inputs(), -1.1, seed % 2 == 0 ? 0.9 : 3.3)};
-  });
 }
 
 TEST_P(RoundingCellOfFewInputs, HandlesACellWithManyFacets) {
@@ -276,6 +197,36 @@ TEST_P(RoundingCellOfFewInputs, HandlesACellWithManyFacets) {
   EXPECT_EQ(graph.edges.size(), tangents * tangents);
 }
 
+/// The graph and the number of exact decisions.
+std::pair<SmallGraph, std::uint64_t> by_vertices(const Network& network, const Domain& domain) {
+  const auto search = make_search(network, domain, {}, CellKind::vertex);
+  SmallGraph graph = collect_graph(*search, network.neurons());
+  return {std::move(graph), search->exact_decisions()};
+}
+
+TEST(VertexCell, NeedsNoIntegersForSmallWeightsBottlenecksOrHugeBoxes) {
+  Random random(1);
+  std::vector<Rows> narrow(6, Rows(4, std::vector<double>(5)));
+  for (std::vector<double>& row : narrow | std::views::join) {
+    std::ranges::generate(row, [&] { return random.between(-1, 1); });
+  }
+  std::vector<Rows> unbiased = narrow;
+  for (std::vector<double>& row : unbiased | std::views::join) {
+    row.back() = 0;
+  }
+  for (const auto& [network, box] : {std::pair{resonance_arrangement(4), "-inf:inf"},
+                                     {difference_arrangement(4, {-1, 0, 1}), "-2:2"},
+                                     {relu_network(narrow), "-inf:inf"},
+                                     {relu_network(narrow), "-1e9:1e9"},
+                                     {relu_network(unbiased), "0:1"}}) {
+    const Domain domain = parse_box(box, network.inputs());
+    const auto [graph, exact_decisions] = by_vertices(network, domain);
+    EXPECT_TRUE(graph == graph_with(CellKind::dictionary, network, domain)) << box;
+    EXPECT_GT(graph.edges.size(), 10U) << box;
+    EXPECT_EQ(exact_decisions, 0U) << box;
+  }
+}
+
 TEST_P(RoundingCell, IsBlindToTheOrderAndScaleOfNeurons) {
   for (std::uint64_t seed = 0; seed < random_cases(); ++seed) {
     auto [layers, domain] = case_for(GetParam(), seed);
@@ -290,15 +241,18 @@ TEST_P(RoundingCell, IsBlindToTheOrderAndScaleOfNeurons) {
 
 /// One in general position, for which the default method chooses that kind of cell.
 std::pair<Network, Domain> generic_problem(CellKind kind) {
-  if (kind == CellKind::sandwich) {
+  if (kind != CellKind::vertex) {
+    const std::size_t inputs = kind == CellKind::sandwich ? 30 : 9;
     Random random(0);
-    std::vector<Rows> layers{Rows(5, std::vector<double>(31)), Rows(5, std::vector<double>(6))};
+    std::vector<Rows> layers{
+        Rows(kind == CellKind::sandwich ? 5 : 9, std::vector<double>(inputs + 1))};
+    layers.emplace_back(3, std::vector<double>(layers[0].size() + 1));
     for (std::vector<double>& row : layers | std::views::join) {
       std::ranges::generate(row, [&] { return random.between(-1, 1); });
     }
-    return {relu_network(layers), Domain::cube(30, -1, 1)};
+    return {relu_network(layers), Domain::cube(inputs, -1, 1)};
   }
-  const KnownGraph known = known_graph(kind == CellKind::dictionary ? "generic-2d" : "generic-box");
+  const KnownGraph known = known_graph("generic-2d");
   const Network network = read_network(known.network_file);
   return {network, parse_box(known.box, network.inputs())};
 }

@@ -90,6 +90,11 @@ SmallGraph collect_graph(RegionSearch& search, std::size_t neurons) {
   return graph;
 }
 
+std::optional<SmallGraph> graph_with(CellKind kind, const Network& network, const Domain& domain) {
+  const auto search = make_search(network, domain, {}, kind);
+  return search ? std::optional(collect_graph(*search, network.neurons())) : std::nullopt;
+}
+
 Network relu_network(const std::vector<Rows>& layers) {
   Network network({layers.front().front().size() - 1});
   for (const Rows& rows : layers) {

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -31,6 +32,9 @@ KnownGraph known_graph(const std::string& name);
 
 /// Runs the whole search. Throws if a neighbour is not among the regions.
 SmallGraph collect_graph(RegionSearch& search, std::size_t neurons);
+
+/// The same with that kind of cell, or nothing if it does not suit the problem.
+std::optional<SmallGraph> graph_with(CellKind kind, const Network& network, const Domain& domain);
 
 /// A ReLU network from rows of weights, each with its bias last. It ends in a hidden layer.
 using Rows = std::vector<std::vector<double>>;

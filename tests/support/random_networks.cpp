@@ -292,6 +292,29 @@ RandomCase deep_case(std::uint64_t seed) {
   return result;
 }
 
+RandomCase with_own_inputs(RandomCase problem) {
+  // With more, the run in rationals takes too long.
+  constexpr std::size_t most_neurons = 3;
+  Rows& first = problem.layers.front();
+  if (first.size() > most_neurons) {
+    first.resize(most_neurons);
+    if (problem.layers.size() > 1) {
+      for (std::vector<double>& row : problem.layers[1]) {
+        row.erase(row.begin() + most_neurons, row.end() - 1);
+      }
+    }
+  }
+  const std::size_t inputs = problem.domain.inputs();
+  for (std::size_t neuron = 0; neuron < first.size(); ++neuron) {
+    std::vector<double>& row = first[neuron];
+    const double size = std::abs(std::ranges::max(row, {}, [](double x) { return std::abs(x); }));
+    row.insert(row.end() - 1, first.size(), 0);
+    row[inputs + neuron] = size == 0 ? 1 : std::ldexp(4, std::ilogb(size));
+  }
+  problem.domain = Domain::cube(inputs + first.size(), -1, 1);
+  return problem;
+}
+
 Network branching_network(std::uint64_t seed, std::size_t inputs) {
   Dice dice(seed);
   Network network({inputs});

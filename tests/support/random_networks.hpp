@@ -23,6 +23,10 @@ RandomCase degenerate_case(std::uint64_t seed);
 /// scaled inputs in a huge or lopsided box.
 RandomCase deep_case(std::uint64_t seed);
 
+/// Gives each neuron of the first layer an input of its own. That layer is then independent, and
+/// all zero at a point of the box, as the sandwich cell needs, however degenerate the rest is.
+RandomCase with_own_inputs(RandomCase problem);
+
 /// The same kinds of weights, with leaky units, divisors, skip connections and sparse maps.
 Network branching_network(std::uint64_t seed, std::size_t inputs);
 

@@ -42,7 +42,7 @@ bool is_negative_all_over(RoundedRow row, const Chart& chart, SignView signs) {
     const bool is_reversed =
         coordinate.neuron != Coordinate::no_neuron && !is_active(signs, coordinate.neuron);
     const double slope = (is_reversed ? -1 : 1) * row.values[column] + row.errors[column];
-    if (!std::isfinite(slope) || (slope > 0 && !coordinate.is_at_most_one)) {
+    if (!std::isfinite(slope) || (slope > 0 && !coordinate.is_bounded())) {
       return false;
     }
     rise += std::max(slope, 0.0);

@@ -30,7 +30,7 @@ class RecessionCone {
  public:
   explicit RecessionCone(RegionPolyhedron& region) : region_(region), rows_(region.in_orthant()) {
     for (std::size_t column = 1; column < rows_.chart.columns(); ++column) {
-      if (!rows_.chart.coordinates[column].is_at_most_one) {
+      if (!rows_.chart.coordinates[column].is_bounded()) {
         columns_.push_back(column);
         free_variables_ += is_negative_part(columns_.size()) ? 1 : 0;
       }
