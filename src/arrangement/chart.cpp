@@ -203,6 +203,12 @@ class ChartTableau {
       chart.coordinates.push_back(columns_[kept.column]);
       chart.coordinates.back().is_negative_part = kept.is_negated;
     }
+    for (const lp::Bounds range : chart.bounds()) {
+      chart.lower_corner.push_back(range.lower);
+      chart.upper_corner.push_back(range.upper);
+    }
+    chart.lower_corner.resize(simd::padded(chart.columns()));
+    chart.upper_corner.resize(simd::padded(chart.columns()));
     chart.half_spaces.columns = kept_.size();
     for (const std::size_t row : half_space_rows_) {
       copy_row(row, chart.half_spaces);

@@ -37,6 +37,9 @@ struct Coordinate {
 struct Chart {
   /// By column of a row. Column 0 holds the constant, and its entry here means nothing.
   std::vector<Coordinate> coordinates;
+  /// The ends of their ranges again, as padded rows with 1 for the constant.
+  std::vector<double> lower_corner{1};
+  std::vector<double> upper_corner{1};
   /// By neuron: the column of the coordinate that it is, or 0.
   std::vector<std::size_t> column_of;
   /// The rest of the domain: where these are all at least 0.

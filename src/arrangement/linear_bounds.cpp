@@ -47,31 +47,32 @@ void add_transposed(const Map& map, std::span<const double> weights, std::span<d
 
 }  // namespace
 
-// The ends are sums of the constant, the errors and the coefficients of one sign, and a sum cannot
-// underflow.
+// Each term is lowest at one end of its coordinate, and highest at the other. The floor outweighs
+// any underflow.
 DUALGRAPH_KERNEL lp::Bounds range_over_box(const Chart& chart, RoundedRow function) {
-  for (std::size_t column = 1; column < chart.columns(); ++column) {
-    if (!chart.coordinates[column].is_bounded() && !function[column].is_exact_zero()) {
-      return unknown_range;
-    }
-  }
-  simd::Doubles falls{};
-  simd::Doubles rises{};
+  assert(chart.lower_corner.size() == function.values.size());
+  simd::Doubles lows{};
+  simd::Doubles highs{};
+  simd::Doubles sizes{};
   simd::Doubles errors{};
   for (std::size_t at = 0; at < function.values.size(); at += simd::lanes) {
-    const simd::Integers is_constant{at == 0 ? -1 : 0};
-    const simd::Doubles slopes = simd::without(is_constant, simd::load(&function.values[at]));
-    falls += simd::min(simd::Doubles{}, slopes);
-    rises += simd::max(simd::Doubles{}, slopes);
-    errors += simd::load(&function.errors[at]);
+    const simd::Doubles slopes = simd::load(&function.values[at]);
+    const simd::Doubles doubts = simd::load(&function.errors[at]);
+    const simd::Doubles lower = simd::load(&chart.lower_corner[at]);
+    const simd::Doubles upper =
+        simd::without((slopes == 0) & (doubts == 0), simd::load(&chart.upper_corner[at]));
+    const simd::Doubles reach = simd::max(-lower, upper);
+    lows += simd::min(slopes * lower, slopes * upper);
+    highs += simd::max(slopes * lower, slopes * upper);
+    sizes += simd::abs(slopes) * reach;
+    errors += doubts * reach;
   }
-  const double constant = function.values[0];
-  const double size = std::abs(constant) + simd::sum(rises - falls) + simd::sum(errors);
+  const double size = simd::sum(sizes + errors);
   if (!std::isfinite(size)) {
     return unknown_range;
   }
   const double error = simd::sum(errors) + sum_error(2 * chart.columns()) * size + error_floor;
-  return {constant + simd::sum(falls) - error, constant + simd::sum(rises) + error};
+  return {simd::sum(lows) - error, simd::sum(highs) + error};
 }
 
 LinearBounds::LinearBounds(const Network& network, const Chart& chart, Hyperplanes& hyperplanes)

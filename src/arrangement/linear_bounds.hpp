@@ -15,8 +15,8 @@
 
 namespace dualgraph {
 
-/// Encloses a function on the unit cube of a chart's coordinates. It is unbounded on both sides if
-/// the function may depend on a coordinate that is not at most 1. Neither end is NaN.
+/// Encloses a function on the box of a chart's coordinates. It is unbounded on both sides if the
+/// function may depend on a coordinate that is unbounded. Neither end is NaN.
 lp::Bounds range_over_box(const Chart& chart, RoundedRow function);
 
 /// All bounds hold on the closure of the cell. One that is not known is infinite, and never NaN.

@@ -8,7 +8,7 @@
 namespace dualgraph::testing {
 namespace {
 
-/// A network at one point of the cube [0, 1]^d, which is its own chart, in exact arithmetic.
+/// A network at one point of a box that is its own centred chart, in exact arithmetic.
 class ExactPass {
  public:
   ExactPass(const Network& network, std::span<const double> point)
@@ -46,7 +46,8 @@ bool is_at_most(const Rational& value, double bound) {
 double highest_at(std::span<const double> corner, RoundedRow function) {
   Rational sum = Rational(function.values[0]) + function.errors[0];
   for (std::size_t column = 1; column <= corner.size(); ++column) {
-    sum += (Rational(function.values[column]) + function.errors[column]) * corner[column - 1];
+    sum += Rational(function.values[column]) * corner[column - 1] +
+           Rational(function.errors[column]) * std::abs(corner[column - 1]);
   }
   const double near = sum.get_d();
   return std::isfinite(near) && near >= sum
@@ -79,12 +80,14 @@ TEST(LinearBounds, HoldAtCornersInExactArithmetic) {
     SCOPED_TRACE(seed);
     std::mt19937_64 engine(seed);
     const Network network = hard_network(seed);
-    const Chart chart = make_chart(network, Domain::cube(network.inputs(), 0, 1));
+    const std::array ends{seed % 3 == 0 ? -3.3 : 0, 1.0};
+    const Chart chart =
+        make_centred_chart(network, Domain::cube(network.inputs(), ends[0], ends[1]));
     Hyperplanes hyperplanes(network, chart);
     LinearBounds bounds(network, chart, hyperplanes);
     for (int cell = 0; cell < 4; ++cell) {
       std::vector<double> corner(network.inputs());
-      std::ranges::generate(corner, [&] { return static_cast<double>(engine() % 2); });
+      std::ranges::generate(corner, [&] { return ends[engine() % 2]; });
       ExactPass exact(network, corner);
       LinearBounds::Highest highest;
       if (cell >= 2 && chart.dimension() == corner.size()) {
