@@ -64,10 +64,16 @@ class Crossing {
   template <class IsFacet>
   void add_neighbours(std::span<const Wall> walls, const IsFacet& is_facet, SignView signs,
                       Neighbours& found) {
-    const std::size_t end = end_of_wanted_neurons();
+    const bool only_flips = !has_touching();
+    const std::size_t end = only_flips ? first_skipped_ : end_of_wanted_neurons();
     for (std::size_t index = 0; index < walls.size() && walls[index].neuron < end; ++index) {
       // The last wall cut the cell that this one is half of.
-      if (!walls[index].active && (index + 1 == walls.size() || is_facet(index))) {
+      if (walls[index].active || (index + 1 < walls.size() && !is_facet(index))) {
+        continue;
+      }
+      if (only_flips) {
+        found.flips.push_back(static_cast<std::uint32_t>(walls[index].neuron));
+      } else {
         add_neighbour(walls[index].neuron, signs, found);
       }
     }
