@@ -18,7 +18,7 @@ using FourRows = std::array<const double*, lanes>;
 
 /// For each row, the sum over its vectors of `term(row, place of the vector)`.
 template <std::size_t Stride>
-[[gnu::always_inline]] inline Doubles sums(const FourRows& rows, const auto& term) {
+[[gnu::always_inline]] inline Doubles sum_each(const FourRows& rows, const auto& term) {
   const auto of = [&](const double* row) __attribute__((always_inline)) {
     return Stride == lanes ? term(row, 0) : term(row, 0) + term(row, Stride - lanes);
   };
@@ -34,9 +34,9 @@ template <std::size_t Stride>
 /// How far a row's true value can be from its rounded value at a point, if the true point is
 /// within `distance` of that one and no larger than `size`. The floor outweighs any underflow.
 template <std::size_t Stride>
-[[gnu::always_inline]] inline Doubles bounds(const FourRows& rows, const double* distance,
-                                             const double* size) {
-  const Doubles sum = sums<Stride>(rows, [&](const double* row, std::size_t at) {
+[[gnu::always_inline]] inline Doubles deviations(const FourRows& rows, const double* distance,
+                                                 const double* size) {
+  const Doubles sum = sum_each<Stride>(rows, [&](const double* row, std::size_t at) {
     return simd::abs(simd::load(row + at)) * simd::load(distance + at) +
            simd::load(row + Stride + at) * simd::load(size + at);
   });
@@ -50,8 +50,8 @@ template <std::size_t... At>
 }
 
 /// The bits of the rows that are positive, and in the high half of those that are negative.
-[[gnu::always_inline]] inline Integers decided(Doubles lowest, Doubles highest, Doubles bound,
-                                               Integers bits) {
+[[gnu::always_inline]] inline Integers decided_rows(Doubles lowest, Doubles highest, Doubles bound,
+                                                    Integers bits) {
   return ((lowest > bound) & bits) | ((highest < -bound) & (bits << Screen::rows_at_once));
 }
 
@@ -120,11 +120,11 @@ Screen::Sides Screen::sides_in(const RoundedRows& rows, std::size_t first) const
   Integers found{};
   for (std::size_t row = 0; row < count; row += lanes) {
     const FourRows four{row_at(row), row_at(row + 1), row_at(row + 2), row_at(row + 3)};
-    const Doubles middle = sums<stride>(four, [&](const double* entries, std::size_t at) {
+    const Doubles middle = sum_each<stride>(four, [&](const double* entries, std::size_t at) {
       return simd::load(entries + at) * simd::load(&centre_[at]);
     });
-    found |= decided(middle, middle, bounds<stride>(four, radius_.data(), size_.data()),
-                     Integers{first_bit, first_bit / 2, first_bit / 4, first_bit / 8} >> row);
+    found |= decided_rows(middle, middle, deviations<stride>(four, radius_.data(), size_.data()),
+                          Integers{first_bit, first_bit / 2, first_bit / 4, first_bit / 8} >> row);
   }
 
   for (std::uint32_t rest = sides_of(found).undecided; rest != 0;) {
@@ -147,8 +147,8 @@ Screen::Sides Screen::sides_in(const RoundedRows& rows, std::size_t first) const
       lowest = simd::min(lowest, value);
       highest = simd::max(highest, value);
     }
-    found |= decided(lowest, highest, bounds<stride>(four, error_.data(), size_.data()),
-                     Integers{bits[0], bits[1], bits[2], bits[3]});
+    found |= decided_rows(lowest, highest, deviations<stride>(four, error_.data(), size_.data()),
+                          Integers{bits[0], bits[1], bits[2], bits[3]});
   }
   return sides_of(found);
 }
