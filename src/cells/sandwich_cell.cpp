@@ -1,13 +1,67 @@
 #include "cells/sandwich_cell.hpp"
 
-namespace dualgraph {
+#include <algorithm>
+#include <iterator>
+#include <utility>
 
-SandwichCell::SandwichCell(const Network& network, Chart box, Chart outer, Zonotope inner)
-    : outer_(network, std::move(outer)),
+namespace dualgraph {
+namespace {
+
+/// The chart without the box, if the first layer's neurons are independent or constant. Unlike
+/// `make_chart`, this needs no elimination in integers.
+Chart chart_of_neurons(const Chart& box) {
+  const auto& [node, on_box] = *box.roots.begin();
+  Chart chart{.coordinates = {{}},
+              .column_of = box.column_of,
+              .half_spaces = {},
+              .roots = {},
+              .steps = box.steps};
+  for (std::size_t neuron = 0; neuron < on_box.size(); ++neuron) {
+    if (!is_zero(on_box.row(neuron).subspan(1))) {
+      chart.column_of[neuron] = chart.columns();
+      chart.coordinates.push_back({.neuron = neuron});
+    }
+  }
+  for (const lp::Bounds range : chart.bounds()) {
+    chart.lower_corner.push_back(range.lower);
+    chart.upper_corner.push_back(range.upper);
+  }
+  chart.lower_corner.resize(simd::padded(chart.columns()));
+  chart.upper_corner.resize(simd::padded(chart.columns()));
+  chart.half_spaces.columns = chart.columns();
+  ExactRows& rows = chart.roots[node];
+  rows = {{std::vector<Integer>(on_box.size() * chart.columns()), on_box.denominator},
+          chart.columns()};
+  for (std::size_t neuron = 0; neuron < on_box.size(); ++neuron) {
+    const std::size_t column = chart.column_of[neuron];
+    rows.row(neuron)[column] =
+        column == 0 ? on_box.row(neuron)[0] : Integer(1) << longest_entry(on_box.row(neuron));
+  }
+  rows.reduce();
+  return chart;
+}
+
+}  // namespace
+
+std::optional<FirstLayerImage> FirstLayerImage::of(const Network& network, const Domain& domain,
+                                                   const Chart& box) {
+  // A zonotope is made only if it is not flat, which proves the coordinates independent.
+  Chart chart = chart_of_neurons(box);
+  std::optional<Zonotope> zonotope = Zonotope::make(box, chart);
+  if (!zonotope) {
+    chart = make_chart(network, without_box(domain));
+    zonotope = Zonotope::make(box, chart);
+  }
+  return zonotope ? std::optional<FirstLayerImage>({std::move(chart), std::move(*zonotope)})
+                  : std::nullopt;
+}
+
+SandwichCell::SandwichCell(const Network& network, Chart box, FirstLayerImage image)
+    : outer_(network, std::move(image.chart)),
       box_(network, std::move(box)),
-      inner_(std::move(inner)),
+      section_(std::move(image.zonotope), outer_.chart(), outer_.hyperplanes()),
       crossing_(network, outer_.chart(), outer_.hyperplanes()),
-      point_(simd::padded(outer_.chart().columns())) {}
+      stable_(network, box_.chart(), box_.hyperplanes()) {}
 
 void SandwichCell::enter_layer(std::size_t /*layer*/, SignView signs) {
   outer_.hyperplanes().follow(signs);
@@ -15,16 +69,40 @@ void SandwichCell::enter_layer(std::size_t /*layer*/, SignView signs) {
 }
 
 Side SandwichCell::side(std::size_t neuron) {
-  const Side outer_side =
-      crossing_.classify(neuron, outer_.test({neuron, false}), outer_.test({neuron, true}));
-  if (outer_side != Side::both) {
-    return outer_side;
+  while (!implied_.empty() && implied_.back().neuron >= neuron) {
+    implied_.pop_back();
   }
-  const auto test_in_box = [&](Wall wall) {
-    outer_.test(wall);
-    return is_proved_in_box() ? lp::Proof::has_interior : in_box().test(wall);
-  };
-  return crossing_.classify(neuron, test_in_box({neuron, false}), test_in_box({neuron, true}));
+  const auto [inactive, active] = test(neuron);
+  const Side side = crossing_.classify(neuron, inactive, active);
+  if (side != Side::both && outer_.chart().column_of[neuron] != 0) {
+    implied_.push_back({neuron, side == Side::active});
+  }
+  return side;
+}
+
+std::array<lp::Proof, 2> SandwichCell::test(std::size_t neuron) {
+  using enum lp::Proof;
+  if (const Side side = stable_.side(neuron); side != Side::both) {
+    return side == Side::active ? std::array{empty_closure, has_interior}
+                                : std::array{has_interior, empty_closure};
+  }
+  const auto [inactive, active] = section_.test(neuron);
+  return {inactive == none ? test_in_polyhedra({neuron, false}) : inactive,
+          active == none ? test_in_polyhedra({neuron, true}) : active};
+}
+
+lp::Proof SandwichCell::test_in_polyhedra(Wall wall) {
+  const lp::Proof proof = without_box().test(wall);
+  return proof == lp::Proof::has_interior ? in_box().test(wall) : proof;
+}
+
+bool SandwichCell::is_facet(std::size_t wall) {
+  if (const lp::Proof proof = section_.test_beyond(wall); proof != lp::Proof::none) {
+    return proof == lp::Proof::has_interior;
+  }
+  const auto outer_walls = without_box().walls();
+  return outer_.is_facet(std::ranges::find(outer_walls, walls()[wall]) - outer_walls.begin()) &&
+         in_box().is_facet(wall);
 }
 
 void SandwichCell::find_neighbours(SignView signs, Neighbours& found) {
@@ -32,12 +110,16 @@ void SandwichCell::find_neighbours(SignView signs, Neighbours& found) {
       walls(), [this](std::size_t wall) { return is_facet(wall); }, signs, found);
 }
 
-bool SandwichCell::is_proved_in_box() {
-  return outer_.get_proving_point(point_) && inner_.contains(point_);
+Polyhedron& SandwichCell::without_box() {
+  outer_walls_.clear();
+  std::ranges::merge(walls(), implied_, std::back_inserter(outer_walls_), {}, &Wall::neuron,
+                     &Wall::neuron);
+  outer_.follow(outer_walls_);
+  return outer_;
 }
 
 Polyhedron& SandwichCell::in_box() {
-  box_.follow(outer_.walls());
+  box_.follow(walls());
   return box_;
 }
 

@@ -1,50 +1,65 @@
 // The cell for a box with many more inputs than the first layer has neurons.
 //
-// The image of the box under the first layer is sandwiched between an outer bound, the whole space,
-// and an inner one, the points that `Zonotope` accepts. Each question is first asked without the
-// box, in the few coordinates of the first layer. What is empty there is empty in the box too, and
-// a point found there counts if it has a preimage in the box. Only the rest, a few in a hundred for
-// a trained network, goes to a linear program over all the inputs.
+// Each question is asked in the few coordinates of the first layer, where the box is a zonotope.
+// `ZonotopeSection` nearly always decides it, by a point inside that zonotope or a half-space
+// around it. It cannot prove that a wall only touches the cell. The polyhedron without the box can,
+// and what is empty there is empty in the box too. The last resort is a polyhedron over all the
+// inputs.
 #pragma once
 
-#include <utility>
+#include <array>
+#include <optional>
 #include <vector>
 
 #include "arrangement/crossing.hpp"
+#include "arrangement/stable_neurons.hpp"
 #include "cells/polyhedron.hpp"
-#include "cells/zonotope.hpp"
+#include "cells/zonotope_section.hpp"
 #include "enumeration/cell.hpp"
 
 namespace dualgraph {
 
+/// The first layer's values as coordinates, and the image of the box in them.
+struct FirstLayerImage {
+  Chart chart;
+  Zonotope zonotope;
+
+  /// `box` is the domain's chart, which `Zonotope::may_handle` must accept.
+  static std::optional<FirstLayerImage> of(const Network& network, const Domain& domain,
+                                           const Chart& box);
+};
+
 class SandwichCell {
  public:
-  SandwichCell(const Network& network, Chart box, Chart outer, Zonotope inner);
+  SandwichCell(const Network& network, Chart box, FirstLayerImage image);
 
   void enter_layer(std::size_t layer, SignView signs);
   Side side(std::size_t neuron);
-  void push(std::size_t neuron, bool active) { outer_.push({neuron, active}); }
-  void pop() { outer_.pop(); }
+  void push(std::size_t neuron, bool active) { section_.push({neuron, active}); }
+  void pop() { section_.pop(); }
   void skip_flips_from(std::size_t neuron) { crossing_.skip_flips_from(neuron); }
   void find_neighbours(SignView signs, Neighbours& found);
   [[nodiscard]] std::uint64_t exact_decisions() const;
 
-  [[nodiscard]] std::span<const Wall> walls() const { return outer_.walls(); }
-  bool is_facet(std::size_t wall) {
-    return outer_.is_facet(wall) && (is_proved_in_box() || in_box().is_facet(wall));
-  }
+  [[nodiscard]] std::span<const Wall> walls() const { return section_.walls(); }
+  bool is_facet(std::size_t wall);
   Crossing& crossing() { return crossing_; }
 
  private:
-  /// Whether the outer polyhedron's last proving point is proved to have a preimage in the box.
-  bool is_proved_in_box();
+  std::array<lp::Proof, 2> test(std::size_t neuron);
+  lp::Proof test_in_polyhedra(Wall wall);
+  /// The polyhedra get the walls only when a question needs them.
+  Polyhedron& without_box();
   Polyhedron& in_box();
 
   Polyhedron outer_;
-  Polyhedron box_;  ///< gets the walls only when a question needs it
-  Zonotope inner_;
+  Polyhedron box_;
+  ZonotopeSection section_;
   Crossing crossing_;
-  std::vector<double> point_;
+  StableNeurons stable_;  ///< in the whole box
+  /// The coordinates that are decided but cut nothing, which are walls only without the box.
+  std::vector<Wall> implied_;
+  std::vector<Wall> outer_walls_;
 };
 
 }  // namespace dualgraph

@@ -2,236 +2,180 @@
 
 #include <Eigen/Cholesky>
 #include <algorithm>
-#include <array>
 #include <cmath>
-#include <limits>
-
-#include "lp/exact_rows.hpp"
 
 namespace dualgraph {
 namespace {
 
-using simd::float_lanes;
-using simd::Floats;
-template <class Number>
-using RowMajor = Eigen::Matrix<Number, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+/// The entries of G are multiples of this, and a row's sum to at most 1 in size. So any sum of
+/// generators with signs is exact.
+constexpr double generator_grid = 0x1p-51;
 
-/// Twice the unit of rounding, which covers the rounding of the bounds and any underflow.
-constexpr double float_error = 0x1p-23;
-/// Independent sums in flight, to hide the latency of a multiply-add.
-constexpr std::size_t sums = 4;
-constexpr std::size_t block_size = sums * float_lanes;
-
-// These affect speed alone. Clipping holds many inputs back, so a step is made longer.
-constexpr float first_step_length = 1.3F;
-constexpr float step_length = 2;
-constexpr float usual_room = 0.03F;
-constexpr int most_steps = 12;
-/// The points across the facets at one vertex are closer than this, and share one search.
-constexpr float nearby = 0x1p-12;
-
-/// The coordinates must be neurons, and any other neuron of their layer must be constant or pass
-/// through their origin. With that inside the box, each coordinate then cuts every cell it meets.
-bool is_central(const Chart& outer) {
-  const ExactRows& neurons = outer.roots.begin()->second;
-  for (std::size_t neuron = 0; neuron < neurons.size(); ++neuron) {
-    if (sgn(neurons.row(neuron)[0]) != 0 && !is_zero(neurons.row(neuron).subspan(1))) {
-      return false;
-    }
-  }
-  const auto is_neuron = [](Coordinate coordinate) {
-    return coordinate.neuron != Coordinate::no_neuron;
-  };
-  return outer.dimension() > 0 &&
-         std::ranges::all_of(std::span(outer.coordinates).subspan(1), is_neuron);
-}
-
-double norm_by_rows(const RowMajor<double>& matrix) {
+double norm_by_rows(const Eigen::MatrixXd& matrix) {
   return matrix.cwiseAbs().rowwise().sum().maxCoeff<Eigen::PropagateNaN>();
 }
 
 }  // namespace
 
+Zonotope::Face::Face(const Zonotope& zonotope)
+    : signs_(zonotope.input_stride()), image_(zonotope.stride()) {
+  for (std::size_t input = 0; input < signs_.size(); ++input) {
+    set(zonotope, input, 1);
+  }
+}
+
 bool Zonotope::may_handle(const Network& network, const Chart& box) {
-  // Beyond this the chart without the box takes long to make, and has 2^width cells anyway.
-  constexpr std::size_t widest = 48;
   return box.is_bounded() && box.half_spaces.size() == 0 && box.roots.size() == 1 &&
          box.roots.contains(network.layers().front().source) &&
-         network.layers().front().width <= std::min(box.dimension(), widest);
+         network.layers().front().width <= std::min(box.dimension(), most_dimensions);
+}
+
+Zonotope::Zonotope(std::size_t dimension, std::size_t inputs)
+    : dimension_(dimension),
+      input_stride_((inputs + input_block - 1) / input_block * input_block),
+      centre_(simd::padded(1 + dimension)),
+      scale_(stride()),
+      generators_(input_stride_ * stride()),
+      blocks_(input_stride_ * dimension) {
+  centre_[0] = 1;
 }
 
 std::optional<Zonotope> Zonotope::make(const Chart& box, const Chart& outer) {
-  if (!is_central(outer)) {
-    return std::nullopt;
-  }
-  Zonotope result;
-  result.stride_ = (box.dimension() + block_size) / block_size * block_size;
+  Zonotope result(outer.dimension(), box.dimension());
   const RoundedRows on_box(box.roots.begin()->second);
   const RoundedRows on_outer(outer.roots.begin()->second);
-  double error = 0;
   for (std::size_t column = 1; column < outer.columns(); ++column) {
     const std::size_t neuron = outer.coordinates[column].neuron;
-    error = std::max(error,
-                     result.add_neuron(on_box.row(neuron), column, on_outer.row(neuron)[column]));
+    if (neuron == Coordinate::no_neuron ||
+        !result.set_coordinate(column, on_box.row(neuron), on_outer.row(neuron)[column])) {
+      return std::nullopt;
+    }
   }
-  if (!std::isfinite(error)) {
-    return std::nullopt;
-  }
-  result.invert(error);
-  return result.margin_ < 0x1p-6 && result.find_centre() ? std::optional(std::move(result))
-                                                         : std::nullopt;
+  return outer.dimension() > 0 && result.is_thick() ? std::optional(std::move(result))
+                                                    : std::nullopt;
 }
 
-double Zonotope::add_neuron(RoundedRow on_box, std::size_t column, Rounded factor) {
-  double size = 0;
-  double error = 0;
-  for (std::size_t index = 0; index < on_box.values.size(); ++index) {
-    size += std::abs(on_box.values[index]);
+/// The neuron is `on_box` on [0, 1]^d, and it is `factor` times the chart's coordinate.
+bool Zonotope::set_coordinate(std::size_t column, RoundedRow on_box, Rounded factor) {
+  const std::size_t terms = on_box.values.size();
+  double middle = on_box.values[0];
+  double radius = 0;
+  double error = on_box.errors[0];
+  for (std::size_t index = 1; index < terms; ++index) {
+    middle += on_box.values[index] / 2;
+    radius += std::abs(on_box.values[index]) / 2;
     error += on_box.errors[index];
   }
-  const auto is_moderate = [](double value) {
-    return value > error_floor && value < 1 / error_floor;
-  };
-  if (!is_moderate(size) || !is_moderate(factor.value)) {
-    return std::numeric_limits<double>::infinity();
+  // Between these sizes nothing here overflows, and underflow is far below the grid.
+  const auto is_moderate = [](double value) { return value > 0x1p-200 && value < 0x1p200; };
+  const double size = std::abs(on_box.values[0]) + 2 * radius;
+  if (!is_moderate(radius) || !is_moderate(size) || !is_moderate(factor.value)) {
+    return false;
   }
-  const double scale = std::ldexp(1.0, -std::ilogb(size) - 2);
-  for (const double value : on_box.values.subspan(1)) {
-    generators_.push_back(static_cast<float>(scale * value));
+  centre_[column] = middle / factor.value;
+  scale_[column] = std::ldexp(1.0, std::ilogb(1.25 * radius / factor.value) + 1);
+  const double unit = factor.value * scale_[column];
+  for (std::size_t input = 0; input < std::min(terms - 1, input_stride_); ++input) {
+    const double shrunk = on_box.values[1 + input] / 2 / unit * (1 - shrinkage);
+    const double entry = std::trunc(shrunk / generator_grid) * generator_grid;
+    const std::size_t place = input % input_block;
+    generators_[input * stride() + column] = entry;
+    blocks_[(input - place) * dimension_ + (column - 1) * input_block + place] =
+        static_cast<float>(entry);
   }
-  neurons_.push_back({column, scale * factor.value, static_cast<float>(scale * on_box.values[0])});
-  generators_.resize(neurons_.size() * stride_);
-  return 2 * (scale * error + factor.error / factor.value) + float_error;
-}
-
-/// Finds P and the margin.
-void Zonotope::invert(double error) {
-  const auto rows = static_cast<Eigen::Index>(neurons_.size());
-  const auto columns = static_cast<Eigen::Index>(stride_);
-  const RowMajor<double> generators =
-      Eigen::Map<RowMajor<float>>(generators_.data(), rows, columns).cast<double>();
-  inverse_.resize(generators_.size());
-  Eigen::Map<RowMajor<float>> stored(inverse_.data(), rows, columns);
-  stored = (generators * generators.transpose()).ldlt().solve(generators).cast<float>();
-  const RowMajor<double> inverse = stored.cast<double>().transpose();
-  for (Eigen::Index row = 0; row < rows; ++row) {
-    neurons_[row].reach = stored.row(row).cwiseAbs().maxCoeff();
-  }
-  const double inverse_norm = norm_by_rows(inverse);
-  const double defect =
-      norm_by_rows(generators * inverse - RowMajor<double>::Identity(rows, rows)) +
-      error * inverse_norm;
-  // Targets and images are within 1/2, so a residual is within 1. A step leaves the share `defect`
-  // of it, and what it was wrong by. A small margin implies that defect < 1/2.
-  const std::size_t longest_sum = stride_ / block_size + 8;
-  const double residual_error = error + static_cast<double>(longest_sum) * float_error;
-  const double step_error =
-      static_cast<double>(neurons_.size() + 4) * float_error * (1 + inverse_norm);
-  margin_ = static_cast<float>(2 * (1 + inverse_norm) * (defect + residual_error) + step_error);
-}
-
-/// Sets `step_` to P times the residual.
-bool Zonotope::step_lands_inside(float clearance) {
-  Floats furthest{};
-  for (std::size_t at = 0; at < stride_; at += block_size) {
-    std::array<Floats, sums> steps{};
-    const float* column = &inverse_[at];
-    for (const Neuron& neuron : neurons_) {
-      for (std::size_t sum = 0; sum < sums; ++sum) {
-        steps[sum] += neuron.residual * simd::load(column + sum * float_lanes);
-      }
-      column += stride_;
-    }
-    for (std::size_t sum = 0; sum < sums; ++sum) {
-      simd::store(&step_[at + sum * float_lanes], steps[sum]);
-      const Floats offset = simd::load(&inputs_[at + sum * float_lanes]) + steps[sum] - 0.5F;
-      furthest = simd::max(furthest, simd::max(offset, -offset));
-    }
-  }
-  return !simd::any(__builtin_bit_cast(simd::Integers, furthest >= 0.5F - clearance));
-}
-
-/// Takes a multiple of the step, clips to `room` inside the box, and finds the residual there.
-void Zonotope::advance(float length, float room) {
-  for (std::size_t at = 0; at < stride_; at += float_lanes) {
-    const Floats moved = simd::load(&unclipped_[at]) + length * simd::load(&step_[at]);
-    simd::store(&unclipped_[at], moved);
-    simd::store(&inputs_[at], simd::min(simd::max(moved, Floats{} + room), Floats{} + (1 - room)));
-  }
-  const float* row = generators_.data();
-  for (Neuron& neuron : neurons_) {
-    std::array<Floats, sums> images{};
-    for (std::size_t at = 0; at < stride_; at += block_size) {
-      for (std::size_t sum = 0; sum < sums; ++sum) {
-        images[sum] +=
-            simd::load(row + at + sum * float_lanes) * simd::load(&inputs_[at + sum * float_lanes]);
-      }
-    }
-    neuron.residual =
-        neuron.target -
-        (neuron.offset + simd::sum((images[0] + images[1]) + (images[2] + images[3])));
-    row += stride_;
-  }
-}
-
-/// Starts at the centre, whose residual must be set.
-DUALGRAPH_KERNEL bool Zonotope::find_preimage() {
-  std::ranges::copy(centre_, inputs_.begin());
-  std::ranges::copy(centre_, unclipped_.begin());
-  for (int step = 0; !step_lands_inside(margin_ + 2 * nearby); ++step) {
-    if (step == most_steps) {
-      return false;
-    }
-    advance(step == 0 ? first_step_length : step_length, usual_room);
-  }
+  // The errors of the row, of the factor, of the sums and quotients, and of the grid, all doubled.
+  error = (error + size * (factor.error / factor.value + sum_error(terms))) / unit;
+  error_ = std::max(error_, 2 * (error + static_cast<double>(terms) * generator_grid));
   return true;
 }
 
-/// Looks for the deepest point of the box at which all the neurons are about zero.
-bool Zonotope::find_centre() {
-  inputs_.resize(stride_);
-  for (int twentieths = 9; twentieths > 0; --twentieths) {
-    const float room = static_cast<float>(twentieths) / 20;
-    unclipped_.assign(stride_, 0.5);
-    step_.assign(stride_, 0);
-    for (int step = 0; step < 50; ++step) {
-      advance(1, room);
-      if (step_lands_inside(room - 0.02F)) {
-        centre_ = inputs_;
-        centre_clearance_ = room - 2 * margin_;
-        for (Neuron& neuron : neurons_) {
-          neuron.at_centre = -neuron.residual;
-        }
-        return true;
-      }
-    }
-  }
-  return false;
+/// Let P be an approximate right inverse of G. If the true generators times P are within 1/2 of the
+/// identity, they have a right inverse of at most twice its norm. A preimage that is half the
+/// shrinkage inside the box can then be mended to hit any point within the error and the clearance.
+bool Zonotope::is_thick() const {
+  const auto rows = static_cast<Eigen::Index>(dimension_);
+  const Eigen::MatrixXd generators =
+      Eigen::Map<const Eigen::MatrixXd>(generators_.data(), static_cast<Eigen::Index>(stride()),
+                                        static_cast<Eigen::Index>(input_stride_))
+          .middleRows(1, rows);
+  const Eigen::MatrixXd inverse =
+      (generators * generators.transpose()).ldlt().solve(generators).transpose();
+  const double defect = norm_by_rows(generators * inverse - Eigen::MatrixXd::Identity(rows, rows));
+  // The second test also keeps the error and the rounding in the defect below 2^-20.
+  const double distance = error_ + sum_error(dimension_) + clearance;
+  return defect < 0.25 && 2 * norm_by_rows(inverse) * distance < shrinkage / 2;
 }
 
-bool Zonotope::contains(std::span<const double> point) {
-  float from_centre = 0;
-  float from_last = 0;
-  for (Neuron& neuron : neurons_) {
-    const double target = neuron.factor * point[neuron.column];
-    if (!(std::abs(target) < 0.5)) {
-      return false;
+DUALGRAPH_KERNEL double Zonotope::convert(RoundedRow row, std::span<double> converted) const {
+  simd::Doubles constants{};
+  simd::Doubles sizes{};
+  simd::Doubles errors{};
+  for (std::size_t at = 0; at < stride(); at += simd::lanes) {
+    const simd::Doubles values = simd::load(&row.values[at]);
+    const simd::Doubles scales = simd::load(&scale_[at]);
+    const simd::Doubles reaches = simd::abs(simd::load(&centre_[at])) + scales;
+    constants += values * simd::load(&centre_[at]);
+    sizes += simd::abs(values) * scales;
+    errors += (simd::load(&row.errors[at]) + sum_error(stride()) * simd::abs(values)) * reaches;
+  }
+  // The floor covers underflow, and the factor 2 the rounding of the bound.
+  const double error = 2 * simd::sum(errors) + error_floor;
+  const double constant = simd::sum(constants);
+  const double size = std::abs(constant) + simd::sum(sizes) + error;
+  if (!(size < 1 / error_floor)) {
+    std::ranges::fill(converted, 0);
+    return lp::infinity;
+  }
+  const double factor = 0.99 / size;
+  for (std::size_t at = 0; at < stride(); at += simd::lanes) {
+    const simd::Doubles first{at == 0 ? constant : 0};
+    simd::store(&converted[at],
+                (simd::load(&row.values[at]) * simd::load(&scale_[at]) + first) * factor);
+  }
+  return error * factor + error_floor;
+}
+
+DUALGRAPH_KERNEL bool Zonotope::prove_point(const Face& face,
+                                            std::span<const FreeInput> free_inputs,
+                                            std::span<double> point) const {
+  bool is_inside = free_inputs.size() <= dimension_;
+  std::ranges::copy(face.image(), point.begin());
+  for (const auto [input, value] : free_inputs) {
+    is_inside &= std::abs(face.signs()[input] + value) <= 1 + shrinkage / 4 &&
+                 std::ranges::count(free_inputs, input, &FreeInput::input) == 1;
+    add_scaled(point, value, generator(input));
+  }
+  point[0] = 1;
+  return is_inside;
+}
+
+DUALGRAPH_KERNEL bool Zonotope::is_negative(std::span<const double> row) const {
+  double size = error_floor;
+  for (std::size_t column = 1; column <= dimension_; ++column) {
+    size += std::abs(row[column]);
+  }
+  if (!(row[0] < 0) || 2 * size < -row[0]) {
+    return row[0] < 0;
+  }
+  std::array<float, 1 + most_dimensions> direction;
+  const double inverse = 1 / size;
+  for (std::size_t column = 1; column <= dimension_; ++column) {
+    direction[column] = static_cast<float>(row[column] * inverse);
+  }
+  simd::Floats sums{};
+  for (std::size_t first = 0; first < input_stride_; first += input_block) {
+    simd::Floats part{};
+    for (const simd::Floats slope : slopes(direction.data(), first)) {
+      part += magnitudes(slope);
     }
-    neuron.target = static_cast<float>(target);
-    neuron.residual = neuron.target - neuron.at_centre;
-    from_centre += std::abs(neuron.residual) * neuron.reach;
-    from_last += std::abs(neuron.target - neuron.last_target) * neuron.reach;
+    sums += part;
   }
-  if (from_centre < centre_clearance_) {
-    return true;
-  }
-  if (from_last >= nearby) {
-    for (Neuron& neuron : neurons_) {
-      neuron.last_target = neuron.target;
-    }
-    last_answer_ = find_preimage();
-  }
-  return last_answer_;
+  // The terms sum to at most 1 in size, so each level of rounding costs 2^-24. Twice that also
+  // covers underflow and the rounding in doubles. The error is that of the
+  // generators and their shrinkage.
+  const std::size_t levels = dimension_ + input_stride_ / input_block + 9;
+  const double error = static_cast<double>(levels) * 0x1p-23 + shrinkage + error_;
+  return size * (simd::sum(sums) + error) < -row[0];
 }
 
 }  // namespace dualgraph

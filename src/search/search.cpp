@@ -63,10 +63,8 @@ std::unique_ptr<RegionSearch> make_search(const Network& network, const Domain& 
   if (Zonotope::may_handle(network, chart) &&
       (kind == CellKind::sandwich ||
        (may_choose && chart.dimension() >= 3 * network.layers().front().width))) {
-    Chart outer = make_chart(network, without_box(domain));
-    if (auto inner = Zonotope::make(chart, outer)) {
-      return search_with<SandwichCell>(network, domain, std::move(chart), std::move(outer),
-                                       std::move(*inner));
+    if (auto image = FirstLayerImage::of(network, domain, chart)) {
+      return search_with<SandwichCell>(network, domain, std::move(chart), std::move(*image));
     }
   }
   if (!may_choose && kind != CellKind::dictionary) {

@@ -2,7 +2,7 @@
 #include <benchmark/benchmark.h>
 
 #include "cells/polyhedron.hpp"
-#include "cells/zonotope.hpp"
+#include "cells/sandwich_cell.hpp"
 #include "graph/pattern_list.hpp"
 #include "io/networks/network_file.hpp"
 #include "support/graphs.hpp"
@@ -52,12 +52,12 @@ void affine_maps_of_a_layer(benchmark::State& state) {
 
 void preimage_in_a_box(benchmark::State& state) {
   const Network network = bench_network("emnist-196-11-11-15");
-  auto zonotope = Zonotope::make(make_chart(network, Domain::cube(196, 0, 1)),
-                                 make_chart(network, Domain::unbounded(196)));
-  std::vector<double> point(12, 1);
-  while (zonotope && state.KeepRunning()) {
+  const Domain box = Domain::cube(196, 0, 1);
+  PreimageSearch preimages(FirstLayerImage::of(network, box, make_chart(network, box))->zonotope);
+  std::vector<double> point(12, 0.03);
+  while (state.KeepRunning()) {
     point[1] = -point[1];
-    benchmark::DoNotOptimize(zonotope->contains(point));
+    benchmark::DoNotOptimize(preimages.search(point));
   }
 }
 
