@@ -46,7 +46,9 @@ TEST_P(Agreement, WithRationals) {
   std::array<double, rounding_kinds.size()> taken{};
   std::size_t unbounded = 0;
   for (std::uint64_t seed = 0; seed < random_cases(); ++seed) {
-    const auto [network, domain] = GetParam().make(seed);
+    const Problem problem = GetParam().make(seed);
+    const Network& network = problem.network;
+    const Domain& domain = problem.domain;
     const auto expected = graph_with(CellKind::rational, network, domain);
     for (std::size_t kind = 0; kind < taken.size(); ++kind) {
       if (const auto graph = graph_with(rounding_kinds[kind].first, network, domain)) {
