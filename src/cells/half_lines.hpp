@@ -11,15 +11,15 @@
 namespace dualgraph {
 
 /// A bit for each coordinate, by its column.
-using ColumnSet = std::uint64_t;
+using CoordinateSet = std::uint64_t;
 
-constexpr bool has_column(ColumnSet columns, std::size_t variable) {
-  return variable < 64 && (columns >> variable & 1) != 0;
+constexpr bool has_coordinate(CoordinateSet set, std::size_t variable) {
+  return variable < 64 && (set >> variable & 1) != 0;
 }
 
 /// The same for a vector of variables.
-[[gnu::always_inline]] inline simd::Integers lanes_of(ColumnSet columns, std::size_t first) {
-  const auto bits = static_cast<std::int64_t>(first < 64 ? columns >> first : 0);
+[[gnu::always_inline]] inline simd::Integers lanes_of(CoordinateSet set, std::size_t first) {
+  const auto bits = static_cast<std::int64_t>(first < 64 ? set >> first : 0);
   return (bits & simd::Integers{1, 2, 4, 8}) != 0;
 }
 

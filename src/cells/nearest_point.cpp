@@ -72,7 +72,7 @@ DUALGRAPH_KERNEL void NearestPoint::append(std::span<const double> row) {
   column(0)[added] = row[0] + simd::sum(value);
 }
 
-DUALGRAPH_KERNEL Feasibility NearestPoint::solve(const HalfLines& ranges, ColumnSet pinned) {
+DUALGRAPH_KERNEL Feasibility NearestPoint::solve(const HalfLines& ranges, CoordinateSet pinned) {
   blocked_ = 0;
   release_slack_walls(ranges, pinned);
   // Far more than it takes, unless it cycles.
@@ -90,7 +90,7 @@ DUALGRAPH_KERNEL Feasibility NearestPoint::solve(const HalfLines& ranges, Column
 }
 
 /// After a wall was reversed or unpinned, this lets go until no multiplier has the wrong sign.
-void NearestPoint::release_slack_walls(const HalfLines& ranges, ColumnSet pinned) {
+void NearestPoint::release_slack_walls(const HalfLines& ranges, CoordinateSet pinned) {
   for (std::size_t left = 2 * variables_; left > 0; --left) {
     BestScore any;
     for (std::size_t at = 0; at < stride_; at += simd::lanes) {
@@ -117,7 +117,7 @@ void NearestPoint::release_slack_walls(const HalfLines& ranges, ColumnSet pinned
 }
 
 /// 0 if all are in their ranges.
-std::size_t NearestPoint::furthest_outside(const HalfLines& ranges, ColumnSet pinned) const {
+std::size_t NearestPoint::furthest_outside(const HalfLines& ranges, CoordinateSet pinned) const {
   BestScore furthest;
   for (std::size_t at = 0; at < stride_; at += simd::lanes) {
     const simd::Doubles gaps = simd::load(&ranges.bounds[at]) - simd::load(&entry(at, 0));
@@ -131,7 +131,7 @@ std::size_t NearestPoint::furthest_outside(const HalfLines& ranges, ColumnSet pi
 
 /// The tight variable whose multiplier falls to 0 first as that of `variable` grows, or 0.
 std::size_t NearestPoint::first_to_release(std::size_t variable, const HalfLines& ranges,
-                                           ColumnSet pinned) const {
+                                           CoordinateSet pinned) const {
   BestScore first;
   for (std::size_t at = 0; at < stride_; at += simd::lanes) {
     const simd::Doubles signs = simd::load(&ranges.signs[at]) * simd::load(&tightness(at));
@@ -143,7 +143,7 @@ std::size_t NearestPoint::first_to_release(std::size_t variable, const HalfLines
 }
 
 /// Raises a multiplier until its variable is at the bound, and lets go of those that fall to 0.
-bool NearestPoint::tighten(std::size_t variable, const HalfLines& ranges, ColumnSet pinned) {
+bool NearestPoint::tighten(std::size_t variable, const HalfLines& ranges, CoordinateSet pinned) {
   const double bound = ranges.bounds[variable];
   direction_ = std::copysign(1.0, bound - entry(variable, 0));
   for (double multiplier = 0;;) {
@@ -227,7 +227,7 @@ DUALGRAPH_KERNEL void NearestPoint::get_point(std::span<double> point) const {
     const simd::Doubles values = simd::load(&tightness(at)) != 0
                                      ? simd::load(&entries_[stride_ + at])
                                      : simd::load(&entry(at, 0));
-    const simd::Integers is_coordinate = lanes_of((ColumnSet{2} << dimension_) - 2, at);
+    const simd::Integers is_coordinate = lanes_of((CoordinateSet{2} << dimension_) - 2, at);
     simd::store(&point[at], is_coordinate ? values : simd::Doubles{at == 0 ? 1.0 : 0});
   }
 }

@@ -23,7 +23,7 @@ class NearestPoint {
   void append(std::span<const double> row);
 
   /// Moves the point until each variable is in its range, and the pinned ones at their bounds.
-  Feasibility solve(const HalfLines& ranges, ColumnSet pinned);
+  Feasibility solve(const HalfLines& ranges, CoordinateSet pinned);
 
   void get_point(std::span<double> point) const;
   /// By variable. After `feasible` their combination is the ellipsoid's normal at the point, and
@@ -45,11 +45,11 @@ class NearestPoint {
   /// Where a tight variable is held.
   [[nodiscard]] double& held_at(std::size_t variable) { return entries_[stride_ + variable]; }
 
-  void release_slack_walls(const HalfLines& ranges, ColumnSet pinned);
-  bool tighten(std::size_t variable, const HalfLines& ranges, ColumnSet pinned);
-  [[nodiscard]] std::size_t furthest_outside(const HalfLines& ranges, ColumnSet pinned) const;
+  void release_slack_walls(const HalfLines& ranges, CoordinateSet pinned);
+  bool tighten(std::size_t variable, const HalfLines& ranges, CoordinateSet pinned);
+  [[nodiscard]] std::size_t furthest_outside(const HalfLines& ranges, CoordinateSet pinned) const;
   [[nodiscard]] std::size_t first_to_release(std::size_t variable, const HalfLines& ranges,
-                                             ColumnSet pinned) const;
+                                             CoordinateSet pinned) const;
   template <std::size_t Vectors>
   void eliminate(std::size_t first, std::size_t variable, double inverse);
   void exchange(std::size_t variable, double dependent);

@@ -87,7 +87,6 @@ lp::Proof Polyhedron::test(Wall wall) {
   if (refuted == 0) {
     proof = solve_side(wall);
   } else if (refuted != Assumptions::side(wall.neuron, wall.active)) {
-    evidence_ = {&current()};
     proof = lp::Proof::has_interior;
   }
   if (proof != lp::Proof::has_interior) {
@@ -100,14 +99,12 @@ lp::Proof Polyhedron::solve_side(Wall wall) {
   Fork& fork = fork_at(wall.neuron);
   State& parent = current();
   if (fork.has_point_on(wall.active)) {
-    evidence_ = {&parent, fork.column, wall.active};
     return lp::Proof::has_interior;
   }
   if (fork.is_zero) {
     return lp::Proof::no_interior;
   }
   State& state = fork.side(wall.active);
-  evidence_ = {&state};
   if (state.is_solved && state.has_point) {
     return lp::Proof::has_interior;
   }
@@ -256,14 +253,12 @@ bool Polyhedron::is_facet(std::size_t wall) {
   assert(wall < walls_.size());
   const std::size_t column = forks_[wall]->column;
   if (column != 0 && (constraints().column_sizes()[column] == 0 || can_mirror_point(column))) {
-    evidence_ = {&current(), column, !walls_[wall].active};
     return true;
   }
   return !is_within(forks_[wall]->redundant_within) && solve_facet(wall);
 }
 
 bool Polyhedron::solve_facet(std::size_t wall) {
-  evidence_ = {&trial_, forks_[wall]->column, !walls_[wall].active};
   const std::uint64_t exact_before = exact_decisions();
   const lp::Proof proof = decide_reversed({&wall, 1});
   if (proof != lp::Proof::has_interior && exact_decisions() == exact_before) {
@@ -297,16 +292,6 @@ lp::Proof Polyhedron::decide_reversed(std::span<const std::size_t> walls) {
   const lp::Proof proof = system_.decide(trial_);
   reverse_walls();
   return proof;
-}
-
-bool Polyhedron::get_proving_point(std::span<double> point) const {
-  const auto [state, column, is_positive] = evidence_;
-  std::ranges::transform(state->point, system_.constraints().orientation(), point.begin(),
-                         std::multiplies{});
-  if (column != 0) {
-    point[column] = is_positive ? state->point[column] : -state->point[column];
-  }
-  return state->has_point;
 }
 
 }  // namespace dualgraph

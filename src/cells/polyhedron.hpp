@@ -35,9 +35,6 @@ class Polyhedron {
   bool has_interior_beyond(std::span<const std::size_t> walls) {
     return decide_reversed(walls) == lp::Proof::has_interior;
   }
-  /// After `test` or `is_facet` said yes: the point that proved it, in the chart's columns, if
-  /// there was one.
-  [[nodiscard]] bool get_proving_point(std::span<double> point) const;
 
   /// The wall must leave an interior, but need not have been tested.
   void push(Wall wall);
@@ -94,13 +91,6 @@ class Polyhedron {
     std::optional<lp::Projection> projection;
   };
 
-  /// Where the last proving point is, and the coordinate in which it has crossed a wall, if any.
-  struct Evidence {
-    const State* state = nullptr;
-    std::size_t column = 0;
-    bool is_positive = false;
-  };
-
   lp::Constraints& constraints() { return system_.constraints(); }
   State& current() { return walls_.empty() ? root_ : *forks_[walls_.size() - 1]->state; }
   [[nodiscard]] CellId ancestor(std::size_t depth) const {
@@ -148,7 +138,6 @@ class Polyhedron {
   std::vector<ProjectedLayer> bottlenecks_;
   std::vector<lp::Projection*> projections_;
   std::size_t neuron_in_question_ = 0;  ///< the layers before it keep their signs
-  Evidence evidence_;
   std::uint64_t pushes_ = 0;
 };
 

@@ -100,7 +100,7 @@ void ZonotopeSection::push(Wall wall) {
   fork.push_number = ++pushes_;
   fork.deepest_implying_push = 0;
   if (is_coordinate(fork.variable)) {
-    (wall.active ? active_ : inactive_) |= ColumnSet{1} << fork.variable;
+    (wall.active ? active_ : inactive_) |= CoordinateSet{1} << fork.variable;
   } else {
     rows_.push_back(&fork);
   }
@@ -115,7 +115,7 @@ void ZonotopeSection::pop() {
   assert(!walls_.empty());
   const Fork& fork = *forks_[walls_.size() - 1];
   if (is_coordinate(fork.variable)) {
-    (walls_.back().active ? active_ : inactive_) ^= ColumnSet{1} << fork.variable;
+    (walls_.back().active ? active_ : inactive_) ^= CoordinateSet{1} << fork.variable;
   } else {
     rows_.pop_back();
   }
@@ -168,7 +168,7 @@ std::array<lp::Proof, 2> ZonotopeSection::test(std::size_t neuron) {
 lp::Proof ZonotopeSection::test_beyond(std::size_t wall) {
   assert(wall < walls_.size());
   const Fork& fork = *forks_[wall];
-  if (current_->is_proved && has_column(current_->facets, fork.variable)) {
+  if (current_->is_proved && has_coordinate(current_->facets, fork.variable)) {
     return lp::Proof::has_interior;
   }
   if (fork.deepest_implying_wall < walls_.size() &&
@@ -194,7 +194,7 @@ void ZonotopeSection::remember_redundancy(std::size_t wall) {
   forks_[wall]->deepest_implying_push = forks_[deepest]->push_number;
 }
 
-lp::Proof ZonotopeSection::decide(Witness& witness, const Witness& start, ColumnSet pinned) {
+lp::Proof ZonotopeSection::decide(Witness& witness, const Witness& start, CoordinateSet pinned) {
   using enum PreimageSearch::Landing;
   const bool has_point = project(witness, start, pinned) == Feasibility::feasible;
   const auto landing = has_point ? preimages_.search(witness.point) : outside;
@@ -207,7 +207,7 @@ lp::Proof ZonotopeSection::decide(Witness& witness, const Witness& start, Column
   if (check_multipliers()) {
     return lp::Proof::empty_closure;
   }
-  if (const ColumnSet costly = landing == outside ? costly_pins(pinned) : 0; costly != 0) {
+  if (const CoordinateSet costly = landing == outside ? costly_pins(pinned) : 0; costly != 0) {
     return decide(witness, start, pinned & ~costly);
   }
   if (has_point) {
@@ -218,7 +218,7 @@ lp::Proof ZonotopeSection::decide(Witness& witness, const Witness& start, Column
   return lp::Proof::none;
 }
 
-Feasibility ZonotopeSection::project(Witness& witness, const Witness& start, ColumnSet pinned) {
+Feasibility ZonotopeSection::project(Witness& witness, const Witness& start, CoordinateSet pinned) {
   NearestPoint& nearest = witness.nearest;
   nearest.assign(start.nearest, variables());
   for (const Fork* fork : std::span(rows_).subspan(nearest.variables() - zonotope_.dimension())) {
@@ -231,19 +231,19 @@ Feasibility ZonotopeSection::project(Witness& witness, const Witness& start, Col
 
 /// The pins that do most to hold the point back. Their multipliers have the sign that a wall's
 /// cannot have.
-ColumnSet ZonotopeSection::costly_pins(ColumnSet pinned) const {
+CoordinateSet ZonotopeSection::costly_pins(CoordinateSet pinned) const {
   double most = 0;
   for (std::size_t column = 1; column <= zonotope_.dimension(); ++column) {
-    most = std::max(most, has_column(pinned, column) ? multipliers_[column] : 0);
+    most = std::max(most, has_coordinate(pinned, column) ? multipliers_[column] : 0);
   }
-  ColumnSet costly = 0;
+  CoordinateSet costly = 0;
   for (std::size_t column = 1; column <= zonotope_.dimension(); ++column) {
-    costly |= static_cast<ColumnSet>(multipliers_[column] > 0.75 * most) << column;
+    costly |= static_cast<CoordinateSet>(multipliers_[column] > 0.75 * most) << column;
   }
   return costly & pinned;
 }
 
-lp::Proof ZonotopeSection::decide_by_simplex(Witness& witness, ColumnSet pinned) {
+lp::Proof ZonotopeSection::decide_by_simplex(Witness& witness, CoordinateSet pinned) {
   simplex_.reset(preimages_.leanings());
   for (const Fork* fork : rows_) {
     simplex_.append(fork->row);

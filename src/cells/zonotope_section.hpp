@@ -45,8 +45,8 @@ class ZonotopeSection {
     NearestPoint nearest;
     simd::Array<double> point;
     bool is_proved = false;
-    ColumnSet facets = 0;    ///< the coordinates that are zero within the clearance of the point
-    ColumnSet unpinned = 0;  ///< those that could not be pinned there
+    CoordinateSet facets = 0;  ///< the coordinates that are zero within the clearance of the point
+    CoordinateSet unpinned = 0;  ///< those that could not be pinned there
   };
 
   /// The two sides of the neuron that was tested last at one depth.
@@ -74,10 +74,10 @@ class ZonotopeSection {
   void set_range(const Fork& fork, bool active);
   void remember_redundancy(std::size_t wall);
 
-  lp::Proof decide(Witness& witness, const Witness& start, ColumnSet pinned);
-  Feasibility project(Witness& witness, const Witness& start, ColumnSet pinned);
-  [[nodiscard]] ColumnSet costly_pins(ColumnSet pinned) const;
-  lp::Proof decide_by_simplex(Witness& witness, ColumnSet pinned);
+  lp::Proof decide(Witness& witness, const Witness& start, CoordinateSet pinned);
+  Feasibility project(Witness& witness, const Witness& start, CoordinateSet pinned);
+  [[nodiscard]] CoordinateSet costly_pins(CoordinateSet pinned) const;
+  lp::Proof decide_by_simplex(Witness& witness, CoordinateSet pinned);
 
   static int sign_around(const Fork& fork, std::span<const double> point);
   bool check_walls(Witness& witness) const;
@@ -93,8 +93,8 @@ class ZonotopeSection {
   std::vector<std::unique_ptr<Fork>> forks_;
   std::vector<const Fork*> rows_;  ///< those of the walls that are not coordinates
   HalfLines ranges_;
-  ColumnSet inactive_ = 0;  ///< the coordinates that are walls, by side
-  ColumnSet active_ = 0;
+  CoordinateSet inactive_ = 0;  ///< the coordinates that are walls, by side
+  CoordinateSet active_ = 0;
   std::uint64_t pushes_ = 0;
 
   Witness root_;

@@ -94,7 +94,7 @@ void ZonotopeSimplex::append(std::span<const double> row) {
   entry(added, 0) = value;
 }
 
-DUALGRAPH_KERNEL Feasibility ZonotopeSimplex::solve(const HalfLines& ranges, ColumnSet pinned) {
+DUALGRAPH_KERNEL Feasibility ZonotopeSimplex::solve(const HalfLines& ranges, CoordinateSet pinned) {
   ranges_ = &ranges;
   pinned_ = pinned;
   std::ranges::fill(lower_, 0);
@@ -119,7 +119,7 @@ DUALGRAPH_KERNEL Feasibility ZonotopeSimplex::solve(const HalfLines& ranges, Col
       if (tight == tight_count_) {
         return Feasibility::infeasible;
       }
-      pinned_ ^= ColumnSet{1} << tight_[tight];
+      pinned_ ^= CoordinateSet{1} << tight_[tight];
     }
     std::ranges::fill(shift_, 0);
     const Label entering = tight < tight_count_ ? tight_[tight] : flip_inputs();
@@ -140,8 +140,8 @@ void ZonotopeSimplex::set_bounds(std::size_t row) {
   }
   const double bound = ranges_->bounds[label];
   const double sign = ranges_->signs[label];
-  lower_[row] = sign > 0 || has_column(pinned_, label) ? bound : -lp::infinity;
-  upper_[row] = sign < 0 || has_column(pinned_, label) ? bound : lp::infinity;
+  lower_[row] = sign > 0 || has_coordinate(pinned_, label) ? bound : -lp::infinity;
+  upper_[row] = sign < 0 || has_coordinate(pinned_, label) ? bound : lp::infinity;
 }
 
 /// Takes the row whose shortfall is largest for the size of its slopes, as in dual steepest edge.
@@ -233,12 +233,12 @@ void ZonotopeSimplex::update_costs(std::size_t entering) {
 }
 
 /// The tight variable that mends the row fastest, or their number if none does.
-std::size_t ZonotopeSimplex::best_tight(ColumnSet excluded) const {
+std::size_t ZonotopeSimplex::best_tight(CoordinateSet excluded) const {
   double best = least_slope;
   std::size_t chosen = tight_count_;
   for (std::size_t index = 0; index < tight_count_; ++index) {
     const double rate = direction_ * ranges_->signs[tight_[index]] * row_[column_of_tight(index)];
-    if (rate > best && !has_column(excluded, tight_[index])) {
+    if (rate > best && !has_coordinate(excluded, tight_[index])) {
       best = rate;
       chosen = index;
     }
@@ -249,10 +249,10 @@ std::size_t ZonotopeSimplex::best_tight(ColumnSet excluded) const {
 /// Gives up a pin if it is all that the leaving variable is short of.
 bool ZonotopeSimplex::unpin_leaving() {
   const Label label = basic_[leaving_];
-  if (!has_column(pinned_, label) || ranges_->signs[label] == direction_) {
+  if (!has_coordinate(pinned_, label) || ranges_->signs[label] == direction_) {
     return false;
   }
-  pinned_ ^= ColumnSet{1} << label;
+  pinned_ ^= CoordinateSet{1} << label;
   set_bounds(leaving_);
   return true;
 }

@@ -28,7 +28,7 @@ class ZonotopeSimplex {
   /// Before `solve`, adds an affine function of the coordinates as the next variable.
   void append(std::span<const double> row);
   /// Brings each variable into its range, and holds as many pinned ones at their bounds as it can.
-  Feasibility solve(const HalfLines& ranges, ColumnSet pinned);
+  Feasibility solve(const HalfLines& ranges, CoordinateSet pinned);
 
   /// After `feasible`: the preimage.
   [[nodiscard]] const Zonotope::Face& face() const { return face_; }
@@ -57,7 +57,7 @@ class ZonotopeSimplex {
   double price_inputs();
   Label flip_inputs();
   void update_costs(std::size_t entering);
-  [[nodiscard]] std::size_t best_tight(ColumnSet excluded) const;
+  [[nodiscard]] std::size_t best_tight(CoordinateSet excluded) const;
   bool unpin_leaving();
   void eliminate(std::span<const double> generator, std::size_t column, double old_value);
   void pivot(Label entering, std::size_t tight);
@@ -65,7 +65,7 @@ class ZonotopeSimplex {
   const Zonotope& zonotope_;
   std::size_t dimension_;
   const HalfLines* ranges_ = nullptr;
-  ColumnSet pinned_ = 0;
+  CoordinateSet pinned_ = 0;
 
   Zonotope::Face face_;
   simd::Array<double> entries_;

@@ -285,8 +285,6 @@ TEST(GeometricVisitor, KeepsTheDomainOfANetworkWithoutBiases) {
     const auto search = make_search(network, box, {.geometry = geometry});
     search->run(Prefix::root(2), lister);
     EXPECT_EQ(seen, corners.size());
-    const RegionSearch& chosen = *search;
-    EXPECT_EQ(std::string(typeid(chosen).name()).find("VertexCell") != std::string::npos, geometry);
   }
 }
 
