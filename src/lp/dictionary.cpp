@@ -85,7 +85,8 @@ void Dictionary::reset(const Constraints& constraints, double margin, double bou
   stride_ = constraints.stride();
   columns_ = constraints.columns();
   margin_ = margin;
-  bound_margin_ = bound_share * margin;
+  // A corner past one half would pass for an upper bound.
+  bound_margin_ = std::min(bound_share * margin, 0.25);
   upper_bounds_ = constraints.upper_bounds();
   has_bounds_ = std::ranges::count(upper_bounds_, 1.0) > 0;
   make_room(constraints.size() + 1);
@@ -421,7 +422,7 @@ void Dictionary::get_basis(std::span<ExactConstraint> constraints,
   for (std::size_t column = 1; column < columns_; ++column) {
     const Label label = nonbasic(column);
     if (label.column != 0) {
-      columns[label.column].is_one = corner()[label.column] > 0.5;
+      columns[label.column].is_one = is_bounded(label) && corner()[label.column] > 0.5;
     } else {
       constraints[label.constraint - 1].is_tight = true;
     }

@@ -50,7 +50,7 @@ TEST(PreimageSearch, ProvesNoPointOutsideAndAllThatAreWellInside) {
     for (std::size_t side = 0; side < inputs; ++side) {
       const std::vector<double> middle = middle_of_side(polygon, side);
       const auto is_proved = [&](double gauge) {
-        return preimages.search(std::vector{1, gauge * middle[1], gauge * middle[2], 0}) ==
+        return preimages.search(std::vector{1.0, gauge * middle[1], gauge * middle[2], 0.0}) ==
                PreimageSearch::Landing::inside;
       };
       EXPECT_TRUE(is_proved(0.5));

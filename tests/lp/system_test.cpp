@@ -197,7 +197,9 @@ TEST(System, AgreesWithVertexEnumeration) {
       ++seen[{answer.status, answer.has_interior}];
       const ExactRows rows = program.exact_rows();
       System system(program.box, rows);
-      EXPECT_EQ(system.has_interior(0x1p-30), answer.has_interior);
+      for (const double margin : {0x1p-30, 1.0, 64.0}) {
+        EXPECT_EQ(system.has_interior(margin), answer.has_interior) << margin;
+      }
       for (const double tolerance : {0.0, 1e-9, infinity}) {
         expect_optimum(program, answer, system.maximise(program.objective, tolerance), tolerance);
       }

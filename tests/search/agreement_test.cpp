@@ -77,7 +77,7 @@ INSTANTIATE_TEST_SUITE_P(
                              {1, 1, 0.02, 0.8}},
                       Family{"deep",
                              [](std::uint64_t seed) { return problem_of(deep_case(seed)); },
-                             {1, 1, 0, 0.8}},
+                             {1, 1, 0.02, 0.8}},
                       Family{"wide",
                              [](std::uint64_t seed) {
                                return problem_of(with_own_inputs(degenerate_case(seed)));

@@ -120,8 +120,8 @@ TEST_P(EveryCell, ReproducesTheKnownGraphsThatItSuits) {
   }
   const std::map<CellKind, std::size_t> counts{{CellKind::dictionary, 18},
                                                {CellKind::rational, 18},
-                                               {CellKind::vertex, 3},
-                                               {CellKind::sandwich, 0}};
+                                               {CellKind::vertex, 17},
+                                               {CellKind::sandwich, 1}};
   EXPECT_EQ(suited.size(), counts.at(GetParam())) << ::testing::PrintToString(suited);
 }
 
