@@ -10,7 +10,7 @@
 namespace dualgraph {
 namespace {
 
-constexpr std::size_t most = HomogeneousPoint::most_coordinates;
+constexpr std::size_t line_size = HomogeneousPoint::most_coordinates;
 
 struct Line {
   simd::Doubles low{};
@@ -53,7 +53,7 @@ class SquareSystem {
 
   /// Leaves the row out unless more than the share `least` of it is independent of the others.
   void add(const Line& row, const Line& errors, double least) {
-    std::array<double, most> factors{};
+    std::array<double, line_size> factors{};
     std::size_t best = count_;
     for (std::size_t index = 0; index < size_; ++index) {
       factors[index] = row.dot(inverse_[index]);
@@ -70,7 +70,7 @@ class SquareSystem {
     }
     inverse_[count_] = pivot;
     rows_[count_] = row;
-    slacks_[count_++] = errors + row.abs() * sum_error(most);
+    slacks_[count_++] = errors + row.abs() * sum_error(line_size);
   }
 
   /// For a right-hand side of 1 in the first row, and 0 in the others.
@@ -79,7 +79,7 @@ class SquareSystem {
   // The floors outweigh any underflow, and the quarter to spare any rounding of the bounds.
   [[nodiscard]] std::optional<Line> error_bounds() const {
     Line direct;
-    std::array<Line, most> defect;  // C, by columns
+    std::array<Line, line_size> defect;  // C, by columns
     for (std::size_t column = 0; column < size_; ++column) {
       const double residual = std::abs(rows_[column].dot(solution()) - (column == 0 ? 1 : 0));
       direct = direct + inverse_[column].abs() *
@@ -107,9 +107,10 @@ class SquareSystem {
  private:
   std::size_t size_;
   std::size_t count_ = 0;
-  std::array<Line, most> rows_;
-  std::array<Line, most> slacks_;   ///< these bound a row's errors and its share of the rounding
-  std::array<Line, most> inverse_;  ///< by columns
+  std::array<Line, line_size> rows_;
+  std::array<Line, line_size>
+      slacks_;  ///< these bound a row's errors and its share of the rounding
+  std::array<Line, line_size> inverse_;  ///< by columns
 };
 
 /// Finds the coordinates that are exact zeros by the planes' own zeros. A plane with just one

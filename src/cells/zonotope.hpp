@@ -85,11 +85,11 @@ class Zonotope {
 
   /// Rewrites a function of the chart's coordinates as a positive multiple in these, whose entries
   /// sum to at most 1 in size. Returns a bound on its error anywhere in [-1, 1]^n.
-  double convert(RoundedRow row, std::span<double> converted) const;
+  [[nodiscard]] double convert(RoundedRow row, std::span<double> converted) const;
 
   /// Finds the image of a point of a face, and whether that is proved to be inside.
-  bool prove_point(const Face& face, std::span<const FreeInput> free_inputs,
-                   std::span<double> point) const;
+  [[nodiscard]] bool prove_point(const Face& face, std::span<const FreeInput> free_inputs,
+                                 std::span<double> point) const;
   /// Whether an affine function is proved to be negative all over the zonotope.
   [[nodiscard]] bool is_negative(std::span<const double> row) const;
 

@@ -25,8 +25,8 @@ bool is_cone_around_origin(const Network& network, const Domain& domain) {
 
 template <Cell C, class... Arguments>
 std::unique_ptr<RegionSearch> search_with(const Network& network, const Domain& domain,
-                                          Arguments... arguments) {
-  return std::make_unique<CellSearch<C>>(network, domain, std::move(arguments)...);
+                                          Arguments&&... arguments) {
+  return std::make_unique<CellSearch<C>>(network, domain, std::forward<Arguments>(arguments)...);
 }
 
 /// ExhEnum lists the cells of the first layer where that is worthwhile, and IncEnum does the rest.
