@@ -56,6 +56,14 @@ std::optional<FirstLayerImage> FirstLayerImage::of(const Network& network, const
                   : std::nullopt;
 }
 
+bool FirstLayerImage::surrounds_origin() const {
+  std::vector<double> origin(zonotope.stride());
+  for (std::size_t column = 1; column < chart.columns(); ++column) {
+    origin[column] = zonotope.origin(column);
+  }
+  return PreimageSearch(zonotope).search(origin) == PreimageSearch::Landing::inside;
+}
+
 SandwichCell::SandwichCell(const Network& network, Chart box, FirstLayerImage image)
     : outer_(network, std::move(image.chart)),
       box_(network, std::move(box)),

@@ -27,6 +27,8 @@ struct FirstLayerImage {
   /// `box` is the domain's chart, which `Zonotope::may_handle` must accept.
   static std::optional<FirstLayerImage> of(const Network& network, const Domain& domain,
                                            const Chart& box);
+  /// Whether the point at which all the coordinates vanish is proved to be inside.
+  [[nodiscard]] bool surrounds_origin() const;
 };
 
 class SandwichCell {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "arrangement/bottlenecks.hpp"
+#include "arrangement/equilibration.hpp"
 #include "cells/dictionary_cell.hpp"
 #include "cells/rational_cell.hpp"
 #include "cells/sandwich_cell.hpp"
@@ -14,11 +15,14 @@
 namespace dualgraph {
 namespace {
 
-/// With no biases the regions are cones, so a domain around the origin meets them all, and their
-/// facets too. Without the domain their common apex is the corner of the chart, where it is exact.
-bool is_cone_around_origin(const Network& network, const Domain& domain) {
-  return std::ranges::none_of(network.nodes(), has_bias) && std::ranges::max(domain.lower) < 0 &&
-         std::ranges::min(domain.upper) > 0 &&
+/// With no biases the regions are cones. A domain around their apex meets them all, and their
+/// facets too, so it can be left out. The apex is then the corner of the chart, where it is exact.
+bool has_only_cones(const Network& network, const Domain& domain) {
+  return std::ranges::none_of(network.nodes(), has_bias) && domain.dimension() == domain.inputs();
+}
+
+bool surrounds_origin(const Domain& domain) {
+  return std::ranges::max(domain.lower) < 0 && std::ranges::min(domain.upper) > 0 &&
          std::ranges::all_of(domain.half_spaces,
                              [](const HalfSpace& half) { return half.offset > 0; });
 }
@@ -50,9 +54,9 @@ class ReferenceSearch final : public CellSearch<reference::ClpCell> {
 std::unique_ptr<RegionSearch> make_search(const Network& network, const Domain& domain, Needs needs,
                                           CellKind kind) {
   const bool may_choose = kind == CellKind::fastest;
-  const bool ignores_domain =
-      may_choose && !needs.geometry && is_cone_around_origin(network, domain);
-  const Domain searched = ignores_domain ? Domain::unbounded(domain.inputs()) : domain;
+  const bool has_cones = may_choose && !needs.geometry && has_only_cones(network, domain);
+  const Domain searched =
+      has_cones && surrounds_origin(domain) ? Domain::unbounded(domain.inputs()) : domain;
   Chart chart = make_chart(network, searched);
   if (kind == CellKind::rational) {
     return search_with<RationalCell>(network, domain, std::move(chart));
@@ -64,13 +68,16 @@ std::unique_ptr<RegionSearch> make_search(const Network& network, const Domain& 
       (kind == CellKind::sandwich ||
        (may_choose && chart.dimension() >= 3 * network.layers().front().width))) {
     if (auto image = FirstLayerImage::of(network, domain, chart)) {
+      if (has_cones && image->surrounds_origin()) {
+        return search_with<DictionaryCell>(network, domain, std::move(image->chart));
+      }
       return search_with<SandwichCell>(network, domain, std::move(chart), std::move(*image));
     }
   }
   if (!may_choose && kind != CellKind::dictionary) {
     return nullptr;
   }
-  return search_with<DictionaryCell>(network, domain, std::move(chart));
+  return search_with<DictionaryCell>(network, domain, equilibrated(network, std::move(chart)));
 }
 
 std::unique_ptr<RegionSearch> make_reference_search(const Network& network, const Domain& domain) {

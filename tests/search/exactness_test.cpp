@@ -227,6 +227,33 @@ TEST(VertexCell, NeedsNoIntegersForSmallWeightsBottlenecksOrHugeBoxes) {
   }
 }
 
+TEST(DefaultMethod, LeavesOutAWideBoxOnlyIfItMeetsEveryCone) {
+  Random random(2);
+  std::vector<Rows> layers{Rows(3, std::vector<double>(25)), Rows(4, std::vector<double>(4))};
+  for (std::vector<double>& row : layers | std::views::join) {
+    std::generate(row.begin(), row.end() - 1, [&] { return random.between(-1, 1); });
+  }
+  std::vector<Rows> one_sided = layers;
+  std::ranges::for_each(one_sided[0][0], [](double& weight) { weight = std::abs(weight); });
+  const Domain box = Domain::cube(24, 0, 1);
+  Domain with_fixed_input = box;
+  with_fixed_input.lower[0] = 1;
+  // The copy differs in that input alone, which then acts as a bias.
+  std::vector<Rows> shifted_copy = layers;
+  shifted_copy[0][2] = shifted_copy[0][1];
+  shifted_copy[0][2][0] += 50;
+  for (const auto& [network, domain, type] :
+       {std::tuple{relu_network(layers), box, "DictionaryCell"},
+        {relu_network(one_sided), box, "SandwichCell"},
+        {relu_network(shifted_copy), with_fixed_input, "SandwichCell"}}) {
+    const auto search = make_search(network, domain);
+    RegionSearch& chosen = *search;
+    EXPECT_PRED_FORMAT2(::testing::IsSubstring, type, typeid(chosen).name());
+    EXPECT_TRUE(collect_graph(chosen, network.neurons()) ==
+                graph_with(CellKind::rational, network, domain));
+  }
+}
+
 TEST_P(RoundingCell, IsBlindToTheOrderAndScaleOfNeurons) {
   for (std::uint64_t seed = 0; seed < random_cases(); ++seed) {
     auto [layers, domain] = case_for(GetParam(), seed);
@@ -262,6 +289,22 @@ TEST_P(RoundingCell, NeedsNoExactArithmeticInGeneralPosition) {
   const auto search = make_search(network, domain, {}, GetParam());
   ASSERT_TRUE(search);
   collect_graph(*search, network.neurons());
+  EXPECT_EQ(search->exact_decisions(), 0U);
+}
+
+TEST(DictionaryCell, NeedsNoIntegersForADecayedNeuronWithoutBounds) {
+  Random random(3);
+  std::vector<Rows> layers{Rows(4, std::vector<double>(10)), Rows(4, std::vector<double>(5))};
+  for (std::vector<double>& row : layers | std::views::join) {
+    std::ranges::generate(row, [&] { return random.between(-1, 1); });
+  }
+  std::ranges::for_each(layers[0][1], [](double& weight) { weight *= 1e-20; });
+  std::ranges::for_each(layers[1], [](std::vector<double>& row) { row[1] *= 1e-20; });
+  const Network network = relu_network(layers);
+  const Domain domain = Domain::unbounded(9);
+  const auto search = make_search(network, domain, {}, CellKind::dictionary);
+  EXPECT_TRUE(collect_graph(*search, network.neurons()) ==
+              graph_with(CellKind::rational, network, domain));
   EXPECT_EQ(search->exact_decisions(), 0U);
 }
 
