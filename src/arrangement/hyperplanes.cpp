@@ -6,9 +6,10 @@
 
 namespace dualgraph {
 
-Hyperplanes::Hyperplanes(const Network& network, const Chart& chart)
+Hyperplanes::Hyperplanes(const Network& network, const Chart& chart, int good_bits)
     : network_(network),
       chart_(chart),
+      good_bits_(good_bits),
       layers_(network.layers()),
       signs_(words_for(network.neurons())),
       rounded_(network, chart.columns()),
@@ -33,7 +34,7 @@ void Hyperplanes::follow(SignView signs) {
 }
 
 void Hyperplanes::choose_precision() {
-  limbs_ = limbs_by_layer(network_, chart_, rounded_);
+  limbs_ = limbs_by_layer(network_, chart_, rounded_, good_bits_);
   if (limbs_.front() > 1) {
     for (const auto& [node, rows] : chart_.roots) {
       expansions_.set(node, rows, limbs_.front());

@@ -17,8 +17,8 @@ namespace dualgraph {
 
 class Hyperplanes {
  public:
-  /// Both must outlive this.
-  Hyperplanes(const Network& network, const Chart& chart);
+  /// Both must outlive this. The rounded rows keep about `good_bits`, however deep they are.
+  Hyperplanes(const Network& network, const Chart& chart, int good_bits = 21);
 
   /// Sets the signs. A layer depends only on those of the layers before it.
   void follow(SignView signs);
@@ -54,6 +54,7 @@ class Hyperplanes {
 
   const Network& network_;
   const Chart& chart_;
+  int good_bits_;
   std::span<const Layer> layers_;
   std::vector<std::uint32_t> layer_of_;
   SignVector signs_;

@@ -20,7 +20,8 @@ namespace dualgraph {
 lp::Bounds range_over_box(const Chart& chart, RoundedRow function);
 
 /// All bounds hold on the closure of the cell. One that is not known is infinite, and never NaN.
-/// That is so behind max pooling, and for a path from the input that the chart leaves out.
+/// That is so for outputs behind max pooling, and for a path from the input that the chart leaves
+/// out.
 class LinearBounds {
  public:
   /// Gives a proved upper bound on an affine function over the cell.

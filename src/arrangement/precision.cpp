@@ -10,8 +10,7 @@ namespace {
 
 /// Fewer layers than this never lose enough to be worth measuring.
 constexpr std::size_t fewest_deep_layers = 5;
-/// A layer's own rounding is about 2^-46 of a row, so its bound may grow by this many bits.
-constexpr double spare_bits = 23;
+/// A layer's own rounding leaves about this many, and each further double adds as many.
 constexpr double bits_per_limb = 44;
 /// More would lie below `error_floor`.
 constexpr double most_limbs = 11;
@@ -64,7 +63,7 @@ std::vector<double> measure_error_bits(const Network& network, const Chart& char
 }  // namespace
 
 std::vector<std::size_t> limbs_by_layer(const Network& network, const Chart& chart,
-                                        RoundedMaps& maps) {
+                                        RoundedMaps& maps, int good_bits) {
   std::vector<std::size_t> limbs(network.layers().size(), 1);
   if (limbs.size() < fewest_deep_layers) {
     return limbs;
@@ -75,7 +74,7 @@ std::vector<std::size_t> limbs_by_layer(const Network& network, const Chart& cha
   for (std::size_t layer = limbs.size() - 1; layer > 0; --layer) {
     highest = std::max(highest, bits[layer]);
     growth = std::max(growth, highest - bits[layer]);
-    const double needed = 1 + std::ceil((growth - spare_bits) / bits_per_limb);
+    const double needed = std::ceil((growth + good_bits) / bits_per_limb);
     limbs[layer] = static_cast<std::size_t>(std::min(needed, most_limbs));
   }
   limbs[0] = limbs[1];  // The first layer is a root, which is only rounded.

@@ -10,12 +10,12 @@
 
 namespace dualgraph {
 
-/// For each layer, how many doubles a coefficient needs if no error bound is to pass about 2^-21 of
-/// its row. It never rises from one layer to the next, and affects speed alone.
+/// For each layer, how many doubles a coefficient needs if no error bound is to pass about
+/// 2^-good_bits of its row. It never rises from one layer to the next, and affects speed alone.
 ///
 /// The growth is measured in one fixed cell, so that it does not depend on the order of a search.
 /// `maps` must hold the chart's roots. Unless all layers get 1, every step is left evaluated.
 std::vector<std::size_t> limbs_by_layer(const Network& network, const Chart& chart,
-                                        RoundedMaps& maps);
+                                        RoundedMaps& maps, int good_bits);
 
 }  // namespace dualgraph

@@ -8,11 +8,17 @@
 #include "cells/layer_projection.hpp"
 
 namespace dualgraph {
+namespace {
+
+/// A row's error must be below the margin by which a program's point clears it.
+constexpr int bits_for_programs = 33;
+
+}  // namespace
 
 Polyhedron::Polyhedron(const Network& network, Chart chart)
     : network_(network),
       chart_(std::move(chart)),
-      hyperplanes_(network, chart_),
+      hyperplanes_(network, chart_, bits_for_programs),
       system_(
           chart_.bounds(), [this] { return exact_constraints(chart_, hyperplanes_, walls_); },
           [this] { return projections(); }),

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <bit>
-#include <cassert>
 #include <limits>
+#include <utility>
 
 namespace dualgraph {
 namespace {
@@ -14,9 +14,10 @@ using simd::lanes;
 
 constexpr double no_bound = std::numeric_limits<double>::infinity();
 
-/// The signs of the vector of columns from `first` on, spread over the lanes. NaN may have either.
+/// The signs of the vector of columns from `first` on, spread over the lanes. A value that is not
+/// finite makes the limit NaN, and may have either.
 [[gnu::always_inline]] inline Integers signs_of(Doubles values, Doubles errors, std::size_t first) {
-  const Doubles limit = VertexTable::clearance * errors;
+  const Doubles limit = VertexTable::clearance * errors + 0 * values;
   const Integers bits = Integers{1, 2, 4, 8} << first;
   return (~(values <= -limit) & bits) | (~(values >= limit) & (bits << Batch::most_columns));
 }

@@ -55,9 +55,14 @@ std::unique_ptr<RegionSearch> make_search(const Network& network, const Domain& 
                                           CellKind kind) {
   const bool may_choose = kind == CellKind::fastest;
   const bool has_cones = may_choose && !needs.geometry && has_only_cones(network, domain);
-  const Domain searched =
+  Domain searched =
       has_cones && surrounds_origin(domain) ? Domain::unbounded(domain.inputs()) : domain;
   Chart chart = make_chart(network, searched);
+  // Free inputs that only a skip connection sees would cost more than the domain does.
+  if (has_cones && std::ranges::any_of(chart.coordinates, &Coordinate::is_negative_part)) {
+    searched = domain;
+    chart = make_chart(network, domain);
+  }
   if (kind == CellKind::rational) {
     return search_with<RationalCell>(network, domain, std::move(chart));
   }

@@ -47,7 +47,7 @@ class RegionSearch {
   /// of the run. That is the end of the run's range, so a run's regions have consecutive ids.
   virtual std::optional<Prefix> give_away() = 0;
 
-  /// The search may be some hundreds of regions ahead of what it has shown a visitor.
+  /// The search may be up to 2^16 regions ahead of what it has shown a visitor.
   [[nodiscard]] virtual std::uint64_t regions_found() const = 0;
   [[nodiscard]] virtual std::uint64_t exact_decisions() const = 0;
 };

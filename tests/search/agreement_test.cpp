@@ -5,6 +5,8 @@
 #include <array>
 #include <cmath>
 #include <iostream>
+#include <random>
+#include <ranges>
 
 #include "support/problems.hpp"
 #include "support/random_networks.hpp"
@@ -38,6 +40,20 @@ Problem in_lopsided_box(std::uint64_t seed) {
 Problem with_branches(std::uint64_t seed) {
   const Domain domain = degenerate_case(seed).domain;
   return {branching_network(seed, domain.inputs()), domain};
+}
+
+/// Half of the neurons are scaled to the edge of overflow, or to subnormal numbers.
+Problem with_extreme_neurons(std::uint64_t seed) {
+  RandomCase random = degenerate_case(seed + (std::uint64_t{1} << 32));
+  std::mt19937_64 engine(seed);
+  for (std::vector<double>& row : random.layers | std::views::join) {
+    const double size = std::abs(std::ranges::max(row, {}, [](double at) { return std::abs(at); }));
+    if (size > 0 && engine() % 2 == 0) {
+      const int shift = (seed % 2 == 0 ? 1023 : -1030) - std::ilogb(size);
+      std::ranges::for_each(row, [&](double& entry) { entry = std::ldexp(entry, shift); });
+    }
+  }
+  return problem_of(random);
 }
 
 class Agreement : public ::testing::TestWithParam<Family> {};
@@ -84,6 +100,7 @@ INSTANTIATE_TEST_SUITE_P(
                              },
                              {1, 1, 0.75, 0.6}},
                       Family{"lopsided", in_lopsided_box, {1, 1, 0.3, 0.6}},
+                      Family{"extreme", with_extreme_neurons, {1, 1, 0, 0.8}},
                       Family{"branching", with_branches, {1, 1, 0.02, 0.8}}),
     [](const ::testing::TestParamInfo<Family>& tested) { return tested.param.name; });
 
