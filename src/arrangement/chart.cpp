@@ -203,12 +203,7 @@ class ChartTableau {
       chart.coordinates.push_back(columns_[kept.column]);
       chart.coordinates.back().is_negative_part = kept.is_negated;
     }
-    for (const lp::Bounds range : chart.bounds()) {
-      chart.lower_corner.push_back(range.lower);
-      chart.upper_corner.push_back(range.upper);
-    }
-    chart.lower_corner.resize(simd::padded(chart.columns()));
-    chart.upper_corner.resize(simd::padded(chart.columns()));
+    chart.set_corners();
     chart.half_spaces.columns = kept_.size();
     for (const std::size_t row : half_space_rows_) {
       copy_row(row, chart.half_spaces);
@@ -278,6 +273,15 @@ std::vector<lp::Bounds> Chart::bounds() const {
     all[column - 1] = coordinates[column].range;
   }
   return all;
+}
+
+void Chart::set_corners() {
+  lower_corner = upper_corner = std::vector<double>(simd::padded(columns()));
+  lower_corner[0] = upper_corner[0] = 1;
+  for (std::size_t column = 1; column < columns(); ++column) {
+    lower_corner[column] = coordinates[column].range.lower;
+    upper_corner[column] = coordinates[column].range.upper;
+  }
 }
 
 Chart make_chart(const Network& network, const Domain& domain) {

@@ -53,6 +53,8 @@ struct Chart {
   [[nodiscard]] std::size_t dimension() const { return columns() - 1; }
   /// The range of each coordinate, once it is given the sign of its neuron.
   [[nodiscard]] std::vector<lp::Bounds> bounds() const;
+  /// Once all the coordinates are there.
+  void set_corners();
   /// Whether it is a box.
   [[nodiscard]] bool is_bounded() const {
     return std::ranges::all_of(std::span(coordinates).subspan(1), &Coordinate::is_bounded);

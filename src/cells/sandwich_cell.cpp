@@ -22,12 +22,7 @@ Chart chart_of_neurons(const Chart& box) {
       chart.coordinates.push_back({.neuron = neuron});
     }
   }
-  for (const lp::Bounds range : chart.bounds()) {
-    chart.lower_corner.push_back(range.lower);
-    chart.upper_corner.push_back(range.upper);
-  }
-  chart.lower_corner.resize(simd::padded(chart.columns()));
-  chart.upper_corner.resize(simd::padded(chart.columns()));
+  chart.set_corners();
   chart.half_spaces.columns = chart.columns();
   ExactRows& rows = chart.roots[node];
   rows = {{std::vector<Integer>(on_box.size() * chart.columns()), on_box.denominator},
