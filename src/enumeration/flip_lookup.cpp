@@ -21,11 +21,12 @@ std::size_t FlipLookup::key_of(SignView pattern) const {
 }
 
 void FlipLookup::add(SignView pattern, const Neighbours& neighbours, double share) {
-  if (count_ == entries_.size()) {
+  if (held_.regions == entries_.size()) {
     entries_.emplace_back();
     exists_.resize(std::size_t{1} << most_neurons);
   }
-  Entry& region = entries_[count_++];
+  Entry& region = entries_[held_.regions++];
+  held_.share += share;
   region.pattern.assign(pattern.begin(), pattern.end());
   region.neighbours = neighbours;
   region.share = share;
@@ -48,7 +49,7 @@ void FlipLookup::add_flips(std::size_t key, std::vector<std::uint32_t>& flips) c
 }
 
 std::span<const FlipLookup::Entry> FlipLookup::complete() {
-  const std::span<Entry> regions = std::span(entries_).first(std::exchange(count_, 0));
+  const std::span<Entry> regions = std::span(entries_).first(std::exchange(held_, {}).regions);
   // Going backwards, the table holds just the later regions.
   for (Entry& region : std::views::reverse(regions)) {
     add_flips(region.key, region.neighbours.flips);

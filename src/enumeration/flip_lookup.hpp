@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "enumeration/cell.hpp"
+#include "enumeration/search_tree.hpp"
 
 namespace dualgraph {
 
@@ -20,7 +21,7 @@ class FlipLookup {
 
   /// The regions of one table agree in all bits before `first_neuron`.
   void set_neurons(std::size_t first_neuron, std::size_t end_neuron) {
-    assert(count_ == 0 && end_neuron - first_neuron <= most_neurons);
+    assert(held_.regions == 0 && end_neuron - first_neuron <= most_neurons);
     first_neuron_ = first_neuron;
     end_neuron_ = end_neuron;
   }
@@ -39,6 +40,9 @@ class FlipLookup {
   /// Once every region of the table has been added, this completes their neighbours and starts the
   /// next table. The result is valid until the next `add`.
   std::span<const Entry> complete();
+  /// Starts the next table, and drops the regions of this one.
+  void discard() { held_ = {}; }
+  [[nodiscard]] HeldBack held() const { return held_; }
 
  private:
   [[nodiscard]] std::size_t key_of(SignView pattern) const;
@@ -46,8 +50,8 @@ class FlipLookup {
 
   std::size_t first_neuron_ = 0;
   std::size_t end_neuron_ = 0;
-  std::vector<Entry> entries_;  ///< those from `count_` on are only kept for their memory
-  std::size_t count_ = 0;
+  std::vector<Entry> entries_;  ///< those after the held ones are only kept for their memory
+  HeldBack held_;
   std::vector<std::uint8_t> exists_;  ///< by key
 };
 

@@ -11,6 +11,7 @@
 
 #include <algorithm>
 #include <cassert>
+#include <functional>
 #include <optional>
 #include <utility>
 
@@ -36,9 +37,9 @@ concept SettlesRuns = requires(C cell, std::size_t neuron, std::span<Word> signs
 struct Traversal {
   std::size_t depth = 0;  ///< the number of neurons that are decided at a leaf
   bool finds_neighbours = false;
-  /// Allows `FlipLookup`. A leaf may then be reported after the cell has moved on, and no inner
-  /// node may be pruned.
-  bool may_hold_back = false;
+  /// If set, it allows `FlipLookup`, and is called now and then while a table fills. A leaf may
+  /// then be reported after the cell has moved on, and no inner node may be pruned.
+  std::function<Next(HeldBack)> on_held_back = nullptr;
 };
 
 template <Cell C>
@@ -55,14 +56,14 @@ class IncEnum {
   /// Searches the subtree of a prefix. `callback(node)` is told of each leaf, and of each cell that
   /// is about to be cut in two, and returns a `Next`. The result is false if it said to stop.
   template <class Callback>
-  bool run(const Prefix& prefix, Traversal traversal, const Callback& callback) {
+  bool run(const Prefix& prefix, const Traversal& traversal, const Callback& callback) {
     assert(forks_.empty() && prefix.signs.size() == signs_.size() && traversal.depth <= neurons_);
     assert(!traversal.finds_neighbours || traversal.depth == neurons_);
     prefix_ = &prefix;
     traversal_ = traversal;
     is_stopped_ = false;
     if constexpr (SkipsFlips<C>) {
-      holds_back_ = traversal.finds_neighbours && traversal.may_hold_back;
+      holds_back_ = traversal.finds_neighbours && traversal.on_held_back;
       const std::size_t width = holds_back_ && !layers_.empty() ? layers_.back().width : 0;
       lookup_.set_neurons(
           std::max(prefix.length, neurons_ - std::min(width, FlipLookup::most_neurons)), neurons_);
@@ -76,7 +77,8 @@ class IncEnum {
   /// Takes the largest subtree that has not been started out of the current run.
   std::optional<Prefix> give_away() {
     const auto fork = std::ranges::find(forks_, true, &Fork::is_pending);
-    if (fork == forks_.end()) {
+    // The regions of one table need each other.
+    if (fork == forks_.end() || (holds_back_ && fork->neuron >= lookup_.first_neuron())) {
       return std::nullopt;
     }
     fork->is_pending = false;
@@ -160,10 +162,20 @@ class IncEnum {
       cell_.find_neighbours(signs_, neighbours_);
     }
     if (holds_back_) {
-      lookup_.add(signs_, neighbours_, share);
+      hold_back(share);
     } else {
       const Neighbours* neighbours = traversal_.finds_neighbours ? &neighbours_ : nullptr;
       is_stopped_ = callback(TreeNode{signs_, traversal_.depth, share, neighbours}) == Next::stop;
+    }
+  }
+
+  void hold_back(double share) {
+    constexpr std::size_t regions_between_calls = 64;
+    lookup_.add(signs_, neighbours_, share);
+    if (lookup_.held().regions % regions_between_calls == 0 &&
+        traversal_.on_held_back(lookup_.held()) == Next::stop) {
+      is_stopped_ = true;
+      lookup_.discard();
     }
   }
 

@@ -35,6 +35,12 @@ struct TreeNode {
   const Neighbours* neighbours = nullptr;  ///< of a leaf, if the traversal finds them
 };
 
+/// The regions that the search has found, but whose neighbours it does not know yet.
+struct HeldBack {
+  std::size_t regions = 0;
+  double share = 0;
+};
+
 /// What the search does after a node: descend into it and go on, leave out its subtree, or end.
 enum class Next : std::uint8_t { proceed, prune, stop };
 

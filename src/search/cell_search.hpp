@@ -70,9 +70,11 @@ class CellSearch : public RegionSearch {
 
   bool run(const Prefix& prefix, Visitor& visitor) override {
     const Needs needs = visitor.needs();
-    const Traversal traversal{network_.neurons(), needs.neighbours,
-                              !needs.inner_cells && !needs.geometry};
-    WalledCell* const live = traversal.may_hold_back ? nullptr : live_.get();
+    Traversal traversal{network_.neurons(), needs.neighbours};
+    if (!needs.inner_cells && !needs.geometry) {
+      traversal.on_held_back = [&](HeldBack held) { return visitor.wait_for(held); };
+    }
+    WalledCell* const live = traversal.on_held_back ? nullptr : live_.get();
     visitor.begin_run(prefix);
     const bool is_whole = tree_.run(prefix, traversal, [&](const TreeNode& node) {
       const bool is_leaf = node.decided == traversal.depth;

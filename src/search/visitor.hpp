@@ -25,6 +25,9 @@ class Visitor {
   virtual Next enter(CellView& /*cell*/) { return Next::proceed; }
   /// Is called for each region that is in no pruned cell. Within a run they come in file order.
   virtual Next leaf(Region& region) = 0;
+  /// To find neighbours faster, the search may hold back up to 2^16 regions before it shows any of
+  /// them. It calls this now and then meanwhile. A stop drops those regions.
+  virtual Next wait_for(HeldBack /*held*/) { return Next::proceed; }
 
   /// A run covers one range of patterns: those of its prefix, less those that are given away to
   /// other workers, which are always the last. A run that is stopped does not end.

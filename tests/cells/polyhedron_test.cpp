@@ -2,9 +2,8 @@
 
 #include "cells/dictionary_cell.hpp"
 #include "cells/rational_cell.hpp"
-#include "core/random.hpp"
 #include "enumeration/inc_enum.hpp"
-#include "support/graphs.hpp"
+#include "support/random_networks.hpp"
 
 namespace dualgraph::testing {
 namespace {
@@ -27,18 +26,6 @@ Enumeration enumerate_unbounded(const Network& network) {
   });
   found.exact_decisions = search.cell().exact_decisions();
   return found;
-}
-
-Network generic_network(const std::vector<std::size_t>& widths, std::uint64_t seed) {
-  Random random(seed);
-  std::vector<Rows> layers;
-  for (std::size_t layer = 1; layer < widths.size(); ++layer) {
-    for (auto& row :
-         layers.emplace_back(widths[layer], std::vector<double>(widths[layer - 1] + 1))) {
-      std::ranges::generate(row, [&] { return random.between(-1, 1); });
-    }
-  }
-  return relu_network(layers);
 }
 
 TEST(Polyhedron, RefutesInTheActivationsOfAWideFirstLayer) {

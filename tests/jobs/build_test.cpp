@@ -14,6 +14,7 @@
 #include "support/graph_facts.hpp"
 #include "support/graphs.hpp"
 #include "support/outcome.hpp"
+#include "support/random_networks.hpp"
 #include "support/world.hpp"
 
 namespace dualgraph::testing {
@@ -311,6 +312,18 @@ TEST(ParallelSearch, StopsAllRanksAndThenPrunesAndMerges) {
   pruning.prunes = true;
   EXPECT_FALSE(search_in_parallel(world.job, *search, prefixes, pruning).is_stopped);
   EXPECT_EQ(pruning.counts().regions, side);
+}
+
+TEST(ParallelSearch, CanBeStoppedBeforeItHasShownARegion) {
+  const World world;
+  const Network network = generic_network({13, 14}, 1);
+  const Domain everywhere = Domain::unbounded(13);
+  const auto search = make_search(network, everywhere);
+  const std::vector<Prefix> prefixes = starting_prefixes(world.ranks, *search);
+  GraphCounter counter;
+  const SearchWatch watch{.on_poll = [] { throw Error("out of time"); }};
+  EXPECT_THROW(search_in_parallel(world.job, *search, prefixes, counter, watch), Error);
+  EXPECT_EQ(counter.counts().regions, 0);
 }
 
 }  // namespace

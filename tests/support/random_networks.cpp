@@ -7,6 +7,8 @@
 #include <random>
 #include <set>
 
+#include "core/random.hpp"
+
 namespace dualgraph::testing {
 namespace {
 
@@ -338,6 +340,18 @@ Network branching_network(std::uint64_t seed, std::size_t inputs) {
     }
   }
   return network;
+}
+
+Network generic_network(const std::vector<std::size_t>& widths, std::uint64_t seed) {
+  Random random(seed);
+  std::vector<Rows> layers;
+  for (std::size_t layer = 1; layer < widths.size(); ++layer) {
+    for (auto& row :
+         layers.emplace_back(widths[layer], std::vector<double>(widths[layer - 1] + 1))) {
+      std::ranges::generate(row, [&] { return random.between(-1, 1); });
+    }
+  }
+  return relu_network(layers);
 }
 
 }  // namespace dualgraph::testing

@@ -1,4 +1,4 @@
-// Small seeded networks and domains that are far from general position.
+// Small seeded networks and domains, most of them far from general position.
 #pragma once
 
 #include <cstdint>
@@ -29,5 +29,8 @@ RandomCase with_own_inputs(RandomCase problem);
 
 /// The same kinds of weights, with leaky units, divisors, skip connections and sparse maps.
 Network branching_network(std::uint64_t seed, std::size_t inputs);
+
+/// Weights and biases are uniform in (-1, 1). The first width is the number of inputs.
+Network generic_network(const std::vector<std::size_t>& widths, std::uint64_t seed);
 
 }  // namespace dualgraph::testing

@@ -53,6 +53,11 @@ class StretchCounter final : public GraphCounter {
     return counts().regions == end_ ? Next::stop : Next::proceed;
   }
 
+  Next wait_for(HeldBack /*held*/) override {
+    advance_(0);
+    return Next::proceed;
+  }
+
  private:
   std::uint64_t most_;
   const Advance& advance_;

@@ -1,5 +1,6 @@
 #include "jobs/build/parallel_search.hpp"
 
+#include <algorithm>
 #include <cstring>
 #include <utility>
 
@@ -72,12 +73,15 @@ class SearchWorker final : public Worker, Visitor {
     return prefix ? std::optional(to_unit(*prefix)) : std::nullopt;
   }
 
-  [[nodiscard]] Tally tally() const override { return tally_; }
+  [[nodiscard]] Tally tally() const override {
+    return {std::max(tally_.count, found_.count), std::max(tally_.share, found_.share)};
+  }
   void show_progress(const Tally& total) override {
     if (watch_.show_progress) {
       watch_.show_progress(total);
     }
   }
+  [[nodiscard]] std::uint64_t regions_visited() const { return tally_.count; }
   [[nodiscard]] bool is_stopped() const { return is_stopped_; }
 
  private:
@@ -98,6 +102,11 @@ class SearchWorker final : public Worker, Visitor {
     return poll_before(visitor_.leaf(region));
   }
 
+  Next wait_for(HeldBack held) override {
+    found_ = {tally_.count + held.regions, tally_.share + held.share};
+    return poll_before(visitor_.wait_for(held));
+  }
+
   /// An exception waits until the search has stopped, which leaves that fit to be used again.
   Next poll_before(Next next) {
     try {
@@ -116,6 +125,7 @@ class SearchWorker final : public Worker, Visitor {
   Visitor& visitor_;
   const SearchWatch& watch_;
   Tally tally_;
+  Tally found_;  ///< with the regions that were last held back, so that progress shows those too
   std::exception_ptr interruption_;
   bool is_stopped_ = false;
 };
@@ -155,7 +165,7 @@ SearchEffort search_in_parallel(const Job& job, RegionSearch& search,
     }
   }
   merge_visitors(ranks, visitor);
-  return {.regions = worker.tally().count,
+  return {.regions = worker.regions_visited(),
           .steals = pool.steals(),
           .exact_decisions = search.exact_decisions(),
           .busy_seconds = pool.busy_seconds(),
