@@ -12,7 +12,6 @@
 #include <ranges>
 #include <set>
 
-#include "core/random.hpp"
 #include "support/graphs.hpp"
 #include "support/random_networks.hpp"
 
@@ -72,12 +71,7 @@ std::vector<Case> make_cases() {
     cases.push_back(
         {relu_network(layers), seed % 2 == 0 ? domain : Domain::cube(domain.inputs(), -1, 2), {}});
   }
-  Random random(0);
-  std::vector<Rows> wide{Rows(3, std::vector<double>(13)), Rows(4, std::vector<double>(4))};
-  for (std::vector<double>& row : wide | std::views::join) {
-    std::ranges::generate(row, [&] { return random.between(-1, 1); });
-  }
-  cases.push_back({relu_network(wide), Domain::cube(12, -1, 1), {}});
+  cases.push_back({generic_network({12, 3, 4}, 0), Domain::cube(12, -1, 1), {}});
   for (Case& it : cases) {
     it.expected = listing_of(collect_graph(
         *make_search(it.network, it.domain, {}, CellKind::rational), it.network.neurons()));
