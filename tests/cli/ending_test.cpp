@@ -14,12 +14,12 @@ namespace {
 
 class EndingTest : public ProgramTest {
  protected:
-  /// Starts a build that writes for minutes, signals it once `is_time(pid)`, and returns its status
-  /// as a shell would.
+  /// Starts a build that searches for a moment and then writes for long, signals it once
+  /// `is_time(pid)`, and returns its status as a shell would.
   [[nodiscard]] int status_after(int signal, const std::string& options,
                                  const std::function<bool(pid_t)>& is_time) const {
     const std::string command = fmt::format(
-        "cd '{}' && exec '{}' build '{}/tests/data/bench/fashion-196-7-7-10.npz' --box 0:1 "
+        "cd '{}' && exec '{}' build '{}/tests/data/bench/fashion-196-9-9-10.npz' --box 0:1 "
         "--measures -o g.h5 {} > '{}/out' 2>&1",
         folder_.path().string(), DUALGRAPH_PROGRAM, DUALGRAPH_SOURCE_DIR, options,
         logs_.path().string());

@@ -8,6 +8,8 @@ root=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
 program=$(realpath -m "${1:-$root/build/dualgraph}")
 # shellcheck source=tests/slurm/cluster.sh
 source "$root/tests/slurm/cluster.sh"
+# shellcheck source=tests/slurm/held_build.sh
+source "$root/tests/slurm/held_build.sh"
 
 skip() {
   echo "SKIPPED: the Slurm test needs $1"
@@ -69,12 +71,6 @@ expect_same_graph() {
   expect_same "$1" "$2" /regions/nsv /edges/pairs /edges/neuron
 }
 
-# Usage: is_searching JOB LOG
-is_searching() {
-  ! has_ended "$1" || fail "job $1 ended before it could be signalled"
-  grep -qs 'found [1-9]' "$2"
-}
-
 has_left_node() {
   [[ ! $(field "$1" JobState) =~ RUNNING|COMPLETING ]]
 }
@@ -85,8 +81,10 @@ has_no_step() {
 
 # Usage: interrupt JOB; sends what Slurm sends before the time limit.
 interrupt() {
-  await "job $1 to search" is_searching "$1" "dualgraph-$1.log"
+  hold_in_mid_search
   scancel --batch --signal=USR1 "$1"
+  await "the warning to reach every rank of job $1" is_pending_in_held_ranks USR1
+  signal_held_ranks CONT
   await "job $1 to stop" has_left_node "$1"
   expect "$1" JobState PENDING
   # The next run's step has the same number, and needs this one's socket.
@@ -150,7 +148,9 @@ test_sweep() {
 }
 
 test_requeue() {
+  local -x DUALGRAPH_SITE=requeue.sh
   local job
+  write_holding_site "$DUALGRAPH_SITE" "$program" "$odd resumed.h5.checkpoint"
   # As from a requeued array task, by a user with defaults of their own.
   job=$(SLURM_JOB_ID=901 SLURM_ARRAY_JOB_ID=900 SLURM_ARRAY_TASK_ID=1 SLURM_RESTART_COUNT=100 \
     SLURM_MEM_PER_CPU=1 SLURM_MEM_PER_NODE=1 SLURM_CPU_BIND=mask_cpu:0x8000 \
@@ -165,7 +165,8 @@ test_requeue() {
 test_requeue_of_one_array_task_under_mpirun() {
   local -x DUALGRAPH_SITE=mpirun.sh
   local merge array
-  echo 'launcher=(mpirun --bind-to none)' > "$DUALGRAPH_SITE"
+  write_holding_site "$DUALGRAPH_SITE" "$program" array.h5.shards/1-of-2.h5.checkpoint
+  echo 'launcher=(mpirun --bind-to none)' >> "$DUALGRAPH_SITE"
   merge=$(submit --ntasks=2 shards 2 "${large[0]}" array.h5 "${large[@]:1}" 2> submitted)
   array=$(tr -dc 0-9 < submitted)
   interrupt "${array}_1"
@@ -176,9 +177,12 @@ test_requeue_of_one_array_task_under_mpirun() {
 }
 
 test_cancelled_job_stays_cancelled() {
+  local -x DUALGRAPH_SITE=cancelled.sh
   local job
+  write_holding_site "$DUALGRAPH_SITE" "$program" cancelled.h5.checkpoint
   job=$(submit resumable "${large[0]}" cancelled.h5 "${large[@]:1}")
-  await "job $job to search" is_searching "$job" "dualgraph-$job.log"
+  hold_in_mid_search
+  # Slurm lets stopped ranks go on before it terminates them.
   scancel "$job"
   await "job $job to stop" has_left_node "$job"
   expect "$job" JobState CANCELLED
