@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Holds a build in mid-search, so that a signal finds it there however fast it is.
+# Holds a build in mid-search, so that a signal finds it there even if it takes under a second.
 
 # Usage: write_holding_site SITE_FILE PROGRAM CHECKPOINT
 # Under this site file, the ranks that begin CHECKPOINT list themselves and stop before they start.
