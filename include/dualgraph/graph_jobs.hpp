@@ -37,6 +37,9 @@ struct GraphOptions {
 
   /// Several MPI ranks need a file, so that none holds the whole graph.
   Store store = {};
+
+  /// Store a bit for each facet in place of the list of edges. A shard passes this on to `merge`.
+  bool compact = false;
 };
 
 struct BuildResult : BuildSummary {
@@ -79,6 +82,7 @@ struct MergeOptions {
   std::optional<std::uint64_t> memory = {};
   std::optional<std::filesystem::path> scratch = {};
   Store store = {};
+  bool compact = false;  ///< even if no shard was built with it
 };
 
 struct MergeResult {

@@ -32,6 +32,24 @@ std::size_t hamming_distance(SignView left, SignView right) {
   return distance;
 }
 
+std::size_t count_bits(std::span<const std::uint8_t> packed) {
+  std::size_t count = 0;
+  for (const std::uint8_t byte : packed) {
+    count += std::popcount(byte);
+  }
+  return count;
+}
+
+void list_set_bits(SignView signs, std::vector<std::uint32_t>& neurons) {
+  for (std::size_t word = 0; word < signs.size(); ++word) {
+    for (Word bits = signs[word]; bits != 0;) {
+      const std::size_t neuron = word * word_bits + std::countl_zero(bits);
+      neurons.push_back(static_cast<std::uint32_t>(neuron));
+      bits ^= bit_of(neuron);
+    }
+  }
+}
+
 void pack(SignView signs, std::span<std::uint8_t> bytes) {
   assert(bytes.size() <= signs.size_bytes());
   for (std::size_t byte = 0; byte < bytes.size(); ++byte) {

@@ -47,6 +47,10 @@ std::size_t first_difference(SignView left, SignView right);
 
 std::size_t hamming_distance(SignView left, SignView right);
 
+std::size_t count_bits(std::span<const std::uint8_t> packed);
+/// Appends the neurons whose bits are set, ascending.
+void list_set_bits(SignView signs, std::vector<std::uint32_t>& neurons);
+
 /// To and from the bytes of numpy.packbits.
 void pack(SignView signs, std::span<std::uint8_t> bytes);
 void append_packed(SignView signs, std::size_t neurons, std::vector<std::uint8_t>& bytes);

@@ -27,6 +27,11 @@ std::string rough_duration(double seconds) {
   return seconds < 365 * day ? fmt::format("{:.0f} days", seconds / day) : "over a year";
 }
 
+std::string rough_bytes(double bytes) {
+  return bytes < 999.5e6 ? fmt::format("{:.3g} MB", bytes / 1e6)
+                         : fmt::format("{:.4g} GB", bytes / 1e9);
+}
+
 std::string on_one_line(std::string text) {
   std::ranges::replace_if(text, [](unsigned char byte) { return byte < ' ' || byte == 0x7f; }, '?');
   return text;

@@ -5,12 +5,13 @@
 
 namespace dualgraph {
 
-RegionFinder::RegionFinder(const DistributedGraph& graph, std::span<std::uint32_t> times_found)
+RegionFinder::RegionFinder(const DistributedGraph& graph, Incidences found)
     : graph_(graph),
       first_patterns_(graph.first_patterns()),
       patterns_(graph.store().patterns()),
-      times_found_(times_found),
-      cursors_(graph.store().neurons() + 1),
+      neurons_(graph.store().neurons()),
+      found_(found),
+      cursors_(2 * neurons_ + 1),
       outboxes_(graph.ranks().size()) {}
 
 const PlacedRun* RegionFinder::find_run(SignView pattern, Cursor& cursor) const {
@@ -22,24 +23,23 @@ const PlacedRun* RegionFinder::find_run(SignView pattern, Cursor& cursor) const 
   return &graph_.runs()[*run];
 }
 
-RegionId RegionFinder::find_in_run(SignView pattern, const PlacedRun& run, Cursor& cursor) {
+RegionId RegionFinder::find_in_run(SignView pattern, const PlacedRun& run, std::size_t lane) {
+  Cursor& cursor = cursors_[lane];
   // The run's first pattern is not after this one, so there is a floor.
   cursor.index = *patterns_.floor(pattern, run.first_index, run.end_index(), cursor.index);
   if (precedes(patterns_[cursor.index].first(pattern.size()), pattern)) {
     return no_region;
   }
-  if (!times_found_.empty()) {
-    ++times_found_[cursor.index];
-  }
+  found_.add(cursor.index, lane < neurons_ ? lane : Incidences::jump);
   return run.id_of(cursor.index);
 }
 
 [[gnu::flatten]] void RegionFinder::ask(SignView pattern, std::size_t neuron) {
   // The first call is compiled without any loop over words.
   if (pattern.size() == 1) {
-    look_up(std::array{pattern[0]}, neuron);
+    look_up(std::array{pattern[0]}, neurons_ + neuron);
   } else {
-    look_up(pattern, neuron);
+    look_up(pattern, neurons_ + neuron);
   }
 }
 
@@ -59,18 +59,17 @@ RegionId RegionFinder::find_in_run(SignView pattern, const PlacedRun& run, Curso
   }
 }
 
-void RegionFinder::look_up(SignView pattern, std::size_t neuron) {
-  Cursor& cursor = cursors_[neuron];
-  const PlacedRun* run = find_run(pattern, cursor);
+void RegionFinder::look_up(SignView pattern, std::size_t lane) {
+  const PlacedRun* run = find_run(pattern, cursors_[lane]);
   RegionId id = no_region;
   if (run && run->owner == graph_.ranks().rank()) {
-    id = find_in_run(pattern, *run, cursor);
+    id = find_in_run(pattern, *run, lane);
   } else if (run) {
     Outbox& outbox = outboxes_[run->owner];
     for (const Word word : pattern) {
       outbox.words.push_back(word);
     }
-    outbox.words.push_back(neuron);
+    outbox.words.push_back(lane);
     outbox.slots.push_back(answers_.size());
   }
   answers_.push_back(id);
@@ -101,8 +100,8 @@ void RegionFinder::answer_others() {
   sent_.items.clear();
   for (SignView rest = received_.items; !rest.empty(); rest = rest.subspan(words + 1)) {
     const SignView pattern = rest.first(words);
-    Cursor& cursor = cursors_[rest[words]];
-    sent_.items.push_back(find_in_run(pattern, *find_run(pattern, cursor), cursor));
+    const std::size_t lane = rest[words];
+    sent_.items.push_back(find_in_run(pattern, *find_run(pattern, cursors_[lane]), lane));
   }
   for (std::size_t rank = 0; rank < outboxes_.size(); ++rank) {
     sent_.counts[rank] = received_.counts[rank] / (words + 1);

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "graph/distributed_graph.hpp"
+#include "graph/incidences.hpp"
 
 namespace dualgraph {
 
@@ -16,10 +17,10 @@ inline constexpr RegionId no_region = std::numeric_limits<RegionId>::max();
 
 class RegionFinder {
  public:
-  /// `times_found` is empty, or has a counter for each region of this rank's store.
-  explicit RegionFinder(const DistributedGraph& graph, std::span<std::uint32_t> times_found = {});
+  /// A region that is found is entered in `found` on its own rank, as the end of an edge.
+  explicit RegionFinder(const DistributedGraph& graph, Incidences found = {});
 
-  /// `neuron` chooses the cursor, so it matters for speed alone.
+  /// `neuron` chooses the cursor, so it matters for speed alone. The edge counts as a jump.
   void ask(SignView pattern, std::size_t neuron);
   /// Asks for the patterns that differ from this one in one of these neurons, the last first.
   void ask_for_flips(SignView pattern, std::span<const std::uint32_t> neurons);
@@ -36,13 +37,14 @@ class RegionFinder {
 
   /// The questions for one other rank.
   struct Outbox {
-    std::vector<Word> words;         ///< each pattern, then its neuron
+    std::vector<Word> words;         ///< each pattern, then its lane
     std::vector<std::size_t> slots;  ///< where the answers belong
   };
 
-  void look_up(SignView pattern, std::size_t neuron);
+  /// A lane has a cursor: one for the flips of each neuron, and then one for each neuron's jumps.
+  void look_up(SignView pattern, std::size_t lane);
   const PlacedRun* find_run(SignView pattern, Cursor& cursor) const;
-  RegionId find_in_run(SignView pattern, const PlacedRun& run, Cursor& cursor);
+  RegionId find_in_run(SignView pattern, const PlacedRun& run, std::size_t lane);
   void pack_questions();
   void answer_others();
   void file_replies();
@@ -50,7 +52,8 @@ class RegionFinder {
   const DistributedGraph& graph_;
   PatternList first_patterns_;
   PatternList patterns_;
-  std::span<std::uint32_t> times_found_;
+  std::size_t neurons_;
+  Incidences found_;
   std::vector<Cursor> cursors_;
   std::vector<RegionId> answers_;
   std::vector<Outbox> outboxes_;

@@ -29,6 +29,11 @@ std::optional<std::string> result_kind(const Datasets& root) {
                                            : std::nullopt;
 }
 
+bool is_graph(const Datasets& root) {
+  const std::optional<std::string> kind = result_kind(root);
+  return kind == "graph" || kind == "compact";
+}
+
 void check_result_version(const Datasets& root) {
   if (!result_kind(root)) {
     return;
@@ -70,19 +75,25 @@ std::optional<Shard> load_shard(const Datasets& root) {
   return shard;
 }
 
-void reserve_patterns(Schema& group, std::uint64_t rows, const Network& network) {
+Schema& reserve_bits(Schema& group, const std::string& name, std::uint64_t rows,
+                     std::size_t neurons) {
   // Long patterns that follow each other differ in few bits, and would be most of the file.
   constexpr std::size_t most_plain_bytes = 64;
-  const std::size_t bytes = bytes_for(network.neurons());
-  Schema& patterns = group.reserve("nsv", NumberType::uint8, {rows, bytes});
-  patterns.table->is_compressed = bytes > most_plain_bytes && rows > 1;
+  const std::size_t bytes = bytes_for(neurons);
+  Schema& dataset = group.reserve(name, NumberType::uint8, {rows, bytes});
+  dataset.table->is_compressed = bytes > most_plain_bytes && rows > 1;
+  dataset.set_count("neurons", neurons);
+  return dataset;
+}
+
+void reserve_patterns(Schema& group, std::uint64_t rows, const Network& network) {
+  Schema& patterns = reserve_bits(group, "nsv", rows, network.neurons());
   Shape widths;
   Shape nodes;
   for (const Layer& layer : network.layers()) {
     widths.push_back(layer.width);
     nodes.push_back(layer.node);
   }
-  patterns.set_count("neurons", network.neurons());
   patterns.set_counts("layer_widths", widths);
   patterns.set_counts("layer_nodes", nodes);
 }

@@ -16,6 +16,9 @@ void mark_result(Schema& root, const std::string& kind, const std::string& comma
 /// What follows "dualgraph-" in the format, if it is a result.
 std::optional<std::string> result_kind(const Datasets& root);
 
+/// In either form.
+bool is_graph(const Datasets& root);
+
 /// Throws InputError for a result in a version of the format that this program cannot read.
 void check_result_version(const Datasets& root);
 
@@ -28,6 +31,9 @@ void mark_shard(Schema& root, Shard shard);
 /// What the attributes say of it. Throws InputError.
 std::optional<Shard> load_shard(const Datasets& root);
 
+/// Reserves a dataset with a packed bit for each neuron in each row.
+Schema& reserve_bits(Schema& group, const std::string& name, std::uint64_t rows,
+                     std::size_t neurons);
 /// Reserves the dataset "nsv" (neuron sign vectors) for that many packed patterns.
 void reserve_patterns(Schema& group, std::uint64_t rows, const Network& network);
 

@@ -29,10 +29,18 @@ struct GraphHeader {
   bool has_rim = false;       ///< it is a neighbourhood
   std::optional<Shard> shard = std::nullopt;
 
+  bool is_compact = false;
+  std::uint64_t jumps = 0;  ///< of a compact graph: the edges that flip several bits
+
+  /// The edges that have rows: in /edges/pairs, or else in /edges/jumps.
+  [[nodiscard]] std::uint64_t listed_edges() const { return is_compact ? jumps : edges; }
+  /// Whether /regions/facets has a row for each region.
+  [[nodiscard]] bool has_facets() const { return is_compact && edge_mode != EdgeMode::none; }
+
   bool operator==(const GraphHeader&) const = default;
 };
 
-/// Whether /edges/pairs has 64 bits.
+/// Whether the ids of edges have 64 bits.
 constexpr bool needs_wide_ids(std::uint64_t regions) {
   return regions > std::uint64_t{1} << 32;
 }

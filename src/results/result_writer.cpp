@@ -26,6 +26,15 @@ void ResultWriter::require_room(std::uint64_t bytes) {
   on_first_thread([&] { sink_->require_room(bytes); });
 }
 
+bool ResultWriter::has_room(std::uint64_t bytes) {
+  try {
+    require_room(bytes);
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
 void ResultWriter::begin(const std::string& kind, const std::function<void(Schema&)>& describe) {
   Schema schema;
   on_first_thread([&] {

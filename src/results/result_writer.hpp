@@ -44,6 +44,7 @@ class ResultWriter {
 
   /// Throws Error if the store could not hold that much at present.
   void require_room(std::uint64_t bytes);
+  [[nodiscard]] bool has_room(std::uint64_t bytes);
 
   /// Lays out a result whose format is "dualgraph-" and `kind`. `describe` runs once in each
   /// process, and must give the same schema in all.

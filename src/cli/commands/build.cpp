@@ -21,6 +21,7 @@ GraphOptions graph_options(const Arguments& arguments) {
   options.count_only = arguments.flag("count-only");
   options.witnesses = arguments.flag("witnesses");
   options.measures = arguments.flag("measures");
+  options.compact = arguments.flag("compact");
   options.force = arguments.flag("force");
   options.edges = arguments.choice<EdgeMode>("edges", edge_mode_names);
   options.method = arguments.choice<Method>("method", method_names);
@@ -108,6 +109,7 @@ Command build_command() {
           with_data_options(with_problem_options(with_limit_options(
               {{"output", "GRAPH.h5", "the graph file to write", 'o'},
                {"edges", "MODE", "exact (default), hamming (one bit apart) or none"},
+               {"compact", "", "store a bit for each facet, not the list of edges"},
                {"method", "METHOD", "auto (default), or reference (as published; floating point)"},
                {"shard", "I/N", "do share I of N (from 0), for merge to join"},
                {"witnesses", "", "store a point well inside each region"},

@@ -23,11 +23,6 @@ std::string rough_seconds(double seconds) {
   return seconds < 10 ? fmt::format("{:.2f} s", seconds) : rough_duration(seconds);
 }
 
-std::string rough_bytes(double bytes) {
-  return bytes < 1e9 ? fmt::format("{:.3g} MB", bytes / 1e6)
-                     : fmt::format("{:.4g} GB", bytes / 1e9);
-}
-
 Report run_estimate(const Invocation& run) {
   EstimateOptions options;
   options.population = run.arguments.count("population").value_or(options.population);

@@ -15,9 +15,14 @@ Report run_merge(const Invocation& run) {
   Report report;
   report.show("shards", shards.size());
   if (read_result(shards.front().name, run.context).text("format") == "dualgraph-expressivity") {
+    if (run.arguments.flag("compact")) {
+      throw InputError("--compact is for the shards of a graph, not those of expressivity");
+    }
     report_study(report, merge_expressivity(shards, {output}, run.context), {});
   } else {
-    const MergeResult result = merge(shards, {limits.memory, limits.scratch, output}, run.context);
+    const MergeResult result =
+        merge(shards, {limits.memory, limits.scratch, output, run.arguments.flag("compact")},
+              run.context);
     report.show("regions", result.regions);
     report.show_if_computed("edges", result.edges);
     report.show("edge_mode", std::string(name_of(result.edge_mode)));
@@ -33,6 +38,7 @@ Command merge_command() {
           "SHARD.h5... -o OUT.h5",
           {"shards"},
           {{"output", "OUT.h5", "the file to write", 'o'},
+           {"compact", "", "write a compact graph, as for build"},
            {"memory", "SIZE", "for each rank, as for build"},
            {"scratch", "DIR", "for what does not fit in memory"}},
           run_merge,

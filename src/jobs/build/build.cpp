@@ -33,6 +33,16 @@ std::unique_ptr<RegionSearch> search_for(const GraphOptions& options, const Prob
                                              : make_search(network, domain);
 }
 
+/// Without the counts.
+GraphHeader header_of(const GraphOptions& options) {
+  return {.edge_mode = options.edges,
+          .complete = !options.shard,
+          .has_witnesses = options.witnesses,
+          .has_measures = options.measures,
+          .shard = options.shard,
+          .is_compact = options.compact && !options.shard};
+}
+
 /// `efforts` has the threads of one MPI rank after another.
 void add_up(std::span<const SearchEffort> efforts, BuildResult& summary) {
   std::vector<std::uint64_t> regions(efforts.size() / summary.threads);
@@ -200,18 +210,13 @@ class BuildJob {
   }
 
   void write(const DistributedGraph& graph) {
-    const GraphHeader header{.regions = graph.regions(),
-                             .edges = options_.shard ? 0 : graph.edges(),
-                             .edge_mode = options_.edges,
-                             .complete = !options_.shard,
-                             .has_witnesses = options_.witnesses,
-                             .has_measures = options_.measures,
-                             .shard = options_.shard};
+    GraphHeader header = header_of(options_);
     WriteReport report;
     if (options_.shard) {
-      write_shard(job_, graph, *writer_, header, {options_.method, split_->checksum}, problem_);
+      header.regions = graph.regions();
+      write_shard(job_, graph, *writer_, header,
+                  {options_.method, split_->checksum, options_.compact}, problem_);
     } else {
-      begin_graph(*writer_, problem_, header);
       report = write_graph(job_, graph, *writer_, problem_, header);
     }
     summary_.datasets = writer_->commit();

@@ -1,6 +1,7 @@
 #include "jobs/build/graph_schema.hpp"
 
 #include "dualgraph/error.hpp"
+#include "network/shape.hpp"
 #include "network/slice.hpp"
 #include "region/measures/measures.hpp"
 #include "region/measures/witness.hpp"
@@ -22,6 +23,9 @@ void store_header(Schema& file, const GraphHeader& header) {
 void lay_out_regions(Schema& group, const GraphHeader& header, const Problem& problem) {
   const std::uint64_t regions = header.regions;
   reserve_patterns(group, regions, problem.network);
+  if (header.is_compact) {
+    reserve_bits(group, "facets", header.has_facets() ? regions : 0, problem.network.neurons());
+  }
   if (header.has_witnesses) {
     group.reserve("witness", NumberType::float64, {regions, problem.network.inputs()});
   }
@@ -38,15 +42,29 @@ void lay_out_regions(Schema& group, const GraphHeader& header, const Problem& pr
 
 void lay_out_edges(Schema& group, const GraphHeader& header) {
   const auto id_type = needs_wide_ids(header.regions) ? NumberType::uint64 : NumberType::uint32;
-  group.reserve("pairs", id_type, {header.edges, 2});
-  group.reserve("neuron", NumberType::int32, {header.edges});
+  if (header.is_compact) {
+    group.set_count("count", header.edges);
+    group.reserve("jumps", id_type, {header.jumps, 2});
+  } else {
+    group.reserve("pairs", id_type, {header.edges, 2});
+    group.reserve("neuron", NumberType::int32, {header.edges});
+  }
+}
+
+/// The bytes of one row of each dataset that has rows.
+double row_bytes_in(const Schema& group) {
+  std::size_t bytes = 0;
+  group.for_each_table([&](const std::string& /*path*/, const Schema::Table& table) {
+    bytes += size_of(table.shape) * bytes_of(table.type);
+  });
+  return static_cast<double>(bytes);
 }
 
 }  // namespace
 
 void begin_graph(ResultWriter& writer, const Problem& problem, const GraphHeader& header,
                  const std::function<void(Schema&)>& add_more) {
-  writer.begin("graph", [&](Schema& root) {
+  const auto describe = [&](Schema& root) {
     store_header(root, header);
     store_network(root["network"], problem.network);
     store_domain(root["domain"], problem.domain);
@@ -59,7 +77,19 @@ void begin_graph(ResultWriter& writer, const Problem& problem, const GraphHeader
     if (add_more) {
       add_more(root);
     }
-  });
+  };
+  header.is_compact ? writer.begin("compact", describe) : writer.begin("graph", describe);
+}
+
+double graph_bytes(const Problem& problem, GraphHeader header, GraphSize size) {
+  Schema region;
+  Schema edge;
+  header.regions = header.edges = header.jumps = 1;
+  lay_out_regions(region, header, problem);
+  header.regions = static_cast<std::uint64_t>(std::min(size.regions, 0x1p63));
+  lay_out_edges(edge, header);
+  return static_cast<double>(stored_bytes(problem)) + size.regions * row_bytes_in(region) +
+         (header.is_compact ? size.jumps : size.edges) * row_bytes_in(edge);
 }
 
 void require_shared_store(const Job& job, const Store& store) {

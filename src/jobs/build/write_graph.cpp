@@ -1,7 +1,11 @@
 #include "jobs/build/write_graph.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
+#include "core/wording.hpp"
+#include "dualgraph/error.hpp"
 #include "parallel/stopwatch.hpp"
 #include "search/visitor.hpp"
 
@@ -69,12 +73,16 @@ class BatchWriter {
   }
 
   void write(const EdgeBatch& batch) {
-    if (needs_wide_ids(graph_.regions())) {
-      write_as(batch, wide_pairs_);
-    } else {
-      write_as(batch, narrow_pairs_);
+    if (header_.listed_edges() > 0) {
+      needs_wide_ids(graph_.regions()) ? write_as(batch, wide_pairs_)
+                                       : write_as(batch, narrow_pairs_);
     }
-    edges_done_ += ranks_.sum(rows_in(batch.rows));
+    edges_done_ += ranks_.sum(batch.covered);
+    end_round();
+  }
+
+  void write_facets(const RegionBatch& batch) {
+    writer_.write("regions/facets", batch.rows, batch.patterns);
     end_round();
   }
 
@@ -88,8 +96,10 @@ class BatchWriter {
         pairs[2 * edge + 1] = static_cast<Id>(batch.targets[edge]);
       }
     });
-    writer_.write("edges/pairs", batch.rows, pairs);
-    writer_.write("edges/neuron", batch.rows, batch.neurons);
+    writer_.write(header_.is_compact ? "edges/jumps" : "edges/pairs", batch.rows, pairs);
+    if (!header_.is_compact) {
+      writer_.write("edges/neuron", batch.rows, batch.neurons);
+    }
   }
 
   void end_round() const {
@@ -124,6 +134,29 @@ class BatchWriter {
   std::vector<std::uint32_t> narrow_pairs_;
   std::vector<std::uint64_t> wide_pairs_;
 };
+
+/// If a plain file cannot be begun and a compact one would fit, the failure says so.
+void begin_or_suggest(ResultWriter& writer, const Problem& problem, GraphHeader header,
+                      const DistributedGraph& graph) {
+  try {
+    begin_graph(writer, problem, header);
+  } catch (const Error& error) {
+    if (header.is_compact || error.kind() != ErrorKind::failure) {
+      throw;
+    }
+    const GraphSize size{static_cast<double>(header.regions), static_cast<double>(header.edges),
+                         static_cast<double>(place_jumps(graph).total)};
+    const double plain = graph_bytes(problem, header, size);
+    header.is_compact = true;
+    const double compact = graph_bytes(problem, header, size);
+    if (writer.has_room(static_cast<std::uint64_t>(plain)) ||
+        !writer.has_room(static_cast<std::uint64_t>(compact))) {
+      throw;
+    }
+    throw Error(fmt::format("{}; with `compact` it would fit, in about {}", error.what(),
+                            rough_bytes(compact)));
+  }
+}
 
 }  // namespace
 
@@ -160,19 +193,31 @@ void write_regions(const Team& ranks, ResultWriter& writer, const Problem& probl
 }
 
 WriteReport write_graph(const Job& job, const DistributedGraph& graph, ResultWriter& writer,
-                        const Problem& problem, const GraphHeader& header) {
+                        const Problem& problem, GraphHeader header, Details details) {
+  const JumpRows jumps = header.is_compact ? place_jumps(graph) : JumpRows();
+  header.regions = graph.regions();
+  header.edges = graph.edges();
+  header.jumps = jumps.total;
+  begin_or_suggest(writer, problem, header, graph);
+  header.has_witnesses = header.has_witnesses && details.witnesses;
+  header.has_measures = header.has_measures && details.measures;
+
   BatchWriter batches(job, graph, writer, problem, header);
   stream_regions(
       graph, [&](const RegionBatch& batch) { batches.write(batch); },
       detail_bytes(header, problem.domain));
   WriteReport report;
-  if (graph.edges() > 0) {
-    Stopwatch watch(job.ranks());
-    report.degree_deviation = stream_edges(graph, [&](const EdgeBatch& batch) {
-      report.resolve_seconds += watch.lap();
-      batches.write(batch);
-      watch.lap();
-    });
+  Stopwatch watch(job.ranks());
+  const auto take_edges = [&](const EdgeBatch& batch) {
+    report.resolve_seconds += watch.lap();
+    batches.write(batch);
+    watch.lap();
+  };
+  if (header.has_facets()) {
+    report.degree_deviation = stream_compact(
+        graph, jumps, take_edges, [&](const RegionBatch& batch) { batches.write_facets(batch); });
+  } else if (graph.edges() > 0) {
+    report.degree_deviation = stream_edges(graph, take_edges);
   }
   return report;
 }

@@ -9,15 +9,21 @@ namespace dualgraph {
 /// The time to look up and write an edge, as measured for docs/performance.md.
 inline constexpr double seconds_per_edge = 40e-9;
 
+/// Whether `write_graph` finds them.
+struct Details {
+  bool witnesses = true;
+  bool measures = true;
+};
+
 struct WriteReport {
   double degree_deviation = 0;
   double resolve_seconds = 0;  ///< spent on the far ends of edges, not on the file
 };
 
-/// Collective. Writes all rows, between `begin_graph` and the writer's `commit`. It finds the
-/// witnesses and the measures if `header` announces them.
+/// Collective. Begins the file and writes its rows, for the writer to `commit`. The counts in
+/// `header` are filled in here. The caller writes those of its details that are not to be found.
 WriteReport write_graph(const Job& job, const DistributedGraph& graph, ResultWriter& writer,
-                        const Problem& problem, const GraphHeader& header);
+                        const Problem& problem, GraphHeader header, Details details = {});
 
 /// Collective. Writes the rows of some regions in the same way. It moves `region` to each of them
 /// if there are witnesses or measures to find, and each is then a step.

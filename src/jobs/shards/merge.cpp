@@ -55,13 +55,19 @@ void check_same_job(const GraphReader& first, ShardOrigin first_origin, const Gr
   require(origin.split == first_origin.split, "split into shards");
 }
 
-/// Collective. The runs of all files, file by file. Throws InputError unless these are all the
-/// shards of one job, once each. `first` has read the first of them.
-std::vector<FiledRun> survey_shards(const Job& job, const GraphReader& first,
-                                    std::span<const ResultSource> files) {
+struct ShardSurvey {
+  std::vector<FiledRun> runs;  ///< of all files, file by file
+  bool asks_for_compact = false;
+};
+
+/// Collective. Throws InputError unless these are all the shards of one job, once each. `first` has
+/// read the first of them.
+ShardSurvey survey_shards(const Job& job, const GraphReader& first,
+                          std::span<const ResultSource> files) {
   const Team& ranks = job.ranks();
   std::vector<Shard> shards;
   std::vector<FiledRun> runs;
+  bool asks_for_compact = false;
   ranks.together([&] {
     shard_in(first);
     const ShardOrigin origin = origin_of(first);
@@ -71,6 +77,7 @@ std::vector<FiledRun> survey_shards(const Job& job, const GraphReader& first,
       const GraphReader reader(files[file].open());
       check_same_job(first, origin, reader);
       shards.push_back(shard_in(reader));
+      asks_for_compact = asks_for_compact || origin_of(reader).is_compact;
       for (const ShardRun& run :
            about_shard(reader.name(), [&] { return ShardFile(reader.root()).runs(); })) {
         runs.push_back({file, run});
@@ -78,7 +85,7 @@ std::vector<FiledRun> survey_shards(const Job& job, const GraphReader& first,
     }
   });
   check_each_once(ranks, shards, files);
-  return ranks.concatenate<FiledRun>(runs).items;
+  return {ranks.concatenate<FiledRun>(runs).items, ranks.max(asks_for_compact ? 1 : 0) > 0};
 }
 
 /// A rank takes consecutive runs, so that it opens few files.
@@ -105,7 +112,8 @@ class MergeJob {
       : job_(job),
         shards_(shards),
         first_(ranks_.together([&] { return GraphReader(shards.front().open()); })),
-        runs_(own_runs(ranks_, survey_shards(job, first_, shards))),
+        is_compact_(options.compact),
+        runs_(take_runs(survey_shards(job, first_, shards))),
         writer_(job, options.store, files_of(shards)),
         memory_(plan_memory(
             ranks_,
@@ -121,25 +129,27 @@ class MergeJob {
               graph, job_.watch({"flipped", "regions' bits"}, graph.regions(), ranks_.size())),
           memory_.round_bytes);
     }
-    GraphHeader header{.regions = graph.regions(),
-                       .edges = graph.edges(),
-                       .edge_mode = first_.header().edge_mode,
-                       .has_witnesses = first_.header().has_witnesses,
-                       .has_measures = first_.header().has_measures};
-    begin_graph(writer_, first_.problem(), header);
+    const GraphHeader header{.edge_mode = first_.header().edge_mode,
+                             .has_witnesses = first_.header().has_witnesses,
+                             .has_measures = first_.header().has_measures,
+                             .is_compact = is_compact_};
+    write_graph(job_, graph, writer_, first_.problem(), header, {.witnesses = false});
     if (header.has_witnesses) {
       copy_witnesses(graph);
-      header.has_witnesses = false;  // They need not be found again.
     }
-    write_graph(job_, graph, writer_, first_.problem(), header);
     const bool has_edges = header.edge_mode != EdgeMode::none;
-    MergeResult result{header.regions, has_edges ? std::optional(header.edges) : std::nullopt,
+    MergeResult result{graph.regions(), has_edges ? std::optional(graph.edges()) : std::nullopt,
                        header.edge_mode, writer_.commit()};
     writer_.sync();  // The shards may be deleted next.
     return result;
   }
 
  private:
+  std::vector<FiledRun> take_runs(const ShardSurvey& survey) {
+    is_compact_ = is_compact_ || survey.asks_for_compact;
+    return own_runs(ranks_, survey.runs);
+  }
+
   /// Keeps one file open at a time.
   template <class Read>
   void with_file(const FiledRun& filed, const Read& read) {
@@ -202,6 +212,7 @@ class MergeJob {
   const Team& ranks_ = job_.ranks();
   std::span<const ResultSource> shards_;
   GraphReader first_;
+  bool is_compact_;
   std::vector<FiledRun> runs_;              ///< this rank's
   std::vector<SignVector> first_patterns_;  ///< of those runs
   ResultWriter writer_;

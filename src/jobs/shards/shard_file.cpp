@@ -1,6 +1,5 @@
 #include "jobs/shards/shard_file.hpp"
 
-#include <bit>
 #include <utility>
 
 #include "core/checksum.hpp"
@@ -42,14 +41,6 @@ class PackedRows {
   std::size_t offset_ = 0;
 };
 
-void list_set_bits(std::span<const std::uint8_t> mask, std::vector<std::uint32_t>& neurons) {
-  for (std::size_t byte = 0; byte < mask.size(); ++byte) {
-    for (std::uint8_t bits = mask[byte]; bits != 0; bits ^= std::bit_floor(bits)) {
-      neurons.push_back(8 * byte + std::countl_zero(bits));
-    }
-  }
-}
-
 }  // namespace
 
 void add_to_checksum(std::uint64_t& checksum, std::span<const std::byte> bytes) {
@@ -70,7 +61,7 @@ ShardFile::ShardFile(Datasets file)
 ShardOrigin ShardFile::origin() const {
   const Datasets group = file_["shard"];
   return {group.count("reference_method") == 0 ? Method::automatic : Method::reference,
-          group.count("split")};
+          group.count("split"), group.has_attribute("compact") && group.count("compact") != 0};
 }
 
 std::vector<ShardRun> ShardFile::runs() const {
@@ -102,7 +93,8 @@ void ShardFile::load(const ShardRun& run, RegionStore& store) const {
   Neighbours neighbours;
   for (std::uint64_t row = 0; row < run.regions.count; ++row, patterns.advance(), flips.advance()) {
     neighbours.clear();
-    list_set_bits(flips.row(), neighbours.flips);
+    unpack(flips.row(), pattern);
+    list_set_bits(pattern, neighbours.flips);
     for (; !jumps.is_done() && std::ranges::equal(jumps.row().first(width), patterns.row());
          jumps.advance()) {
       unpack(jumps.row().last(width), pattern);

@@ -36,6 +36,7 @@ static_assert(sizeof(ShardRun) == ShardRun::columns * sizeof(std::uint64_t));
 struct ShardOrigin {
   Method method = Method::automatic;
   std::uint64_t split = 0;  ///< the checksum of the prefixes of all shards
+  bool is_compact = false;  ///< asks the merge for that form; the shards may differ in this
 };
 
 /// Collective. Begins the file and writes all its rows, as write_graph does, but leaves the far

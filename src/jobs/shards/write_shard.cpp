@@ -1,3 +1,4 @@
+#include "graph/rows.hpp"
 #include "jobs/shards/shard_file.hpp"
 #include "parallel/delivery.hpp"
 #include "parallel/stopwatch.hpp"
@@ -5,21 +6,6 @@
 
 namespace dualgraph {
 namespace {
-
-constexpr std::uint64_t store_rows_per_sweep = 1 << 18;
-
-std::uint64_t jumps_in(const DistributedGraph& graph) {
-  std::uint64_t jumps = 0;
-  Neighbours neighbours;
-  for (RegionWalk walk(graph); !walk.is_done(); walk.advance()) {
-    walk.read_neighbours(neighbours);
-    jumps += neighbours.patterns.size() / graph.store().words();
-    if ((walk.index() - walk.run().first_index) % store_rows_per_sweep == 0) {
-      graph.store().drop_pages();
-    }
-  }
-  return jumps;
-}
 
 /// Regions lie in the order of their patterns, and runs and jumps in that of the ranks.
 class ShardWriter {
@@ -141,19 +127,21 @@ class ShardWriter {
 void write_shard(const Job& job, const DistributedGraph& graph, ResultWriter& writer,
                  const GraphHeader& header, ShardOrigin origin, const Problem& problem) {
   const Team& ranks = graph.ranks();
-  const std::uint64_t own_jumps = ranks.together([&] { return jumps_in(graph); });
-  const std::uint64_t jumps = ranks.sum(own_jumps);
+  const JumpRows jumps = place_jumps(graph);
   const std::uint64_t flips = header.edge_mode == EdgeMode::exact ? graph.regions() : 0;
   const std::size_t width = bytes_for(graph.store().neurons());
   begin_graph(writer, problem, header, [&](Schema& root) {
     Schema& group = root["shard"];
     group.set_count("reference_method", origin.method == Method::reference ? 1 : 0);
     group.set_count("split", origin.split);
+    if (origin.is_compact) {
+      group.set_count("compact", 1);
+    }
     group.reserve("runs", NumberType::uint64, {graph.runs().size(), ShardRun::columns});
     group.reserve("flips", NumberType::uint8, {flips, width});
-    group.reserve("jumps", NumberType::uint8, {jumps, 2 * width});
+    group.reserve("jumps", NumberType::uint8, {jumps.total, 2 * width});
   });
-  ShardWriter(graph, writer, header, problem, place_rows(ranks, own_jumps).first).run(job);
+  ShardWriter(graph, writer, header, problem, place_rows(ranks, jumps.own).first).run(job);
 }
 
 }  // namespace dualgraph
