@@ -64,6 +64,32 @@ struct AuditResult {
 /// How well Hamming distance stands in for the graph's edges and distances.
 AuditResult audit(const Graph& graph, const AuditOptions& options, const Context& context);
 
+struct StatsOptions {
+  /// Seconds after which the diameter is only bounded. It may be infinite.
+  double time_limit = 60;
+  Store store = {};
+};
+
+struct StatsResult {
+  /// The edges whose ends differ in one neuron, and the regions on its two sides.
+  struct Cut {
+    std::uint64_t edges = 0;
+    std::uint64_t active = 0;
+    std::uint64_t inactive = 0;
+  };
+
+  std::vector<std::uint64_t> degrees;  ///< how many regions have each degree, from 0
+  double mean_degree = 0;
+  double degree_deviation = 0;
+  std::vector<Cut> cuts;  ///< by neuron
+  /// Both are proved. They are equal once the diameter is known.
+  std::uint64_t diameter_lower = 0;
+  std::uint64_t diameter_upper = 0;
+  Datasets datasets;
+};
+
+StatsResult stats(const Graph& graph, const StatsOptions& options, const Context& context);
+
 struct BoundaryOptions {
   bool regions_only = false;  ///< classes and distances, without the pieces
   Winner winner = Winner::highest;

@@ -17,7 +17,8 @@ class GraphReader;
 /// place in the order of the sign vectors.
 class Graph {
  public:
-  /// From the datasets of `build`, `merge` or `explore`. Throws InputError if they are no graph.
+  /// From the datasets of `build`, `merge`, `convert` or `explore`. Throws InputError if they are
+  /// no graph.
   explicit Graph(const Datasets& datasets);
 
   /// Its network and its domain.
@@ -30,7 +31,9 @@ class Graph {
   /// False for a shard or a neighbourhood.
   [[nodiscard]] bool is_complete() const;
   [[nodiscard]] std::optional<Shard> shard() const;
-  /// The edges are "edges/pairs" among these.
+  [[nodiscard]] bool is_compact() const;
+  /// The edges are "edges/pairs" among these, or if it is compact "regions/facets" and
+  /// "edges/jumps".
   [[nodiscard]] Datasets datasets() const;
 
   // These throw InputError if there is no such region.

@@ -97,6 +97,14 @@ struct MergeResult {
 MergeResult merge(const std::vector<ResultSource>& shards, const MergeOptions& options,
                   const Context& context);
 
+struct ConvertOptions {
+  Store store = {};
+};
+
+/// The plain form of a compact graph, or the compact form of a plain one: the datasets that `build`
+/// gives. Throws InputError for a part of a graph.
+Datasets convert(const Graph& graph, const ConvertOptions& options, const Context& context);
+
 struct VerifyOptions {
   std::optional<std::uint64_t> sample = {};  ///< how many random regions to check, instead of all
   std::uint64_t seed = 0;

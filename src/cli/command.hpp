@@ -47,6 +47,7 @@ Command occupancy_command();
 Command path_command();
 Command persistence_command();
 Command region_command();
+Command stats_command();
 Command verify_command();
 Command voronoi_command();
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cassert>
+#include <cstring>
 
 namespace dualgraph {
 namespace {
@@ -34,8 +35,10 @@ std::size_t hamming_distance(SignView left, SignView right) {
 
 std::size_t count_bits(std::span<const std::uint8_t> packed) {
   std::size_t count = 0;
-  for (const std::uint8_t byte : packed) {
-    count += std::popcount(byte);
+  for (std::size_t at = 0; at < packed.size(); at += sizeof(Word)) {
+    Word word = 0;
+    std::memcpy(&word, &packed[at], std::min(sizeof word, packed.size() - at));
+    count += std::popcount(word);
   }
   return count;
 }

@@ -1,106 +1,170 @@
-// The edges of a graph, for searching. Each rank owns a block of ids and lists the neighbours of
-// those regions as 32-bit slots: first come its own regions, then its ghosts, which are the regions
-// of other ranks that adjoin them.
+// The edges of a graph, for searching. Each rank cuts its block of regions into tiles of 64.
+//
+// Flipping one neuron keeps the order of the patterns. So the edges across a neuron that join two
+// tiles need only two masks: the i-th region of one is joined to the i-th region of the other. Such
+// a bundle often holds dozens of edges. An edge that fits no bundle starts one of its own.
 #pragma once
 
-#include <algorithm>
-#include <array>
+#include <bit>
 #include <cassert>
 #include <cstddef>
 #include <cstdint>
 #include <span>
 #include <vector>
 
-#include "core/row_range.hpp"
-#include "graph/distributed_graph.hpp"
+#include "graph/blocks.hpp"
 #include "graph/growing_array.hpp"
 #include "parallel/team.hpp"
 
 namespace dualgraph {
 
-using Slot = std::uint32_t;
+/// Numbered over all ranks. Bit i of a mask, from the lowest, is the tile's i-th region.
+using Tile = std::uint32_t;
+inline constexpr std::size_t tile_size = word_bits;
 
-/// Which rank owns which ids. The blocks follow each other in the order of the ranks.
-class Blocks {
+class Tiles {
  public:
-  Blocks(const Team& ranks, std::uint64_t regions)
-      : length_(regions / ranks.size() + 1),
-        first_(std::min(regions, length_ * ranks.rank())),
-        count_(std::min(length_, regions - first_)) {}
+  /// Throws InputError if a rank would own more than 2^32 regions.
+  Tiles(const Team& ranks, std::uint64_t regions);
 
-  [[nodiscard]] RowRange own() const { return {first_, count_}; }
-  [[nodiscard]] bool owns(RegionId region) const { return region - first_ < count_; }
-  [[nodiscard]] std::size_t owner(RegionId region) const { return region / length_; }
-  /// The region must be one that this rank owns.
-  [[nodiscard]] Slot slot_of(RegionId region) const { return static_cast<Slot>(region - first_); }
+  [[nodiscard]] const Blocks& blocks() const { return blocks_; }
+  /// Each rank has this many, of which the last may be empty.
+  [[nodiscard]] std::size_t per_rank() const { return per_rank_; }
+  [[nodiscard]] Tile first_own() const { return first_own_; }
+  [[nodiscard]] bool owns(Tile tile) const { return tile - first_own_ < per_rank_; }
+  [[nodiscard]] std::size_t owner(Tile tile) const { return tile / per_rank_; }
+
+  /// 64 times the region's tile, plus its bit.
+  [[nodiscard]] std::uint64_t place_of(RegionId region) const {
+    return blocks_.owns(region)
+               ? first_own_ * tile_size + blocks_.slot_of(region)
+               : blocks_.owner(region) * per_rank_ * tile_size + region % blocks_.length();
+  }
+  [[nodiscard]] RegionId first_id(Tile tile) const {
+    return owner(tile) * blocks_.length() + tile % per_rank_ * tile_size;
+  }
 
  private:
-  std::uint64_t length_;
-  RegionId first_;
-  std::uint64_t count_;
+  Blocks blocks_;
+  Tile per_rank_;
+  Tile first_own_;
 };
+
+/// Some regions of one tile.
+struct TilePart {
+  Tile tile;
+  Word mask;
+};
+
+/// Calls `visit` with the index of each set bit, from the lowest.
+template <class Visit>
+void for_each_bit(Word mask, const Visit& visit) {
+  for (; mask != 0; mask &= mask - 1) {
+    visit(static_cast<std::size_t>(std::countr_zero(mask)));
+  }
+}
+
+/// Calls `visit` with the two bits of each edge of a bundle.
+template <class Visit>
+void for_each_match(Word near, Word far, const Visit& visit) {
+  for (; near != 0 && far != 0; near &= near - 1, far &= far - 1) {
+    visit(static_cast<std::size_t>(std::countr_zero(near)),
+          static_cast<std::size_t>(std::countr_zero(far)));
+  }
+}
 
 /// The edges whose lower end this rank owns.
 class OwnEdges {
  public:
-  explicit OwnEdges(const Blocks& blocks) : blocks_(blocks) {}
+  OwnEdges(const Tiles& tiles, std::size_t neurons) : tiles_(tiles), latest_(neurons + 1) {}
 
-  void add(RegionId lower, RegionId higher) {
-    assert(blocks_.owns(lower));
-    if (blocks_.owns(higher)) {
-      between_slots_.extend(1)[0] = {blocks_.slot_of(lower), blocks_.slot_of(higher)};
-    } else {
-      crossings_.push_back({lower, higher});
+  /// The lower ends must ascend. `neuron` chooses the bundle, so it matters for size alone.
+  void add(RegionId lower, RegionId higher, std::size_t neuron) {
+    assert(tiles_.blocks().owns(lower));
+    const std::uint64_t from = tiles_.place_of(lower);
+    const std::uint64_t to = tiles_.place_of(higher);
+    const Bundle edge{Word{1} << from % tile_size, Word{1} << to % tile_size,
+                      static_cast<Tile>(from / tile_size), static_cast<Tile>(to / tile_size)};
+    if (latest_[neuron] > 0) {
+      // A bit is greater than a mask if it comes after all of the mask's.
+      if (Bundle& open = bundles_.writable_items()[latest_[neuron] - 1];
+          open.lower == edge.lower && open.higher == edge.higher &&
+          open.lower_mask < edge.lower_mask && open.higher_mask < edge.higher_mask) {
+        open.lower_mask |= edge.lower_mask;
+        open.higher_mask |= edge.higher_mask;
+        return;
+      }
     }
+    bundles_.extend(1)[0] = edge;
+    latest_[neuron] = bundles_.size();
   }
 
  private:
   friend class Adjacency;
 
-  struct Crossing {
-    RegionId own;
-    RegionId ghost;
+  struct Bundle {
+    Word lower_mask;
+    Word higher_mask;
+    Tile lower;
+    Tile higher;
   };
 
-  Blocks blocks_;
-  GrowingArray<std::array<Slot, 2>> between_slots_;
-  std::vector<Crossing> crossings_;
+  Tiles tiles_;
+  GrowingArray<Bundle> bundles_;
+  std::vector<std::size_t> latest_;  ///< by neuron: its last bundle, counted from 1
 };
 
 class Adjacency {
  public:
-  /// Collective. `ranks` must outlive this. Throws InputError if a rank needs over 2^32 slots.
+  /// With its place in the index of its higher tile.
+  static constexpr std::size_t bytes_per_bundle = sizeof(OwnEdges::Bundle) + sizeof(std::uint32_t);
+
+  /// Collective. `ranks` must outlive this. Throws InputError if a rank has over 2^32 bundles.
   Adjacency(const Team& ranks, OwnEdges edges, bool is_connected = true);
 
   /// Whether the graph should be connected, so that a search may call it damaged if it is not.
   [[nodiscard]] bool is_connected() const { return is_connected_; }
   [[nodiscard]] const Team& ranks() const { return *ranks_; }
-  [[nodiscard]] const Blocks& blocks() const { return blocks_; }
-  [[nodiscard]] std::size_t own_slots() const { return blocks_.own().count; }
-  [[nodiscard]] std::size_t slots() const { return own_slots() + ghosts_.size(); }
+  [[nodiscard]] const Tiles& tiles() const { return tiles_; }
+  [[nodiscard]] const Blocks& blocks() const { return tiles_.blocks(); }
 
-  /// They come in no particular order. A ghost lists only those that this rank owns.
-  [[nodiscard]] std::span<const Slot> neighbours(Slot slot) const {
-    return neighbours_.items().subspan(starts_[slot], starts_[slot + 1] - starts_[slot]);
-  }
-  [[nodiscard]] RegionId id_of(Slot slot) const {
-    return slot < own_slots() ? blocks_.own().first + slot : ghosts_[slot - own_slots()];
+  /// Calls `visit(mask in the tile, far part)` for the bundles that lead to later regions from this
+  /// rank's tile number `own`, counted from 0.
+  template <class Visit>
+  void for_each_rising(std::size_t own, const Visit& visit) const {
+    for (const Bundle& bundle :
+         bundles_.items().subspan(rising_[own], rising_[own + 1] - rising_[own])) {
+      visit(bundle.lower_mask, TilePart{bundle.higher, bundle.higher_mask});
+    }
   }
 
-  /// Collective. `values` has `words` for each slot. Those of ghosts are fetched from their owners.
-  void update_ghosts(std::span<Word> values, std::size_t words = 1) const;
+  /// The same in both directions.
+  template <class Visit>
+  void for_each_bundle(std::size_t own, const Visit& visit) const {
+    for_each_rising(own, visit);
+    const std::span<const Bundle> bundles = bundles_.items();
+    for (const std::uint32_t index :
+         std::span(by_higher_).subspan(falling_[own], falling_[own + 1] - falling_[own])) {
+      visit(bundles[index].higher_mask, TilePart{bundles[index].lower, bundles[index].lower_mask});
+    }
+  }
+
+  /// They come in no particular order.
+  [[nodiscard]] std::vector<RegionId> neighbours(Slot slot) const;
 
  private:
-  void place_ghosts(OwnEdges& edges);
-  void list_neighbours(const OwnEdges& edges);
+  using Bundle = OwnEdges::Bundle;
+
+  void index_bundles();
 
   const Team* ranks_;
-  Blocks blocks_;
+  Tiles tiles_;
   bool is_connected_;
-  std::vector<RegionId> ghosts_;  ///< ascending
-  Parcels<RegionId> border_;      ///< the own regions that are ghosts of each rank
-  std::vector<std::uint64_t> starts_;
-  GrowingArray<Slot> neighbours_;
+  /// Those whose lower tile is this rank's, in its order; then those that other ranks' lead here.
+  GrowingArray<Bundle> bundles_;
+  std::vector<std::uint32_t> by_higher_;  ///< those whose higher tile is this rank's, in its order
+  std::vector<std::uint32_t> rising_;     ///< where each tile starts in `bundles_`
+  std::vector<std::uint32_t> falling_;    ///< and in `by_higher_`
 };
 
 }  // namespace dualgraph

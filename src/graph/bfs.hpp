@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -32,6 +33,13 @@ std::vector<std::int32_t> distances_to_sets(const Adjacency& graph,
 /// this rank has reached.
 std::vector<std::int32_t> distances_from(const Adjacency& graph, std::span<const Slot> own_sources,
                                          const Advance& advance = unwatched);
+
+/// For each of `regions`, to the nearest for which `is_goal` holds. That is asked on the owner's
+/// rank, and only of regions on the way, which `advance` counts.
+std::vector<std::int32_t> distances_to_goal(const Adjacency& graph,
+                                            std::span<const RegionId> regions,
+                                            const std::function<bool(Slot)>& is_goal,
+                                            const Advance& advance = unwatched);
 
 struct NearestTarget {
   std::int32_t distance = no_distance;

@@ -2,9 +2,10 @@
 #pragma once
 
 #include <array>
+#include <span>
 #include <vector>
 
-#include "graph/adjacency.hpp"
+#include "graph/blocks.hpp"
 
 namespace dualgraph {
 
@@ -14,7 +15,8 @@ using Edge = std::array<RegionId, 2>;
 std::vector<Edge> sort_edges(const Team& ranks, const Blocks& blocks, std::vector<Edge> edges);
 
 /// Collective. Numbers the connected components in the order of their lowest vertices, and returns
-/// the number for each of this rank's.
-std::vector<std::uint64_t> number_components(const Adjacency& graph);
+/// the number for each of this rank's. `edges` are those of `sort_edges`.
+std::vector<std::uint64_t> number_components(const Team& ranks, const Blocks& blocks,
+                                             std::span<const Edge> edges);
 
 }  // namespace dualgraph

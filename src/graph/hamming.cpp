@@ -1,5 +1,6 @@
 #include "graph/hamming.hpp"
 
+#include <algorithm>
 #include <bit>
 
 #include "graph/region_finder.hpp"
@@ -55,23 +56,39 @@ void store_round(RegionWalk& walk, std::size_t regions, std::span<const RegionId
   }
 }
 
-}  // namespace
-
-RegionStore find_hamming_neighbours(const DistributedGraph& graph, const Advance& advance) {
+/// Calls `take(regions, ids)` with the answers for the next regions in each round.
+template <class Take>
+void look_up_flips(const DistributedGraph& graph, const Advance& advance, const Take& take) {
   const Team& ranks = graph.ranks();
   RegionFinder finder = ranks.together([&] { return RegionFinder(graph); });
-  RegionStore result(graph.store().neurons(), graph.store().budget());
   std::vector<RegionId> ids;
-  for (RegionWalk asking(graph), storing(graph); !asking.is_done_everywhere();) {
-    const std::size_t regions =
-        ranks.together([&] { return ask_for_round(graph, asking, finder); });
+  for (RegionWalk walk(graph); !walk.is_done_everywhere();) {
+    const std::size_t regions = ranks.together([&] { return ask_for_round(graph, walk, finder); });
     finder.answer(ids);
     ranks.together([&] {
       advance(regions);
-      store_round(storing, regions, ids, result);
+      take(regions, ids);
     });
   }
+}
+
+}  // namespace
+
+RegionStore find_hamming_neighbours(const DistributedGraph& graph, const Advance& advance) {
+  RegionStore result(graph.store().neurons(), graph.store().budget());
+  RegionWalk walk(graph);
+  look_up_flips(graph, advance, [&](std::size_t regions, std::span<const RegionId> ids) {
+    store_round(walk, regions, ids, result);
+  });
   return result;
+}
+
+std::uint64_t count_hamming_pairs(const DistributedGraph& graph, const Advance& advance) {
+  std::uint64_t pairs = 0;
+  look_up_flips(graph, advance, [&](std::size_t /*regions*/, std::span<const RegionId> ids) {
+    pairs += ids.size() - std::ranges::count(ids, no_region);
+  });
+  return graph.ranks().sum(pairs);
 }
 
 }  // namespace dualgraph

@@ -10,4 +10,7 @@ namespace dualgraph {
 RegionStore find_hamming_neighbours(const DistributedGraph& graph,
                                     const Advance& advance = unwatched);
 
+/// Collective. The number of such pairs in the whole graph.
+std::uint64_t count_hamming_pairs(const DistributedGraph& graph, const Advance& advance);
+
 }  // namespace dualgraph

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/row_range.hpp"
+#include "parallel/for_each.hpp"
 #include "parallel/team.hpp"
 
 namespace dualgraph {
@@ -35,6 +36,58 @@ std::vector<T> deliver(const Team& ranks, std::vector<T> items, std::size_t widt
   Parcels<T> received;
   ranks.exchange(sent, received);
   return std::move(received.items);
+}
+
+/// Collective. Has the rank that `owner_of(key)` names append `width` items for each of this rank's
+/// keys, by `reply(key, items)`. Returns them in the order of the keys.
+template <Plain T, class OwnerOf, class Reply>
+std::vector<T> ask_owners(const Team& ranks, std::span<const std::uint64_t> keys, std::size_t width,
+                          const OwnerOf& owner_of, const Reply& reply) {
+  Parcels<std::uint64_t> asked{{}, std::vector<std::uint64_t>(ranks.size())};
+  std::vector<std::size_t> places;
+  ranks.together([&] {
+    for (const std::uint64_t key : keys) {
+      ++asked.counts[places.emplace_back(owner_of(key))];
+    }
+    std::vector<std::uint64_t> next(ranks.size());
+    std::exclusive_scan(asked.counts.begin(), asked.counts.end(), next.begin(), std::uint64_t{0});
+    asked.items.resize(keys.size());
+    for (std::size_t at = 0; at < keys.size(); ++at) {
+      asked.items[places[at] = next[places[at]]++] = keys[at];
+    }
+  });
+  Parcels<std::uint64_t> received;
+  ranks.exchange(asked, received);
+  Parcels<T> replies{{}, received.counts};
+  ranks.together([&] {
+    for (const std::uint64_t key : received.items) {
+      reply(key, replies.items);
+    }
+  });
+  for (std::uint64_t& count : replies.counts) {
+    count *= width;
+  }
+  Parcels<T> answers;
+  ranks.exchange(replies, answers);
+  return ranks.together([&] {
+    std::vector<T> in_order(keys.size() * width);
+    for (std::size_t at = 0; at < keys.size(); ++at) {
+      std::copy_n(&answers.items[places[at] * width], width, &in_order[at * width]);
+    }
+    return in_order;
+  });
+}
+
+/// Collective. The sums over the ranks, whose lists have one length. Each rank adds up a part.
+inline std::vector<std::uint64_t> sum_each(const Team& ranks, std::vector<std::uint64_t> own) {
+  const std::uint64_t count = own_rows(ranks, own.size()).count;
+  Parcels<std::uint64_t> terms;
+  ranks.exchange({std::move(own), ranks.gather(count)}, terms);
+  std::vector<std::uint64_t> sums(count);
+  for (std::size_t at = 0; at < terms.items.size(); ++at) {
+    sums[at % count] += terms.items[at];
+  }
+  return ranks.concatenate<std::uint64_t>(sums).items;
 }
 
 /// Collective. This rank's place if each has that many rows, and they follow each other.

@@ -43,9 +43,10 @@ void check_layers(const Datasets& patterns, const Network& network) {
 GraphHeader load_header(const Datasets& file, const Network& network) {
   const std::size_t neurons = network.neurons();
   const Datasets patterns = file["regions"]["nsv"];
-  const Datasets pairs = file["edges"]["pairs"];
+  const bool is_compact = result_kind(file) == "compact";
+  const Datasets pairs = file["edges"][is_compact ? "jumps" : "pairs"];
   GraphHeader header{.regions = patterns.shape(2)[0],
-                     .edges = pairs.shape(2)[0],
+                     .edges = is_compact ? file["edges"].count("count") : pairs.shape(2)[0],
                      .edge_mode = load_edge_mode(file),
                      .complete = file.count("complete") != 0,
 
@@ -54,14 +55,23 @@ GraphHeader load_header(const Datasets& file, const Network& network) {
                                          ? file.count("measures") != 0
                                          : file["regions"].has("inradius"),
                      .has_rim = file["regions"].has("rim"),
-                     .shard = load_shard(file)};
+                     .shard = load_shard(file),
+                     .is_compact = is_compact,
+                     .jumps = is_compact ? pairs.shape(2)[0] : 0};
   if (patterns.count("neurons") != neurons) {
     throw InputError("the regions and the network differ in their number of neurons");
   }
   check_layers(patterns, network);
   require_shape(patterns, {header.regions, bytes_for(neurons)});
-  require_shape(pairs, {header.edges, 2});
-  require_shape(file["edges"]["neuron"], {header.edges});
+  require_shape(pairs, {header.listed_edges(), 2});
+  if (!is_compact) {
+    require_shape(file["edges"]["neuron"], {header.edges});
+  } else if (!header.complete || header.jumps > header.edges) {
+    throw InputError("a compact graph must be whole, and count its jumps among its edges");
+  } else {
+    require_shape(file["regions"]["facets"],
+                  {header.has_facets() ? header.regions : 0, bytes_for(neurons)});
+  }
   if (header.has_witnesses) {
     require_shape(file["regions/witness"], {header.regions, network.inputs()});
   }
@@ -85,7 +95,7 @@ Problem load_graph_problem(const Datasets& root) {
   if (root.name().empty()) {
     throw InputError("the job kept no graph in memory; read its file, if it wrote one");
   }
-  if (about(root.name(), [&] { return result_kind(root); }) != "graph") {
+  if (!about(root.name(), [&] { return is_graph(root); })) {
     throw InputError(root.name() + ": is not a graph written by dualgraph");
   }
   return about(root.name() + ": is damaged", [&] {
@@ -106,8 +116,9 @@ GraphReader::GraphReader(const Datasets& root) : root_(root), problem_(load_grap
     // A damaged text is refused now, and not only by the job that shows it.
     std::ignore = root.text("program_version") + root.text("command_line");
     patterns_ = root["regions/nsv"];
-    pairs_ = root["edges/pairs"];
-    edge_neurons_ = root["edges/neuron"];
+    pairs_ = root[header_.is_compact ? "edges/jumps" : "edges/pairs"];
+    edge_neurons_ = header_.is_compact ? Datasets() : root["edges/neuron"];
+    facets_ = header_.is_compact ? root["regions/facets"] : Datasets();
     witnesses_ = header_.has_witnesses ? root["regions/witness"] : Datasets();
   });
 }
@@ -122,6 +133,10 @@ std::vector<double> GraphReader::centre() const {
 
 std::vector<std::uint8_t> GraphReader::patterns(RowRange regions) const {
   return about(name(), [&] { return patterns_.read<std::uint8_t>(regions); });
+}
+
+std::vector<std::uint8_t> GraphReader::facets(RowRange regions) const {
+  return about(name(), [&] { return facets_.read<std::uint8_t>(regions); });
 }
 
 std::vector<double> GraphReader::witnesses(RowRange regions) const {

@@ -30,12 +30,15 @@ class GraphReader {
 
   /// bytes_for(neurons) bytes a row.
   [[nodiscard]] std::vector<std::uint8_t> patterns(RowRange regions) const;
+  /// Likewise, if the header says that it has them.
+  [[nodiscard]] std::vector<std::uint8_t> facets(RowRange regions) const;
   /// If the header says so: one number for each input, or all NaN.
   [[nodiscard]] std::vector<double> witnesses(RowRange regions) const;
   /// For each region of a neighbourhood, whether it may lack a neighbour. Empty for other graphs.
   [[nodiscard]] std::vector<std::uint8_t> rim() const;
-  /// Two ids a row, each checked to name a region.
+  /// Two ids for each listed edge, each checked to name a region.
   [[nodiscard]] std::vector<std::uint64_t> pairs(RowRange edges) const;
+  /// Not of a compact graph.
   [[nodiscard]] std::vector<std::int32_t> edge_neurons(RowRange edges) const;
 
  private:
@@ -46,6 +49,7 @@ class GraphReader {
   Datasets patterns_;
   Datasets pairs_;
   Datasets edge_neurons_;
+  Datasets facets_;
   Datasets witnesses_;
 };
 

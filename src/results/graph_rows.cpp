@@ -14,10 +14,6 @@ RowRange block_from(std::uint64_t row, std::uint64_t end, std::size_t row_bytes)
   return {row, std::min<std::uint64_t>(end - row, 1 + block_bytes / (1 + row_bytes))};
 }
 
-[[noreturn]] void refuse_order(const GraphReader& graph, std::string_view what, std::uint64_t row) {
-  throw InputError(fmt::format("{}: is damaged: {} {} is out of order", graph.name(), what, row));
-}
-
 template <class IsBefore>
 std::uint64_t first_row_not(std::uint64_t rows, const IsBefore& is_before) {
   std::uint64_t first = 0;
@@ -61,29 +57,7 @@ void RegionRows::advance() {
   ++id_;
   load();
   if (!is_done() && pattern_ <= previous_) {
-    refuse_order(graph_, "region", id_);
-  }
-}
-
-EdgeRows::EdgeRows(const GraphReader& graph, RowRange rows)
-    : graph_(graph), row_(rows.first), end_(rows.first + rows.count), block_{rows.first, 0} {
-  load();
-}
-
-void EdgeRows::load() {
-  if (!is_done() && row_ == block_.first + block_.count) {
-    block_ = block_from(row_, end_, sizeof(Ends));
-    pairs_ = graph_.pairs(block_);
-    neurons_ = graph_.edge_neurons(block_);
-  }
-}
-
-void EdgeRows::advance() {
-  const Ends previous = ends();
-  ++row_;
-  load();
-  if (!is_done() && ends() <= previous) {
-    refuse_order(graph_, "edge", row_);
+    throw InputError(fmt::format("{}: is damaged: region {} is out of order", graph_.name(), id_));
   }
 }
 
@@ -108,7 +82,7 @@ std::uint64_t first_region_from(const GraphReader& graph, SignView pattern) {
 }
 
 std::uint64_t first_edge_from(const GraphReader& graph, std::uint64_t region) {
-  return first_row_not(graph.header().edges,
+  return first_row_not(graph.header().listed_edges(),
                        [&](std::uint64_t row) { return graph.pairs({row, 1})[0] < region; });
 }
 

@@ -53,6 +53,17 @@ SignVector ListedGraph::pattern(std::uint64_t region) {
   return signs;
 }
 
+SignVector ListedGraph::facets(std::uint64_t region) {
+  const std::size_t width = bytes_for(file_.network().neurons());
+  SignVector bits(words_for(file_.network().neurons()));
+  if (file_.header().has_facets()) {
+    const auto& page = page_with(facet_pages_, region, file_.header().regions,
+                                 [&](RowRange rows) { return file_.facets(rows); });
+    unpack(std::span(page).subspan(region % page_rows * width, width), bits);
+  }
+  return bits;
+}
+
 std::optional<std::uint64_t> ListedGraph::find_region(SignView signs) {
   std::vector<std::uint8_t> sought(bytes_for(file_.network().neurons()));
   pack(signs, sought);
@@ -67,19 +78,21 @@ std::optional<std::uint64_t> ListedGraph::find_region(SignView signs) {
 }
 
 ListedEdge ListedGraph::edge(std::uint64_t row) {
-  return page_with(edge_pages_, row, file_.header().edges, [&](RowRange rows) {
+  return page_with(edge_pages_, row, file_.header().listed_edges(), [&](RowRange rows) {
     const auto pairs = file_.pairs(rows);
-    const auto neurons = file_.edge_neurons(rows);
+    const auto neurons =
+        file_.header().is_compact ? std::vector<std::int32_t>() : file_.edge_neurons(rows);
     std::vector<ListedEdge> edges(rows.count);
     for (std::size_t at = 0; at < edges.size(); ++at) {
-      edges[at] = {pairs[2 * at], pairs[2 * at + 1], static_cast<std::size_t>(neurons[at])};
+      edges[at] = {pairs[2 * at], pairs[2 * at + 1],
+                   neurons.empty() ? std::nullopt : std::optional<std::size_t>(neurons[at])};
     }
     return edges;
   })[row % page_rows];
 }
 
 std::uint64_t ListedGraph::first_edge_from(std::uint64_t from, std::uint64_t to) {
-  return first_row_not_before(file_.header().edges, [&](std::uint64_t row) {
+  return first_row_not_before(file_.header().listed_edges(), [&](std::uint64_t row) {
     const ListedEdge listed = edge(row);
     return std::pair(listed.from, listed.to) < std::pair(from, to);
   });
@@ -87,7 +100,7 @@ std::uint64_t ListedGraph::first_edge_from(std::uint64_t from, std::uint64_t to)
 
 bool ListedGraph::has_edge(std::uint64_t from, std::uint64_t to) {
   const std::uint64_t row = first_edge_from(from, to);
-  return row < file_.header().edges && edge(row).from == from && edge(row).to == to;
+  return row < file_.header().listed_edges() && edge(row).from == from && edge(row).to == to;
 }
 
 }  // namespace dualgraph::verification

@@ -22,6 +22,7 @@ void RegionCheck::run(std::uint64_t region) {
   }
   check_witness(region, pattern, *proven);
   check_listed_edges(region, pattern, *proven);
+  check_listed_facets(region, pattern, *proven);
   if (file_.header().complete || (!rim_.empty() && rim_[region] == 0)) {
     check_facets(region, pattern, *proven);
     if (file_.header().edge_mode == EdgeMode::hamming) {
@@ -49,11 +50,12 @@ void RegionCheck::check_listed_edges(std::uint64_t region, SignView pattern,
                                      const ProvenRegion& proven) {
   const GraphHeader& header = file_.header();
   for (std::uint64_t row = listed_.first_edge_from(region, 0);
-       row < header.edges && listed_.edge(row).from == region; ++row) {
+       row < header.listed_edges() && listed_.edge(row).from == region; ++row) {
     const ListedEdge edge = listed_.edge(row);
     const SignVector other = listed_.pattern(edge.to);
     const auto fail = [&](std::string_view fault) {
-      throw Error(fmt::format("edge {} ({}, {}) {}", row, edge.from, edge.to, fault));
+      throw Error(fmt::format("{} {} ({}, {}) {}", header.is_compact ? "jump" : "edge", row,
+                              edge.from, edge.to, fault));
     };
     if (header.edge_mode == EdgeMode::hamming) {
       if (hamming_distance(pattern, other) != 1) {
@@ -64,10 +66,31 @@ void RegionCheck::check_listed_edges(std::uint64_t region, SignView pattern,
                ? "joins regions that share no facet"
                : fmt::format("leads to region {}, which has no interior", edge.to));
     }
-    if (const std::size_t lowest = first_difference(pattern, other); edge.neuron != lowest) {
-      fail(fmt::format("names neuron {}, but the lowest that differs is {}", edge.neuron, lowest));
+    const std::size_t lowest = first_difference(pattern, other);
+    if (edge.neuron && *edge.neuron != lowest) {
+      fail(fmt::format("names neuron {}, but the lowest that differs is {}", *edge.neuron, lowest));
+    }
+    if (header.is_compact && hamming_distance(pattern, other) == 1) {
+      fail("flips only one bit");
     }
     ++checked_edges_;
+  }
+}
+
+void RegionCheck::check_listed_facets(std::uint64_t region, SignVector pattern,
+                                      const ProvenRegion& proven) {
+  std::vector<std::uint32_t> neurons;
+  list_set_bits(listed_.facets(region), neurons);
+  for (const std::uint32_t neuron : neurons) {
+    flip(pattern, neuron);
+    if (file_.header().edge_mode == EdgeMode::hamming
+            ? !listed_.find_region(pattern)
+            : !std::ranges::binary_search(proven.neighbours, pattern)) {
+      throw Error(fmt::format("region {} lists a facet at neuron {}, whose flip gives no neighbour",
+                              region, neuron));
+    }
+    checked_edges_ += is_active(pattern, neuron) ? 1 : 0;
+    flip(pattern, neuron);
   }
 }
 
@@ -97,7 +120,12 @@ void RegionCheck::check_flips(std::uint64_t region, SignVector pattern) {
 
 void RegionCheck::require_edge(std::uint64_t region, std::uint64_t other, const char* reason) {
   const auto [from, to] = std::minmax(region, other);
-  if (!listed_.has_edge(from, to)) {
+  const SignVector lower = listed_.pattern(from);
+  const SignVector higher = listed_.pattern(to);
+  const std::size_t neuron = first_difference(lower, higher);
+  if (file_.header().is_compact && hamming_distance(lower, higher) == 1
+          ? !is_active(listed_.facets(from), neuron) || !is_active(listed_.facets(to), neuron)
+          : !listed_.has_edge(from, to)) {
     throw Error(fmt::format("an edge is missing: regions {} and {} {}", from, to, reason));
   }
 }

@@ -23,6 +23,7 @@ class RegionCheck {
  private:
   void check_witness(std::uint64_t region, SignView pattern, const ProvenRegion& proven);
   void check_listed_edges(std::uint64_t region, SignView pattern, const ProvenRegion& proven);
+  void check_listed_facets(std::uint64_t region, SignVector pattern, const ProvenRegion& proven);
   void check_facets(std::uint64_t region, SignView pattern, const ProvenRegion& proven);
   void check_flips(std::uint64_t region, SignVector pattern);
   void require_edge(std::uint64_t region, std::uint64_t other, const char* reason);

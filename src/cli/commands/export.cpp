@@ -1,5 +1,6 @@
 
 #include "cli/invocation.hpp"
+#include "core/text.hpp"
 #include "results/graph_header.hpp"
 
 namespace dualgraph::cli {
@@ -8,13 +9,23 @@ namespace {
 Report run_export(const Invocation& run) {
   const std::string output = run.arguments.required("output");
   const Graph graph = run.graph();
-  export_graph(graph, output, {run.arguments.flag("regions")}, run.context);
+  const bool converts = lower_case(std::filesystem::path(output).extension().string()) == ".h5";
+  if (!converts) {
+    export_graph(graph, output, {run.arguments.flag("regions")}, run.context);
+  } else if (run.arguments.flag("regions")) {
+    throw InputError("--regions needs a .csv output");
+  } else {
+    convert(graph, {run.output()}, run.context);
+  }
 
   Report report;
   report.show("graph", run.arguments.required("graph"));
   report.show("regions", graph.regions());
   report.show("edges", graph.edges().value_or(0));
   report.show("edge_mode", std::string(name_of(graph.edge_mode())));
+  if (converts) {
+    report.show("form", graph.is_compact() ? "plain" : "compact");
+  }
   report.show("output", output);
   return report;
 }
@@ -23,8 +34,8 @@ Report run_export(const Invocation& run) {
 
 Command export_command() {
   return {"export",
-          "Write a graph as GraphML, Matrix Market or CSV",
-          "GRAPH.h5 -o OUT.{graphml,mtx,csv}",
+          "Write a graph as text, or convert between plain and compact",
+          "GRAPH.h5 -o OUT.{graphml,mtx,csv,h5}",
           {"graph"},
           {{"output", "FILE", "the file to write; its extension chooses the format", 'o'},
            {"regions", "", "in a CSV, list the regions rather than the edges"}},

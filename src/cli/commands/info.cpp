@@ -8,6 +8,7 @@
 #include "core/about.hpp"
 #include "network/shape.hpp"
 #include "parallel/job.hpp"
+#include "results/format.hpp"
 #include "results/graph_header.hpp"
 
 namespace dualgraph::cli {
@@ -63,11 +64,11 @@ Report describe_result(const Datasets& root) {
   Report report;
   const std::string kind = root.text("format").substr(std::string_view("dualgraph-").size());
   report.show("kind", kind);
-  if (kind == "graph") {
+  if (is_graph(root)) {
     report_graph(report, Graph(root));
   }
   about(root.name(), [&] {
-    if (kind != "graph") {
+    if (!is_graph(root)) {
       report_datasets(report, root);
     }
     for (const std::string name : {"program_version", "command_line"}) {

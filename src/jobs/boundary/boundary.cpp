@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "graph/answers.hpp"
 #include "graph/bfs.hpp"
 #include "jobs/boundary/piece_table.hpp"
 #include "parallel/stopwatch.hpp"
@@ -21,7 +20,7 @@ struct Survey final : Visitor {
       : graph(its_graph),
         finder(its_finder),
         pieces(its_pieces),
-        winners(graph.regions().store().size() * classes) {}
+        winners(graph.own_patterns().size() * classes) {}
 
   [[nodiscard]] Needs needs() const override { return {.geometry = true}; }
 
@@ -35,7 +34,7 @@ struct Survey final : Visitor {
       on_boundary.push_back(slot);
     }
     for (const BoundaryPiece& piece : found.pieces) {
-      pieces->add(graph.adjacency().id_of(slot), piece);
+      pieces->add(graph.blocks().id_of(slot), piece);
     }
     ++slot;
     advance(1);
@@ -60,65 +59,13 @@ Survey survey_regions(const LoadedGraph& graph, DecisionFinder& finder, PieceTab
   Region region(graph.network(), graph.domain());
   for (std::uint64_t done = 0; done < graph.header().regions;) {
     survey.round.lap();
-    ranks.together(
-        [&] { visit_listed(region, graph.regions().store().patterns(), survey, survey.slot); });
+    ranks.together([&] { visit_listed(region, graph.own_patterns(), survey, survey.slot); });
     if (pieces != nullptr) {
       pieces->end_round();
     }
     done = ranks.sum(survey.slot);
   }
   return survey;
-}
-
-/// A shortest way to the boundary passes only through regions that are not on it, so a flood from
-/// the starts that stops there meets all that matter.
-std::vector<Slot> nearby_boundary(const LoadedGraph& graph, std::span<const RegionId> starts,
-                                  Winner winner) {
-  const Adjacency& adjacency = graph.adjacency();
-  const auto finder = graph.ranks().together(
-      [&] { return std::make_unique<DecisionFinder>(graph.network(), graph.domain(), winner); });
-  const Advance advance = graph.job().watch({"searched", "regions for the boundary"}, unknown_total,
-                                            graph.ranks().size());
-  std::vector<bool> is_seen(adjacency.own_slots());
-  std::vector<Slot> frontier;
-  const auto reach = [&](Slot slot) {
-    if (slot < is_seen.size() && !is_seen[slot]) {
-      is_seen[slot] = true;
-      frontier.push_back(slot);
-    }
-  };
-  for (const RegionId start : starts) {
-    if (adjacency.blocks().owns(start)) {
-      reach(adjacency.blocks().slot_of(start));
-    }
-  }
-  std::vector<Slot> boundary;
-  while (graph.ranks().max(frontier.size()) > 0) {
-    std::vector<Word> is_passed(adjacency.slots());
-    std::ranges::sort(frontier);
-    graph.ranks().together([&] {
-      for (const Slot slot : std::exchange(frontier, {})) {
-        if (finder->is_on_boundary(graph.regions().store().patterns()[slot])) {
-          boundary.push_back(slot);
-        } else {
-          is_passed[slot] = 1;
-        }
-        advance(1);
-      }
-    });
-    adjacency.update_ghosts(is_passed);
-    for (Slot slot = 0; slot < adjacency.slots(); ++slot) {
-      if (is_passed[slot] != 0) {
-        std::ranges::for_each(adjacency.neighbours(slot), reach);
-      }
-    }
-  }
-  return boundary;
-}
-
-std::vector<std::int32_t> own_distances(const LoadedGraph& graph, std::span<const Slot> boundary) {
-  return distances_from(graph.adjacency(), boundary,
-                        graph.watch_regions({"reached", "regions from the boundary"}));
 }
 
 BoundaryResult survey_and_write(const LoadedGraph& graph, const BoundaryOptions& options,
@@ -132,7 +79,9 @@ BoundaryResult survey_and_write(const LoadedGraph& graph, const BoundaryOptions&
     pieces.emplace(graph.regions(), finder->ridge_words());
   }
   const Survey survey = survey_regions(graph, *finder, pieces ? &*pieces : nullptr);
-  const std::vector<std::int32_t> distances = own_distances(graph, survey.on_boundary);
+  const std::vector<std::int32_t> distances =
+      distances_from(graph.adjacency(), survey.on_boundary,
+                     graph.watch_regions({"reached", "regions from the boundary"}));
 
   BoundaryResult summary;
   summary.boundary_regions = ranks.sum(survey.on_boundary.size());
@@ -152,7 +101,7 @@ BoundaryResult survey_and_write(const LoadedGraph& graph, const BoundaryOptions&
       pieces->lay_out(root);
     }
   });
-  const RowRange own = graph.adjacency().blocks().own();
+  const RowRange own = graph.blocks().own();
   writer.write("regions/classes", own, survey.winners);
   writer.write("regions/distance", own, distances);
   if (pieces) {
@@ -178,23 +127,19 @@ std::optional<std::vector<std::int32_t>> distances_to_boundary(const LoadedGraph
   if (!DecisionFinder::can_handle(graph.network(), graph.domain())) {
     return std::nullopt;
   }
-  std::vector<std::int32_t> distances(regions.size(), no_distance);
   const bool has_none = graph.ranks().together(
       [&] { return has_plainly_one_class(graph.network(), graph.domain(), winner); });
   // Other processors may round so that their ranks find no proof, and one is enough.
   if (graph.ranks().max(has_none ? 1 : 0) > 0) {
-    return distances;
+    return std::vector(regions.size(), no_distance);
   }
-  const std::vector<std::int32_t> own =
-      own_distances(graph, nearby_boundary(graph, regions, winner));
-  std::vector<Answer<std::int32_t>> answers;
-  for (std::size_t row = 0; row < regions.size(); ++row) {
-    if (const Blocks& blocks = graph.adjacency().blocks(); blocks.owns(regions[row])) {
-      answers.push_back({row, own[blocks.slot_of(regions[row])]});
-    }
-  }
-  share_answers(graph.ranks(), answers, distances);
-  return distances;
+  const auto finder = graph.ranks().together(
+      [&] { return std::make_unique<DecisionFinder>(graph.network(), graph.domain(), winner); });
+  return distances_to_goal(
+      graph.adjacency(), regions,
+      [&](Slot slot) { return finder->is_on_boundary(graph.own_patterns()[slot]); },
+      graph.job().watch({"searched", "regions for the boundary"}, unknown_total,
+                        graph.ranks().size()));
 }
 
 }  // namespace dualgraph

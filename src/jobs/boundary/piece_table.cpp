@@ -66,13 +66,7 @@ BoundaryResult::Pieces PieceTable::connect() {
   own_block_ = blocks.own();
   pairs_ = sort_edges(ranks_, blocks, pair_pieces());
   totals_.adjoining_pairs = ranks_.sum(pairs_.size());
-  components_ = number_components(Adjacency(ranks_, ranks_.together([&] {
-    OwnEdges edges(blocks);
-    for (const auto [lower, higher] : pairs_) {
-      edges.add(lower, higher);
-    }
-    return edges;
-  })));
+  components_ = number_components(ranks_, blocks, pairs_);
   totals_.components = ranks_.max(components_.empty() ? 0 : 1 + std::ranges::max(components_));
   return totals_;
 }

@@ -58,7 +58,7 @@ OccupancyResult count_occupancy(const Graph& graph, const Points& points,
                                 const OccupancyOptions& options, const Context& context) {
   return run_job(context, [&](const Job& job) {
     ResultWriter writer(job, options.store, files_of(graph.problem(), points));
-    const LoadedGraph loaded(job, graph);
+    const LoadedRegions loaded(job, whole_graph(job, graph));
     const Points data = keep_to_domain(job, points, loaded.domain(), options.skip_outside);
     const std::size_t classes = data.labels() ? classes_of(loaded.network()) : 0;
     const std::vector<std::int32_t> labels = job.ranks().together(

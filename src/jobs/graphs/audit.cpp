@@ -18,26 +18,15 @@ namespace {
 
 constexpr std::uint64_t pairs_per_end = 100;
 
-std::uint64_t count_multi_bit_edges(const LoadedGraph& graph, const Advance& advance) {
-  const Adjacency& adjacency = graph.adjacency();
-  const RegionStore& block = graph.regions().store();
-  std::vector<Word> words =
-      graph.ranks().together([&] { return std::vector<Word>(adjacency.slots() * block.words()); });
-  for (Slot slot = 0; slot < block.size(); ++slot) {
-    std::ranges::copy(block.patterns()[slot], &words[slot * block.words()]);
+std::uint64_t count_multi_bit_edges(const LoadedGraph& graph) {
+  if (graph.header().is_compact) {
+    return graph.header().jumps;
   }
-  adjacency.update_ghosts(words, block.words());
-  const PatternList patterns(words, block.words());
-  std::uint64_t ends = 0;
-  graph.ranks().together([&] {
-    for (Slot slot = 0; slot < block.size(); ++slot) {
-      ends += std::ranges::count_if(adjacency.neighbours(slot), [&](Slot neighbour) {
-        return hamming_distance(patterns[slot], patterns[neighbour]) > 1;
-      });
-      advance(1);
-    }
+  std::uint64_t count = 0;
+  graph.for_each_edge({"checked", "regions' edges"}, [&](SignView one, SignView other) {
+    count += hamming_distance(one, other) > 1 ? 1 : 0;
   });
-  return graph.ranks().sum(ends) / 2;
+  return graph.ranks().sum(count);
 }
 
 void add_pair(PairAudit& audit, std::uint64_t bin, SignView one, SignView other) {
@@ -81,10 +70,8 @@ struct ChosenPoints {
 
 AuditResult audit_edges(const LoadedGraph& graph) {
   const Advance advance = graph.watch_regions({"flipped", "regions' bits"});
-  const std::uint64_t hamming_pairs =
-      DistributedGraph(graph.ranks(), find_hamming_neighbours(graph.regions(), advance)).edges();
-  const std::uint64_t multi_bit_edges =
-      count_multi_bit_edges(graph, graph.watch_regions({"checked", "regions' edges"}));
+  const std::uint64_t hamming_pairs = count_hamming_pairs(graph.regions(), advance);
+  const std::uint64_t multi_bit_edges = count_multi_bit_edges(graph);
   return {hamming_pairs,
           hamming_pairs - (graph.header().edges - multi_bit_edges),
           multi_bit_edges,

@@ -6,11 +6,12 @@
 
 #include <algorithm>
 #include <limits>
-#include <numeric>
+#include <utility>
 
 #include "dualgraph/error.hpp"
 #include "dualgraph/graph_jobs.hpp"
-#include "parallel/for_each.hpp"
+#include "jobs/graphs/edge_reader.hpp"
+#include "parallel/delivery.hpp"
 #include "results/graph_rows.hpp"
 #include "results/result_writer.hpp"
 
@@ -24,13 +25,13 @@ constexpr std::uint64_t rows_per_report = 1 << 12;
 class GraphJoin {
  public:
   GraphJoin(const Job& job, const GraphReader& before, const GraphReader& after)
-      : ranks_(job.ranks()),
+      : job_(job),
+        ranks_(job.ranks()),
         advance_(job.watch({"joined", "regions and edges"},
                            before.header().regions + before.header().edges, ranks_.size())),
         before_(before),
         after_(after),
-        own_(own_rows(ranks_, before.header().regions)),
-        first_regions_(ranks_.gather(own_.first)) {
+        blocks_(ranks_, before.header().regions) {
     ranks_.together([&] { join_regions(); });
   }
 
@@ -39,25 +40,30 @@ class GraphJoin {
   }
 
   std::uint64_t kept_edges() {
-    std::optional<EdgeRows> old_edges;
-    std::optional<EdgeRows> new_edges;
-    ranks_.together([&] {
-      const std::uint64_t first = first_edge_from(before_, own_.first);
-      old_edges.emplace(before_,
-                        RowRange{first, first_edge_from(before_, own_.first + own_.count) - first});
-      const std::uint64_t start = first_edge_from(after_, first_new_id_);
-      new_edges.emplace(after_, RowRange{start, after_.header().edges - start});
-    });
+    EdgeReader old_edges(job_, before_, own_);
+    EdgeReader new_edges(job_, after_, {first_new_id_, after_.header().regions - first_new_id_});
     std::uint64_t kept = 0;
-    while (ranks_.max(old_edges->is_done() ? 0 : 1) > 0) {
-      std::vector<EdgeRows::Ends> batch = ranks_.together([&] { return next_batch(*old_edges); });
-      translate_far_ends(batch);
-      kept += ranks_.together([&] { return count_among(batch, *new_edges); });
+    for (std::size_t at = 0; old_edges.next();) {
+      const std::vector<Ends> batch = with_new_ids(old_edges.batch());
+      auto next = batch.begin();
+      for (bool has_more = true; has_more;) {
+        const EdgeBatch& known = new_edges.batch();
+        while (next != batch.end() && at < known.size()) {
+          const Ends edge(known.sources[at], known.targets[at]);
+          kept += edge == *next ? 1 : 0;
+          edge < *next ? void(++at) : void(++next);
+        }
+        const bool needs_more = next != batch.end();
+        at = needs_more ? 0 : at;
+        has_more = new_edges.next_if(needs_more);
+      }
     }
     return ranks_.sum(kept);
   }
 
  private:
+  using Ends = std::pair<RegionId, RegionId>;
+
   void join_regions() {
     RegionRows old_rows(before_, own_);
     if (old_rows.is_done()) {
@@ -79,65 +85,31 @@ class GraphJoin {
     }
   }
 
-  /// Edges whose near end is kept, with its new id.
-  [[nodiscard]] std::vector<EdgeRows::Ends> next_batch(EdgeRows& edges) const {
-    constexpr std::size_t batch_edges = 1 << 18;
-    std::vector<EdgeRows::Ends> batch;
-    for (; !edges.is_done() && batch.size() < batch_edges; edges.advance()) {
-      if (const std::uint64_t near = new_ids_.at(edges.ends().first - own_.first);
-          near != is_lost) {
-        batch.emplace_back(near, edges.ends().second);
+  /// Collective. Those of the edges whose ends are both kept.
+  [[nodiscard]] std::vector<Ends> with_new_ids(const EdgeBatch& edges) const {
+    const std::vector<RegionId> far_ends = ask_owners<RegionId>(
+        ranks_, edges.targets, 1, [&](RegionId region) { return blocks_.owner(region); },
+        [&](RegionId region, auto& ids) { ids.push_back(new_ids_[region - own_.first]); });
+    return ranks_.together([&] {
+      std::vector<Ends> kept;
+      for (std::size_t at = 0; at < edges.size(); ++at) {
+        const Ends ends(new_ids_[edges.sources[at] - own_.first], far_ends[at]);
+        if (ends.first != is_lost && ends.second != is_lost) {
+          kept.push_back(ends);
+        }
       }
-    }
-    advance_(batch.size());
-    return batch;
+      advance_(edges.size());
+      return kept;
+    });
   }
 
-  [[nodiscard]] std::size_t owner_of(std::uint64_t region) const {
-    return std::ranges::upper_bound(first_regions_, region) - first_regions_.begin() - 1;
-  }
-
-  void translate_far_ends(std::vector<EdgeRows::Ends>& batch) const {
-    Parcels<std::uint64_t> asked{std::vector<std::uint64_t>(batch.size()),
-                                 std::vector<std::uint64_t>(ranks_.size())};
-    for (const auto& [near, far] : batch) {
-      ++asked.counts[owner_of(far)];
-    }
-    std::vector<std::uint64_t> next_slot(ranks_.size());
-    std::exclusive_scan(asked.counts.begin(), asked.counts.end(), next_slot.begin(),
-                        std::uint64_t{0});
-    for (auto& [near, far] : batch) {
-      const std::uint64_t slot = next_slot[owner_of(far)]++;
-      asked.items[slot] = std::exchange(far, slot);
-    }
-    Parcels<std::uint64_t> received;
-    ranks_.exchange(asked, received);
-    for (std::uint64_t& region : received.items) {
-      region = new_ids_[region - own_.first];
-    }
-    ranks_.exchange(received, asked);
-    for (auto& [near, far] : batch) {
-      far = asked.items[far];
-    }
-  }
-
-  static std::uint64_t count_among(std::span<const EdgeRows::Ends> batch, EdgeRows& edges) {
-    std::uint64_t found = 0;
-    for (const EdgeRows::Ends& ends : batch) {
-      while (ends.second != is_lost && !edges.is_done() && edges.ends() < ends) {
-        edges.advance();
-      }
-      found += !edges.is_done() && edges.ends() == ends ? 1 : 0;
-    }
-    return found;
-  }
-
+  const Job& job_;
   const Team& ranks_;
   Advance advance_;
   const GraphReader& before_;
   const GraphReader& after_;
-  RowRange own_;
-  std::vector<std::uint64_t> first_regions_;  ///< by rank
+  Blocks blocks_;
+  RowRange own_ = blocks_.own();
   std::uint64_t first_new_id_ = 0;
   std::vector<std::uint64_t> new_ids_;  ///< of this rank's regions
 };

@@ -27,6 +27,10 @@ bool Graph::is_complete() const {
   return reader_->header().complete;
 }
 
+bool Graph::is_compact() const {
+  return reader_->header().is_compact;
+}
+
 std::optional<Shard> Graph::shard() const {
   return reader_->header().shard;
 }

@@ -3,14 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <utility>
 
 #include "core/about.hpp"
-#include "graph/answers.hpp"
-#include "graph/region_finder.hpp"
-#include "jobs/graphs/locate.hpp"
-#include "results/graph_rows.hpp"
-#include "verify/well_formed.hpp"
+#include "jobs/graphs/edge_reader.hpp"
 
 namespace dualgraph {
 namespace {
@@ -30,6 +25,24 @@ void require_whole_and_exact(const GraphHeader& header, Rim rim) {
   }
 }
 
+OwnEdges read_own_edges(const LoadedRegions& loaded) {
+  OwnEdges edges(Tiles(loaded.ranks(), loaded.header().regions), loaded.network().neurons());
+  const Advance advance =
+      loaded.job().watch({"read", "edges"}, loaded.header().edges, loaded.ranks().size());
+  for (EdgeReader reader(loaded); reader.next();) {
+    loaded.ranks().together([&] {
+      const EdgeBatch& batch = reader.batch();
+      for (std::size_t at = 0; at < batch.size(); ++at) {
+        edges.add(batch.sources[at], batch.targets[at], batch.neurons[at]);
+      }
+      advance(batch.size());
+    });
+  }
+  return edges;
+}
+
+}  // namespace
+
 const GraphReader& whole_graph(const Job& job, const Graph& graph, Rim rim) {
   const GraphReader& reader = graph.reader();
   about(reader.name(), [&] {
@@ -40,62 +53,10 @@ const GraphReader& whole_graph(const Job& job, const Graph& graph, Rim rim) {
   return reader;
 }
 
-void check_stop_at_times(const Job& job, std::uint64_t row) {
-  if (row % (1 << 18) == 0) {
-    job.check_stop();
-  }
-}
-
-RegionStore read_own_regions(const Job& job, const GraphReader& reader, RowRange own) {
-  about(reader.name() + ": is damaged", [&] { verification::check_region_rows(reader, own); });
-  RegionStore store(reader.network().neurons());
-  const Neighbours none;
-  for (RegionRows rows(reader, own); !rows.is_done(); rows.advance()) {
-    check_stop_at_times(job, rows.id());
-    store.add(rows.pattern(), none);
-  }
-  return store;
-}
-
-/// Even among rows that do not ascend, bisection gives the ranks ranges that follow each other.
-OwnEdges read_own_edges(const Job& job, const GraphReader& reader, const Blocks& blocks) {
-  const std::uint64_t first = first_edge_from(reader, blocks.own().first);
-  const std::uint64_t end = first_edge_from(reader, blocks.own().first + blocks.own().count);
-  OwnEdges edges(blocks);
-  std::uint64_t count = 0;
-  for (EdgeRows rows(reader, {first, end - first}); !rows.is_done(); rows.advance()) {
-    const auto [lower, higher] = rows.ends();
-    if (lower >= higher || !blocks.owns(lower)) {
-      throw InputError(fmt::format("{}: is damaged: the edge ({}, {}) is out of order",
-                                   reader.name(), lower, higher));
-    }
-    check_stop_at_times(job, ++count);
-    edges.add(lower, higher);
-  }
-  return edges;
-}
-
-}  // namespace
-
-std::vector<std::uint8_t> RegionList::packed(RowRange rows, std::size_t neurons) const {
-  std::vector<std::uint8_t> bytes;
-  for (std::size_t row = 0; row < rows.count; ++row) {
-    append_packed(pattern(rows.first + row), neurons, bytes);
-  }
-  return bytes;
-}
-
 LoadedGraph::LoadedGraph(const Job& job, const Graph& graph, Rim rim)
-    : job_(job),
-      reader_(whole_graph(job, graph, rim)),
-      regions_(ranks(), ranks().together([&] {
-        return read_own_regions(job, reader_, Blocks(ranks(), header().regions).own());
-      })),
-      adjacency_(ranks(), ranks().together([&] {
-        return read_own_edges(job, reader_, Blocks(ranks(), header().regions));
-      }),
-                 header().complete) {
-  const std::vector<std::uint8_t> flags = ranks().together([&] { return reader_.rim(); });
+    : LoadedRegions(job, whole_graph(job, graph, rim)),
+      adjacency_(ranks(), read_own_edges(*this), header().complete) {
+  const std::vector<std::uint8_t> flags = ranks().together([&] { return reader().rim(); });
   for (RegionId region = 0; region < flags.size(); ++region) {
     if (flags[region] != 0) {
       rim_.push_back(region);
@@ -103,46 +64,39 @@ LoadedGraph::LoadedGraph(const Job& job, const Graph& graph, Rim rim)
   }
 }
 
-RegionList LoadedGraph::locate(const Points& data) const {
-  RegionList list{
-      std::vector(data.size(), no_region),
-      locate_points(job_, problem(), ranks().together([&] { return reader_.centre(); }), data)};
-  const PatternList block = regions_.store().patterns();
-  std::vector<Answer<RegionId>> found;
-  for (std::size_t row = 0; row < data.size() && block.size() > 0; ++row) {
-    const auto slot = block.floor(list.pattern(row), 0, block.size(), 0);
-    if (slot && !precedes(block[*slot], list.pattern(row))) {
-      found.push_back({row, adjacency_.id_of(static_cast<Slot>(*slot))});
-    }
-  }
-  share_answers(ranks(), found, list.ids);
-  if (const auto lost = std::ranges::find(list.ids, no_region); lost != list.ids.end()) {
-    throw InputError(fmt::format("{}: has no region for row {} of the data; {}", reader_.name(),
-                                 data.rows()[lost - list.ids.begin()],
-                                 header().has_rim ? "it lies outside this neighbourhood"
-                                                  : "'verify' tells whether one is missing"));
-  }
-  return list;
-}
-
-RegionList LoadedGraph::look_up(std::vector<RegionId> ids) const {
-  const std::size_t words = regions_.store().words();
-  std::vector<Answer<Word>> found;
-  for (std::size_t row = 0; row < ids.size(); ++row) {
-    if (ids[row] >= header().regions) {
-      throw InputError(fmt::format("{}: has no region {}; its ids run from 0 to {}", reader_.name(),
-                                   ids[row], header().regions - 1));
-    }
-    if (adjacency_.blocks().owns(ids[row])) {
-      const SignView pattern = regions_.store().patterns()[adjacency_.blocks().slot_of(ids[row])];
-      for (std::size_t word = 0; word < words; ++word) {
-        found.push_back({row * words + word, pattern[word]});
+void LoadedGraph::for_each_edge(const ProgressReport& stage,
+                                const std::function<void(SignView, SignView)>& visit) const {
+  const Advance advance = watch_regions(stage);
+  const Tiles& tiles = adjacency_.tiles();
+  const PatternList own = own_patterns();
+  const std::size_t words = regions().store().words();
+  const std::size_t tiles_per_round = 1 + (std::size_t{1} << 10) / words;
+  for (std::size_t first = 0; first < tiles.per_rank(); first += tiles_per_round) {
+    // The edges that end on other ranks wait for those patterns.
+    std::vector<std::size_t> waiting;
+    std::vector<RegionId> wanted;
+    ranks().together([&] {
+      for (std::size_t tile = first; tile < std::min(first + tiles_per_round, tiles.per_rank());
+           ++tile) {
+        adjacency_.for_each_rising(tile, [&](Word near, TilePart far) {
+          const RegionId first_far = tiles.first_id(far.tile);
+          for_each_match(near, far.mask, [&](std::size_t from, std::size_t to) {
+            if (tiles.owns(far.tile)) {
+              visit(own[tile * tile_size + from], own[blocks().slot_of(first_far + to)]);
+            } else {
+              waiting.push_back(tile * tile_size + from);
+              wanted.push_back(first_far + to);
+            }
+          });
+        });
       }
+      advance(tiles_per_round * tile_size);
+    });
+    const std::vector<Word> fetched = patterns_of(wanted);
+    for (std::size_t at = 0; at < waiting.size(); ++at) {
+      visit(own[waiting[at]], PatternList(fetched, words)[at]);
     }
   }
-  std::vector<Word> patterns(ids.size() * words);
-  share_answers(ranks(), found, patterns);
-  return {std::move(ids), std::move(patterns)};
 }
 
 }  // namespace dualgraph

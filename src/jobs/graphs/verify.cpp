@@ -74,7 +74,13 @@ void check_all_rows(const GraphReader& file, const Team& ranks) {
   ranks.together(
       [&] { verification::check_region_rows(file, own_part_of({0, header.regions}, ranks)); });
   ranks.together(
-      [&] { verification::check_edge_rows(file, own_part_of({0, header.edges}, ranks)); });
+      [&] { verification::check_edge_rows(file, own_part_of({0, header.listed_edges()}, ranks)); });
+  if (header.has_facets()) {
+    const verification::FacetCount own = ranks.together([&] {
+      return verification::check_facet_rows(file, own_part_of({0, header.regions}, ranks));
+    });
+    verification::check_facet_count(file, {ranks.sum(own.rising), ranks.sum(own.falling)});
+  }
 }
 
 /// What keeps a passed check from being a proof of the whole dual graph.

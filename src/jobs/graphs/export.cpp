@@ -1,4 +1,5 @@
-// A graph as text for other tools, streamed in blocks of rows.
+// A graph as text for other tools. Rank 0 prints it, in blocks of rows. The other ranks only help
+// to look up the edges of a compact graph.
 
 #include <fmt/format.h>
 
@@ -11,7 +12,7 @@
 #include "core/sign_vector.hpp"
 #include "core/text.hpp"
 #include "dualgraph/files.hpp"
-#include "parallel/job.hpp"
+#include "jobs/graphs/edge_reader.hpp"
 #include "results/graph_rows.hpp"
 #include "system/output_file.hpp"
 
@@ -55,14 +56,7 @@ void for_each_region(const GraphReader& graph, const Visit& visit) {
   }
 }
 
-template <class Visit>
-void for_each_edge(const GraphReader& graph, const Visit& visit) {
-  for (EdgeRows rows(graph, {0, graph.header().edges}); !rows.is_done(); rows.advance()) {
-    visit(rows.ends().first, rows.ends().second, rows.neuron());
-  }
-}
-
-void print_graphml(const GraphReader& graph, TextOutput& out) {
+void begin_graphml(const GraphReader& graph, TextOutput& out) {
   out.print(R"(<?xml version="1.0" encoding="UTF-8"?>
 <graphml xmlns="http://graphml.graphdrawing.org/xmlns">
 <key id="m" for="graph" attr.name="edge_mode" attr.type="string"/>
@@ -82,23 +76,15 @@ void print_graphml(const GraphReader& graph, TextOutput& out) {
     out.print("<node id=\"{}\"><data key=\"s\">{}</data>{}</node>\n", id, pattern,
               rim.empty() ? "" : fmt::format("<data key=\"r\">{}</data>", rim[id]));
   });
-  for_each_edge(graph, [&](std::uint64_t from, std::uint64_t to, int neuron) {
-    out.print("<edge source=\"{}\" target=\"{}\"><data key=\"n\">{}</data></edge>\n", from, to,
-              neuron);
-  });
-  out.print("</graph>\n</graphml>\n");
 }
 
 // A symmetric matrix lists its lower triangle, and counts from 1.
-void print_matrix_market(const GraphReader& graph, TextOutput& out) {
+void begin_matrix_market(const GraphReader& graph, TextOutput& out) {
   const GraphHeader& header = graph.header();
   out.print("%%MatrixMarket matrix coordinate pattern symmetric\n% edge_mode {}\n{}{} {} {}\n",
             name_of(header.edge_mode),
             header.has_rim ? "% a neighbourhood: regions of its rim lack edges\n" : "",
             header.regions, header.regions, header.edges);
-  for_each_edge(graph, [&](std::uint64_t from, std::uint64_t to, int /*neuron*/) {
-    out.print("{} {}\n", to + 1, from + 1);
-  });
 }
 
 // The prefix keeps a spreadsheet from reading the bits as a number.
@@ -110,23 +96,35 @@ void print_region_table(const GraphReader& graph, TextOutput& out) {
   });
 }
 
-void print_graph(const GraphReader& graph, ExportFormat format, TextOutput& out) {
+void print_up_to_edges(const GraphReader& graph, ExportFormat format, TextOutput& out) {
   switch (format) {
     case ExportFormat::graphml:
-      print_graphml(graph, out);
+      begin_graphml(graph, out);
       break;
     case ExportFormat::matrix_market:
-      print_matrix_market(graph, out);
+      begin_matrix_market(graph, out);
       break;
     case ExportFormat::edge_csv:
       out.print("source,target,neuron\n");
-      for_each_edge(graph, [&](std::uint64_t from, std::uint64_t to, int neuron) {
-        out.print("{},{},{}\n", from, to, neuron);
-      });
       break;
     case ExportFormat::region_csv:
       print_region_table(graph, out);
       break;
+  }
+}
+
+void print_edges(const EdgeBatch& edges, ExportFormat format, TextOutput& out) {
+  for (std::size_t at = 0; at < edges.size(); ++at) {
+    const RegionId from = edges.sources[at];
+    const RegionId to = edges.targets[at];
+    if (format == ExportFormat::graphml) {
+      out.print("<edge source=\"{}\" target=\"{}\"><data key=\"n\">{}</data></edge>\n", from, to,
+                edges.neurons[at]);
+    } else if (format == ExportFormat::matrix_market) {
+      out.print("{} {}\n", to + 1, from + 1);
+    } else {
+      out.print("{},{},{}\n", from, to, edges.neurons[at]);
+    }
   }
 }
 
@@ -136,8 +134,9 @@ ExportFormat export_format(const std::filesystem::path& output, bool regions) {
     return regions ? ExportFormat::region_csv : ExportFormat::edge_csv;
   }
   if (extension != ".graphml" && extension != ".mtx") {
-    throw InputError(
-        fmt::format("{}: the output must end in .graphml, .mtx or .csv", output.string()));
+    throw InputError(fmt::format(
+        "{}: the output must end in .graphml, .mtx or .csv, or in .h5 to convert the graph",
+        output.string()));
   }
   if (regions) {
     throw InputError("`regions` needs a .csv output");
@@ -154,13 +153,28 @@ void export_to(const Job& job, const GraphReader& reader, const std::filesystem:
     throw InputError(fmt::format("{}: was built with `edges` none; only `regions` can be exported",
                                  reader.name()));
   }
-  const auto pending = about(output.string(), [&] {
-    return std::make_unique<PendingFile>(resolve_output(output, {reader.name()}));
+  const Team& ranks = job.ranks();
+  const auto on_root = [&](const auto& step) {
+    ranks.together([&] { ranks.is_root() ? step() : void(); });
+  };
+  std::optional<PendingFile> pending;
+  std::optional<TextOutput> out;
+  on_root([&] {
+    about(output.string(), [&] { pending.emplace(resolve_output(output, {reader.name()})); });
+    out.emplace(pending->path(), job.watch({"exported", "lines"}, unknown_total));
+    print_up_to_edges(reader, format, *out);
   });
-  TextOutput out(pending->path(), job.watch({"exported", "lines"}, unknown_total));
-  print_graph(reader, format, out);
-  out.flush();
-  pending->commit();
+  if (format != ExportFormat::region_csv) {
+    for (EdgeReader edges(job, reader, {0, ranks.is_root() ? reader.header().regions : 0});
+         edges.next();) {
+      on_root([&] { print_edges(edges.batch(), format, *out); });
+    }
+  }
+  on_root([&] {
+    out->print("{}", format == ExportFormat::graphml ? "</graph>\n</graphml>\n" : "");
+    out->flush();
+    pending->commit();
+  });
 }
 
 }  // namespace
@@ -168,11 +182,7 @@ void export_to(const Job& job, const GraphReader& reader, const std::filesystem:
 void export_graph(const Graph& graph, const std::filesystem::path& file,
                   const ExportOptions& options, const Context& context) {
   run_on_team(context, 1, [&](const Job& job) {
-    job.ranks().together([&] {
-      if (job.ranks().is_root()) {
-        export_to(job, graph.reader(), file, export_format(file, options.regions));
-      }
-    });
+    export_to(job, graph.reader(), file, export_format(file, options.regions));
   });
 }
 
