@@ -55,6 +55,12 @@ BuildResult build(const Problem& problem, const GraphOptions& options, const Con
 struct EstimateOptions {
   std::uint64_t population = 4000;  ///< cells to follow; more narrow the intervals
   std::uint64_t seed = 0;
+
+  // Of the build, as in GraphOptions.
+  EdgeMode edges = EdgeMode::exact;
+  bool compact = false;
+  bool witnesses = false;
+  bool measures = false;
 };
 
 /// With an interval of about 95 %.
@@ -66,11 +72,19 @@ struct Guess {
 
 struct EstimateResult {
   Guess regions;
+  /// With EdgeMode::hamming, only those of the exact edges that flip one bit.
   Guess edges;
-  Guess core_seconds;  ///< the only figure that depends on the machine
-  Guess bytes;         ///< of the graph file, with exact edges and no witnesses
+  Guess core_seconds;  ///< the only figure, besides the advice, that depends on the machine
+  Guess bytes;         ///< of the graph file, before any compression
   /// It stopped early at a size that nobody can build, and the real figures are larger still.
   bool is_lower_bound = false;
+
+  // In bytes, summed over the ranks, each of which needs about 40 MB more.
+  Guess build_memory = {};
+  Guess analysis_memory = {};  ///< of `analyse_generalization`; 0 without exact edges
+
+  std::uint64_t ranks = 1;   ///< advised for one job
+  std::uint64_t shards = 1;  ///< advised instead, if each gets one core
 };
 
 /// What a build would find and cost, in less time than it would take.

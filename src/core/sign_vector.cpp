@@ -67,9 +67,12 @@ void append_packed(SignView signs, std::size_t neurons, std::vector<std::uint8_t
 
 void unpack(std::span<const std::uint8_t> bytes, std::span<Word> signs) {
   assert(bytes.size() <= signs.size_bytes());
-  std::ranges::fill(signs, 0);
-  for (std::size_t byte = 0; byte < bytes.size(); ++byte) {
-    signs[byte / sizeof(Word)] |= Word{bytes[byte]} << shift_of_byte(byte);
+  for (std::size_t byte = 0; Word & word : signs) {
+    Word bits = 0;
+    for (const std::size_t end = std::min(byte + sizeof(Word), bytes.size()); byte < end; ++byte) {
+      bits |= Word{bytes[byte]} << shift_of_byte(byte);
+    }
+    word = bits;
   }
 }
 

@@ -32,47 +32,68 @@ Adjacency::Adjacency(const Team& ranks, OwnEdges edges, bool is_connected)
     : ranks_(&ranks),
       tiles_(edges.tiles_),
       is_connected_(is_connected),
-      bundles_(std::move(edges.bundles_)) {
-  // The owner of a bundle's higher tile must have it too. Rounds keep the copies few.
-  constexpr std::size_t bundles_per_round = std::size_t{1} << 20;
-  const std::size_t own = bundles_.size();
-  for (std::size_t next = 0; ranks.max(own - next) > 0;) {
-    std::vector<Bundle> crossing;
-    ranks.together([&] {
-      for (; next < own && crossing.size() < bundles_per_round; ++next) {
-        if (!tiles_.owns(bundles_.items()[next].higher)) {
-          crossing.push_back(bundles_.items()[next]);
+      bundles_(std::move(edges.bundles_)),
+      rising_(std::move(edges.starts_)) {
+  ranks.together([&] { rising_.resize(tiles_.per_rank() + 1, bundles_.size()); });
+  const std::vector<Tile> tiles_of_received = share_crossing_bundles();
+  ranks.together([&] { index_by_higher(tiles_of_received); });
+}
+
+/// Collective. The owner of a bundle's higher tile must have it too. Returns that tile for each
+/// bundle that came here.
+std::vector<Tile> Adjacency::share_crossing_bundles() {
+  constexpr std::size_t bundles_per_round = std::size_t{1} << 18;
+  struct Crossing {
+    Bundle bundle;
+    Tile higher;
+  };
+  std::vector<Tile> received;
+  for (std::size_t tile = 0; ranks_->max(tiles_.per_rank() - tile) > 0;) {
+    std::vector<Crossing> crossings;
+    ranks_->together([&] {
+      for (; tile < tiles_.per_rank() && crossings.size() < bundles_per_round; ++tile) {
+        for (std::size_t index = rising_[tile]; index < rising_[tile + 1]; ++index) {
+          const Bundle& bundle = bundles_.items()[index];
+          if (const Tile higher = far_tile(tile, bundle); !tiles_.owns(higher)) {
+            crossings.push_back({bundle, higher});
+          }
         }
       }
     });
-    crossing = deliver(ranks, std::move(crossing), 1,
-                       [&](auto bundle) { return tiles_.owner(bundle[0].higher); });
-    ranks.together([&] { bundles_.append(crossing); });
+    crossings = deliver(*ranks_, std::move(crossings), 1,
+                        [&](auto crossing) { return tiles_.owner(crossing[0].higher); });
+    ranks_->together([&] {
+      for (const Crossing& crossing : crossings) {
+        bundles_.extend(1)[0] = crossing.bundle;
+        received.push_back(crossing.higher);
+      }
+    });
   }
-  ranks.together([&] { index_bundles(); });
+  return received;
 }
 
-void Adjacency::index_bundles() {
+void Adjacency::index_by_higher(std::span<const Tile> tiles_of_received) {
   require_32_bits(bundles_.size());
-  rising_.assign(tiles_.per_rank() + 1, 0);
+  const auto for_each_ending_here = [&](const auto& visit) {
+    std::uint32_t index = 0;
+    for (std::size_t tile = 0; tile < tiles_.per_rank(); ++tile) {
+      for (; index < rising_[tile + 1]; ++index) {
+        if (const Tile higher = far_tile(tile, bundles_.items()[index]); tiles_.owns(higher)) {
+          visit(higher - tiles_.first_own(), index);
+        }
+      }
+    }
+    for (const Tile higher : tiles_of_received) {
+      visit(higher - tiles_.first_own(), index++);
+    }
+  };
   // While the index is filled, entry i + 1 runs from the start of tile i to its end.
   falling_.assign(tiles_.per_rank() + 2, 0);
-  for (const Bundle& bundle : bundles_.items()) {
-    if (tiles_.owns(bundle.lower)) {
-      ++rising_[bundle.lower - tiles_.first_own() + 1];
-    }
-    if (tiles_.owns(bundle.higher)) {
-      ++falling_[bundle.higher - tiles_.first_own() + 2];
-    }
-  }
-  std::partial_sum(rising_.begin(), rising_.end(), rising_.begin());
+  for_each_ending_here([&](Tile tile, std::uint32_t /*index*/) { ++falling_[tile + 2]; });
   std::partial_sum(falling_.begin(), falling_.end(), falling_.begin());
   by_higher_.resize(falling_.back());
-  for (std::uint32_t index = 0; index < bundles_.size(); ++index) {
-    if (const Tile higher = bundles_.items()[index].higher; tiles_.owns(higher)) {
-      by_higher_[falling_[higher - tiles_.first_own() + 1]++] = index;
-    }
-  }
+  for_each_ending_here(
+      [&](Tile tile, std::uint32_t index) { by_higher_[falling_[tile + 1]++] = index; });
 }
 
 std::vector<RegionId> Adjacency::neighbours(Slot slot) const {

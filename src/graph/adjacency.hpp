@@ -67,11 +67,20 @@ void for_each_bit(Word mask, const Visit& visit) {
 /// Calls `visit` with the two bits of each edge of a bundle.
 template <class Visit>
 void for_each_match(Word near, Word far, const Visit& visit) {
-  for (; near != 0 && far != 0; near &= near - 1, far &= far - 1) {
+  for (; near != 0; near &= near - 1, far &= far - 1) {
     visit(static_cast<std::size_t>(std::countr_zero(near)),
           static_cast<std::size_t>(std::countr_zero(far)));
   }
 }
+
+// Bundles are most of a loaded graph, so they have no padding.
+#pragma pack(push, 4)
+struct Bundle {
+  Word lower_mask;
+  Word higher_mask;
+  Tile link;  ///< the exclusive or of its two tiles, so that each gives the other
+};
+#pragma pack(pop)
 
 /// The edges whose lower end this rank owns.
 class OwnEdges {
@@ -81,15 +90,18 @@ class OwnEdges {
   /// The lower ends must ascend. `neuron` chooses the bundle, so it matters for size alone.
   void add(RegionId lower, RegionId higher, std::size_t neuron) {
     assert(tiles_.blocks().owns(lower));
-    const std::uint64_t from = tiles_.place_of(lower);
+    const Slot from = tiles_.blocks().slot_of(lower);
     const std::uint64_t to = tiles_.place_of(higher);
+    while (starts_.size() <= from / tile_size) {
+      starts_.push_back(bundles_.size());
+    }
     const Bundle edge{Word{1} << from % tile_size, Word{1} << to % tile_size,
-                      static_cast<Tile>(from / tile_size), static_cast<Tile>(to / tile_size)};
-    if (latest_[neuron] > 0) {
+                      static_cast<Tile>((tiles_.first_own() + from / tile_size) ^ to / tile_size)};
+    if (latest_[neuron] > starts_.back()) {
       // A bit is greater than a mask if it comes after all of the mask's.
       if (Bundle& open = bundles_.writable_items()[latest_[neuron] - 1];
-          open.lower == edge.lower && open.higher == edge.higher &&
-          open.lower_mask < edge.lower_mask && open.higher_mask < edge.higher_mask) {
+          open.link == edge.link && open.lower_mask < edge.lower_mask &&
+          open.higher_mask < edge.higher_mask) {
         open.lower_mask |= edge.lower_mask;
         open.higher_mask |= edge.higher_mask;
         return;
@@ -102,22 +114,16 @@ class OwnEdges {
  private:
   friend class Adjacency;
 
-  struct Bundle {
-    Word lower_mask;
-    Word higher_mask;
-    Tile lower;
-    Tile higher;
-  };
-
   Tiles tiles_;
   GrowingArray<Bundle> bundles_;
+  std::vector<std::size_t> starts_;  ///< of each tile's bundles, up to the tile in hand
   std::vector<std::size_t> latest_;  ///< by neuron: its last bundle, counted from 1
 };
 
 class Adjacency {
  public:
   /// With its place in the index of its higher tile.
-  static constexpr std::size_t bytes_per_bundle = sizeof(OwnEdges::Bundle) + sizeof(std::uint32_t);
+  static constexpr std::size_t bytes_per_bundle = sizeof(Bundle) + sizeof(std::uint32_t);
 
   /// Collective. `ranks` must outlive this. Throws InputError if a rank has over 2^32 bundles.
   Adjacency(const Team& ranks, OwnEdges edges, bool is_connected = true);
@@ -134,7 +140,7 @@ class Adjacency {
   void for_each_rising(std::size_t own, const Visit& visit) const {
     for (const Bundle& bundle :
          bundles_.items().subspan(rising_[own], rising_[own + 1] - rising_[own])) {
-      visit(bundle.lower_mask, TilePart{bundle.higher, bundle.higher_mask});
+      visit(bundle.lower_mask, TilePart{far_tile(own, bundle), bundle.higher_mask});
     }
   }
 
@@ -145,7 +151,8 @@ class Adjacency {
     const std::span<const Bundle> bundles = bundles_.items();
     for (const std::uint32_t index :
          std::span(by_higher_).subspan(falling_[own], falling_[own + 1] - falling_[own])) {
-      visit(bundles[index].higher_mask, TilePart{bundles[index].lower, bundles[index].lower_mask});
+      const Bundle& bundle = bundles[index];
+      visit(bundle.higher_mask, TilePart{far_tile(own, bundle), bundle.lower_mask});
     }
   }
 
@@ -153,9 +160,11 @@ class Adjacency {
   [[nodiscard]] std::vector<RegionId> neighbours(Slot slot) const;
 
  private:
-  using Bundle = OwnEdges::Bundle;
-
-  void index_bundles();
+  [[nodiscard]] Tile far_tile(std::size_t own, const Bundle& bundle) const {
+    return static_cast<Tile>(tiles_.first_own() + own) ^ bundle.link;
+  }
+  std::vector<Tile> share_crossing_bundles();
+  void index_by_higher(std::span<const Tile> tiles_of_received);
 
   const Team* ranks_;
   Tiles tiles_;
@@ -163,7 +172,7 @@ class Adjacency {
   /// Those whose lower tile is this rank's, in its order; then those that other ranks' lead here.
   GrowingArray<Bundle> bundles_;
   std::vector<std::uint32_t> by_higher_;  ///< those whose higher tile is this rank's, in its order
-  std::vector<std::uint32_t> rising_;     ///< where each tile starts in `bundles_`
+  std::vector<std::size_t> rising_;       ///< where each tile starts in `bundles_`
   std::vector<std::uint32_t> falling_;    ///< and in `by_higher_`
 };
 

@@ -4,7 +4,7 @@
 
 namespace dualgraph {
 
-void RegionStore::add(SignView pattern, const Neighbours& neighbours) {
+void RegionStore::add(SignView pattern) {
   if (!is_in_run_) {
     runs_.push_back({.first_index = size_, .log_offset = log_.size()});
     is_in_run_ = true;
@@ -12,9 +12,13 @@ void RegionStore::add(SignView pattern, const Neighbours& neighbours) {
     throw Error("the search gave the region " + to_text(pattern, neurons_) + " out of order");
   }
   patterns_.append(pattern);
-  log_.append(neighbours);
   ++size_;
   ++runs_.back().regions;
+}
+
+void RegionStore::add(SignView pattern, const Neighbours& neighbours) {
+  add(pattern);
+  log_.append(neighbours);
   runs_.back().edges += edge_count(neighbours, words());
 }
 

@@ -39,6 +39,8 @@ class RegionStore {
 
   /// Throws Error unless `pattern` comes after the last one of its run.
   void add(SignView pattern, const Neighbours& neighbours);
+  /// For a store whose neighbours are never read.
+  void add(SignView pattern);
   /// A whole run, as it lay in another store.
   void add_run(SignView patterns, std::span<const std::uint8_t> records, std::uint64_t edges);
 

@@ -78,11 +78,13 @@ Advance Job::watch(ProgressReport stage, std::uint64_t parts,
 }
 
 void Job::note(const std::string& line) const {
-  ranks_.together([&] {
-    if (ranks_.is_root() && context_.on_note && !line.empty()) {
-      context_.on_note(line);
-    }
-  });
+  ranks_.together([&] { note_at_once(line); });
+}
+
+void Job::note_at_once(const std::string& line) const {
+  if (ranks_.is_root() && context_.on_note && !line.empty()) {
+    context_.on_note(line);
+  }
 }
 
 void Job::announce(std::string_view activity) const {

@@ -40,12 +40,14 @@ class Job {
   [[nodiscard]] const Team& ranks() const { return ranks_; }
   [[nodiscard]] const std::string& command_line() const { return context_.command_line; }
 
-  // These three may throw on one rank, so they belong inside `Team::together` or a WorkPool.
+  // These may throw on one rank, so they belong inside `Team::together` or a WorkPool.
 
   /// Throws an Error of the kind `stopped` once the caller has asked for that.
   void check_stop() const;
   /// Does nothing except on rank 0.
   void report(const ProgressReport& progress) const;
+  /// Likewise, for a note from the midst of the work.
+  void note_at_once(const std::string& line) const;
   /// Checks for a stop, and reports `stage` with its count, a few times a second. It sends no
   /// messages: where the work falls into equal `parts`, the steps of rank 0 stand for those of all.
   [[nodiscard]] Advance watch(ProgressReport stage, std::uint64_t total,

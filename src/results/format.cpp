@@ -50,7 +50,6 @@ void mark_winner(Schema& root, Winner winner) {
 }
 
 void check_shard(Shard shard) {
-  constexpr std::size_t most_shards = 10'000;
   if (shard.count == 0 || shard.count > most_shards) {
     throw InputError(
         fmt::format("a graph can have 1 to {} shards, not {}", most_shards, shard.count));

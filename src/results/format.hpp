@@ -25,6 +25,8 @@ void check_result_version(const Datasets& root);
 /// For a result that has classes.
 void mark_winner(Schema& root, Winner winner);
 
+inline constexpr std::size_t most_shards = 10'000;
+
 /// Throws InputError if there is no such shard.
 void check_shard(Shard shard);
 void mark_shard(Schema& root, Shard shard);

@@ -13,24 +13,6 @@ namespace {
 constexpr std::size_t least_growth = 2;
 constexpr std::size_t most_growth = 8;
 
-std::optional<std::vector<Prefix>> refine_all(RegionSearch& search,
-                                              const std::vector<Prefix>& cells, std::size_t length,
-                                              const PopulationOptions& options) {
-  const std::size_t most = most_growth * options.size;
-  std::vector<Prefix> parts;
-  for (const Prefix& cell : cells) {
-    auto found = search.refine(cell, length, most - parts.size());
-    if (options.on_cell) {
-      options.on_cell();
-    }
-    if (!found) {
-      return std::nullopt;
-    }
-    std::ranges::move(*found, std::back_inserter(parts));
-  }
-  return parts;
-}
-
 /// One cell from each stretch of the file order, so that the survivors are spread over the tree.
 /// A fixed stride would not do: after a few full layers it picks the same last bits every time.
 void thin(std::vector<Prefix>& cells, std::size_t size, Random& random) {
@@ -45,6 +27,23 @@ void thin(std::vector<Prefix>& cells, std::size_t size, Random& random) {
 
 }  // namespace
 
+std::optional<std::vector<Prefix>> refine_all(RegionSearch& search, std::span<const Prefix> cells,
+                                              std::size_t length, std::size_t most,
+                                              const std::function<void()>& on_cell) {
+  std::vector<Prefix> parts;
+  for (const Prefix& cell : cells) {
+    auto found = search.refine(cell, length, most - parts.size());
+    if (on_cell) {
+      on_cell();
+    }
+    if (!found) {
+      return std::nullopt;
+    }
+    std::ranges::move(*found, std::back_inserter(parts));
+  }
+  return parts;
+}
+
 Population grow_population(RegionSearch& search, std::size_t neurons,
                            const PopulationOptions& options) {
   Random random(options.seed);
@@ -53,7 +52,8 @@ Population grow_population(RegionSearch& search, std::size_t neurons,
   for (std::size_t length = 0, step = 2;
        length < neurons && population.regions <= options.enough;) {
     step = std::min(step, neurons - length);
-    auto parts = refine_all(search, cells, length + step, options);
+    auto parts =
+        refine_all(search, cells, length + step, most_growth * options.size, options.on_cell);
     if (!parts) {
       step /= 2;
       continue;

@@ -9,6 +9,8 @@
 #include <cstdint>
 #include <functional>
 #include <limits>
+#include <optional>
+#include <span>
 #include <vector>
 
 #include "search/search.hpp"
@@ -28,6 +30,11 @@ struct Population {
   double regions = 1;
   std::vector<Prefix> sample;  ///< uniform among the regions, unless it stopped early
 };
+
+/// `RegionSearch::refine` for each of the cells in turn, with `most` for all together.
+std::optional<std::vector<Prefix>> refine_all(RegionSearch& search, std::span<const Prefix> cells,
+                                              std::size_t length, std::size_t most,
+                                              const std::function<void()>& on_cell = nullptr);
 
 Population grow_population(RegionSearch& search, std::size_t neurons,
                            const PopulationOptions& options);

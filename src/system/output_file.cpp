@@ -113,18 +113,25 @@ PendingFile::~PendingFile() {
   }
 }
 
-void PendingFile::require_room(std::uint64_t bytes) const {
+std::optional<std::string> lack_of_room(const fs::path& folder, std::uint64_t bytes) {
   rlimit limit{};
   if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && bytes > limit.rlim_cur) {
-    throw Error(fmt::format("it needs {} bytes, but the file size limit (ulimit -f) is {}", bytes,
-                            limit.rlim_cur));
+    return fmt::format("it needs {} bytes, but the file size limit (ulimit -f) is {}", bytes,
+                       limit.rlim_cur);
   }
   // Some network file systems report a capacity of 0.
   std::error_code unknown;
-  const fs::space_info disk = fs::space(path_, unknown);
+  const fs::space_info disk = fs::space(folder, unknown);
   if (!unknown && disk.capacity > 0 && bytes > disk.available) {
-    throw Error(fmt::format("no space left on the disk: it needs {} bytes, and {} are free", bytes,
-                            disk.available));
+    return fmt::format("no space left on the disk: it needs {} bytes, and {} are free", bytes,
+                       disk.available);
+  }
+  return std::nullopt;
+}
+
+void PendingFile::require_room(std::uint64_t bytes) const {
+  if (const std::optional<std::string> reason = lack_of_room(path_.parent_path(), bytes)) {
+    throw Error(*reason);
   }
 }
 

@@ -3,6 +3,8 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -14,6 +16,9 @@ namespace dualgraph {
 /// what is there must not be replaced: one of `inputs`, or anything but a writable regular file.
 std::filesystem::path resolve_output(const std::filesystem::path& file,
                                      const std::vector<std::filesystem::path>& inputs);
+
+/// Why a file in that folder could not grow to that size at present, if it could not.
+std::optional<std::string> lack_of_room(const std::filesystem::path& folder, std::uint64_t bytes);
 
 /// Owns a POSIX file descriptor.
 class Descriptor {

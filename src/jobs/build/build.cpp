@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/wording.hpp"
 #include "dualgraph/error.hpp"
 #include "dualgraph/graph_jobs.hpp"
 #include "graph/hamming.hpp"
@@ -18,6 +19,7 @@
 #include "parallel/stopwatch.hpp"
 #include "results/result_writer.hpp"
 #include "results/stored_problem.hpp"
+#include "system/output_file.hpp"
 
 namespace dualgraph {
 namespace {
@@ -179,7 +181,11 @@ class BuildJob {
     SearchEffort effort;
     try {
       effort = search_in_parallel(job_, *search_, prefixes, builder,
-                                  {[&](const Tally& total) { show_search(total); }, on_poll});
+                                  {[&](const Tally& total) {
+                                     show_search(total);
+                                     foresee_file(builder);
+                                   },
+                                   on_poll});
     } catch (const Error&) {
       save();
       throw;
@@ -250,6 +256,30 @@ class BuildJob {
                  longer_follows ? "the search" : ""});
   }
 
+  /// Says once, while there is time to start again, that a plain file is not going to fit.
+  void foresee_file(const GraphCounter& counter) {
+    if (share_guess_.total() == foreseen_total_ || counter.counts().edges == 0 ||
+        !options_.store.file || options_.compact || options_.shard || options_.count_only ||
+        has_warned_) {
+      return;
+    }
+    foreseen_total_ = share_guess_.total();
+    const GraphSize size = counter.counts().scaled_to(
+        *foreseen_total_ + static_cast<double>(summary_.resumed_regions));
+    GraphHeader header = header_of(options_);
+    const double plain = graph_bytes(problem_, header, size);
+    header.is_compact = true;
+    const double compact = graph_bytes(problem_, header, size);
+    has_warned_ =
+        compact < plain && lack_of_room(absolute(*options_.store.file).parent_path(),
+                                        static_cast<std::uint64_t>(std::min(plain, 0x1p63)));
+    if (has_warned_) {
+      job_.note_at_once(fmt::format(
+          "the file will need about {}, which does not fit at present; with `compact`, about {}",
+          rough_bytes(plain), rough_bytes(compact)));
+    }
+  }
+
   const Job& job_;
   const Team& ranks_ = job_.ranks();
   const Problem& problem_;
@@ -259,6 +289,8 @@ class BuildJob {
   std::optional<double> time_limit_ = options_.time_limit;
   ShareGuess share_guess_{problem_,
                           1 / static_cast<double>(options_.shard.value_or(Shard()).count)};
+  std::optional<double> foreseen_total_;
+  bool has_warned_ = false;
   MemoryPlan memory_;
   std::unique_ptr<Checkpoint> checkpoint_;
   std::optional<ResultWriter> writer_;

@@ -5,20 +5,19 @@
 #include <algorithm>
 #include <cmath>
 #include <ctime>
-#include <functional>
 #include <numeric>
+#include <tuple>
 #include <utility>
 
 #include "dualgraph/error.hpp"
 #include "dualgraph/graph_jobs.hpp"
+#include "jobs/build/cost_model.hpp"
 #include "jobs/build/parallel_search.hpp"
 #include "jobs/build/size_guess.hpp"
 #include "jobs/build/visitors.hpp"
-#include "jobs/build/write_graph.hpp"
 #include "parallel/for_each.hpp"
 #include "parallel/job.hpp"
 #include "parallel/stopwatch.hpp"
-#include "results/stored_problem.hpp"
 #include "search/population.hpp"
 
 namespace dualgraph {
@@ -35,15 +34,15 @@ constexpr std::size_t pilot_members = 24;
 constexpr std::uint64_t always_counted = 25'000;
 
 struct Replicate {
-  double regions = 0;
-  double edges = 0;
-  double seconds = 0;
+  GraphSize size;      ///< without edges if none are wanted
+  double seconds = 0;  ///< of the search
 };
 
 /// Stops each run after that many regions.
 class StretchCounter final : public GraphCounter {
  public:
-  StretchCounter(std::uint64_t most, const Advance& advance) : most_(most), advance_(advance) {}
+  StretchCounter(bool has_edges, std::uint64_t most, const Advance& advance)
+      : GraphCounter(has_edges), most_(most), advance_(advance) {}
 
   void begin_run(const Prefix& /*prefix*/) override { end_ = counts().regions + most_; }
 
@@ -72,11 +71,11 @@ double processor_seconds() {
 }
 
 /// Times a stretch of the real search in a subtree around each of a few sampled regions.
-double seconds_per_region(RegionSearch& search, const std::vector<Prefix>& sample,
+double seconds_per_region(RegionSearch& search, const std::vector<Prefix>& sample, EdgeMode edges,
                           const Advance& advance) {
   constexpr std::size_t stretches = 4;
   constexpr std::uint64_t stretch_regions = 1000;
-  StretchCounter counter(stretch_regions, advance);
+  StretchCounter counter(edges == EdgeMode::exact, stretch_regions, advance);
   const std::uint64_t found_before = search.regions_found();
   const double start = processor_seconds();
   for (std::size_t stretch = 0; stretch < stretches; ++stretch) {
@@ -91,30 +90,54 @@ double seconds_per_region(RegionSearch& search, const std::vector<Prefix>& sampl
 }
 
 Replicate run_replicate(RegionSearch& search, std::size_t neurons, PopulationOptions options,
-                        const Advance& advance) {
+                        EdgeMode edges, const Advance& advance) {
   options.on_cell = [&] { advance(1); };
   const Population population = grow_population(search, neurons, options);
-  StretchCounter counter(1, advance);
-  for (const Prefix& region : population.sample) {
-    search.run(region, counter);
+  StretchCounter counter(true, 1, advance);
+  for (std::size_t at = 0; at < population.sample.size() && edges != EdgeMode::none; ++at) {
+    search.run(population.sample[at], counter);
   }
-  const double edges = population.regions * static_cast<double>(counter.counts().edges) /
-                       static_cast<double>(counter.counts().regions);
-  return {population.regions, edges,
-          population.regions * seconds_per_region(search, population.sample, advance) +
-              edges * seconds_per_edge};
+  return {counter.counts().scaled_to(population.regions),
+          population.regions * seconds_per_region(search, population.sample, edges, advance)};
+}
+
+/// Times the witnesses and the measures of a few random regions, or as many as take two seconds.
+double detail_seconds_per_region(const Job& job, const Problem& problem,
+                                 const EstimateOptions& options) {
+  const PopulationOptions few{
+      .size = 32, .seed = options.seed, .on_cell = [&] { job.check_stop(); }};
+  const Population population = grow_population(*make_search(problem.network, problem.domain),
+                                                problem.network.neurons(), few);
+  Region region(problem.network, problem.domain);
+  const auto find_details = [&](std::size_t at) {
+    job.check_stop();
+    region.move_to(population.sample[at].signs);
+    if (options.witnesses) {
+      std::ignore = region.interior_point();
+    }
+    if (options.measures) {
+      std::ignore = region.measures();
+    }
+  };
+  find_details(0);  // The first also sets up what all share.
+  const double start = processor_seconds();
+  std::size_t done = 0;
+  for (; done < population.sample.size() && processor_seconds() < start + 2; ++done) {
+    find_details(population.sample.size() - 1 - done);
+  }
+  return (processor_seconds() - start) / static_cast<double>(done);
 }
 
 template <class Figure>
 Guess guess_from(std::span<const Replicate> all, const Figure& figure) {
   double sum = 0;
   for (const Replicate& replicate : all) {
-    sum += std::invoke(figure, replicate);
+    sum += figure(replicate);
   }
   const double mean = sum / replicates;
   double squares = 0;
   for (const Replicate& replicate : all) {
-    squares += std::pow(std::invoke(figure, replicate) - mean, 2);
+    squares += std::pow(figure(replicate) - mean, 2);
   }
   // On a logarithmic scale, since the errors are factors.
   const double error =
@@ -147,9 +170,10 @@ std::vector<Replicate> run_replicates(const Job& job, const Problem& problem,
     };
     const Advance advance = job.watch({"followed", "cells"}, workers, add_share);
     for (std::uint64_t index = share.first; index < share.first + share.count; ++index) {
-      done.push_back(run_replicate(
-          *search, problem.network.neurons(),
-          {options.population / replicates, options.seed * replicates + index}, advance));
+      done.push_back(
+          run_replicate(*search, problem.network.neurons(),
+                        {options.population / replicates, options.seed * replicates + index},
+                        options.edges, advance));
       done_seconds = watch.seconds();
     }
   });
@@ -171,7 +195,7 @@ class Count {
         ranks.together([&] { return make_search(problem_.network, problem_.domain); });
     const double setup = processor_seconds() - start;
     const auto prefixes = ranks.together([&] { return starting_prefixes(ranks, *search); });
-    GraphCounter counter;
+    GraphCounter counter(options_.edges != EdgeMode::none);
     try {
       search_in_parallel(job_, *search, prefixes, counter,
                          {[&](const Tally& total) { on_progress(total); }});
@@ -182,7 +206,6 @@ class Count {
       return std::nullopt;
     }
     const std::uint64_t regions = counter.counts().regions;
-    const auto edges = static_cast<double>(counter.counts().edges);
     // An idle rank sleeps, so the processors' times add up to the work.
     const std::vector<double> seconds =
         ranks.gather(processor_seconds() - start - setup - pilot_seconds_);
@@ -190,9 +213,8 @@ class Count {
     if (ranks.max(has_given_up_ ? 1 : 0) > 0) {
       return std::nullopt;
     }
-    return Replicate{
-        static_cast<double>(regions), edges,
-        std::accumulate(seconds.begin(), seconds.end(), setup) + edges * seconds_per_edge};
+    return Replicate{counter.counts().scaled_to(static_cast<double>(regions)),
+                     std::accumulate(seconds.begin(), seconds.end(), setup)};
   }
 
  private:
@@ -234,7 +256,7 @@ class Count {
 
 /// A graph with that many regions is connected, and no region takes under a microsecond.
 std::vector<Replicate> at_least(double regions) {
-  return std::vector(replicates, Replicate{regions, regions - 1, regions * 1e-6});
+  return std::vector(replicates, Replicate{{regions, regions - 1, 0}, regions * 1e-6});
 }
 
 EstimateResult estimate_on_team(const Job& job, const Problem& problem,
@@ -245,7 +267,6 @@ EstimateResult estimate_on_team(const Job& job, const Problem& problem,
     throw InputError(
         fmt::format("`population` must be from {} to {}", 2 * replicates, largest_population));
   }
-  const std::size_t neurons = problem.network.neurons();
   check_has_regions(problem.network);
   const double start = processor_seconds();
   job.announce("probing the size");
@@ -260,17 +281,34 @@ EstimateResult estimate_on_team(const Job& job, const Problem& problem,
   } else {
     all = run_replicates(job, problem, options);
   }
-  for (Replicate& replicate : all) {
-    replicate.seconds += check_seconds;
+  double detail_seconds = 0;
+  if (!hopeless && (options.witnesses || options.measures)) {
+    job.announce("timing a few regions' details");
+    detail_seconds =
+        ranks
+            .gather(ranks.together([&] {
+              return ranks.is_root() ? detail_seconds_per_region(job, problem, options) : 0;
+            }))
+            .front();
   }
-  const auto problem_bytes = static_cast<double>(stored_bytes(problem));
-  const auto bytes = [&](const Replicate& replicate) {
-    const double edge_bytes = replicate.regions > 0x1p32 ? 20 : 12;
-    return replicate.regions * static_cast<double>(bytes_for(neurons)) +
-           replicate.edges * edge_bytes + problem_bytes;
+  const CostModel model(problem, options);
+  const auto modelled = [&](double (CostModel::*figure)(GraphSize) const) {
+    return guess_from(all, [&](const Replicate& one) { return (model.*figure)(one.size); });
   };
-  return {guess_from(all, &Replicate::regions), guess_from(all, &Replicate::edges),
-          guess_from(all, &Replicate::seconds), guess_from(all, bytes), hopeless.has_value()};
+  const auto seconds = [&](const Replicate& one) {
+    return check_seconds + one.seconds + one.size.regions * detail_seconds +
+           model.seconds_after_search(one.size);
+  };
+  EstimateResult result{
+      .regions = guess_from(all, [](const Replicate& one) { return one.size.regions; }),
+      .edges = modelled(&CostModel::edges),
+      .core_seconds = guess_from(all, seconds),
+      .bytes = modelled(&CostModel::file_bytes),
+      .is_lower_bound = hopeless.has_value(),
+      .build_memory = modelled(&CostModel::build_memory),
+      .analysis_memory = modelled(&CostModel::analysis_memory)};
+  advise(result);
+  return result;
 }
 
 }  // namespace

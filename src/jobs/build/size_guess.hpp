@@ -31,6 +31,8 @@ class ShareGuess {
 
   /// `own_rate` is one rank's regions per second, which sets how much estimating it can afford.
   double share(std::uint64_t regions, double seconds, double own_rate, double first_guess);
+  /// The regions that are expected in this run, once there is an estimate.
+  [[nodiscard]] std::optional<double> total() const { return total_; }
 
  private:
   const Problem& problem_;

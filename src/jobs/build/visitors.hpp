@@ -1,10 +1,12 @@
 // The visitors that count a graph and that build it.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <cstring>
 
 #include "graph/region_store.hpp"
+#include "jobs/build/graph_schema.hpp"
 #include "jobs/checkpoint/checkpoint.hpp"
 #include "search/visitor.hpp"
 
@@ -15,6 +17,14 @@ class GraphCounter : public Visitor {
   struct Counts {
     std::uint64_t regions = 0;
     std::uint64_t edges = 0;
+    std::uint64_t flips = 0;  ///< the edges that flip one bit
+
+    /// Those of a graph with that many regions, if these are typical.
+    [[nodiscard]] GraphSize scaled_to(double total) const {
+      const double factor = total / static_cast<double>(std::max<std::uint64_t>(regions, 1));
+      return {total, factor * static_cast<double>(edges),
+              factor * static_cast<double>(edges - flips)};
+    }
   };
 
   explicit GraphCounter(bool has_edges = true) : has_edges_(has_edges) {}
@@ -26,7 +36,9 @@ class GraphCounter : public Visitor {
 
   Next leaf(Region& region) override {
     ++counts_.regions;
-    counts_.edges += edge_count(edges_of(region), region.pattern().size());
+    const Neighbours& edges = edges_of(region);
+    counts_.edges += edge_count(edges, region.pattern().size());
+    counts_.flips += edges.flips.size();
     return Next::proceed;
   }
 
@@ -42,6 +54,7 @@ class GraphCounter : public Visitor {
       std::memcpy(&part, result.data(), sizeof part);
       counts_.regions += part.regions;
       counts_.edges += part.edges;
+      counts_.flips += part.flips;
     }
   }
 

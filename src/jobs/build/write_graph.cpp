@@ -6,6 +6,7 @@
 
 #include "core/wording.hpp"
 #include "dualgraph/error.hpp"
+#include "jobs/build/cost_model.hpp"
 #include "parallel/stopwatch.hpp"
 #include "search/visitor.hpp"
 

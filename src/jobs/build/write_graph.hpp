@@ -6,9 +6,6 @@
 
 namespace dualgraph {
 
-/// The time to look up and write an edge, as measured for docs/performance.md.
-inline constexpr double seconds_per_edge = 40e-9;
-
 /// Whether `write_graph` finds them.
 struct Details {
   bool witnesses = true;

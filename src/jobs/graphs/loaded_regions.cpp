@@ -22,12 +22,11 @@ RegionStore read_own_regions(const Job& job, const GraphReader& reader, RowRange
   const Advance advance =
       job.watch({"read", "regions"}, reader.header().regions, job.ranks().size());
   RegionStore store(reader.network().neurons());
-  const Neighbours none;
   for (std::uint64_t done = 0; done < own.count; done += rows_per_step) {
     const RowRange step{own.first + done, std::min(rows_per_step, own.count - done)};
     about(reader.name() + ": is damaged", [&] { verification::check_region_rows(reader, step); });
     for (RegionRows rows(reader, step); !rows.is_done(); rows.advance()) {
-      store.add(rows.pattern(), none);
+      store.add(rows.pattern());
     }
     advance(step.count);
   }

@@ -35,7 +35,7 @@ static_assert(sizeof(ShardRun) == ShardRun::columns * sizeof(std::uint64_t));
 /// What shards must share to fit together, besides that which any graph file records.
 struct ShardOrigin {
   Method method = Method::automatic;
-  std::uint64_t split = 0;  ///< the checksum of the prefixes of all shards
+  std::uint64_t split = 0;  ///< the checksum of a ShardSplit
   bool is_compact = false;  ///< asks the merge for that form; the shards may differ in this
 };
 

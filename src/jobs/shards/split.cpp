@@ -1,5 +1,8 @@
 // Prefixes differ widely in size, and similar ones in similar ways. So a shard takes hundreds of
-// them: from each group of N consecutive prefixes one, chosen at random with a fixed seed.
+// them: from each N consecutive prefixes one, chosen at random with a fixed seed.
+//
+// Among many shards, listing the prefixes of all would take longer than one's search. They are then
+// dealt in stages: first to a few groups of shards, and a group's are refined and dealt again.
 #include "jobs/shards/split.hpp"
 
 #include <algorithm>
@@ -8,59 +11,89 @@
 #include "dualgraph/error.hpp"
 #include "jobs/shards/shard_file.hpp"
 #include "results/format.hpp"
+#include "search/population.hpp"
 
 namespace dualgraph {
 namespace {
 
-constexpr std::size_t prefixes_per_shard = 256;
-/// Every rank of every shard lists all prefixes.
-constexpr std::size_t most_wanted_prefixes = 1 << 18;
+constexpr std::size_t prefixes_per_group = 256;
+constexpr std::size_t most_groups = 8;
 
-/// All prefixes of one length: at least `wanted`, or else the regions themselves.
-std::vector<Prefix> list_prefixes(RegionSearch& search, std::size_t neurons, std::size_t wanted) {
-  const Prefix everything = Prefix::root(neurons);
-  std::vector<Prefix> found{everything};
-  // One more neuron at most doubles their number, so a step of 1 always succeeds.
-  for (std::size_t length = 0, step = 1; length < neurons && found.size() < wanted;) {
-    step = std::min(step, neurons - length);
-    if (auto longer = search.refine(everything, length + step, 2 * wanted)) {
-      length += step;
-      step *= 2 * longer->size() < 3 * found.size() ? 2 : 1;
-      found = std::move(*longer);
-    } else if (step /= 2; step == 0) {
-      throw Error("the search contradicts itself about the prefixes of the shards");
+/// The prefixes of some consecutive shards, all of one length.
+class ShardGroup {
+ public:
+  ShardGroup(RegionSearch& search, std::size_t neurons, Shard shard)
+      : search_(search), neurons_(neurons), shard_(shard) {}
+
+  [[nodiscard]] std::size_t shards() const { return end_ - first_; }
+  [[nodiscard]] std::vector<Prefix>& prefixes() { return prefixes_; }
+
+  /// Makes them at least `wanted`, or else the regions themselves.
+  void refine(std::size_t wanted) {
+    const std::vector<Prefix> coarse = prefixes_;
+    // One more neuron at most doubles their number, so a step of 1 always succeeds.
+    while (length_ < neurons_ && prefixes_.size() < wanted) {
+      step_ = std::min(step_, neurons_ - length_);
+      if (auto longer = refine_all(search_, coarse, length_ + step_, 2 * wanted)) {
+        length_ += step_;
+        step_ *= 2 * longer->size() < 3 * prefixes_.size() ? 2 : 1;
+        prefixes_ = std::move(*longer);
+      } else if (step_ /= 2; step_ == 0) {
+        throw Error("the search contradicts itself about the prefixes of the shards");
+      }
     }
   }
-  return found;
-}
 
-std::vector<Prefix> prefixes_of(Shard shard, std::span<const Prefix> all) {
-  Random random(shard.count);
-  std::vector<Prefix> own;
-  for (std::size_t group = 0; group < all.size(); group += shard.count) {
-    const std::size_t index = group + (shard.index + random.below(shard.count)) % shard.count;
-    if (index < all.size()) {
-      own.push_back(all[index]);
+  /// Splits into that many groups, and becomes the one with this job's shard. Each prefix goes to
+  /// a shard's group, so a larger group gets more.
+  void narrow(std::size_t groups) {
+    const std::size_t count = shards();
+    const std::size_t own = (shard_.index - first_) * groups / count;
+    Random random = count == shard_.count ? Random(count) : Random(count, first_);
+    std::vector<Prefix> kept;
+    for (std::size_t index = 0, offset = 0; index < prefixes_.size(); ++index) {
+      offset = index % groups == 0 ? count - random.below(count) : offset;
+      if ((offset + index % groups * count / groups) % count * groups / count == own) {
+        kept.push_back(std::move(prefixes_[index]));
+      }
     }
+    prefixes_ = std::move(kept);
+    end_ = first_ + ((own + 1) * count + groups - 1) / groups;
+    first_ += (own * count + groups - 1) / groups;
   }
-  for (Prefix& prefix : own) {
-    prefix.share = 1 / static_cast<double>(own.size());
-  }
-  return own;
-}
+
+ private:
+  RegionSearch& search_;
+  std::size_t neurons_;
+  Shard shard_;
+  std::size_t first_ = 0;
+  std::size_t end_ = shard_.count;
+  std::vector<Prefix> prefixes_{Prefix::root(neurons_)};
+  std::size_t length_ = 0;
+  std::size_t step_ = 1;
+};
 
 }  // namespace
 
 ShardSplit split_for_shard(RegionSearch& search, std::size_t neurons, Shard shard) {
   check_shard(shard);
-  const std::vector<Prefix> all = list_prefixes(
-      search, neurons, std::min(prefixes_per_shard * shard.count, most_wanted_prefixes));
-  std::uint64_t checksum = 0;
-  for (const Prefix& prefix : all) {
+  const bool has_stages = is_dealt_in_stages(shard);
+  ShardGroup group(search, neurons, shard);
+  group.refine(prefixes_per_group * (has_stages ? most_groups : shard.count));
+  std::uint64_t checksum = has_stages ? most_groups : 0;
+  for (const Prefix& prefix : group.prefixes()) {
     add_to_checksum(checksum, std::as_bytes(std::span(prefix.signs)));
     add_to_checksum(checksum, std::as_bytes(std::span(&prefix.length, 1)));
   }
-  return {prefixes_of(shard, all), checksum};
+  while (group.shards() > 1) {
+    const std::size_t groups = has_stages ? std::min(most_groups, group.shards()) : shard.count;
+    group.refine(prefixes_per_group * groups);
+    group.narrow(groups);
+  }
+  for (Prefix& prefix : group.prefixes()) {
+    prefix.share = 1 / static_cast<double>(group.prefixes().size());
+  }
+  return {std::move(group.prefixes()), checksum};
 }
 
 }  // namespace dualgraph

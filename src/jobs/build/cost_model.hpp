@@ -1,0 +1,37 @@
+// What a graph of some size costs beside its search. docs/clusters.md has the measurements.
+#pragma once
+
+#include "dualgraph/graph_jobs.hpp"
+#include "jobs/build/graph_schema.hpp"
+
+namespace dualgraph {
+
+/// The time to look up an edge's far end, and to write it to a plain file as well.
+inline constexpr double seconds_per_look_up = 20e-9;
+inline constexpr double seconds_per_edge = 40e-9;
+
+class CostModel {
+ public:
+  /// The problem must outlive this.
+  CostModel(const Problem& problem, const EstimateOptions& options);
+
+  // Each takes the size of the graph with exact edges.
+  [[nodiscard]] double edges(GraphSize size) const;
+  [[nodiscard]] double seconds_after_search(GraphSize size) const;
+  [[nodiscard]] double file_bytes(GraphSize size) const;
+  [[nodiscard]] double build_memory(GraphSize size) const;
+  [[nodiscard]] double analysis_memory(GraphSize size) const;
+
+ private:
+  [[nodiscard]] GraphSize stored(GraphSize size) const;
+
+  const Problem& problem_;
+  GraphHeader header_;
+  double pattern_bytes_;  ///< in memory
+  double packed_bytes_;   ///< in a file
+};
+
+/// Sets the result's `ranks` and `shards` from its other figures.
+void advise(EstimateResult& result);
+
+}  // namespace dualgraph
