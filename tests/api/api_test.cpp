@@ -9,6 +9,7 @@
 
 #include "dualgraph/dualgraph.hpp"
 #include "network/domain.hpp"
+#include "support/contents.hpp"
 #include "support/graphs.hpp"
 #include "support/outcome.hpp"
 #include "support/scratch_folder.hpp"
@@ -17,18 +18,6 @@ namespace dualgraph::testing {
 namespace {
 
 using Ids = std::vector<std::uint64_t>;
-using Contents = std::map<std::string, std::string>;
-
-/// Every dataset's shape and bytes, so that NaN equals NaN.
-Contents contents_of(const Datasets& datasets) {
-  Contents contents;
-  for (const std::string& path : datasets.dataset_paths()) {
-    const std::vector<double> values = datasets[path].read<double>();
-    contents[path + ::testing::PrintToString(datasets[path].shape())].assign(
-        reinterpret_cast<const char*>(values.data()), sizeof(double) * values.size());
-  }
-  return contents;
-}
 
 std::vector<double> random_numbers(std::mt19937& random, std::size_t count) {
   std::vector<double> numbers(count);
@@ -73,6 +62,13 @@ class EveryJob : public ::testing::Test {
          [&](S store, C context) {
            return build(problem_, {.edges = EdgeMode::hamming, .store = store}, context).datasets;
          }},
+        {"compact",
+         [&](S store, C context) {
+           return build(problem_, {.store = store, .compact = true}, context).datasets;
+         }},
+        {"convert", [&](S store, C context) { return convert(graph_, {store}, context); }},
+        {"stats",
+         [&](S store, C context) { return stats(graph_, {.store = store}, context).datasets; }},
         {"merge",
          [&](S store, C context) {
            return merge({shard(1), shard(0)}, {.store = store}, context).datasets;

@@ -4,6 +4,8 @@
 
 #include <random>
 
+#include "graph/diameter.hpp"
+#include "support/graph_facts.hpp"
 #include "support/outcome.hpp"
 #include "support/serial_bfs.hpp"
 #include "support/world.hpp"
@@ -17,24 +19,33 @@ class BfsTest : public ::testing::Test {
  protected:
   Adjacency load(const testing::SmallGraph& graph) {
     table_ = testing::all_distances(graph);
-    const Blocks blocks(ranks_, graph.regions.size());
-    OwnEdges edges(blocks);
+    const Tiles tiles(ranks_, graph.regions.size());
+    const std::size_t neurons = graph.regions.front().size();
+    OwnEdges edges(tiles, neurons);
     for (const auto& [from, to] : graph.edges) {
-      if (blocks.owns(from)) {
-        edges.add(from, to);
+      if (tiles.blocks().owns(from)) {
+        const auto changed = testing::differences(graph.regions[from], graph.regions[to]);
+        edges.add(from, to, changed.empty() ? neurons : changed.front());
       }
     }
     return {ranks_, std::move(edges)};
   }
 
-  /// One region; a long line, which is only ever pushed along; and real graphs.
+  /// One region; a long line; edges at random, which fit no bundles; and real graphs.
   static std::vector<testing::SmallGraph> connected_graphs() {
     testing::SmallGraph line{std::vector<std::string>(40), {}};
     for (std::size_t region = 1; region < line.regions.size(); ++region) {
       line.edges.emplace_back(region - 1, region);
     }
+    testing::SmallGraph tangle{std::vector<std::string>(200), {}};
+    std::mt19937 random(2);
+    for (std::size_t region = 1; region < tangle.regions.size(); ++region) {
+      tangle.edges.emplace_back(random() % region, region);
+    }
+    std::ranges::sort(tangle.edges);
     return {{{""}, {}},
             line,
+            tangle,
             testing::known_graph("decimals").graph,
             testing::known_graph("wide-input").graph};
   }
@@ -128,9 +139,50 @@ TEST_F(BfsTest, MeasuresPairsAndFindsTheirPaths) {
   }
 }
 
+TEST_F(BfsTest, AsksOnlyTheRegionsOnTheWayWhetherTheyAreGoals) {
+  for (const testing::SmallGraph& small : connected_graphs()) {
+    const Adjacency graph = load(small);
+    const std::vector<RegionId> goals = random_regions(6);
+    const std::vector<RegionId> starts = random_regions(20);
+    const auto is_goal = [&](Slot slot) {
+      return std::ranges::count(goals, graph.blocks().id_of(slot)) > 0;
+    };
+    const auto distances = distances_to_goal(graph, starts, is_goal);
+    for (std::size_t row = 0; row < starts.size(); ++row) {
+      const auto distance = [&](RegionId goal) { return table_[starts[row]][goal]; };
+      EXPECT_EQ(distances[row], distance(std::ranges::min(goals, {}, distance)));
+    }
+    EXPECT_EQ(distances_to_goal(graph, Path{0}, [](Slot) { return false; }).front(), no_distance);
+    std::uint64_t asked = 0;
+    distances_to_goal(graph, Path{0}, [&](Slot) { return ++asked > 0; });
+    EXPECT_EQ(ranks_.sum(asked), 1);
+  }
+}
+
+TEST_F(BfsTest, BoundsTheDiameterWheneverTimeRunsOut) {
+  for (const testing::SmallGraph& small : connected_graphs()) {
+    const Adjacency graph = load(small);
+    int diameter = 0;
+    for (const auto& row : table_) {
+      diameter = std::max(diameter, std::ranges::max(row));
+    }
+    const DiameterBounds exact = bound_diameter(graph, [] { return false; });
+    EXPECT_EQ(std::pair(exact.lower, exact.upper), std::pair(diameter, diameter));
+    for (int patience : {0, 3, 30}) {
+      const DiameterBounds bounds =
+          bound_diameter(graph, [&] { return ranks_.is_root() && patience-- <= 0; });
+      EXPECT_LE(bounds.lower, diameter);
+      EXPECT_GE(bounds.upper, diameter);
+      EXPECT_LE(bounds.upper, 2 * bounds.lower);
+    }
+  }
+}
+
 TEST_F(BfsTest, RefusesAGraphInTwoParts) {
   const Adjacency graph = load({std::vector<std::string>(4), {{0, 2}, {1, 3}}});
   EXPECT_EQ(testing::outcome_of([&] { pair_distances(graph, Path{0}, Path{3}); }),
+            "bad input: the graph is damaged: it is not connected");
+  EXPECT_EQ(testing::outcome_of([&] { bound_diameter(graph, [] { return true; }); }),
             "bad input: the graph is damaged: it is not connected");
 }
 

@@ -74,17 +74,22 @@ class GraphTest : public ::testing::Test {
     return index;
   }
 
-  void expect_regions(const DistributedGraph& graph, const SmallGraph& expected) const {
-    const std::size_t neurons = graph.store().neurons();
-    std::size_t rows = 0;
-    stream_regions(graph, [&](const RegionBatch& batch) {
-      rows += for_each_row(batch.rows, [&](std::size_t row, std::size_t index) {
-        SignVector signs(words_for(neurons));
-        unpack(std::span(batch.patterns).subspan(index * bytes_for(neurons), bytes_for(neurons)),
-               signs);
-        EXPECT_EQ(to_text(signs, neurons), expected.regions.at(row));
-      });
+  /// Returns the number of rows.
+  static std::size_t expect_bits(const RegionBatch& batch,
+                                 const std::vector<std::string>& expected) {
+    const std::size_t neurons = expected.front().size();
+    return for_each_row(batch.rows, [&](std::size_t row, std::size_t index) {
+      SignVector signs(words_for(neurons));
+      unpack(std::span(batch.patterns).subspan(index * bytes_for(neurons), bytes_for(neurons)),
+             signs);
+      EXPECT_EQ(to_text(signs, neurons), expected.at(row));
     });
+  }
+
+  void expect_regions(const DistributedGraph& graph, const SmallGraph& expected) const {
+    std::size_t rows = 0;
+    stream_regions(graph,
+                   [&](const RegionBatch& batch) { rows += expect_bits(batch, expected.regions); });
     EXPECT_EQ(ranks_.sum(rows), expected.regions.size());
     EXPECT_EQ(graph.regions(), expected.regions.size());
   }
@@ -104,11 +109,36 @@ class GraphTest : public ::testing::Test {
     EXPECT_NEAR(deviation, degree_deviation(expected), 1e-9);
   }
 
+  void expect_compact(const DistributedGraph& graph, const SmallGraph& expected) const {
+    const std::size_t neurons = graph.store().neurons();
+    std::vector facets(expected.regions.size(), std::string(neurons, '0'));
+    decltype(expected.edges) jumps;
+    for (const auto& [from, to] : expected.edges) {
+      if (const auto changed = differences(expected.regions[from], expected.regions[to]);
+          changed.size() == 1) {
+        facets[from][changed[0]] = facets[to][changed[0]] = '1';
+      } else {
+        jumps.emplace_back(from, to);
+      }
+    }
+    std::size_t rows = 0;
+    const auto take_jumps = [&](const EdgeBatch& batch) {
+      rows += for_each_row(batch.rows, [&](std::size_t row, std::size_t index) {
+        EXPECT_EQ(std::pair(batch.sources[index], batch.targets[index]), jumps.at(row));
+      });
+    };
+    const auto take_facets = [&](const RegionBatch& batch) { rows += expect_bits(batch, facets); };
+    EXPECT_NEAR(stream_compact(graph, place_jumps(graph), take_jumps, take_facets),
+                degree_deviation(expected), 1e-9);
+    EXPECT_EQ(ranks_.sum(rows), jumps.size() + facets.size());
+  }
+
   void expect_round_trip(const SmallGraph& known, std::size_t longest_run,
                          std::size_t round_bytes) {
     const DistributedGraph graph = scatter(known, longest_run, round_bytes);
     expect_regions(graph, known);
     expect_edges(graph, known);
+    expect_compact(graph, known);
     expect_edges({ranks_, find_hamming_neighbours(graph)}, hamming_graph(known.regions));
   }
 

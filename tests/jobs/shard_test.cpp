@@ -7,6 +7,7 @@
 #include "jobs/shards/split.hpp"
 #include "parallel/team.hpp"
 #include "results/graph_reader.hpp"
+#include "search/population.hpp"
 #include "support/graphs.hpp"
 #include "support/outcome.hpp"
 #include "support/scratch_folder.hpp"
@@ -235,6 +236,32 @@ TEST(ShardSplit, ReachesBehindASingleFirstLayerCell) {
     EXPECT_LE(prefixes.size(), 512);
     EXPECT_LT(prefixes.front().length, network.neurons());
   }
+}
+
+TEST(Split, DealsEachRegionToOneOfManyShardsAndEvenly) {
+  if (World().ranks.size() > 1) {
+    GTEST_SKIP() << "the split does not use the ranks";
+  }
+  const Network network = read_network(data_file("bench/fashion-196-9-9-10.npz"));
+  const Domain domain = Domain::unbounded(network.inputs());
+  const auto search = make_search(network, domain);
+  const auto regions_in = [&](std::span<const Prefix> prefixes) {
+    const std::vector<Prefix> found = *refine_all(*search, prefixes, network.neurons(), 1 << 20);
+    std::vector<SignVector> regions(found.size());
+    std::ranges::transform(found, regions.begin(), &Prefix::signs);
+    return regions;
+  };
+  const std::vector<SignVector> all = regions_in(std::vector{Prefix::root(network.neurons())});
+  constexpr std::size_t shards = 67;
+  std::vector<SignVector> dealt;
+  for (std::size_t index = 0; index < shards; ++index) {
+    const auto own =
+        regions_in(split_for_shard(*search, network.neurons(), {index, shards}).prefixes);
+    EXPECT_NEAR(static_cast<double>(own.size() * shards) / static_cast<double>(all.size()), 1, 0.3);
+    dealt.insert(dealt.end(), own.begin(), own.end());
+  }
+  std::ranges::sort(dealt);
+  EXPECT_EQ(dealt, all);
 }
 
 }  // namespace

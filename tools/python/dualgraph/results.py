@@ -12,6 +12,7 @@ from scipy import sparse
 
 from dualgraph.aliases import Array, Floats, PathLike
 from dualgraph.checksums import check_blocks, checked_attributes, checked_rows, checked_values
+from dualgraph.compact import BITS_IN_BYTE, expand_edges
 from dualgraph.errors import InputError
 from dualgraph.program import Program
 
@@ -114,13 +115,15 @@ class Region(NamedTuple):
 
 
 class Graph(Result):
-    """A dual graph. A region's id is its row."""
+    """A dual graph, plain or compact. A region's id is its row."""
 
     def __init__(self, path: PathLike) -> None:
         super().__init__(path)
+        self.is_compact = self.format == "dualgraph-compact"
         with self.file() as file:
             self.regions: int = len(file["regions/nsv"])
-            self.edges: int = len(file["edges/pairs"])
+            edges = file["edges"]
+            self.edges = int(edges.attrs["count"]) if self.is_compact else len(edges["pairs"])
             self.layer_widths: list[int] = file["regions/nsv"].attrs["layer_widths"].tolist()
             self.has_edges: bool = attributes_of(file)["edge_mode"] != "none"
             self.is_slice: bool = "slice" in file
@@ -128,18 +131,40 @@ class Graph(Result):
     def sign_vectors(self, name: str = "regions/nsv") -> Array:
         return super().sign_vectors(name)
 
-    def pairs(self) -> Array:
-        """The edges [E, 2], with u < v."""
+    def _listed_pairs(self) -> Array:
         if not self.has_edges:
             raise InputError(f"{self.path} was built with --edges none")
-        pairs = self["edges/pairs"]
+        pairs = self["edges/jumps" if self.is_compact else "edges/pairs"]
         if len(pairs) and pairs.max() >= self.regions:
             raise InputError(f"the edges of {self.path} do not fit its {self.regions} regions")
         return pairs
 
+    def _require_edge_count(self, found: float) -> None:
+        if found != self.edges:
+            raise InputError(f"{self.path} is damaged: its facets do not make {self.edges} edges")
+
+    def _pairs_and_neurons(self) -> tuple[Array, Array]:
+        listed = self._listed_pairs()
+        if not self.is_compact:
+            return listed, self["edges/neuron"]
+        nsv, facets = self["regions/nsv"], self["regions/facets"]
+        try:
+            pairs, neurons = expand_edges(nsv, facets, listed)
+        except (ValueError, IndexError) as error:
+            raise InputError(f"{self.path} is damaged: {error}") from error
+        self._require_edge_count(len(pairs))
+        return pairs, neurons
+
+    def pairs(self) -> Array:
+        """The edges [E, 2], with u < v. A compact graph's are expanded."""
+        return self._pairs_and_neurons()[0] if self.is_compact else self._listed_pairs()
+
     def degrees(self) -> Array:
         """-1 on the rim of a neighbourhood, where they are not known."""
-        degrees = np.bincount(self.pairs().ravel().astype(np.int64), minlength=self.regions)
+        degrees = np.bincount(self._listed_pairs().ravel().astype(np.int64), minlength=self.regions)
+        if self.is_compact:
+            degrees += BITS_IN_BYTE[self["regions/facets"]].sum(axis=1, dtype=np.int64)
+            self._require_edge_count(degrees.sum() / 2)
         return np.where(self["regions/rim"], -1, degrees) if "regions/rim" in self else degrees
 
     def region(self, region: int, program: Program | None = None) -> Region:
@@ -162,15 +187,15 @@ class Graph(Result):
         graph = networkx.Graph()
         digits = self.sign_vectors().view(np.uint8) + ord("0")
         graph.add_nodes_from((i, {"pattern": x.tobytes().decode()}) for i, x in enumerate(digits))
-        edges = zip(self.pairs().tolist(), self["edges/neuron"].tolist(), strict=True)
+        edges = zip(*(column.tolist() for column in self._pairs_and_neurons()), strict=True)
         graph.add_edges_from((u, v, {"neuron": neuron}) for (u, v), neuron in edges)
         return graph
 
     def table(self, group: str = "regions") -> dict[str, Array]:
         """A row for each region, or with "edges" for each edge."""
         if group == "edges":
-            u, v = self.pairs().T
-            return {"u": u, "v": v} | super().table(group)
+            pairs, neurons = self._pairs_and_neurons()
+            return {"u": pairs[:, 0], "v": pairs[:, 1], "neuron": neurons} | super().table(group)
         if group != "regions":
             return super().table(group)
         columns = {"id": np.arange(self.regions), "active": self.sign_vectors().sum(axis=1)}
@@ -255,6 +280,7 @@ class Expressivity(Persistence):
 
 CLASSES: dict[str, type[Result]] = {
     "dualgraph-graph": Graph,
+    "dualgraph-compact": Graph,
     "dualgraph-generalization": Generalization,
     "dualgraph-expressivity": Expressivity,
     "dualgraph-persistence": Persistence,

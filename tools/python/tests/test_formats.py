@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from dualgraph import Program, open_result
+from dualgraph import Graph, Program, open_result
 from dualgraph.plot import draw
 from dualgraph.plot.figures import PLOTTERS
 from dualgraph.program import find_program
@@ -27,7 +27,7 @@ def test_every_format_has_a_file(root):
 def test_a_kept_file_opens_and_its_command_still_gives_it(path, tmp_path):
     kept = open_result(path)
     assert f"dualgraph-{Program().run('info', path)['kind']}" == kept.format
-    if kept.format == "dualgraph-graph":
+    if isinstance(kept, Graph):
         assert Program().run("verify", path)["checked_regions"] == kept.regions
     if kept.format in PLOTTERS and "shard" not in kept.attrs:
         assert draw([path]).axes

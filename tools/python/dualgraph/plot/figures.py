@@ -11,7 +11,7 @@ from dualgraph.aliases import PathLike
 from dualgraph.errors import InputError
 from dualgraph.plot import comparison, distances, expressivity, graphs, topology
 from dualgraph.plot.layout import PlotOptions
-from dualgraph.results import open_result
+from dualgraph.results import Graph, open_result
 
 Plotter = Callable[[Sequence[Any], PlotOptions], Figure]
 
@@ -22,6 +22,7 @@ PLOTTERS: dict[str, dict[str, Plotter]] = {
         "regions": graphs.regions,
         "degrees": graphs.degrees,
     },
+    "dualgraph-stats": {"stats": graphs.degrees_and_cuts},
     "dualgraph-generalization": {
         "auto": distances.groups_and_roc,
         "distances": distances.groups,
@@ -50,7 +51,7 @@ def draw(paths: Sequence[PathLike], options: PlotOptions | None = None) -> Figur
     """One figure of one or several results of the same format."""
     options = options or PlotOptions()
     results = [open_result(path) for path in paths]
-    formats = sorted({result.format for result in results})
+    formats = sorted({"dualgraph-graph" if isinstance(x, Graph) else x.format for x in results})
     if len(formats) != 1:
         raise InputError(f"a figure needs results of one format, not {formats}")
     if not (kinds := PLOTTERS.get(formats[0])):

@@ -15,7 +15,7 @@ from dualgraph.errors import InputError
 from dualgraph.plane import BORDER, Plane, Polygon, around_unit_interval, free_inputs
 from dualgraph.plot.layout import CLASS_COLOURS, PlotOptions, histograms, names_of, panels
 from dualgraph.plot.sampled import Grid, draw_line, draw_slice_points
-from dualgraph.results import Graph
+from dualgraph.results import Graph, Result
 
 # For polygons. Beyond either, the regions are sampled on a grid.
 MOST_REGIONS = 100_000
@@ -154,6 +154,18 @@ def degrees(graphs: Sequence[Graph], _: PlotOptions) -> Figure:
     histograms(axes, {f"{name}: {x.mean():.2f} ± {x.std():.2f}": x for name, x in found if len(x)})
     axes.set(xlabel="Degree", ylabel="Share of the regions")
     return axes.figure
+
+
+def degrees_and_cuts(results: Sequence[Result], _: PlotOptions) -> Figure:
+    of_degrees, of_cuts = panels(2, size=(5, 4))
+    for result, name in zip(results, names_of(results), strict=True):
+        counts, cuts = result["degrees"], result["cuts/edges"]
+        of_degrees.stairs(counts / counts.sum(), np.arange(len(counts) + 1) - 0.5, label=name)
+        of_cuts.plot(cuts, ".")
+    of_degrees.set(xlabel="Degree", ylabel="Share of the regions")
+    of_degrees.legend()
+    of_cuts.set(xlabel="Neuron", ylabel="Edges in its cut", ylim=0)
+    return of_degrees.figure
 
 
 def regions_or_degrees(graphs: Sequence[Graph], options: PlotOptions) -> Figure:
