@@ -1,20 +1,6 @@
 # shellcheck shell=bash
 # A private Slurm of one node, whose daemons listen on loopback and keep their files in one folder.
 
-fail() {
-  echo "FAILED: $1" >&2
-  exit 1
-}
-
-# Usage: await DESCRIPTION COMMAND...
-await() {
-  local deadline=$((SECONDS + 300))
-  until "${@:2}"; do
-    ((SECONDS < deadline)) || fail "gave up waiting for $1"
-    sleep 0.1
-  done
-}
-
 # Usage: free_port FIRST; below the range that the kernel gives to clients.
 free_port() {
   local port=$(($1 + RANDOM % 5000))

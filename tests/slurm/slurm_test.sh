@@ -8,8 +8,10 @@ root=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
 program=$(realpath -m "${1:-$root/build/dualgraph}")
 # shellcheck source=tests/slurm/cluster.sh
 source "$root/tests/slurm/cluster.sh"
-# shellcheck source=tests/slurm/held_build.sh
-source "$root/tests/slurm/held_build.sh"
+# shellcheck source=tests/support/checks.sh
+source "$root/tests/support/checks.sh"
+# shellcheck source=tests/support/held_build.sh
+source "$root/tests/support/held_build.sh"
 
 skip() {
   echo "SKIPPED: the Slurm test needs $1"
@@ -58,12 +60,9 @@ expect_refusal() {
 
 # Usage: expect_same FILE FILE OBJECT...
 expect_same() {
-  local object differences
+  local object
   for object in "${@:3}"; do
-    # h5diff only remarks on datasets of different shapes, and exits with 0.
-    if ! differences=$(h5diff -c "$1" "$2" "$object") || [[ -n $differences ]]; then
-      fail "$object differs between $1 and $2: ${differences:0:500}"
-    fi
+    expect_no_difference "$1" "$2" "$object"
   done
 }
 
@@ -77,6 +76,12 @@ has_left_node() {
 
 has_no_step() {
   ! compgen -G "$cluster/spool/stepd.slurm.pmix.*" > /dev/null
+}
+
+# Usage: write_holding_site SITE_FILE PROGRAM CHECKPOINT
+write_holding_site() {
+  write_holding_program "$2" "$3"
+  printf 'program=%q\n' "$PWD/holding" > "$1"
 }
 
 # Usage: interrupt JOB; sends what Slurm sends before the time limit.

@@ -1,28 +1,30 @@
 # shellcheck shell=bash
 # Holds a build in mid-search, so that a signal finds it there even if it takes under a second.
 
-# Usage: write_holding_site SITE_FILE PROGRAM CHECKPOINT
-# Under this site file, the ranks that begin CHECKPOINT list themselves and stop before they start.
-write_holding_site() {
-  held_checkpoint=$3
+# Usage: write_holding_program PROGRAM CHECKPOINT
+# Writes ./holding, whose ranks list themselves and stop before they start, if they begin CHECKPOINT.
+write_holding_program() {
+  held_checkpoint=$2
   : > held-ranks
   cat > holding << END
 #!/bin/bash
-checkpoint=${3@Q}
+checkpoint=${2@Q}
 if [[ \$* == *"\$checkpoint"* && ! -e \$checkpoint ]]; then
   echo \$\$ >> held-ranks
   kill -STOP \$\$
 fi
-exec ${2@Q} "\$@"
+exec ${1@Q} "\$@"
 END
   chmod +x holding
-  printf 'program=%q\n' "$PWD/holding" > "$1"
 }
 
-# Usage: signal_held_ranks SIGNAL
+# Usage: signal_held_ranks SIGNAL [TURN]; with TURN, one of several ranks is left out, by rotation.
 signal_held_ranks() {
   local ranks
   mapfile -t ranks < held-ranks
+  if (($# > 1 && ${#ranks[@]} > 1)); then
+    unset "ranks[$2 % ${#ranks[@]}]"
+  fi
   kill -s "$1" "${ranks[@]}" || fail "a rank ended before it could be held"
 }
 
@@ -31,13 +33,16 @@ has_saved_regions() {
   [[ -d $held_checkpoint && -n $(find "$held_checkpoint" -name '*.checkpoint' -size +100k) ]]
 }
 
+# Usage: hold_in_mid_search [CONDITION]
 # Lets the ranks run in short turns until they have saved some regions, and leaves them stopped.
+# One rank sits out each turn, so a job of several cannot end within one, however long it lasts.
+# shellcheck disable=SC2120  # CONDITION is optional.
 hold_in_mid_search() {
-  local deadline=$((SECONDS + 300))
+  local turn=0 deadline=$((SECONDS + 300))
   await "a rank to start" test -s held-ranks
-  until has_saved_regions; do
+  until has_saved_regions && "${1:-true}"; do
     ((SECONDS < deadline)) || fail "gave up waiting for saved regions"
-    signal_held_ranks CONT
+    signal_held_ranks CONT $((turn++))
     sleep 0.01
     signal_held_ranks STOP
   done
