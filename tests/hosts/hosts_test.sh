@@ -5,7 +5,7 @@
 set -euo pipefail
 
 # The forms of a graph file, each as an option of build and merge; '' is the default form.
-forms=('')
+forms=('' --compact)
 
 root=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
 program=$(realpath -m "${1:-$root/build/dualgraph}")

@@ -122,6 +122,25 @@ TEST_F(CompactTest, MergeMakesItIfItOrAShardIsAsked) {
   }
 }
 
+TEST_F(CompactTest, ResumesThePlainFormsCheckpoint) {
+  const Problem problem = known_problem("decimals");
+  GraphOptions options{.checkpoint = folder_ + "/saved", .store = file_store(folder_ + "/no.h5")};
+  Context impatient = context_;
+  impatient.on_progress = [&](const ProgressReport& now) {
+    if (now.verb == "writing") {
+      throw Error("no more");
+    }
+  };
+  EXPECT_EQ(outcome_of([&] { build(problem, options, impatient); }), "failed: no more");
+  options.compact = true;
+  const Datasets resumed = written([&](const Store& store) {
+    options.store = store;
+    const BuildResult result = build(problem, options, context_);
+    EXPECT_EQ(result.resumed_regions, result.regions);
+  });
+  EXPECT_EQ(contents_of(resumed), contents_of(built(problem, {.compact = true})));
+}
+
 // This graph is read in several rounds, and has jumps in each.
 TEST_F(CompactTest, JoinsLargeGraphsOfBothForms) {
   const Problem whole = problem_of(data_file("everyday/mirrored-4-40-40-1.npz"), "-1:1");

@@ -3,7 +3,7 @@
 
 #include "cli/invocation.hpp"
 #include "core/wording.hpp"
-#include "results/graph_header.hpp"
+#include "results/graph_reader.hpp"
 
 namespace dualgraph::cli {
 namespace {
@@ -27,7 +27,7 @@ Report run_verify(const Invocation& run) {
                               run.arguments.count("seed").value_or(0)};
   const Graph graph = run.graph();
   const VerifyResult result = verify(graph, options, run.context);
-  const std::uint64_t edges = graph.datasets()["edges/pairs"].shape()[0];
+  const std::uint64_t edges = graph.reader().header().edges;
 
   Report report;
   report.show("graph", run.arguments.required("graph"));

@@ -61,6 +61,20 @@ def test_examples_run(page):
             assert done.returncode == 0, code + done.stderr
 
 
+@pytest.mark.parametrize("name", ["decimals", "zero-bias", "wide-input"])
+def test_the_five_lines_give_the_neighbours_in_a_compact_graph(name, build):
+    (block,) = (code for _, code in examples_in(ROOT / "docs/files.md") if "facets" in code)
+    lines = block.split("\n\n")[1]
+    assert len(lines.splitlines()) == 5
+    matrix = build(name).to_scipy()
+    graph = build(name, compact=True)
+    names = {"numpy": np, "nsv": graph["regions/nsv"], "facets": graph["regions/facets"]}
+    names["jumps"] = graph["edges/jumps"]
+    for i in range(graph.regions):
+        exec(lines, names := names | {"i": i})
+        assert sorted(names["neighbours"]) == sorted(matrix[i].indices)
+
+
 def test_the_library_page_shows_the_tested_example():
     example = (ROOT / "tests/packaging/example/in_memory.cpp").read_text()
     assert f"```cpp\n{example}```" in (ROOT / "docs/library.md").read_text()
