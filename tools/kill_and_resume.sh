@@ -2,7 +2,7 @@
 # Usage: tools/kill_and_resume.sh RUNS NETWORK [BUILD OPTION...]
 # Each run kills every rank of a build with SIGKILL, twice, and resumes it at other numbers of
 # ranks. The second kill of every other run waits for the output to be begun. All runs must end in
-# the datasets of a direct build. Needs h5diff.
+# the datasets of a direct build. Needs h5diff and h5ls.
 set -euo pipefail
 program=$(dirname "${BASH_SOURCE[0]}")/../build/dualgraph
 runs=$1
@@ -37,7 +37,7 @@ start_and_kill() {
 
 check_output() {
   local dataset differences
-  for dataset in /regions/nsv /edges/pairs /edges/neuron; do
+  for dataset in $(h5ls -r "$folder/direct.h5" | awk '/^.(regions|edges).* Dataset .[1-9]/ { print $1 }'); do
     # h5diff only remarks on datasets of different shapes, and exits with 0.
     if ! differences=$(h5diff -c "$folder/direct.h5" "$folder/graph.h5" "$dataset") ||
       [[ -n $differences ]]; then

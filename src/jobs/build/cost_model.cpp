@@ -63,9 +63,8 @@ double CostModel::analysis_memory(GraphSize size) const {
   if (header_.edge_mode != EdgeMode::exact) {
     return 0;
   }
-  // The more edges a region has, the more of them share a bundle.
-  constexpr double bundles_per_region = 0.7;
-  const double bundles = std::min(size.edges, size.regions * bundles_per_region + size.jumps / 2);
+  // A fit to trained, random and degenerate networks of 2 to 196 inputs.
+  const double bundles = std::max(0.42 * size.regions, size.edges / 20);
   return size.regions * (pattern_bytes_ + 3 * sizeof(FewSets::Value)) +
          bundles * Adjacency::bytes_per_bundle;
 }
