@@ -13,8 +13,7 @@ namespace {
 void require_32_bits(std::uint64_t count) {
   if (count > std::numeric_limits<std::uint32_t>::max() - tile_size) {
     throw InputError(
-        "the graph is too large to search on so few ranks: each can hold 2^32 regions, and all "
-        "2^38");
+        "the graph is too large to search on so few ranks; use more ranks or `threads`");
   }
 }
 

@@ -231,7 +231,7 @@ TEST(ShardSplit, ReachesBehindASingleFirstLayerCell) {
   const Domain square = Domain::cube(2, 0, 1);
   for (std::size_t index = 0; index < shards; ++index) {
     const std::vector<Prefix> prefixes =
-        split_for_shard(*make_search(network, square), network.neurons(), {index, shards}).prefixes;
+        split_for_shard(*make_search(network, square), network, {index, shards}).prefixes;
     EXPECT_GE(prefixes.size(), 256);
     EXPECT_LE(prefixes.size(), 512);
     EXPECT_LT(prefixes.front().length, network.neurons());
@@ -255,8 +255,7 @@ TEST(Split, DealsEachRegionToOneOfManyShardsAndEvenly) {
   constexpr std::size_t shards = 67;
   std::vector<SignVector> dealt;
   for (std::size_t index = 0; index < shards; ++index) {
-    const auto own =
-        regions_in(split_for_shard(*search, network.neurons(), {index, shards}).prefixes);
+    const auto own = regions_in(split_for_shard(*search, network, {index, shards}).prefixes);
     EXPECT_NEAR(static_cast<double>(own.size() * shards) / static_cast<double>(all.size()), 1, 0.3);
     dealt.insert(dealt.end(), own.begin(), own.end());
   }

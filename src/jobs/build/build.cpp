@@ -3,11 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
-#include "core/wording.hpp"
 #include "dualgraph/error.hpp"
 #include "dualgraph/graph_jobs.hpp"
 #include "graph/hamming.hpp"
+#include "jobs/build/compact_advice.hpp"
 #include "jobs/build/memory_plan.hpp"
 #include "jobs/build/parallel_search.hpp"
 #include "jobs/build/size_guess.hpp"
@@ -19,7 +20,6 @@
 #include "parallel/stopwatch.hpp"
 #include "results/result_writer.hpp"
 #include "results/stored_problem.hpp"
-#include "system/output_file.hpp"
 
 namespace dualgraph {
 namespace {
@@ -79,8 +79,7 @@ class BuildJob {
     }
     search_ = ranks_.together([&] { return search_for(options, problem_); });
     if (const std::optional<Shard> shard = options.shard) {
-      split_ = ranks_.together(
-          [&] { return split_for_shard(*search_, problem_.network.neurons(), *shard); });
+      split_ = ranks_.together([&] { return split_for_shard(*search_, problem_.network, *shard); });
     }
     memory_ = plan_memory(ranks_, options);
     if (options.checkpoint) {
@@ -258,25 +257,16 @@ class BuildJob {
 
   /// Says once, while there is time to start again, that a plain file is not going to fit.
   void foresee_file(const GraphCounter& counter) {
-    if (share_guess_.total() == foreseen_total_ || counter.counts().edges == 0 ||
-        !options_.store.file || options_.compact || options_.shard || options_.count_only ||
-        has_warned_) {
+    // Asking a shared file system for its room is slow, so that is done once for each estimate.
+    if (!may_advise_ || counter.counts().edges == 0 ||
+        std::exchange(foreseen_total_, share_guess_.total()) == share_guess_.total()) {
       return;
     }
-    foreseen_total_ = share_guess_.total();
-    const GraphSize size = counter.counts().scaled_to(
-        *foreseen_total_ + static_cast<double>(summary_.resumed_regions));
-    GraphHeader header = header_of(options_);
-    const double plain = graph_bytes(problem_, header, size);
-    header.is_compact = true;
-    const double compact = graph_bytes(problem_, header, size);
-    has_warned_ =
-        compact < plain && lack_of_room(absolute(*options_.store.file).parent_path(),
-                                        static_cast<std::uint64_t>(std::min(plain, 0x1p63)));
-    if (has_warned_) {
-      job_.note_at_once(fmt::format(
-          "the file will need about {}, which does not fit at present; with `compact`, about {}",
-          rough_bytes(plain), rough_bytes(compact)));
+    const double regions = *share_guess_.total() + static_cast<double>(summary_.resumed_regions);
+    if (const auto note = foresee_lack_of_room(*options_.store.file, problem_, header_of(options_),
+                                               counter.counts().scaled_to(regions))) {
+      may_advise_ = false;
+      job_.note_at_once(*note);
     }
   }
 
@@ -290,7 +280,8 @@ class BuildJob {
   ShareGuess share_guess_{problem_,
                           1 / static_cast<double>(options_.shard.value_or(Shard()).count)};
   std::optional<double> foreseen_total_;
-  bool has_warned_ = false;
+  bool may_advise_ =
+      options_.store.file && !options_.compact && !options_.shard && !options_.count_only;
   MemoryPlan memory_;
   std::unique_ptr<Checkpoint> checkpoint_;
   std::optional<ResultWriter> writer_;

@@ -1,4 +1,4 @@
-// What a graph of some size costs beside its search. docs/clusters.md has the measurements.
+// What a graph of some size costs beside its search.
 #pragma once
 
 #include "dualgraph/graph_jobs.hpp"

@@ -1,11 +1,8 @@
 #include "jobs/build/write_graph.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
-#include "core/wording.hpp"
-#include "dualgraph/error.hpp"
+#include "jobs/build/compact_advice.hpp"
 #include "jobs/build/cost_model.hpp"
 #include "parallel/stopwatch.hpp"
 #include "search/visitor.hpp"
@@ -136,29 +133,6 @@ class BatchWriter {
   std::vector<std::uint64_t> wide_pairs_;
 };
 
-/// If a plain file cannot be begun and a compact one would fit, the failure says so.
-void begin_or_suggest(ResultWriter& writer, const Problem& problem, GraphHeader header,
-                      const DistributedGraph& graph) {
-  try {
-    begin_graph(writer, problem, header);
-  } catch (const Error& error) {
-    if (header.is_compact || error.kind() != ErrorKind::failure) {
-      throw;
-    }
-    const GraphSize size{static_cast<double>(header.regions), static_cast<double>(header.edges),
-                         static_cast<double>(place_jumps(graph).total)};
-    const double plain = graph_bytes(problem, header, size);
-    header.is_compact = true;
-    const double compact = graph_bytes(problem, header, size);
-    if (writer.has_room(static_cast<std::uint64_t>(plain)) ||
-        !writer.has_room(static_cast<std::uint64_t>(compact))) {
-      throw;
-    }
-    throw Error(fmt::format("{}; with `compact` it would fit, in about {}", error.what(),
-                            rough_bytes(compact)));
-  }
-}
-
 }  // namespace
 
 void write_regions(const Team& ranks, ResultWriter& writer, const Problem& problem,
@@ -199,7 +173,7 @@ WriteReport write_graph(const Job& job, const DistributedGraph& graph, ResultWri
   header.regions = graph.regions();
   header.edges = graph.edges();
   header.jumps = jumps.total;
-  begin_or_suggest(writer, problem, header, graph);
+  begin_graph_or_advise(writer, problem, header, graph);
   header.has_witnesses = header.has_witnesses && details.witnesses;
   header.has_measures = header.has_measures && details.measures;
 

@@ -9,6 +9,7 @@
 #include "dualgraph/graph_jobs.hpp"
 #include "jobs/build/write_graph.hpp"
 #include "jobs/graphs/edge_reader.hpp"
+#include "results/stored_problem.hpp"
 
 namespace dualgraph {
 namespace {
@@ -78,10 +79,13 @@ std::vector<std::string> detail_paths(const GraphReader& file) {
 /// A user may have added datasets, whose types and meaning are unknown here.
 void refuse_other_datasets(const GraphReader& file, std::vector<std::string> known) {
   known.insert(known.end(), {"regions/nsv", "regions/facets", "edges/pairs", "edges/neuron",
-                             "edges/jumps", "domain/lower", "domain/upper", "domain/A", "domain/b",
-                             "domain/centre", "slice/points"});
+                             "edges/jumps", "domain/centre", "slice/points"});
+  Schema problem;
+  store_network(problem["network"], file.network());
+  store_domain(problem["domain"], file.domain());
+  problem.for_each_table([&](const std::string& path, const auto&) { known.push_back(path); });
   for (const std::string& path : file.root().dataset_paths()) {
-    if (!path.starts_with("network/") && std::ranges::count(known, path) == 0) {
+    if (std::ranges::count(known, path) == 0) {
       throw InputError(fmt::format("has the dataset /{}, which a conversion would lose", path));
     }
   }

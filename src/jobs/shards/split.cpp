@@ -1,4 +1,4 @@
-// Prefixes differ widely in size, and similar ones in similar ways. So a shard takes hundreds of
+// Prefixes differ widely in size, and similar ones in similar ways. So a shard takes many of
 // them: from each N consecutive prefixes one, chosen at random with a fixed seed.
 //
 // Among many shards, listing the prefixes of all would take longer than one's search. They are then
@@ -16,8 +16,21 @@
 namespace dualgraph {
 namespace {
 
-constexpr std::size_t prefixes_per_group = 256;
+constexpr std::size_t most_prefixes = 256;
 constexpr std::size_t most_groups = 8;
+
+/// For each group of a stage. More even out the shards, but all stages together cost as much as 100
+/// regions for each. That should be a tenth of a shard's search, or else a fraction of a second.
+std::size_t prefixes_in_stages(RegionSearch& search, const Network& network, std::size_t shards) {
+  const double scale = 1000 * static_cast<double>(shards);
+  const double regions =
+      grow_population(search, network.neurons(), {.size = 8, .enough = scale * most_prefixes})
+          .regions;
+  // A region takes time in rough proportion to the network's size.
+  const double affordable = 1.5e6 / static_cast<double>(1 + network.parameters());
+  return static_cast<std::size_t>(
+      std::clamp<double>(std::max(regions / scale, affordable), 64, most_prefixes));
+}
 
 /// The prefixes of some consecutive shards, all of one length.
 class ShardGroup {
@@ -75,12 +88,14 @@ class ShardGroup {
 
 }  // namespace
 
-ShardSplit split_for_shard(RegionSearch& search, std::size_t neurons, Shard shard) {
+ShardSplit split_for_shard(RegionSearch& search, const Network& network, Shard shard) {
   check_shard(shard);
   const bool has_stages = is_dealt_in_stages(shard);
-  ShardGroup group(search, neurons, shard);
+  const std::size_t prefixes_per_group =
+      has_stages ? prefixes_in_stages(search, network, shard.count) : most_prefixes;
+  ShardGroup group(search, network.neurons(), shard);
   group.refine(prefixes_per_group * (has_stages ? most_groups : shard.count));
-  std::uint64_t checksum = has_stages ? most_groups : 0;
+  std::uint64_t checksum = has_stages ? prefixes_per_group : 0;
   for (const Prefix& prefix : group.prefixes()) {
     add_to_checksum(checksum, std::as_bytes(std::span(prefix.signs)));
     add_to_checksum(checksum, std::as_bytes(std::span(&prefix.length, 1)));

@@ -21,6 +21,6 @@ constexpr bool is_dealt_in_stages(Shard shard) {
 }
 
 /// Throws InputError if there is no such shard.
-ShardSplit split_for_shard(RegionSearch& search, std::size_t neurons, Shard shard);
+ShardSplit split_for_shard(RegionSearch& search, const Network& network, Shard shard);
 
 }  // namespace dualgraph

@@ -101,11 +101,12 @@ def test_text_exports_and_figures_take_both_forms(tmp_path):
     assert graphs[0].to_networkx().edges.items() == graphs[1].to_networkx().edges.items()
 
 
-def test_export_refuses_to_lose_a_dataset(tmp_path):
+@pytest.mark.parametrize("name", ["/regions/mine", "/network/0/mine"])
+def test_export_refuses_to_lose_a_dataset(name, tmp_path):
     graph = built(tmp_path, "decimals")
     with h5py.File(graph.path, "r+") as file:
-        file["regions/mine"] = np.zeros(graph.regions)
-    with pytest.raises(InputError, match="/regions/mine, which a conversion would lose"):
+        file[name] = np.zeros(graph.regions)
+    with pytest.raises(InputError, match=f"{name}, which a conversion would lose"):
         Program().run("export", graph.path, output=tmp_path / "other.h5")
 
 
