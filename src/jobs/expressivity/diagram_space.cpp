@@ -12,7 +12,7 @@ namespace {
 constexpr std::size_t block_kinds = 16;
 
 /// The distances between two blocks.
-struct Tile {
+struct MatrixTile {
   std::size_t first_row = 0;
   std::size_t first_column = 0;
   std::array<std::array<double, block_kinds>, block_kinds> distances{};
@@ -30,7 +30,7 @@ RowRange kinds_of_rank(std::size_t kinds, int rank, int ranks) {
 
 /// Calls `visit(row, column, distance)` for the entries that lie below the diagonal.
 template <class Visit>
-void for_each_entry(Tile& tile, std::size_t kinds, const Visit& visit) {
+void for_each_entry(MatrixTile& tile, std::size_t kinds, const Visit& visit) {
   for (std::size_t down = 0; down < std::min(block_kinds, kinds - tile.first_row); ++down) {
     const std::size_t row = tile.first_row + down;
     for (std::size_t across = 0; across < std::min(block_kinds, row - tile.first_column);
@@ -40,14 +40,14 @@ void for_each_entry(Tile& tile, std::size_t kinds, const Visit& visit) {
   }
 }
 
-std::vector<Tile> stolen_tiles(const Job& job, std::span<const Diagram> kinds, Order order) {
+std::vector<MatrixTile> stolen_tiles(const Job& job, std::span<const Diagram> kinds, Order order) {
   std::vector<std::pair<std::size_t, std::size_t>> corners;
   for (std::size_t row = 0; row < kinds.size(); row += block_kinds) {
     for (std::size_t column = 0; column <= row; column += block_kinds) {
       corners.emplace_back(row, column);
     }
   }
-  std::vector<Tile> tiles;
+  std::vector<MatrixTile> tiles;
   for_each_stolen(job, {0, corners.size()}, {"measured", "blocks of distances"},
                   [&](std::uint64_t index) {
                     tiles.push_back({corners[index].first, corners[index].second});
@@ -60,12 +60,12 @@ std::vector<Tile> stolen_tiles(const Job& job, std::span<const Diagram> kinds, O
 }
 
 /// A tile goes to the owners of its rows and of its columns.
-Parcels<Tile> addressed(std::span<const Tile> tiles, std::size_t kinds, int ranks) {
-  Parcels<Tile> parcels;
+Parcels<MatrixTile> addressed(std::span<const MatrixTile> tiles, std::size_t kinds, int ranks) {
+  Parcels<MatrixTile> parcels;
   for (int rank = 0; rank < ranks; ++rank) {
     const RowRange theirs = kinds_of_rank(kinds, rank, ranks);
     const std::size_t before = parcels.items.size();
-    std::ranges::copy_if(tiles, std::back_inserter(parcels.items), [&](const Tile& tile) {
+    std::ranges::copy_if(tiles, std::back_inserter(parcels.items), [&](const MatrixTile& tile) {
       return theirs.holds(tile.first_row) || theirs.holds(tile.first_column);
     });
     parcels.counts.push_back(parcels.items.size() - before);
@@ -114,9 +114,9 @@ std::vector<Diagram> DiagramSpace::find_kinds(const Samples& own,
 }
 
 void DiagramSpace::measure(const Job& job, std::span<const Diagram> kinds, Order order) {
-  Parcels<Tile> received;
+  Parcels<MatrixTile> received;
   {
-    std::vector<Tile> tiles = stolen_tiles(job, kinds, order);
+    std::vector<MatrixTile> tiles = stolen_tiles(job, kinds, order);
     ranks_.exchange(
         ranks_.together([&] { return addressed(std::exchange(tiles, {}), kinds_, ranks_.size()); }),
         received);
@@ -127,7 +127,7 @@ void DiagramSpace::measure(const Job& job, std::span<const Diagram> kinds, Order
       distances_[(from - own_kinds_.first) * kinds_ + to] = distance;
     }
   };
-  for (Tile& tile : received.items) {
+  for (MatrixTile& tile : received.items) {
     for_each_entry(tile, kinds_, [&](std::size_t one, std::size_t other, double distance) {
       keep(one, other, distance);
       keep(other, one, distance);
