@@ -82,9 +82,7 @@ class IncEnum {
       return std::nullopt;
     }
     fork->is_pending = false;
-    Prefix prefix = Prefix::of(signs_, fork->neuron + 1, fork->share);
-    set_active(prefix.signs, fork->neuron, true);
-    return prefix;
+    return TreeNode{signs_, fork->neuron, fork->share}.side(true);
   }
 
   [[nodiscard]] C& cell() { return cell_; }
@@ -96,7 +94,7 @@ class IncEnum {
   /// A neuron that cuts a cell on the current path.
   struct Fork {
     std::size_t neuron;
-    double share;     ///< of each side
+    double share;
     bool is_pending;  ///< the active side is still to be searched here
   };
 
@@ -146,7 +144,7 @@ class IncEnum {
       visit(is_active(prefix_->signs, neuron), share);
       return;
     }
-    forks_.push_back({neuron, share / 2, true});
+    forks_.push_back({neuron, share, true});
     visit(false, share / 2);
     const bool is_ours = forks_.back().is_pending;
     forks_.pop_back();
@@ -180,12 +178,10 @@ class IncEnum {
   }
 
   void report_held_back(const auto& callback) {
-    for (const FlipLookup::Entry& leaf : lookup_.complete()) {
-      if (callback(TreeNode{leaf.pattern, neurons_, leaf.share, &leaf.neighbours}) == Next::stop) {
-        is_stopped_ = true;
-        return;
-      }
-    }
+    lookup_.complete([&](SignView pattern, double share, const Neighbours& neighbours) {
+      is_stopped_ = callback(TreeNode{pattern, neurons_, share, &neighbours}) == Next::stop;
+      return !is_stopped_;
+    });
   }
 
   C cell_;

@@ -33,6 +33,13 @@ struct TreeNode {
   std::size_t decided = 0;
   double share = 0;                        ///< its part of the share of the run's prefix
   const Neighbours* neighbours = nullptr;  ///< of a leaf, if the traversal finds them
+
+  /// One of the two parts of an inner node.
+  [[nodiscard]] Prefix side(bool active) const {
+    Prefix part = Prefix::of(signs, decided + 1, share / 2);
+    set_active(part.signs, decided, active);
+    return part;
+  }
 };
 
 /// The regions that the search has found, but whose neighbours it does not know yet.
