@@ -1,7 +1,6 @@
 // Joins the enumeration, which knows only patterns, to visitors, which see regions.
 #pragma once
 
-#include <limits>
 #include <utility>
 
 #include "enumeration/inc_enum.hpp"
@@ -44,16 +43,18 @@ class CellSearch : public RegionSearch {
     }
   }
 
-  std::vector<Prefix> first_layer_prefixes(std::size_t wanted) override {
-    const Prefix root = Prefix::root(network_.neurons());
-    std::vector<Prefix> found{root};
-    const std::size_t width = network_.layers().empty() ? 0 : network_.layers().front().width;
-    // Each neuron at most doubles the cells, so a longer step cannot overshoot by much.
-    for (std::size_t length = 0; length < width && found.size() < wanted;) {
-      length = std::min(width, length + 1 + length / 16);
-      found = *refine(root, length, std::numeric_limits<std::size_t>::max());
-    }
-    return found;
+  std::vector<Prefix> starting_prefixes() override { return {Prefix::root(network_.neurons())}; }
+
+  std::optional<std::array<Prefix, 2>> halve(const Prefix& prefix) override {
+    std::optional<std::array<Prefix, 2>> halves;
+    tree_.run(prefix, {.depth = network_.neurons()}, [&](const TreeNode& node) {
+      if (node.decided < prefix.length || node.decided == network_.neurons()) {
+        return Next::proceed;
+      }
+      halves = {node.side(false), node.side(true)};
+      return Next::stop;
+    });
+    return halves;
   }
 
   std::optional<std::vector<Prefix>> refine(const Prefix& prefix, std::size_t length,

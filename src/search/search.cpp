@@ -39,9 +39,9 @@ class ReferenceSearch final : public CellSearch<reference::ClpCell> {
   ReferenceSearch(const Network& network, const Domain& domain)
       : CellSearch(network, domain, domain), network_(network), domain_(domain) {}
 
-  std::vector<Prefix> first_layer_prefixes(std::size_t wanted) override {
+  std::vector<Prefix> starting_prefixes() override {
     return is_exh_enum_worthwhile(network_, domain_) ? exh_enum(network_, domain_)
-                                                     : CellSearch::first_layer_prefixes(wanted);
+                                                     : CellSearch::starting_prefixes();
   }
 
  private:

@@ -1,6 +1,7 @@
 // The serial search, which shows a visitor the regions of a prefix.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -30,9 +31,11 @@ class RegionSearch {
  public:
   virtual ~RegionSearch() = default;
 
-  /// Ascending prefixes within the first layer that between them hold every region. There are at
-  /// least `wanted` if the layer makes that many cells. Every worker gets the same.
-  virtual std::vector<Prefix> first_layer_prefixes(std::size_t wanted) = 0;
+  /// Ascending prefixes that between them hold every region. Every worker gets the same.
+  virtual std::vector<Prefix> starting_prefixes() = 0;
+
+  /// The two sides of the first neuron that cuts the cell of `prefix`; or nothing if none does.
+  virtual std::optional<std::array<Prefix, 2>> halve(const Prefix& prefix) = 0;
 
   /// The prefixes of that length within `prefix` that hold regions, ascending; or nothing if there
   /// are more than `most`.

@@ -267,19 +267,54 @@ TEST(ParallelSearch, StealingEvensOutALopsidedNetwork) {
   const Network network = grid_behind_one_prefix(side);
   const Domain square = Domain::cube(2, 0, 1);
   const auto search = make_search(network, square);
-  EXPECT_EQ(search->first_layer_prefixes(100).size(), 1);
 
+  const std::vector<Prefix> prefixes = search->starting_prefixes();
+  // The first cut takes off one column, so the last rank starts with most of the work.
   const double fair_share = static_cast<double>(side * side) / ranks.size();
   RegionStore store(network.neurons());
   TiringBuilder tiring(store, 1.2 * fair_share);
-  const SearchEffort effort =
-      search_in_parallel(world.job, *search, starting_prefixes(ranks, *search), tiring);
+  const SearchEffort effort = search_in_parallel(world.job, *search, prefixes, tiring);
   EXPECT_LE(effort.regions, 1.6 * fair_share);
   EXPECT_EQ(ranks.sum(effort.steals) > 0, ranks.size() > 1);
 
   const DistributedGraph graph(ranks, std::move(store));
   EXPECT_EQ(graph.regions(), side * side);
   EXPECT_EQ(graph.edges(), 2 * side * (side - 1));
+}
+
+TEST(ParallelSearch, StartingPartsHoldEachRegionOnceAndInOrder) {
+  struct Lister : Visitor {
+    Next leaf(Region& region) override {
+      regions.push_back(to_text(region.pattern(), region.decided()));
+      return Next::proceed;
+    }
+    std::vector<std::string> regions;
+  };
+  const Network network = generic_network({4, 5, 4}, 1);
+  const Domain everywhere = Domain::unbounded(4);
+  const auto search = make_search(network, everywhere);
+  const Prefix root = Prefix::root(network.neurons());
+  Lister whole;
+  search->run(root, whole);
+  for (const std::size_t length : {0, 3}) {
+    const std::vector<Prefix> prefixes = search->refine(root, length, 8).value();
+    for (const std::size_t ranks :
+         {std::size_t{1}, std::size_t{3}, std::size_t{8}, 2 * whole.regions.size()}) {
+      Lister parts;
+      double share = 0;
+      for (std::size_t rank = 0; rank < ranks; ++rank) {
+        const std::vector<Prefix> own = starting_part(*search, prefixes, rank, ranks);
+        EXPECT_TRUE(ranks > 8 || !own.empty());
+        EXPECT_LE(own.size(), (prefixes.size() + ranks - 1) / ranks);
+        for (const Prefix& prefix : own) {
+          search->run(prefix, parts);
+          share += prefix.share;
+        }
+      }
+      EXPECT_EQ(parts.regions, whole.regions);
+      EXPECT_DOUBLE_EQ(share, 1);
+    }
+  }
 }
 
 /// Either prunes all but the first column of the grid, or stops at its first region.
@@ -303,7 +338,7 @@ TEST(ParallelSearch, StopsAllRanksAndThenPrunesAndMerges) {
   const Network network = grid_behind_one_prefix(side);
   const Domain square = Domain::cube(2, 0, 1);
   const auto search = make_search(network, square);
-  const std::vector<Prefix> prefixes = starting_prefixes(ranks, *search);
+  const std::vector<Prefix> prefixes = search->starting_prefixes();
   Picky stopping;
   EXPECT_TRUE(search_in_parallel(world.job, *search, prefixes, stopping).is_stopped);
   EXPECT_TRUE(ranks.size() > 1 || stopping.counts().regions == 1);
@@ -319,7 +354,7 @@ TEST(ParallelSearch, CanBeStoppedBeforeItHasShownARegion) {
   const Network network = generic_network({13, 14}, 1);
   const Domain everywhere = Domain::unbounded(13);
   const auto search = make_search(network, everywhere);
-  const std::vector<Prefix> prefixes = starting_prefixes(world.ranks, *search);
+  const std::vector<Prefix> prefixes = search->starting_prefixes();
   GraphCounter counter;
   const SearchWatch watch{.on_poll = [] { throw Error("out of time"); }};
   EXPECT_THROW(search_in_parallel(world.job, *search, prefixes, counter, watch), Error);

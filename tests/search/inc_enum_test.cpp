@@ -42,9 +42,8 @@ class Prefixes : public ::testing::Test {
 };
 
 TEST_F(Prefixes, GivenAwayAreTheEndOfTheRange) {
-  visitor_.given = search_->first_layer_prefixes(4);
-  EXPECT_GE(visitor_.given.size(), 4U);
-  std::ranges::reverse(visitor_.given);
+  const auto [lower, upper] = search_->halve(Prefix::root(network_.neurons())).value();
+  visitor_.given = {upper, lower};
   std::size_t runs = 0;
   // Taking the latest gift first continues exactly where a run stopped.
   for (; !visitor_.given.empty(); ++runs) {

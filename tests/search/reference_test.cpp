@@ -104,7 +104,7 @@ TEST(ExhEnum, ListsTheSignVectorsThatHaveAWitness) {
   const Domain domain = Domain::unbounded(3);
   const auto search = make_reference_search(network, domain);
   std::vector<std::string> cells;
-  for (const Prefix& prefix : search->first_layer_prefixes(1)) {
+  for (const Prefix& prefix : search->starting_prefixes()) {
     cells.push_back(to_text(prefix.signs, prefix.length));
     EXPECT_DOUBLE_EQ(prefix.share, 1.0 / 3);
   }
@@ -126,7 +126,7 @@ TEST(ExhEnum, PrefixesHoldEveryRegionOnceAndInOrder) {
   ASSERT_TRUE(is_exh_enum_worthwhile(network, domain));
   const auto search = make_reference_search(network, domain);
   Patterns patterns;
-  for (const Prefix& prefix : search->first_layer_prefixes(1)) {
+  for (const Prefix& prefix : search->starting_prefixes()) {
     search->run(prefix, patterns);
   }
   EXPECT_TRUE(std::ranges::equal(patterns.found, known.graph.regions, {}, {}, signs_from_text));

@@ -163,7 +163,7 @@ class BuildJob {
   /// The checkpoint is saved however the search ends.
   SearchEffort search_and_save(GraphBuilder& builder) {
     const std::vector<Prefix> prefixes = ranks_.together([&] {
-      const auto all = split_ ? split_->prefixes : starting_prefixes(ranks_, *search_);
+      const auto all = split_ ? split_->prefixes : search_->starting_prefixes();
       return checkpoint_ ? checkpoint_->remaining(all) : all;
     });
     const auto on_poll = [&] {

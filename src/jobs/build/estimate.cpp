@@ -194,7 +194,7 @@ class Count {
     const auto search =
         ranks.together([&] { return make_search(problem_.network, problem_.domain); });
     const double setup = processor_seconds() - start;
-    const auto prefixes = ranks.together([&] { return starting_prefixes(ranks, *search); });
+    const auto prefixes = ranks.together([&] { return search->starting_prefixes(); });
     GraphCounter counter(options_.edges != EdgeMode::none);
     try {
       search_in_parallel(job_, *search, prefixes, counter,

@@ -10,9 +10,6 @@
 namespace dualgraph {
 namespace {
 
-/// Stealing does the balancing. Prefixes only let all ranks start at once.
-constexpr std::size_t prefixes_per_rank = 4;
-
 struct PrefixHeading {
   std::size_t length;
   double share;
@@ -33,17 +30,6 @@ Prefix to_prefix(const Bytes& unit) {
   SignVector signs((unit.size() - sizeof heading) / sizeof(Word));
   std::memcpy(signs.data(), &unit[sizeof heading], unit.size() - sizeof heading);
   return {std::move(signs), heading.length, heading.share};
-}
-
-/// Consecutive prefixes go to one rank, so that more edges have both ends there.
-std::deque<Bytes> own_units(const Team& ranks, std::span<const Prefix> prefixes) {
-  std::deque<Bytes> own;
-  for (std::size_t index = 0; index < prefixes.size(); ++index) {
-    if (std::cmp_equal(index * ranks.size() / prefixes.size(), ranks.rank())) {
-      own.push_back(to_unit(prefixes[index]));
-    }
-  }
-  return own;
 }
 
 /// Stands between the search and its visitor, and answers the other ranks after every call. A rank
@@ -144,15 +130,35 @@ void merge_visitors(const Team& ranks, Visitor& visitor) {
 
 }  // namespace
 
-std::vector<Prefix> starting_prefixes(const Team& ranks, RegionSearch& search) {
-  return search.first_layer_prefixes(ranks.size() == 1 ? 1 : prefixes_per_rank * ranks.size());
+/// Stealing does the balancing, and this only lets all ranks start at once. The ranks and the work
+/// are halved together, and a rank follows its own half. Neighbouring patterns thus go to one rank,
+/// so that more edges have both ends there.
+std::vector<Prefix> starting_part(RegionSearch& search, std::span<const Prefix> prefixes,
+                                  std::size_t rank, std::size_t ranks) {
+  if (ranks == 1 || prefixes.empty()) {
+    return {prefixes.begin(), prefixes.end()};
+  }
+  if (prefixes.size() == 1) {
+    const auto halves = search.halve(prefixes.front());
+    return halves ? starting_part(search, *halves, rank, ranks)
+                  : std::vector<Prefix>(rank == 0 ? 1 : 0, prefixes.front());
+  }
+  const std::size_t lower_ranks = ranks / 2;
+  const std::size_t middle = std::max<std::size_t>(1, prefixes.size() * lower_ranks / ranks);
+  return rank < lower_ranks ? starting_part(search, prefixes.first(middle), rank, lower_ranks)
+                            : starting_part(search, prefixes.subspan(middle), rank - lower_ranks,
+                                            ranks - lower_ranks);
 }
 
 SearchEffort search_in_parallel(const Job& job, RegionSearch& search,
                                 std::span<const Prefix> prefixes, Visitor& visitor,
                                 const SearchWatch& watch) {
   const Team& ranks = job.ranks();
-  std::deque<Bytes> units = ranks.together([&] { return own_units(ranks, prefixes); });
+  std::deque<Bytes> units;
+  ranks.together([&] {
+    std::ranges::transform(starting_part(search, prefixes, ranks.rank(), ranks.size()),
+                           std::back_inserter(units), to_unit);
+  });
   WorkPool pool(job);
   SearchWorker worker(pool, search, visitor, watch);
   bool is_stopped = false;

@@ -29,8 +29,10 @@ struct SearchEffort {
   bool is_stopped = false;  ///< by the visitor of any rank
 };
 
-/// Prefixes that hold every region, and are enough for all ranks to start at once.
-std::vector<Prefix> starting_prefixes(const Team& ranks, RegionSearch& search);
+/// What one of `ranks` starts with. The parts of all ranks ascend, and hold the regions of
+/// `prefixes`.
+std::vector<Prefix> starting_part(RegionSearch& search, std::span<const Prefix> prefixes,
+                                  std::size_t rank, std::size_t ranks);
 
 /// Collective, with the same prefixes on every rank. Shows each of their regions to the visitor of
 /// exactly one rank, and then merges the visitors. If one says to stop, the others soon stop too.
