@@ -10,7 +10,10 @@ namespace {
 // In seconds.
 constexpr double poll_interval = 250e-6;
 constexpr double shortest_rest = 10e-6;
-constexpr double longest_rest = 1e-3;
+/// Refusals, receipts and barriers wait for idle ranks, so these answer as often as busy ones.
+constexpr double longest_rest = poll_interval;
+
+constexpr int most_children = 16;
 
 /// Unwinds a worker because another has failed.
 struct Interruption : std::exception {};
@@ -22,7 +25,15 @@ WorkPool::WorkPool(const Job& job)
       ranks_(job.ranks()),
       mailbox_(ranks_.open_mailbox()),
       random_(ranks_.rank() + 1),
-      tallies_(ranks_.is_root() ? ranks_.size() : 0) {}
+      tallies_(std::clamp(ranks_.size() - first_child(), 0, most_children)) {}
+
+int WorkPool::parent() const {
+  return (ranks_.rank() - 1) / most_children;
+}
+
+int WorkPool::first_child() const {
+  return ranks_.rank() * most_children + 1;
+}
 
 void WorkPool::run(Worker& worker, std::deque<Bytes> own_units) {
   worker_ = &worker;
@@ -74,17 +85,21 @@ void WorkPool::guard(const Step& step) {
     }
     failure_ = std::current_exception();
     stop_working();
-    for (int other = 0; other < ranks_.size(); ++other) {
-      if (other != ranks_.rank()) {
-        mailbox_->send(other, Tag::stop, {});
-      }
-    }
   }
 }
 
+/// Each rank passes a stop on once, unless the work is done everywhere.
 void WorkPool::stop_working() {
-  is_stopped_ = true;
   units_.clear();
+  if (std::exchange(is_stopped_, true) || is_draining_) {
+    return;
+  }
+  if (!ranks_.is_root()) {
+    mailbox_->send(parent(), Tag::stop, {});
+  }
+  for (int child = 0; child < std::ssize(tallies_); ++child) {
+    mailbox_->send(first_child() + child, Tag::stop, {});
+  }
 }
 
 void WorkPool::read_mail() {
@@ -103,7 +118,7 @@ void WorkPool::read_mail() {
         --awaited_receipts_;
         break;
       case Tag::report:
-        std::memcpy(&tallies_[message->from], message->body.data(), sizeof(Tally));
+        std::memcpy(&tallies_[message->from - first_child()], message->body.data(), sizeof(Tally));
         break;
       case Tag::stop:
         stop_working();
@@ -171,15 +186,15 @@ void WorkPool::report_progress() {
   }
   next_report_ = now + report_interval;
   Tally tally = worker_->tally();
+  for (const Tally& below : tallies_) {
+    tally.count += below.count;
+    tally.share += below.share;
+  }
   if (ranks_.is_root()) {
-    for (const Tally& other : tallies_) {
-      tally.count += other.count;
-      tally.share += other.share;
-    }
     worker_->show_progress(tally);
   } else {
     const auto bytes = std::as_bytes(std::span(&tally, 1));
-    mailbox_->send(0, Tag::report, Bytes(bytes.begin(), bytes.end()));
+    mailbox_->send(parent(), Tag::report, Bytes(bytes.begin(), bytes.end()));
   }
 }
 
@@ -189,9 +204,11 @@ void WorkPool::rest() {
   ranks_.sleep(rest_);
 }
 
-/// The work is done, but requests and reports may be under way. Only refusals are sent from here
-/// on, and a rank arrives only when it has had its own, so the barrier leaves no message unread.
+/// The work is done, but requests, reports and stops may be under way. Only refusals are sent from
+/// here on, and a rank arrives only when it has had its own, so the barrier leaves no message
+/// unread.
 void WorkPool::drain_mail() {
+  is_draining_ = true;
   const auto serve_until = [&](const auto& is_done) {
     for (rest_ = 0; !is_done(); read_mail()) {
       rest();

@@ -8,6 +8,8 @@
 // it sends once it is idle and has the receipts for its own gifts; a rank that is already in debt
 // sends it at once, so debts form trees. Each rank starts as the root of one, and pays that first
 // debt by arriving at a barrier.
+//
+// Progress and stops travel along a fixed tree below rank 0, so that no rank hears from all.
 #pragma once
 
 #include <cstdint>
@@ -74,6 +76,8 @@ class WorkPool {
   template <class Step>
   void guard(const Step& step);
   void stop_working();
+  [[nodiscard]] int parent() const;
+  [[nodiscard]] int first_child() const;
   void read_mail();
   void answer_request(int thief);
   void accept_gift(Mailbox::Message message);
@@ -91,6 +95,7 @@ class WorkPool {
   bool is_running_unit_ = false;
   bool is_asking_ = false;
   bool is_stopped_ = false;
+  bool is_draining_ = false;
   std::exception_ptr failure_;
 
   Debt debt_ = Debt::to_barrier;
@@ -101,7 +106,7 @@ class WorkPool {
   double next_poll_ = 0;
   double next_report_ = 0;
   double rest_ = 0;
-  std::vector<Tally> tallies_;  ///< of each rank, on rank 0
+  std::vector<Tally> tallies_;  ///< of each child, with all ranks below it
   std::uint64_t steals_ = 0;
   double busy_ = 0;
 };

@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cstring>
 #include <functional>
 #include <numeric>
@@ -294,6 +295,22 @@ TEST_P(TeamTest, WorkPoolAFailureStopsRanksThatWouldNeverFinish) {
     EXPECT_EQ(outcome_of([&] { run_one_each(ranks, counter); }),
               "bad input: the last rank gave up");
   });
+}
+
+/// With this many ranks, some hear from rank 0 only through another.
+TEST(WorkPool, ProgressAndStopsPassThroughOtherRanks) {
+  constexpr int threads = 50;
+  std::atomic<std::uint64_t> shown = 0;
+  run_on_team({}, threads, [&](const Job& job) {
+    Counter counter(job);
+    counter.on_progress = [&](const Tally& total) { shown = total.count; };
+    counter.after_visit = [&] {
+      counter.poll_until([&] { return job.ranks().rank() == threads - 1 && shown >= threads; });
+      throw Error("all have reported");
+    };
+    EXPECT_EQ(outcome_of([&] { run_one_each(job.ranks(), counter); }), "failed: all have reported");
+  });
+  EXPECT_EQ(shown, threads);
 }
 
 TEST_P(TeamTest, WorkPoolAnIdleRootCanCancelTheJob) {
