@@ -7,6 +7,24 @@
 #include "dualgraph/error.hpp"
 
 namespace dualgraph {
+namespace {
+
+/// Regions and edges: those of some runs, or those before a run.
+struct Extent {
+  std::uint64_t regions = 0;
+  std::uint64_t edges = 0;
+
+  Extent operator+(const Extent& other) const {
+    return {regions + other.regions, edges + other.edges};
+  }
+};
+
+struct RunExtent {
+  std::size_t place;
+  Extent extent;
+};
+
+}  // namespace
 
 DistributedGraph::DistributedGraph(const Team& ranks, RegionStore store, std::size_t round_bytes)
     : ranks_(&ranks), store_(std::move(store)), round_bytes_(round_bytes) {
@@ -17,11 +35,11 @@ DistributedGraph::DistributedGraph(const Team& ranks, RegionStore store, std::si
     }
   });
   const Parcels<Word> patterns = ranks.concatenate<Word>(own_patterns);
-  const Parcels<Run> runs = ranks.concatenate(store_.runs());
   ranks.together([&] {
-    place(runs, PatternList(patterns.items, store_.words()));
+    sort_runs(patterns);
     check_order();
   });
+  number_runs();
 }
 
 void DistributedGraph::end_round() const {
@@ -31,29 +49,69 @@ void DistributedGraph::end_round() const {
   }
 }
 
-void DistributedGraph::place(const Parcels<Run>& runs, const PatternList& first_patterns) {
+void DistributedGraph::sort_runs(const Parcels<Word>& gathered) {
+  const PatternList patterns(gathered.items, store_.words());
   std::vector<int> owners;
+  owners.reserve(patterns.size());
+  std::size_t first_own = 0;
   for (int rank = 0; rank < ranks_->size(); ++rank) {
-    owners.insert(owners.end(), runs.counts[rank], rank);
+    first_own = rank == ranks_->rank() ? owners.size() : first_own;
+    owners.insert(owners.end(), gathered.counts[rank] / store_.words(), rank);
   }
   std::vector<std::size_t> order(owners.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, precedes, [&](std::size_t run) { return first_patterns[run]; });
-  runs_.reserve(order.size());
-  first_patterns_.reserve(order.size() * store_.words());
+  std::ranges::sort(order, precedes, [&](std::size_t run) { return patterns[run]; });
+  homes_.reserve(order.size());
+  first_patterns_.reserve(gathered.items.size());
   for (const std::size_t run : order) {
-    runs_.push_back({runs.items[run], owners[run], regions_, edges_});
-    const SignView pattern = first_patterns[run];
-    first_patterns_.insert(first_patterns_.end(), pattern.begin(), pattern.end());
-    regions_ += runs_.back().regions;
-    edges_ += runs_.back().edges;
+    int home = owners[run];
+    if (home == ranks_->rank()) {
+      home = ~static_cast<int>(own_runs_.size());
+      own_runs_.push_back({store_.runs()[run - first_own], homes_.size()});
+    }
+    homes_.push_back(home);
+    std::ranges::copy(patterns[run], std::back_inserter(first_patterns_));
   }
 }
 
+/// Each rank adds up the runs of one block of places, and tells their owners where they begin.
+void DistributedGraph::number_runs() {
+  const Team& ranks = *ranks_;
+  const std::size_t block_length = run_count() / ranks.size() + 1;
+  Parcels<RunExtent> own{{}, std::vector<std::uint64_t>(ranks.size())};
+  std::vector<Extent> block;
+  ranks.together([&] {
+    block.resize(block_length);
+    for (const PlacedRun& run : own_runs_) {
+      own.items.push_back({run.place, {run.regions, run.edges}});
+      ++own.counts[run.place / block_length];
+    }
+  });
+  Parcels<RunExtent> asked;
+  ranks.exchange(own, asked);
+  for (const RunExtent& run : asked.items) {
+    block[run.place % block_length] = run.extent;
+  }
+  const std::vector<Extent> sums = ranks.gather(std::reduce(block.begin(), block.end()));
+  std::exclusive_scan(block.begin(), block.end(), block.begin(),
+                      std::reduce(sums.begin(), sums.begin() + ranks.rank()));
+  for (RunExtent& run : asked.items) {
+    run.extent = block[run.place % block_length];
+  }
+  ranks.exchange(asked, own);
+  for (std::size_t index = 0; index < own_runs_.size(); ++index) {
+    own_runs_[index].first_id = own.items[index].extent.regions;
+    own_runs_[index].first_edge = own.items[index].extent.edges;
+  }
+  const Extent whole = std::reduce(sums.begin(), sums.end());
+  regions_ = whole.regions;
+  edges_ = whole.edges;
+}
+
 void DistributedGraph::check_order() const {
-  for (std::size_t next = 1; next < runs_.size(); ++next) {
-    const PlacedRun& run = runs_[next - 1];
-    if (run.owner == ranks_->rank() &&
+  for (const PlacedRun& run : own_runs_) {
+    const std::size_t next = run.place + 1;
+    if (next < run_count() &&
         !precedes(store_.patterns()[run.end_index() - 1], first_patterns()[next])) {
       throw Error("two units of work overlap at the region " +
                   to_text(first_patterns()[next], store_.neurons()));
@@ -61,8 +119,7 @@ void DistributedGraph::check_order() const {
   }
 }
 
-void RegionWalk::enter_own_run() {
-  rest_ = {std::ranges::find(rest_, graph_.ranks().rank(), &PlacedRun::owner), rest_.end()};
+void RegionWalk::enter_run() {
   if (!is_done()) {
     index_ = run().first_index;
     log_offset_ = run().log_offset;

@@ -1,7 +1,9 @@
-// Regions stay on the rank that found them. Every rank knows the first pattern and the size of
-// every run, so sorting the runs and summing their sizes numbers all regions and edges.
+// Regions stay on the rank that found them. Every rank knows the first pattern and the owner of
+// every run, which tells whom to ask about a pattern. Only the owner knows a run's size and its
+// ids.
 #pragma once
 
+#include <cassert>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -18,7 +20,7 @@ using RegionId = std::uint64_t;
 
 /// A run with its place in the whole graph.
 struct PlacedRun : Run {
-  int owner = 0;
+  std::size_t place = 0;  ///< among the runs of all ranks
   RegionId first_id = 0;
   std::uint64_t first_edge = 0;
 
@@ -39,9 +41,20 @@ class DistributedGraph {
   [[nodiscard]] std::uint64_t regions() const { return regions_; }
   [[nodiscard]] std::uint64_t edges() const { return edges_; }
 
-  /// The runs of all ranks, in the order of their patterns.
-  [[nodiscard]] std::span<const PlacedRun> runs() const { return runs_; }
+  /// Those of the runs of all ranks, ascending. A run's index here is its place.
   [[nodiscard]] PatternList first_patterns() const { return {first_patterns_, store_.words()}; }
+  [[nodiscard]] std::size_t run_count() const { return homes_.size(); }
+  /// Null if another rank has the run in that place.
+  [[nodiscard]] const PlacedRun* own_run(std::size_t place) const {
+    return homes_[place] < 0 ? &own_runs_[~homes_[place]] : nullptr;
+  }
+  /// Only for a run of another rank.
+  [[nodiscard]] int owner_of(std::size_t place) const {
+    assert(homes_[place] >= 0);
+    return homes_[place];
+  }
+  /// In the order of their ids.
+  [[nodiscard]] std::span<const PlacedRun> own_runs() const { return own_runs_; }
 
   /// How many rows make a round, if each takes a pattern and a few numbers.
   [[nodiscard]] std::size_t round_rows(std::size_t extra_bytes = 0) const {
@@ -54,14 +67,17 @@ class DistributedGraph {
   void end_round() const;
 
  private:
-  void place(const Parcels<Run>& runs, const PatternList& first_patterns);
+  void sort_runs(const Parcels<Word>& gathered);
+  void number_runs();
   void check_order() const;
 
   const Team* ranks_;
   RegionStore store_;
   std::size_t round_bytes_;
   std::function<void()> between_rounds_;
-  std::vector<PlacedRun> runs_;
+  std::vector<PlacedRun> own_runs_;
+  /// By place: the owner, or for a run of this rank the complement of its index in `own_runs_`.
+  std::vector<int> homes_;
   std::vector<Word> first_patterns_;
   std::uint64_t regions_ = 0;
   std::uint64_t edges_ = 0;
@@ -70,8 +86,8 @@ class DistributedGraph {
 /// Goes through this rank's regions in the order of their ids.
 class RegionWalk {
  public:
-  explicit RegionWalk(const DistributedGraph& graph) : graph_(graph), rest_(graph.runs()) {
-    enter_own_run();
+  explicit RegionWalk(const DistributedGraph& graph) : graph_(graph), rest_(graph.own_runs()) {
+    enter_run();
   }
 
   [[nodiscard]] bool is_done() const { return rest_.empty(); }
@@ -95,12 +111,12 @@ class RegionWalk {
   void advance() {
     if (++index_ == run().end_index()) {
       rest_ = rest_.subspan(1);
-      enter_own_run();
+      enter_run();
     }
   }
 
  private:
-  void enter_own_run();
+  void enter_run();
 
   const DistributedGraph& graph_;
   std::span<const PlacedRun> rest_;

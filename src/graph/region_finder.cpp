@@ -14,13 +14,12 @@ RegionFinder::RegionFinder(const DistributedGraph& graph, Incidences found)
       cursors_(2 * neurons_ + 1),
       outboxes_(graph.ranks().size()) {}
 
-const PlacedRun* RegionFinder::find_run(SignView pattern, Cursor& cursor) const {
-  const auto run = first_patterns_.floor(pattern, 0, graph_.runs().size(), cursor.run);
-  if (!run) {
-    return nullptr;
+std::optional<std::size_t> RegionFinder::find_run(SignView pattern, Cursor& cursor) const {
+  const auto place = first_patterns_.floor(pattern, 0, graph_.run_count(), cursor.run);
+  if (place) {
+    cursor.run = *place;
   }
-  cursor.run = *run;
-  return &graph_.runs()[*run];
+  return place;
 }
 
 RegionId RegionFinder::find_in_run(SignView pattern, const PlacedRun& run, std::size_t lane) {
@@ -60,12 +59,12 @@ RegionId RegionFinder::find_in_run(SignView pattern, const PlacedRun& run, std::
 }
 
 void RegionFinder::look_up(SignView pattern, std::size_t lane) {
-  const PlacedRun* run = find_run(pattern, cursors_[lane]);
+  const std::optional<std::size_t> place = find_run(pattern, cursors_[lane]);
   RegionId id = no_region;
-  if (run && run->owner == graph_.ranks().rank()) {
+  if (const PlacedRun* run = place ? graph_.own_run(*place) : nullptr) {
     id = find_in_run(pattern, *run, lane);
-  } else if (run) {
-    Outbox& outbox = outboxes_[run->owner];
+  } else if (place) {
+    Outbox& outbox = outboxes_[graph_.owner_of(*place)];
     for (const Word word : pattern) {
       outbox.words.push_back(word);
     }
@@ -101,7 +100,8 @@ void RegionFinder::answer_others() {
   for (SignView rest = received_.items; !rest.empty(); rest = rest.subspan(words + 1)) {
     const SignView pattern = rest.first(words);
     const std::size_t lane = rest[words];
-    sent_.items.push_back(find_in_run(pattern, *find_run(pattern, cursors_[lane]), lane));
+    const PlacedRun& run = *graph_.own_run(*find_run(pattern, cursors_[lane]));
+    sent_.items.push_back(find_in_run(pattern, run, lane));
   }
   for (std::size_t rank = 0; rank < outboxes_.size(); ++rank) {
     sent_.counts[rank] = received_.counts[rank] / (words + 1);

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -43,7 +44,7 @@ class RegionFinder {
 
   /// A lane has a cursor: one for the flips of each neuron, and then one for each neuron's jumps.
   void look_up(SignView pattern, std::size_t lane);
-  const PlacedRun* find_run(SignView pattern, Cursor& cursor) const;
+  std::optional<std::size_t> find_run(SignView pattern, Cursor& cursor) const;
   RegionId find_in_run(SignView pattern, const PlacedRun& run, std::size_t lane);
   void pack_questions();
   void answer_others();

@@ -175,9 +175,8 @@ class MergeJob {
   }
 
   [[nodiscard]] RegionId first_id_of(std::size_t run, const DistributedGraph& graph) const {
-    const auto place =
-        graph.first_patterns().floor(first_patterns_[run], 0, graph.runs().size(), 0);
-    return graph.runs()[place.value()].first_id;
+    const auto place = graph.first_patterns().floor(first_patterns_[run], 0, graph.run_count(), 0);
+    return graph.own_run(place.value())->first_id;
   }
 
   /// Each rank copies one block in each round.

@@ -137,7 +137,7 @@ void write_shard(const Job& job, const DistributedGraph& graph, ResultWriter& wr
     if (origin.is_compact) {
       group.set_count("compact", 1);
     }
-    group.reserve("runs", NumberType::uint64, {graph.runs().size(), ShardRun::columns});
+    group.reserve("runs", NumberType::uint64, {graph.run_count(), ShardRun::columns});
     group.reserve("flips", NumberType::uint8, {flips, width});
     group.reserve("jumps", NumberType::uint8, {jumps.total, 2 * width});
   });
