@@ -77,3 +77,16 @@ target_compile_options(kernel_benchmarks PRIVATE -O2)
 target_link_libraries(kernel_benchmarks PRIVATE test_support benchmark::benchmark_main)
 add_executable(topology_benchmark benchmarks/topology.cpp)
 target_link_libraries(topology_benchmark PRIVATE test_peers)
+
+# SimGrid switches stacks, which the sanitizers cannot follow.
+if(NOT DUALGRAPH_SANITIZE AND NOT DUALGRAPH_SANITIZE_THREADS)
+  add_subdirectory(benchmarks/scaling)
+endif()
+if(TARGET scaling_benchmark)
+  # Debian's NumPy belongs to this interpreter, which need not be the first on PATH.
+  find_program(SCALING_PYTHON python3 HINTS /usr/bin REQUIRED)
+  add_test(NAME scaling COMMAND ${SCALING_PYTHON}
+    ${CMAKE_CURRENT_SOURCE_DIR}/benchmarks/scaling/scaling.py $<TARGET_FILE:scaling_benchmark>
+    ${CMAKE_CURRENT_SOURCE_DIR}/data/bench/fashion-196-9-9-10.npz
+    --ranks 1 7 100 --round-bytes 50000 --expect 47463 303409)
+endif()
