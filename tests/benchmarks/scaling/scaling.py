@@ -106,7 +106,8 @@ def plot(runs: list[Run], path: Path) -> None:
     first = runs[0]
     ranks = np.array([run["ranks"] for run in runs])
     figure = Figure(figsize=(8, 3.3), constrained_layout=True)
-    figure.suptitle(f"Simulated scaling: {Path(first['network']).stem}, {first['regions']:,} regions")
+    network = Path(first["network"]).stem
+    figure.suptitle(f"Simulated scaling: {network}, {first['regions']:,} regions")
     times, shares = figure.subplots(1, 2)
     for stage, name in STAGES.items():
         seconds = [run[stage]["seconds"] for run in runs]
