@@ -17,6 +17,7 @@ from dualgraph.plot import draw
 from dualgraph.program import find_program
 
 DATA = Path(__file__).parents[3] / "tests/data"
+LARGE = DATA / "everyday/fashion-196-16-16-10.npz"
 NAMES = sorted(path.stem for path in DATA.glob("exact/*.npz"))
 
 
@@ -181,6 +182,25 @@ def test_build_suggests_the_form_that_fits(tmp_path):
     assert errors(300_000, "--compact") == ""
     assert "ulimit" in errors(100_000)
     assert "--compact" not in errors(100_000)
+
+
+def test_a_long_build_suggests_it_while_it_searches(tmp_path):
+    with subprocess.Popen(
+        [find_program(), "build", LARGE, "-o", tmp_path / "graph.h5", "--time-limit=60"],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (10**9, 10**9)),
+        stderr=subprocess.PIPE,
+        text=True,
+    ) as job:
+        note = next((line for line in job.stderr if "note:" in line), "")
+        job.terminate()
+    assert "does not fit at present; with --compact" in note
+
+
+def test_estimate_advises_several_ranks_for_a_large_graph():
+    guess = Program().run("estimate", LARGE, compact=True, population=400)
+    assert guess["bytes"] == pytest.approx(8 * guess["regions"], 0.001)
+    assert guess["bytes"] < guess["build_memory"] < guess["analysis_memory"]
+    assert guess["build_memory"] / guess["advice"]["ranks"] <= 2e9 < guess["build_memory"]
 
 
 @pytest.mark.parametrize("compact", [False, True])
