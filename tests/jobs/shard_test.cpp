@@ -238,6 +238,17 @@ TEST(ShardSplit, ReachesBehindASingleFirstLayerCell) {
   }
 }
 
+TEST(Split, TakesStagesOnlyWhereOneWouldBeSlow) {
+  const Network network = read_network(data_file("everyday/cube-784-24-24-10.npz"));
+  const auto has_stages = [&](const Domain& domain, std::size_t shards) {
+    return split_for_shard(*make_search(network, domain), network, {0, shards}).has_stages;
+  };
+  const Domain small = Domain::cube(784, 0.499, 0.501);
+  EXPECT_FALSE(has_stages(small, 8));
+  EXPECT_TRUE(has_stages(small, 16));
+  EXPECT_FALSE(has_stages(Domain::unbounded(784), 16));
+}
+
 TEST(Split, DealsEachRegionToOneOfManyShardsAndEvenly) {
   if (World().ranks.size() > 1) {
     GTEST_SKIP() << "the split does not use the ranks";

@@ -83,7 +83,8 @@ class BuildJob {
     }
     memory_ = plan_memory(ranks_, options);
     if (options.checkpoint) {
-      checkpoint_ = std::make_unique<Checkpoint>(job, options, problem);
+      checkpoint_ =
+          std::make_unique<Checkpoint>(job, options, problem, split_ && split_->has_stages);
     }
     summary_.threads = ranks_.threads();
     summary_.inputs = problem_.network.inputs();

@@ -26,10 +26,11 @@ void Checkpoint::attempt(const char* verb, const Step& step) const {
   }
 }
 
-Checkpoint::Checkpoint(const Job& job, const GraphOptions& options, const Problem& problem)
+Checkpoint::Checkpoint(const Job& job, const GraphOptions& options, const Problem& problem,
+                       bool is_dealt_in_stages)
     : job_(job),
       folder_(options.checkpoint.value()),
-      identity_(identity_of(options, problem)),
+      identity_(identity_of(options, problem, is_dealt_in_stages)),
       neurons_(problem.network.neurons()),
       interval_seconds_(options.checkpoint_interval),
       last_region_(words_for(neurons_)) {

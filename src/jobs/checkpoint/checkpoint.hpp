@@ -26,8 +26,9 @@ class Checkpoint {
 
   /// Collective. Makes the folder that `options` name, and removes what killed jobs left of their
   /// output. Throws InputError if the folder cannot be written, is another job's, is in use, or is
-  /// in the output's way.
-  Checkpoint(const Job& job, const GraphOptions& options, const Problem& problem);
+  /// in the output's way. The last argument is that of a shard's ShardSplit.
+  Checkpoint(const Job& job, const GraphOptions& options, const Problem& problem,
+             bool is_dealt_in_stages = false);
 
   /// Collective, and before the search. Adds this rank's share of the saved regions to `store`,
   /// from which new regions are then saved, and tells the user how many there are. Without a store,

@@ -10,7 +10,6 @@
 #include "core/overloaded.hpp"
 #include "dualgraph/error.hpp"
 #include "jobs/checkpoint/checkpoint_lock.hpp"
-#include "jobs/shards/split.hpp"
 #include "network/network.hpp"
 #include "system/mounts.hpp"
 
@@ -87,11 +86,12 @@ const char* difference_between(const JobIdentity& left, const JobIdentity& right
 
 }  // namespace
 
-JobIdentity identity_of(const GraphOptions& options, const Problem& problem) {
+JobIdentity identity_of(const GraphOptions& options, const Problem& problem,
+                        bool is_dealt_in_stages) {
   Checksum settings;
   settings.add(DUALGRAPH_VERSION).add(options.method).add(options.edges).add(options.count_only);
   settings.add(options.shard.has_value()).add(options.shard.value_or(Shard{}));
-  if (options.shard && is_dealt_in_stages(*options.shard)) {
+  if (is_dealt_in_stages) {
     settings.add("stages");  // The first release gave such a shard other regions.
   }
   return {checksum_of(problem.network), checksum_of(problem.domain), settings.value()};

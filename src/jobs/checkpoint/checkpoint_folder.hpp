@@ -18,7 +18,8 @@ struct JobIdentity {
   std::uint32_t settings = 0;
 };
 
-JobIdentity identity_of(const GraphOptions& options, const Problem& problem);
+JobIdentity identity_of(const GraphOptions& options, const Problem& problem,
+                        bool is_dealt_in_stages);
 
 /// The names of the logs in `folder`. Throws Error with the cause alone if one is another job's.
 std::vector<std::string> list_logs(const std::filesystem::path& folder, const JobIdentity& job);

@@ -19,14 +19,31 @@ namespace {
 constexpr std::size_t most_prefixes = 256;
 constexpr std::size_t most_groups = 8;
 
+/// Stops guessing above `enough`. All shards get the same number.
+double rough_regions(RegionSearch& search, const Network& network, double enough) {
+  return grow_population(search, network.neurons(), {.size = 8, .enough = enough}).regions;
+}
+
+/// One stage gives the split of the first release, so it is kept where it is quick: in a fraction
+/// of a second, or beside a shard's search.
+bool needs_stages(RegionSearch& search, const Network& network, std::size_t shards) {
+  if (shards > 64) {
+    return true;
+  }
+  // A cell takes time in rough proportion to the entries of its linear programs.
+  if (shards <= most_groups || shards * network.inputs() * network.neurons() <= 450'000) {
+    return false;
+  }
+  // Listing a prefix costs as much as up to 4 regions.
+  const auto enough = static_cast<double>(40 * most_prefixes * shards * shards);
+  return rough_regions(search, network, enough) < enough;
+}
+
 /// For each group of a stage. More even out the shards, but all stages together cost as much as 100
 /// regions for each. That should be a tenth of a shard's search, or else a fraction of a second.
 std::size_t prefixes_in_stages(RegionSearch& search, const Network& network, std::size_t shards) {
   const double scale = 1000 * static_cast<double>(shards);
-  const double regions =
-      grow_population(search, network.neurons(), {.size = 8, .enough = scale * most_prefixes})
-          .regions;
-  // A region takes time in rough proportion to the network's size.
+  const double regions = rough_regions(search, network, scale * most_prefixes);
   const double affordable = 1.5e6 / static_cast<double>(1 + network.parameters());
   return static_cast<std::size_t>(
       std::clamp<double>(std::max(regions / scale, affordable), 64, most_prefixes));
@@ -90,7 +107,7 @@ class ShardGroup {
 
 ShardSplit split_for_shard(RegionSearch& search, const Network& network, Shard shard) {
   check_shard(shard);
-  const bool has_stages = is_dealt_in_stages(shard);
+  const bool has_stages = needs_stages(search, network, shard.count);
   const std::size_t prefixes_per_group =
       has_stages ? prefixes_in_stages(search, network, shard.count) : most_prefixes;
   ShardGroup group(search, network.neurons(), shard);
@@ -108,7 +125,7 @@ ShardSplit split_for_shard(RegionSearch& search, const Network& network, Shard s
   for (Prefix& prefix : group.prefixes()) {
     prefix.share = 1 / static_cast<double>(group.prefixes().size());
   }
-  return {std::move(group.prefixes()), checksum};
+  return {std::move(group.prefixes()), checksum, has_stages};
 }
 
 }  // namespace dualgraph

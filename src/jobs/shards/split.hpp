@@ -13,12 +13,8 @@ struct ShardSplit {
   /// Of the first prefixes that are dealt, which depend only on the regions and on the shards'
   /// number.
   std::uint64_t checksum = 0;
+  bool has_stages = false;
 };
-
-/// Up to this many shards are dealt their prefixes at once, as in every release.
-constexpr bool is_dealt_in_stages(Shard shard) {
-  return shard.count > 64;
-}
 
 /// Throws InputError if there is no such shard.
 ShardSplit split_for_shard(RegionSearch& search, const Network& network, Shard shard);

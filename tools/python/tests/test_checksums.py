@@ -12,7 +12,7 @@ import h5py
 import numpy as np
 import pytest
 
-from dualgraph import InputError, Program, open_result
+from dualgraph import Graph, InputError, Program, open_result
 from dualgraph.program import find_program
 
 KEPT = Path(__file__).parents[3] / "tests/data/formats/1"
@@ -97,7 +97,7 @@ def test_every_dataset_of_every_format_is_covered(path):
             open_result("bad.h5")[name]
         with pytest.raises(InputError, match=f"{name} fails its checksum"):
             open_result("bad.h5").check()
-    if open_result(path).format != "dualgraph-graph":
+    if not isinstance(open_result(path), Graph):
         expect_refusal(f"{name} fails its checksum", "info bad.h5")
 
 
