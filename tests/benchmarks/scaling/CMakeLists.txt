@@ -16,9 +16,13 @@ endif()
 
 # SMPI takes the place of MPI, so the team is compiled again, and nothing that needs HDF5 is linked.
 set(source_folder ${dualgraph_SOURCE_DIR}/src)
-add_executable(scaling_benchmark main.cpp simulated_team.cpp
-  ${source_folder}/mpi/environment.cpp ${source_folder}/mpi/mpi_team.cpp)
-target_compile_options(scaling_benchmark PRIVATE -O2 -Wno-psabi)  # It is timed.
-target_include_directories(scaling_benchmark PRIVATE ${source_folder})
-target_include_directories(scaling_benchmark SYSTEM PRIVATE ${SMPI_INCLUDE_DIR})
-target_link_libraries(scaling_benchmark PRIVATE dualgraph_engine dualgraph_settings PkgConfig::SIMGRID)
+add_library(smpi_team OBJECT ${source_folder}/mpi/environment.cpp ${source_folder}/mpi/mpi_team.cpp)
+target_compile_options(smpi_team PUBLIC -O2 -Wno-psabi)  # It is timed.
+target_include_directories(smpi_team PUBLIC ${source_folder})
+target_include_directories(smpi_team SYSTEM PUBLIC ${SMPI_INCLUDE_DIR})
+target_link_libraries(smpi_team PUBLIC dualgraph_engine dualgraph_settings PkgConfig::SIMGRID)
+# The lint and editors should see those sources as the library compiles them.
+set_target_properties(smpi_team PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+
+add_executable(scaling_benchmark main.cpp simulated_team.cpp)
+target_link_libraries(scaling_benchmark PRIVATE smpi_team)
