@@ -78,16 +78,18 @@ std::vector<T> ask_owners(const Team& ranks, std::span<const std::uint64_t> keys
   });
 }
 
-/// Collective. The sums over the ranks, whose lists have one length. Each rank adds up a part.
-inline std::vector<std::uint64_t> sum_each(const Team& ranks, std::vector<std::uint64_t> own) {
+/// Collective. Combines the ranks' lists, which have one length, item by item: `add(total, item)`
+/// starts from T{} and takes the ranks in order. Each rank does a part, so none receives all lists.
+template <Plain T, class Add>
+std::vector<T> combine_each(const Team& ranks, std::vector<T> own, const Add& add) {
   const std::uint64_t count = own_rows(ranks, own.size()).count;
-  Parcels<std::uint64_t> terms;
-  ranks.exchange({std::move(own), ranks.gather(count)}, terms);
-  std::vector<std::uint64_t> sums(count);
-  for (std::size_t at = 0; at < terms.items.size(); ++at) {
-    sums[at % count] += terms.items[at];
+  Parcels<T> parts;
+  ranks.exchange({std::move(own), ranks.gather(count)}, parts);
+  std::vector<T> totals(count);
+  for (std::size_t at = 0; at < parts.items.size(); ++at) {
+    add(totals[at % count], parts.items[at]);
   }
-  return ranks.concatenate<std::uint64_t>(sums).items;
+  return ranks.concatenate<T>(totals).items;
 }
 
 /// Collective. This rank's place if each has that many rows, and they follow each other.

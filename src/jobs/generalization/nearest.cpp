@@ -9,6 +9,7 @@
 #include "core/rounded.hpp"
 #include "core/sign_vector.hpp"
 #include "core/simd.hpp"
+#include "parallel/delivery.hpp"
 #include "parallel/for_each.hpp"
 
 namespace dualgraph {
@@ -54,20 +55,6 @@ std::map<std::int32_t, ClassMembers> members_by_class(const ClassSearch& search,
   return classes;
 }
 
-/// Each rank settles a part of the queries, so that none receives every rank's offer for all.
-template <class Distance>
-std::vector<Nearest<Distance>> nearest_of_all_ranks(const Team& ranks,
-                                                    std::vector<Nearest<Distance>> own) {
-  const std::uint64_t count = own_rows(ranks, own.size()).count;
-  Parcels<Nearest<Distance>> offers;
-  ranks.exchange({std::move(own), ranks.gather(count)}, offers);
-  std::vector<Nearest<Distance>> settled(count);
-  for (std::size_t offer = 0; offer < offers.items.size(); ++offer) {
-    keep_nearer(settled[offer % count], offers.items[offer]);
-  }
-  return ranks.concatenate<Nearest<Distance>>(settled).items;
-}
-
 /// A block of targets is small enough to stay in the cache while a batch of points passes over it.
 struct ScanSizes {
   std::size_t batch_rows;
@@ -107,7 +94,7 @@ std::vector<Nearest<Distance>> nearest_by_class(const Job& job, const ClassSearc
       }
     }
   });
-  return nearest_of_all_ranks(ranks, std::move(own));
+  return combine_each(ranks, std::move(own), keep_nearer<Distance>);
 }
 
 struct PackedPatterns {

@@ -6,10 +6,17 @@
 #include <utility>
 
 #include "core/about.hpp"
+#include "parallel/for_each.hpp"
 #include "results/graph_rows.hpp"
 #include "verify/well_formed.hpp"
 
 namespace dualgraph {
+
+void check_all_facets(const GraphReader& file, const Team& ranks) {
+  const verification::FacetCount own = ranks.together(
+      [&] { return verification::check_facet_rows(file, own_rows(ranks, file.header().regions)); });
+  verification::check_facet_count(file, {ranks.sum(own.rising), ranks.sum(own.falling)});
+}
 
 EdgeReader::EdgeReader(const Job& job, const GraphReader& file, RowRange regions,
                        const LoadedRegions* patterns)
@@ -27,11 +34,7 @@ EdgeReader::EdgeReader(const Job& job, const GraphReader& file, RowRange regions
     patterns_ = (own_patterns_ = std::make_unique<LoadedRegions>(job, file)).get();
   }
   // Each edge is read at its lower end, so the other ends are only counted.
-  about(file.name() + ": is damaged", [&] {
-    const verification::FacetCount own = ranks.together(
-        [&] { return verification::check_facet_rows(file, patterns_->blocks().own()); });
-    verification::check_facet_count(file, {ranks.sum(own.rising), ranks.sum(own.falling)});
-  });
+  about(file.name() + ": is damaged", [&] { check_all_facets(file, ranks); });
   ranks.together([&] { finder_.emplace(patterns_->regions()); });
 }
 

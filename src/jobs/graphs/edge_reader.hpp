@@ -11,6 +11,10 @@
 
 namespace dualgraph {
 
+/// Collective. Throws Error unless the facets of a compact graph are well formed, and make as many
+/// edges as it counts.
+void check_all_facets(const GraphReader& file, const Team& ranks);
+
 /// Every call is collective, and throws InputError on all ranks if the file is damaged.
 class EdgeReader {
  public:

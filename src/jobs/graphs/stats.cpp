@@ -17,6 +17,11 @@ namespace {
 
 using Counts = std::vector<std::uint64_t>;
 
+Counts sum_each(const Team& ranks, Counts own) {
+  return combine_each(ranks, std::move(own),
+                      [](std::uint64_t& sum, std::uint64_t term) { sum += term; });
+}
+
 Counts count_degrees(const LoadedGraph& graph) {
   const Team& ranks = graph.ranks();
   const std::uint64_t own = graph.blocks().own().count;

@@ -8,6 +8,7 @@
 #include "core/random.hpp"
 #include "dualgraph/error.hpp"
 #include "dualgraph/graph_jobs.hpp"
+#include "jobs/graphs/edge_reader.hpp"
 #include "parallel/for_each.hpp"
 #include "parallel/stopwatch.hpp"
 #include "results/graph_reader.hpp"
@@ -76,10 +77,7 @@ void check_all_rows(const GraphReader& file, const Team& ranks) {
   ranks.together(
       [&] { verification::check_edge_rows(file, own_part_of({0, header.listed_edges()}, ranks)); });
   if (header.has_facets()) {
-    const verification::FacetCount own = ranks.together([&] {
-      return verification::check_facet_rows(file, own_part_of({0, header.regions}, ranks));
-    });
-    verification::check_facet_count(file, {ranks.sum(own.rising), ranks.sum(own.falling)});
+    check_all_facets(file, ranks);
   }
 }
 

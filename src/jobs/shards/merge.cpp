@@ -40,7 +40,9 @@ ShardOrigin origin_of(const GraphReader& file) {
   return about_shard(file.name(), [&] { return ShardFile(file.root()).origin(); });
 }
 
-void check_same_job(const GraphReader& first, ShardOrigin first_origin, const GraphReader& other) {
+/// Returns the origin of `other`.
+ShardOrigin check_same_job(const GraphReader& first, ShardOrigin first_origin,
+                           const GraphReader& other) {
   const SameAsFirst require{other.name(), first.name()};
   require(shard_in(other).count == shard_in(first).count, "number of shards");
   require(other.network() == first.network(), "network");
@@ -53,6 +55,7 @@ void check_same_job(const GraphReader& first, ShardOrigin first_origin, const Gr
   require(other.root().text("program_version") == first.root().text("program_version"),
           "program version");
   require(origin.split == first_origin.split, "split into shards");
+  return origin;
 }
 
 struct ShardSurvey {
@@ -75,9 +78,8 @@ ShardSurvey survey_shards(const Job& job, const GraphReader& first,
     for (std::size_t file = own.first; file < own.first + own.count; ++file) {
       job.check_stop();
       const GraphReader reader(files[file].open());
-      check_same_job(first, origin, reader);
+      asks_for_compact |= check_same_job(first, origin, reader).is_compact;
       shards.push_back(shard_in(reader));
-      asks_for_compact = asks_for_compact || origin_of(reader).is_compact;
       for (const ShardRun& run :
            about_shard(reader.name(), [&] { return ShardFile(reader.root()).runs(); })) {
         runs.push_back({file, run});
