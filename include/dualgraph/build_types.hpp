@@ -19,6 +19,12 @@ enum class Method : std::uint8_t {
   reference,  ///< the published algorithms to the letter, in floating point
 };
 
+/// In what lengths, volumes and slopes are taken on a slice.
+enum class SliceMetric : std::uint8_t {
+  slice,  ///< its own coordinates, in which its points are 0 and the unit vectors
+  input,  ///< the Euclidean metric of the network's input
+};
+
 /// One of `count` shares of a job, from 0.
 struct Shard {
   std::size_t index = 0;

@@ -94,6 +94,7 @@ struct BoundaryOptions {
   bool regions_only = false;  ///< classes and distances, without the pieces
   Winner winner = Winner::highest;
   Store store = {};
+  SliceMetric metric = SliceMetric::slice;  ///< of the pieces' measures and the parts' volumes
 };
 
 struct BoundaryResult {
@@ -107,6 +108,9 @@ struct BoundaryResult {
   std::optional<std::uint64_t> largest_distance;  ///< absent if there is no boundary
   std::optional<Pieces> pieces;
   Datasets datasets;
+  /// The length or area of all pieces, which may be infinite. It needs up to 3 varying inputs, or
+  /// up to 6 in a bounded box.
+  std::optional<double> measure = {};
 };
 
 /// The decision boundary, and each region's distance from it.

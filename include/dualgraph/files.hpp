@@ -78,9 +78,12 @@ void save(const Datasets& datasets, const std::filesystem::path& file, const Con
 
 struct ExportOptions {
   bool regions = false;  ///< in a CSV, list the regions rather than the edges
+  // For a mesh.
+  Winner winner = Winner::highest;
+  SliceMetric metric = SliceMetric::slice;
 };
 
-/// As GraphML, Matrix Market or CSV, by the file's extension.
+/// As GraphML, Matrix Market, CSV or a VTK mesh (.vtu), by the file's extension.
 void export_graph(const Graph& graph, const std::filesystem::path& file,
                   const ExportOptions& options, const Context& context);
 

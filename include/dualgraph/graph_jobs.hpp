@@ -40,6 +40,12 @@ struct GraphOptions {
 
   /// Store a bit for each facet in place of the list of edges. A shard passes this on to `merge`.
   bool compact = false;
+
+  /// Store each region's affine map, and its vertices if the box is bounded and has at most 6
+  /// dimensions. A shard passes these two on to `merge`.
+  bool geometry = false;
+  bool half_spaces = false;  ///< store the geometry, and each region's irredundant half-spaces
+  SliceMetric metric = SliceMetric::slice;  ///< of the measures
 };
 
 struct BuildResult : BuildSummary {
@@ -61,6 +67,8 @@ struct EstimateOptions {
   bool compact = false;
   bool witnesses = false;
   bool measures = false;
+  bool geometry = false;
+  bool half_spaces = false;
 };
 
 /// With an interval of about 95 %.
@@ -96,7 +104,9 @@ struct MergeOptions {
   std::optional<std::uint64_t> memory = {};
   std::optional<std::filesystem::path> scratch = {};
   Store store = {};
-  bool compact = false;  ///< even if no shard was built with it
+  bool compact = false;      ///< even if no shard was built with it
+  bool geometry = false;     ///< likewise
+  bool half_spaces = false;  ///< likewise
 };
 
 struct MergeResult {

@@ -20,6 +20,10 @@ struct ExploreOptions {
   bool witnesses = false;
   bool measures = false;
   Store store = {};
+  // As in GraphOptions.
+  bool geometry = false;
+  bool half_spaces = false;
+  SliceMetric metric = SliceMetric::slice;
 };
 
 struct ExploreResult {
@@ -58,6 +62,7 @@ PathResult find_paths(const Problem& problem, const Points& from, const Points& 
 
 struct RegionOptions {
   Store store = {};
+  SliceMetric metric = SliceMetric::slice;  ///< of the measures
 };
 
 /// Lengths and volumes are within the inputs that are not fixed, and may be infinite.
@@ -68,8 +73,9 @@ struct RegionResult {
   bool is_bounded = true;
   double inradius = 0;
   std::optional<double> volume;  ///< in few dimensions
-  double jacobian_norm = 0;
+  double jacobian_norm = 0;      ///< the Frobenius norm
   Datasets datasets;
+  double spectral_norm = 0;  ///< the Jacobian's largest singular value
 };
 
 /// The region of one point, or one region of a graph.

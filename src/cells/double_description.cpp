@@ -64,6 +64,7 @@ DUALGRAPH_KERNEL void DoubleDescription::summarise(Polytope& polytope, ColumnSet
   ColumnSet once = dimension_ == 1 ? columns : 0;
   ColumnSet twice = 0;
   if ((simd::joined(all_zeros) & negative_in(columns)) != 0) {
+    polytope.may_have_contacts = true;
     for (const Signs signs : std::span(polytope.signs).first(polytope.size)) {
       const auto zeros = static_cast<ColumnSet>(~(signs | signs >> Batch::most_columns));
       twice |= once & zeros;
@@ -160,7 +161,7 @@ void DoubleDescription::cut(const Polytope& polytope, const Batch& batch, const 
                             FacetSet facet, std::array<Polytope, 2>& parts) {
   assert(position.reaches(false) && position.reaches(true) && (polytope.facets & facet) == 0);
   const ColumnSet wanted = polytope.open & ~ColumnSet{1} << polytope.column;
-  const bool needs_vertices = wanted != 0 || batch.keeps_coordinates;
+  const bool needs_vertices = wanted != 0 || batch.keeps_vertices;
   for (const std::size_t side : {0, 1}) {
     Polytope& part = parts[side];
     part.resize(needs_vertices ? polytope.size : 0);
@@ -169,6 +170,7 @@ void DoubleDescription::cut(const Polytope& polytope, const Batch& batch, const 
     part.column = polytope.column + 1;
     part.open = 0;
     part.positive = polytope.positive;
+    part.may_have_contacts = polytope.may_have_contacts;
   }
   if (!needs_vertices) {
     return;

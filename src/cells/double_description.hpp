@@ -30,7 +30,7 @@ class DoubleDescription {
   void summarise(Polytope& polytope, ColumnSet columns) const;
 
   /// The plane must reach both sides. The new facet gets the bit `facet`. Parts that no later plane
-  /// can cut, and that keep no coordinates, get their facets but no vertices.
+  /// can cut get their facets, and vertices only if the batch keeps those.
   void cut(const Polytope& polytope, const Batch& batch, const Position& position, FacetSet facet,
            std::array<Polytope, 2>& parts);
 

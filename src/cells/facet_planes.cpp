@@ -4,13 +4,14 @@
 #include <bit>
 #include <cassert>
 #include <cmath>
+#include <numeric>
 
 #include "cells/verified_solver.hpp"
 
 namespace dualgraph {
 namespace {
 
-/// The half-spaces, then a plane for each bit that a face can have. Those of open ends are unused.
+/// The half-spaces, the faces and then t = 0. The faces of open ends are unused.
 ExactRows planes_of_domain(const Chart& chart) {
   ExactRows planes = chart.half_spaces;
   const auto append = [&](std::size_t column, double end) {
@@ -19,11 +20,11 @@ ExactRows planes_of_domain(const Chart& chart) {
     function[column] = 1;
     planes.append_multiple(function);
   };
-  append(0, 0);
   for (std::size_t column = 1; column < chart.columns(); ++column) {
     append(column, chart.coordinates[column].range.lower);
     append(column, chart.coordinates[column].range.upper);
   }
+  append(0, 0);
   return planes;
 }
 
@@ -37,9 +38,9 @@ FacetPlanes::FacetPlanes(const Network& network, const Chart& chart, Hyperplanes
       rounded_domain_(exact_domain_),
       lattices_(neurons_ + exact_domain_.size()),
       entries_(network.layers().size(), 1) {
-  for (std::size_t bit = 0; bit <= bit_of_face(chart.dimension(), true); ++bit) {
-    by_bit_[bit] = static_cast<PlaneId>(neurons_ + chart.half_spaces.size() + bit);
-  }
+  const auto faces = std::span(by_bit_).subspan(bit_of_face(1, false), 2 * chart.dimension());
+  std::iota(faces.begin(), faces.end(), neurons_ + chart.half_spaces.size());
+  by_bit_[bit_of_infinity] = faces.back() + 1;
   for (std::size_t column = 1; column < coordinates_; ++column) {
     slice_[column] = chart.coordinates[column].is_bounded() ? 0 : 1;
   }

@@ -27,6 +27,7 @@ class FacetPlanes {
   /// The chart's half-spaces and then its faces, whose ids come after those of the neurons.
   [[nodiscard]] const RoundedRows& domain() const { return rounded_domain_; }
   PlaneId& at(std::size_t bit) { return by_bit_[bit]; }
+  [[nodiscard]] std::span<const PlaneId> by_bit() const { return by_bit_; }
   /// The one of these facets that is this plane, or none.
   [[nodiscard]] FacetSet find(PlaneId plane, FacetSet facets) const;
   /// Sets the sign that an unbounded coordinate has in the cell.

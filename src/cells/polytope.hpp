@@ -5,6 +5,7 @@
 
 #include <array>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "lp/rounded_rows.hpp"
@@ -29,6 +30,8 @@ struct Batch {
   std::array<PlaneId, most_columns> multiple_of{};
   /// No plane comes after the last batch, so its vertices need only their values.
   bool keeps_coordinates = true;
+  /// Whether a part that no later plane can cut still gets its vertices' incidences.
+  bool keeps_vertices = true;
 };
 
 using ColumnSet = std::uint32_t;
@@ -72,6 +75,18 @@ struct Polytope {
   ColumnSet open = 0;
   /// Of the other columns, those that are positive inside the cell.
   ColumnSet positive = 0;
+  /// If false, no plane that has been met passes through a vertex, except those of its facets.
+  bool may_have_contacts = false;
+};
+
+/// A bounded polytope without its numbers. The ids of the box's faces follow those of the
+/// half-spaces: the lower and the upper face of each coordinate in turn.
+struct VertexIncidences {
+  std::size_t dimension = 0;
+  std::span<const FacetSet> vertices;
+  FacetSet facets = 0;
+  std::span<const PlaneId> plane_of_bit;
+  bool may_have_contacts = false;
 };
 
 }  // namespace dualgraph

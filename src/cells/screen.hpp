@@ -25,6 +25,8 @@ class Screen {
 
   /// The table may not grow while this is in use.
   void look_at(const Polytope& polytope, const VertexTable& table);
+  /// How many of its vertices count. At the others, all rows are zero.
+  [[nodiscard]] std::size_t vertices() const { return count_; }
   /// For the rows from `first` on, a multiple of `rows_at_once`. No decided row is zero on a facet.
   [[nodiscard]] Sides sides(const RoundedRows& rows, std::size_t first) const;
 

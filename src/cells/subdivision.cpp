@@ -138,7 +138,9 @@ void Subdivision::open_batch(Polytope& polytope, const RoundedRows& rows, PlaneI
     first += count;
   }
   batch.end = end;
-  batch.keeps_coordinates = end != neurons_ || keeps_vertices_;
+  batch.keeps_coordinates = end != neurons_;
+  batch.keeps_vertices = batch.keeps_coordinates || keeps_vertices_;
+  polytope.may_have_contacts |= screen_.vertices() < polytope.size;
   polytope.column = polytope.open = 0;
   if (batch.columns > 0) {
     table_.evaluate(polytope, batch);
@@ -147,11 +149,13 @@ void Subdivision::open_batch(Polytope& polytope, const RoundedRows& rows, PlaneI
 }
 
 Position Subdivision::locate(Polytope& polytope) {
-  if (const Position position = Position::of(polytope); !position.is_in_doubt) {
-    return position;
+  Position position = Position::of(polytope);
+  if (position.is_in_doubt) {
+    signs_.decide(polytope, batches_[polytope.batch]);
+    position = Position::of(polytope);
   }
-  signs_.decide(polytope, batches_[polytope.batch]);
-  return Position::of(polytope);
+  polytope.may_have_contacts |= position.has_zeros;
+  return position;
 }
 
 bool Subdivision::cut(const Polytope& polytope, const Position& position, Cut& cut) {
@@ -191,33 +195,12 @@ void Subdivision::silence(Polytope& polytope, FacetSet facets, bool only_at_infi
   }
 }
 
-/// Empty if the point is not accurate enough, or stands in for a silent vertex.
-std::vector<double> Subdivision::in_unit_cube(const HomogeneousPoint& point) const {
-  constexpr double accuracy = 0x1p-30;
-  std::vector<double> scaled;
-  for (std::size_t column = 1; column < chart_.columns(); ++column) {
-    const auto [lower, upper] = chart_.coordinates[column].range;
-    if (point.is_at_infinity() || !(point.errors[column] <= accuracy * (upper - lower))) {
-      return {};
-    }
-    scaled.push_back((point.values[column] - lower) / (upper - lower));
+std::optional<VertexIncidences> Subdivision::incidences(const Polytope& polytope) const {
+  if (!keeps_vertices_ || !chart_.is_bounded()) {
+    return std::nullopt;
   }
-  return scaled;
-}
-
-std::vector<std::vector<double>> Subdivision::vertices(const Polytope& polytope) {
-  std::vector<std::vector<double>> points(keeps_vertices_ ? polytope.size : 0);
-  for (std::size_t vertex = 0; vertex < points.size(); ++vertex) {
-    points[vertex] = in_unit_cube(table_.point(polytope.places[vertex]));
-    if (points[vertex].empty()) {
-      points[vertex] =
-          in_unit_cube(planes_.solve(polytope.incidences[vertex]).value_or(HomogeneousPoint{}));
-    }
-    if (points[vertex].empty()) {
-      return {};
-    }
-  }
-  return points;
+  return {{chart_.dimension(), std::span(polytope.incidences).first(polytope.size), polytope.facets,
+           planes_.by_bit(), polytope.may_have_contacts}};
 }
 
 }  // namespace dualgraph

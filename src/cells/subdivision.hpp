@@ -48,13 +48,11 @@ class Subdivision {
 
   /// Declares all later planes to be zero at the vertices that lie on all these facets.
   void silence(Polytope& polytope, FacetSet facets, bool only_at_infinity);
-  /// For a chart that is a box: the vertices, with that scaled to the unit cube, each to within
-  /// 1e-9. There are none if they are not known that well.
-  std::vector<std::vector<double>> vertices(const Polytope& polytope);
+  /// Nothing unless the chart is a box and vertices are kept.
+  [[nodiscard]] std::optional<VertexIncidences> incidences(const Polytope& polytope) const;
 
  private:
   std::optional<Polytope> cut_out_domain();
-  [[nodiscard]] std::vector<double> in_unit_cube(const HomogeneousPoint& point) const;
 
   const Chart& chart_;
   PlaneId neurons_;

@@ -205,11 +205,4 @@ void VertexCell::find_neighbours(SignView signs, Neighbours& found) {
   found.flips.resize(count);
 }
 
-std::vector<std::vector<double>> VertexCell::vertices() {
-  if (current_ == nullptr || !chart_.is_bounded()) {
-    return {};
-  }
-  return subdivision_.vertices(*current_);
-}
-
 }  // namespace dualgraph

@@ -38,8 +38,10 @@ class VertexCell {
   [[nodiscard]] std::span<const Wall> walls() const { return walls_; }
   bool is_facet(std::size_t wall);
   Crossing& crossing() { return crossing_; }
-  /// Those of `Subdivision::vertices`, or none if the cell is unbounded or left to `Polyhedron`.
-  std::vector<std::vector<double>> vertices();
+  /// Those of `Subdivision::incidences`, unless the cell is left to `Polyhedron`.
+  [[nodiscard]] std::optional<VertexIncidences> incidences() const {
+    return current_ != nullptr ? subdivision_.incidences(*current_) : std::nullopt;
+  }
 
  private:
   /// The cut that was made last at one depth.

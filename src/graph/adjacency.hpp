@@ -12,8 +12,8 @@
 #include <span>
 #include <vector>
 
+#include "core/growing_array.hpp"
 #include "graph/blocks.hpp"
-#include "graph/growing_array.hpp"
 #include "parallel/team.hpp"
 
 namespace dualgraph {

@@ -10,8 +10,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "core/growing_array.hpp"
 #include "enumeration/cell.hpp"
-#include "graph/growing_array.hpp"
 
 namespace dualgraph {
 

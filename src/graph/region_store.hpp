@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
+#include "core/growing_array.hpp"
 #include "enumeration/cell.hpp"
-#include "graph/growing_array.hpp"
 #include "graph/neighbour_log.hpp"
 #include "graph/pattern_list.hpp"
 

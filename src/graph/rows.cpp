@@ -7,6 +7,7 @@
 
 #include "dualgraph/error.hpp"
 #include "graph/region_finder.hpp"
+#include "parallel/delivery.hpp"
 
 namespace dualgraph {
 namespace {
@@ -207,46 +208,27 @@ double deviation_of_degrees(std::uint64_t regions, std::uint64_t edges, std::uin
 }
 
 JumpRows place_jumps(const DistributedGraph& graph) {
-  struct RunJumps {
-    RegionId first_id;
-    std::uint64_t jumps;
-  };
-  std::vector<RegionId> first_ids;
-  std::vector<RunJumps> own;  // only of the runs that have jumps, which most networks lack
+  std::vector<RowGroup> runs;
   JumpRows rows;
   graph.ranks().together([&] {
     const std::size_t sweep = 1 + bytes_per_sweep / (1 + sizeof(Word) * graph.store().words());
     Neighbours neighbours;
     for (RegionWalk walk(graph); !walk.is_done(); walk.advance()) {
       if (walk.starts_run()) {
-        first_ids.push_back(walk.id());
+        runs.push_back({walk.id()});
       }
       walk.read_neighbours(neighbours);
-      if (const std::size_t jumps = neighbours.patterns.size() / graph.store().words(); jumps > 0) {
-        if (own.empty() || own.back().first_id != first_ids.back()) {
-          own.push_back({first_ids.back(), 0});
-        }
-        own.back().jumps += jumps;
-        rows.own += jumps;
-      }
+      const std::size_t jumps = neighbours.patterns.size() / graph.store().words();
+      runs.back().rows += jumps;
+      rows.own += jumps;
       if (walk.index() % sweep == 0) {
         graph.store().drop_pages();
       }
     }
   });
-  std::vector<RunJumps> all = graph.ranks().concatenate<RunJumps>(own).items;
-  std::ranges::sort(all, {}, &RunJumps::first_id);
-  auto next = all.begin();
-  const auto add_up_to = [&](RegionId end) {
-    for (; next != all.end() && next->first_id < end; ++next) {
-      rows.total += next->jumps;
-    }
-  };
-  for (const RegionId first : first_ids) {
-    add_up_to(first);
-    rows.first_of_runs.push_back(rows.total);
-  }
-  add_up_to(graph.regions());
+  rows.first_of_runs = place_groups(graph.ranks(), runs);
+  rows.total = rows.first_of_runs.back();
+  rows.first_of_runs.pop_back();
   return rows;
 }
 

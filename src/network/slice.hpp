@@ -15,4 +15,8 @@ void check_slice_size(std::size_t points);
 /// The points of a network that `sliced` made, as rows. It is empty for any other network.
 Array slice_points(const Network& network);
 
+inline bool is_slice(const Network& network) {
+  return !slice_points(network).values.empty();
+}
+
 }  // namespace dualgraph

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <numeric>
 #include <span>
 #include <vector>
@@ -96,6 +97,31 @@ std::vector<T> combine_each(const Team& ranks, std::vector<T> own, const Add& ad
 inline RowRange place_rows(const Team& ranks, std::uint64_t count) {
   const std::vector<std::uint64_t> counts = ranks.gather(count);
   return {std::accumulate(counts.begin(), counts.begin() + ranks.rank(), std::uint64_t{0}), count};
+}
+
+/// Rows that belong together. Groups follow each other in the order of their keys.
+struct RowGroup {
+  std::uint64_t key = 0;
+  std::uint64_t rows = 0;
+};
+
+/// Collective. The first row of each of this rank's groups, which must ascend, and last the number
+/// of all ranks' rows.
+inline std::vector<std::uint64_t> place_groups(const Team& ranks, std::span<const RowGroup> own) {
+  std::vector<RowGroup> all;
+  std::ranges::copy_if(own, std::back_inserter(all), &RowGroup::rows);
+  all = ranks.concatenate<RowGroup>(all).items;
+  std::ranges::sort(all, {}, &RowGroup::key);
+  std::vector<std::uint64_t> firsts;
+  std::uint64_t total = 0;
+  for (const RowGroup& group : all) {
+    while (firsts.size() < own.size() && own[firsts.size()].key <= group.key) {
+      firsts.push_back(total);
+    }
+    total += group.rows;
+  }
+  firsts.resize(own.size() + 1, total);
+  return firsts;
 }
 
 }  // namespace dualgraph

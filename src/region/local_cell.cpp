@@ -28,6 +28,13 @@ Chart checked_chart(const Network& network, const Domain& domain, std::size_t wa
 
 }  // namespace
 
+void refuse_pattern(std::size_t neuron) {
+  throw Error(
+      fmt::format("a pattern is no region: neuron {} cannot have its sign; 'verify' tells whether "
+                  "a graph is damaged",
+                  neuron));
+}
+
 SignVector WalledCell::neighbour_across(std::size_t wall, SignView signs) {
   Neighbours one;
   crossing().add_neighbour(walls()[wall].neuron, signs, one);
@@ -57,10 +64,7 @@ void LocalCell::enter_region(SignView pattern, std::size_t neurons) {
   polyhedron_.hyperplanes().follow(signs_);
   for (; in_order_ < neurons; ++in_order_) {
     if (!narrow({in_order_, is_active(signs_, in_order_)})) {
-      throw Error(
-          fmt::format("a pattern is no region: neuron {} cannot have its sign; 'verify' "
-                      "tells whether a graph is damaged",
-                      in_order_));
+      refuse_pattern(in_order_);
     }
   }
 }

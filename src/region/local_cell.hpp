@@ -2,17 +2,17 @@
 // the search would take, and keeps the part that it shares with the pattern before.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "arrangement/crossing.hpp"
 #include "cells/polyhedron.hpp"
+#include "cells/polytope.hpp"
 
 namespace dualgraph {
 
-using Vertices = std::vector<std::vector<double>>;
-
 /// A cell as its walls, which are the neurons that cut it on the way down from the whole domain.
-/// It is either a `LocalCell` or the cell of a running search.
+/// It is a `LocalCell`, a `ReplayedCell` or the cell of a running search.
 class WalledCell {
  public:
   virtual ~WalledCell() = default;
@@ -20,12 +20,15 @@ class WalledCell {
   [[nodiscard]] virtual std::span<const Wall> walls() const = 0;
   virtual bool is_facet(std::size_t wall) = 0;
   virtual Crossing& crossing() = 0;
-  /// Its vertices in the chart's unit cube if it has them at hand, and otherwise none.
-  virtual Vertices known_vertices() { return {}; }
+  /// Which facets meet in each of its vertices, if it has that at hand.
+  [[nodiscard]] virtual std::optional<VertexIncidences> incidences() const { return std::nullopt; }
 
   /// The pattern beyond a wall that is a facet. `signs` is the cell's own pattern.
   SignVector neighbour_across(std::size_t wall, SignView signs);
 };
+
+/// Throws the Error for a pattern in which this neuron cannot have its sign.
+[[noreturn]] void refuse_pattern(std::size_t neuron);
 
 class LocalCell final : public WalledCell {
  public:

@@ -4,43 +4,105 @@
 #include <cassert>
 #include <cmath>
 
-#include "region/measures/witness.hpp"
-#include "region/vertices.hpp"
+#include "dualgraph/error.hpp"
 
 namespace dualgraph {
 
 bool has_vertices(const Domain& domain) {
-  constexpr std::size_t most_dimensions = 6;
   const auto is_finite = [](double bound) { return std::isfinite(bound); };
-  return domain.dimension() <= most_dimensions && std::ranges::all_of(domain.lower, is_finite) &&
+  return has_volumes(domain) && std::ranges::all_of(domain.lower, is_finite) &&
          std::ranges::all_of(domain.upper, is_finite);
 }
 
-RegionPolyhedron& CellView::polyhedron() {
-  if (!polyhedron_) {
-    polyhedron_.emplace(network_, domain_);
+InputPlanes& CellView::planes() {
+  if (!planes_) {
+    polytope_.emplace(planes_.emplace(polyhedron_.emplace(network_, domain_)));
   }
-  if (std::exchange(has_moved_, false)) {
+  if (!std::exchange(known_.planes, true)) {
     polyhedron_->follow(pattern(), decided());
   }
-  return *polyhedron_;
+  return *planes_;
+}
+
+RegionPolyhedron& CellView::polyhedron() {
+  RegionPolyhedron& region = planes().region();
+  if (has_few_dimensions_ && !known_.constraints) {
+    region.keep_only(bounding_planes());
+    known_.constraints = true;
+  }
+  return region;
+}
+
+LocalCell& CellView::local_cell() {
+  return local_cell_ ? *local_cell_ : local_cell_.emplace(network_, domain_, network_.neurons());
+}
+
+ReplayedCell* CellView::replayed_cell() {
+  if (!has_few_dimensions_ || decided() < network_.neurons()) {
+    return nullptr;
+  }
+  if (!replayed_cell_) {
+    check_has_regions(network_);
+    Chart chart = make_chart(network_, domain_);
+    replayed_cell_ = VertexCell::can_handle(chart)
+                         ? std::make_unique<ReplayedCell>(network_, domain_, std::move(chart))
+                         : nullptr;
+  }
+  return replayed_cell_->get();
+}
+
+WalledCell& CellView::cell() {
+  if (live_ != nullptr) {
+    return *live_;
+  }
+  if (ReplayedCell* replayed = replayed_cell()) {
+    replayed->enter_region(pattern());
+    return *replayed;
+  }
+  local_cell().enter_region(pattern(), decided());
+  return local_cell();
+}
+
+std::span<const PlaneId> CellView::bounding_planes() {
+  if (!known_.bounding_planes) {
+    bounding_planes_.clear();
+    std::ranges::transform(cell().walls(), std::back_inserter(bounding_planes_), &Wall::neuron);
+    for (PlaneId half = planes().first_half_space(); half < planes().face(0, false); ++half) {
+      bounding_planes_.push_back(half);
+    }
+    known_.bounding_planes = true;
+  }
+  return bounding_planes_;
+}
+
+void CellView::cut_out(RegionPolytope::Reach reach) {
+  planes();
+  if (!polytope_->cut_out(bounding_planes(), reach)) {
+    throw Error("a pattern to be measured is no region");
+  }
+}
+
+RegionPolytope& CellView::polytope() {
+  assert(has_vertices_);
+  if (!known_.polytope) {
+    // The search's chart leaves out the inputs that no neuron depends on.
+    const std::optional<VertexIncidences> incidences = cell().incidences();
+    if (incidences && incidences->dimension == planes().dimension()) {
+      polytope_->assign(*incidences);
+    } else {
+      cut_out(RegionPolytope::Reach::near);
+    }
+    known_.polytope = true;
+  }
+  return *polytope_;
 }
 
 Vertices CellView::vertices() {
-  assert(has_vertices(domain_));
-  Vertices found = live_ != nullptr ? live_->known_vertices() : Vertices();
-  const std::vector<std::size_t> varying = domain_.varying_inputs();
-  // The search's chart leaves out the inputs that no neuron depends on.
-  if (found.empty() || found.front().size() != varying.size()) {
-    return exact_vertices(polyhedron());
+  Vertices all;
+  for (std::size_t vertex = 0; vertex < polytope().size(); ++vertex) {
+    append_vertex(planes(), polytope().planes_at(vertex), all.emplace_back());
   }
-  for (std::vector<double>& vertex : found) {
-    const std::vector<double> in_cube = std::exchange(vertex, domain_.lower);
-    for (std::size_t axis = 0; const std::size_t input : varying) {
-      vertex[input] = std::lerp(domain_.lower[input], domain_.upper[input], in_cube[axis++]);
-    }
-  }
-  return found;
+  return all;
 }
 
 Region& Region::move_to(SignView pattern) {
@@ -48,18 +110,6 @@ Region& Region::move_to(SignView pattern) {
   own_pattern_.assign(pattern.begin(), pattern.end());
   move_to({own_pattern_, network_.neurons()}, nullptr);
   return *this;
-}
-
-LocalCell& Region::local_cell() {
-  return local_cell_ ? *local_cell_ : local_cell_.emplace(network_, domain_, network_.neurons());
-}
-
-WalledCell& Region::cell() {
-  if (live_ != nullptr) {
-    return *live_;
-  }
-  local_cell().enter_region(pattern(), decided());
-  return local_cell();
 }
 
 std::vector<SignVector> Region::neighbours() {
@@ -84,7 +134,12 @@ const Neighbours& Region::find_later_neighbours() {
   return own_neighbours_;
 }
 
-std::vector<Facet> Region::facets(const CountTests& count_tests) {
+std::vector<PlaneId> Region::facet_planes(const CountTests& count_tests) {
+  if (has_vertices_) {
+    lattice_.assign(polytope());
+    const std::span<const PlaneId> found = lattice_.facets();
+    return {found.begin(), found.end()};
+  }
   // Each neuron is tested for being a wall, each wall for being a facet, and then the domain.
   std::size_t tests = 2 * decided() + domain_.half_spaces.size() + 2 * domain_.dimension();
   const auto count = [&](std::size_t tested) {
@@ -92,7 +147,8 @@ std::vector<Facet> Region::facets(const CountTests& count_tests) {
       count_tests(tested, tests);
     }
   };
-  for (std::size_t neurons = 1; count_tests && live_ == nullptr && neurons < decided(); ++neurons) {
+  const bool is_slow = count_tests && live_ == nullptr && replayed_cell() == nullptr;
+  for (std::size_t neurons = 1; is_slow && neurons < decided(); ++neurons) {
     local_cell().enter_region(pattern(), neurons);
     count(neurons);
   }
@@ -106,21 +162,58 @@ std::vector<Facet> Region::facets(const CountTests& count_tests) {
     }
     count(decided() + wall + 1);
   }
-  return facets_of(polyhedron(), found, [&](std::size_t tested, std::size_t /*tests*/) {
+  polyhedron();
+  return facet_planes_of(planes(), found, [&](std::size_t tested, std::size_t /*tests*/) {
     count(decided() + walls + tested);
   });
+}
+
+std::vector<Facet> Region::facets(const CountTests& count_tests) {
+  std::vector<Facet> all;
+  for (const PlaneId plane : facet_planes(count_tests)) {
+    all.push_back(facet_on(planes(), plane, Rounding::once));
+  }
+  return all;
 }
 
 AffinePiece Region::affine_map() {
   return (pieces_ ? *pieces_ : pieces_.emplace(network_)).of(pattern());
 }
 
+Measurer& Region::measurer() {
+  polyhedron();
+  return measurer_ ? *measurer_ : measurer_.emplace(planes(), metric_);
+}
+
+/// In few dimensions, its polytope, unless it reaches far out into an unbounded domain.
+RegionPolytope* Region::polytope_if_near() {
+  if (has_vertices_) {
+    return &polytope();
+  }
+  planes();
+  if (!has_few_dimensions_ || !polytope_->cut_out(bounding_planes())) {
+    return nullptr;
+  }
+  for (std::size_t vertex = 0; vertex < polytope_->size(); ++vertex) {
+    if (polytope_->is_stand_in(vertex)) {
+      return nullptr;
+    }
+  }
+  return &*polytope_;
+}
+
 std::vector<double> Region::interior_point() {
-  return dualgraph::interior_point(polyhedron());
+  return measurer().interior_point(has_vertices_ ? &polytope() : nullptr);
 }
 
 Measures Region::measures() {
-  return measure(polyhedron(), jacobian_norm_ ? *jacobian_norm_ : jacobian_norm_.emplace(network_));
+  RegionPolytope* solid = polytope_if_near();
+  const Extent extent = solid != nullptr ? Extent::bounded : extent_of(polyhedron());
+  if (solid == nullptr && has_few_dimensions_ && extent == Extent::bounded) {
+    cut_out(RegionPolytope::Reach::beyond_all_vertices);
+    solid = &*polytope_;
+  }
+  return measurer().measure(solid, extent);
 }
 
 }  // namespace dualgraph

@@ -3,6 +3,7 @@
 // share, so it is fastest when patterns come in file order.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -10,10 +11,13 @@
 #include "region/local_cell.hpp"
 #include "region/measures/facets.hpp"
 #include "region/measures/measures.hpp"
+#include "region/replayed_cell.hpp"
 
 namespace dualgraph {
 
-/// Whether the domain is a bounded box of few enough dimensions for `CellView::vertices`.
+using Vertices = std::vector<std::vector<double>>;
+
+/// Whether the domain's box is bounded, and of few enough dimensions for a `RegionPolytope`.
 bool has_vertices(const Domain& domain);
 
 /// The part of the domain on which the first `decided()` neurons have the signs of `pattern()`.
@@ -25,8 +29,13 @@ class CellView {
   /// A rough guess at its part of the whole search, for progress reports.
   [[nodiscard]] double share() const { return node_.share; }
 
-  /// Each vertex once, in all inputs. A coordinate is off by at most 1e-9 of its side of the box,
-  /// and a rounding. Their order and their last digits depend on how the cell was found.
+  /// Every plane that it may be asked about.
+  InputPlanes& planes();
+  /// Its walls and the domain's half-spaces, which with the box are all that bounds it.
+  std::span<const PlaneId> bounding_planes();
+  /// For a domain that `has_vertices`. To cut it, or to add its contacts, take a copy.
+  RegionPolytope& polytope();
+  /// Those of `polytope`, in all inputs, as accurate as `append_vertex` makes them.
   Vertices vertices();
   /// Proved bounds, at most `tolerance` apart, on the maximum of an affine function over the cell's
   /// closure. The function is a constant and a slope for each input. A tolerance of 0 is exact.
@@ -37,23 +46,46 @@ class CellView {
  protected:
   CellView(const Network& network, const Domain& domain) : network_(network), domain_(domain) {}
 
+  /// With only the walls as constraints, if those are quick to find.
   RegionPolyhedron& polyhedron();
+  LocalCell& local_cell();
+  WalledCell& cell();
+  /// It is null in many dimensions, and for a cell that is no region.
+  ReplayedCell* replayed_cell();
+  /// Throws Error if that leaves no interior.
+  void cut_out(RegionPolytope::Reach reach);
+
+  /// What has been worked out since the last move.
+  struct Known {
+    bool planes = false;
+    bool bounding_planes = false;
+    bool constraints = false;
+    bool polytope = false;
+  };
 
   const Network& network_;
   const Domain& domain_;
+  bool has_few_dimensions_ = has_volumes(domain_);
+  bool has_vertices_ = has_vertices(domain_);
   TreeNode node_;
   WalledCell* live_ = nullptr;
-  bool has_moved_ = true;  ///< since the polyhedron was last used
+  Known known_;
+  std::optional<RegionPolytope> polytope_;
 
  private:
   std::optional<RegionPolyhedron> polyhedron_;
+  std::optional<InputPlanes> planes_;
+  std::vector<PlaneId> bounding_planes_;
+  std::optional<LocalCell> local_cell_;
+  std::optional<std::unique_ptr<ReplayedCell>> replayed_cell_;
 };
 
 /// A cell in which all neurons are decided. What it adds depends on the pattern alone.
 class Region : public CellView {
  public:
-  /// The network and the domain must outlive this.
-  Region(const Network& network, const Domain& domain) : CellView(network, domain) {}
+  /// The network and the domain must outlive this. The metric is that of its measures.
+  Region(const Network& network, const Domain& domain, SliceMetric metric = SliceMetric::slice)
+      : CellView(network, domain), metric_(metric) {}
 
   /// The pattern is copied. It must be that of a region.
   Region& move_to(SignView pattern);
@@ -61,7 +93,7 @@ class Region : public CellView {
   void move_to(const TreeNode& node, WalledCell* live) {
     node_ = node;
     live_ = live;
-    has_moved_ = true;
+    known_ = {};
   }
 
   /// Neighbours and facets that the search does not supply need a `LocalCell`. This makes it at
@@ -81,25 +113,32 @@ class Region : public CellView {
   /// True if a test without linear programs proves that each neighbour differs in a single bit.
   bool has_only_one_bit_neighbours() { return local_cell().has_only_one_bit_neighbours(pattern()); }
 
-  /// Its irredundant half-spaces: first the neurons', and then the domain's.
+  /// The planes of its irredundant half-spaces, ascending.
+  std::vector<PlaneId> facet_planes(const CountTests& count_tests = {});
+  /// Those half-spaces, computed exactly and rounded once.
   std::vector<Facet> facets(const CountTests& count_tests = {});
-  /// The network's outputs on it, computed exactly and rounded once.
+  /// The network's outputs on it, likewise.
   AffinePiece affine_map();
+  /// The same far faster, and as accurate as `accurate_row` says.
+  void append_affine_map(std::vector<double>& weights, std::vector<double>& bias) {
+    dualgraph::append_affine_map(planes().region().in_all_inputs(), weights, bias);
+  }
   /// A point that is proved to lie strictly inside, or NaN if none is found in doubles.
   std::vector<double> interior_point();
-  /// Its largest ball, its volume and the norm of its Jacobian.
+  /// Its largest ball, its volume and the norms of its Jacobian.
   Measures measures();
 
  private:
-  LocalCell& local_cell();
-  WalledCell& cell();
   const Neighbours& find_later_neighbours();
+  RegionPolytope* polytope_if_near();
+  Measurer& measurer();
 
+  SliceMetric metric_;
   SignVector own_pattern_;
   Neighbours own_neighbours_;
-  std::optional<LocalCell> local_cell_;
   std::optional<ExactPieces> pieces_;
-  std::optional<JacobianNorm> jacobian_norm_;
+  std::optional<Measurer> measurer_;
+  FaceLattice lattice_;
 };
 
 }  // namespace dualgraph

@@ -2,9 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "core/sign_vector.hpp"
 #include "dualgraph/error.hpp"
-#include "network/network.hpp"
+#include "network/slice.hpp"
+#include "results/graph_header.hpp"
 #include "results/stored_node.hpp"
 
 namespace dualgraph {
@@ -47,6 +50,21 @@ void check_result_version(const Datasets& root) {
 
 void mark_winner(Schema& root, Winner winner) {
   root.set_count("lowest_wins", winner == Winner::lowest ? 1 : 0);
+}
+
+void mark_metric(Schema& root, const Network& network, SliceMetric metric) {
+  if (is_slice(network)) {
+    root.set_text("metric", std::string(metric_names[static_cast<std::size_t>(metric)]));
+  }
+}
+
+SliceMetric load_metric(const Datasets& root) {
+  const std::string name = root.has_attribute("metric") ? root.text("metric") : "slice";
+  const auto* found = std::ranges::find(metric_names, name);
+  if (found == metric_names.end()) {
+    throw InputError(fmt::format("the metric '{}' is unknown", name));
+  }
+  return static_cast<SliceMetric>(found - metric_names.begin());
 }
 
 void check_shard(Shard shard) {

@@ -25,6 +25,10 @@ void check_result_version(const Datasets& root);
 /// For a result that has classes.
 void mark_winner(Schema& root, Winner winner);
 
+/// For a result that has lengths. It says nothing unless the network is a slice.
+void mark_metric(Schema& root, const Network& network, SliceMetric metric);
+SliceMetric load_metric(const Datasets& root);
+
 inline constexpr std::size_t most_shards = 10'000;
 
 /// Throws InputError if there is no such shard.

@@ -17,6 +17,9 @@ constexpr std::string_view name_of(EdgeMode mode) {
   return edge_mode_names[static_cast<std::size_t>(mode)];
 }
 
+/// In the order of SliceMetric.
+inline constexpr std::array<std::string_view, 2> metric_names{"slice", "input"};
+
 /// What a graph file says about itself.
 struct GraphHeader {
   std::uint64_t regions = 0;
@@ -31,6 +34,11 @@ struct GraphHeader {
 
   bool is_compact = false;
   std::uint64_t jumps = 0;  ///< of a compact graph: the edges that flip several bits
+
+  // For a shard, these too say what the merge is to find.
+  bool has_geometry = false;
+  bool has_half_spaces = false;
+  SliceMetric metric = SliceMetric::slice;  ///< of the measures
 
   /// The edges that have rows: in /edges/pairs, or else in /edges/jumps.
   [[nodiscard]] std::uint64_t listed_edges() const { return is_compact ? jumps : edges; }

@@ -45,19 +45,22 @@ GraphHeader load_header(const Datasets& file, const Network& network) {
   const Datasets patterns = file["regions"]["nsv"];
   const bool is_compact = result_kind(file) == "compact";
   const Datasets pairs = file["edges"][is_compact ? "jumps" : "pairs"];
-  GraphHeader header{.regions = patterns.shape(2)[0],
-                     .edges = is_compact ? file["edges"].count("count") : pairs.shape(2)[0],
-                     .edge_mode = load_edge_mode(file),
-                     .complete = file.count("complete") != 0,
+  GraphHeader header{
+      .regions = patterns.shape(2)[0],
+      .edges = is_compact ? file["edges"].count("count") : pairs.shape(2)[0],
+      .edge_mode = load_edge_mode(file),
+      .complete = file.count("complete") != 0,
 
-                     .has_witnesses = file["regions"].has("witness"),
-                     .has_measures = file.has_attribute("measures")
-                                         ? file.count("measures") != 0
-                                         : file["regions"].has("inradius"),
-                     .has_rim = file["regions"].has("rim"),
-                     .shard = load_shard(file),
-                     .is_compact = is_compact,
-                     .jumps = is_compact ? pairs.shape(2)[0] : 0};
+      .has_witnesses = file["regions"].has("witness"),
+      .has_measures = file.has_attribute("measures") ? file.count("measures") != 0
+                                                     : file["regions"].has("inradius"),
+      .has_rim = file["regions"].has("rim"),
+      .shard = load_shard(file),
+      .is_compact = is_compact,
+      .jumps = is_compact ? pairs.shape(2)[0] : 0,
+      .has_geometry = file["regions"].has("weights") || file.has_attribute("geometry"),
+      .has_half_spaces = file["regions"].has("half_spaces") || file.has_attribute("half_spaces"),
+      .metric = load_metric(file)};
   if (patterns.count("neurons") != neurons) {
     throw InputError("the regions and the network differ in their number of neurons");
   }

@@ -17,11 +17,11 @@ class LiveCell final : public WalledCell {
   [[nodiscard]] std::span<const Wall> walls() const override { return cell_.walls(); }
   bool is_facet(std::size_t wall) override { return cell_.is_facet(wall); }
   Crossing& crossing() override { return cell_.crossing(); }
-  Vertices known_vertices() override {
-    if constexpr (requires { cell_.vertices(); }) {
-      return cell_.vertices();
+  [[nodiscard]] std::optional<VertexIncidences> incidences() const override {
+    if constexpr (requires { cell_.incidences(); }) {
+      return cell_.incidences();
     } else {
-      return {};
+      return std::nullopt;
     }
   }
 

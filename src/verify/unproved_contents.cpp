@@ -35,7 +35,11 @@ struct Purpose {
 std::vector<Purpose> unproved_purposes() {
   return {{"the measures",
            {"/regions/bounded", "/regions/centre", "/regions/inradius", "/regions/jacobian_norm",
-            "/regions/volume"}},
+            "/regions/spectral_norm", "/regions/volume"}},
+          {"the geometry",
+           {"/regions/weights", "/regions/bias", "/vertices/points", "/regions/vertices/ids",
+            "/regions/vertices/offsets", "/regions/half_spaces/A", "/regions/half_spaces/b",
+            "/regions/half_spaces/neuron", "/regions/half_spaces/offsets"}},
           {"the domain's centre", {"/domain/centre"}},
           {"the slice's points", {"/slice/points"}},
           {"the neighbourhood's starts, depths and radius",

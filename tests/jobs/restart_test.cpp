@@ -5,10 +5,10 @@
 
 #include <thread>
 
+#include "core/growing_array.hpp"
 #include "dualgraph/build.hpp"
 #include "dualgraph/graph_jobs.hpp"
 #include "enumeration/pattern_range.hpp"
-#include "graph/growing_array.hpp"
 #include "parallel/team.hpp"
 #include "results/graph_reader.hpp"
 #include "support/graphs.hpp"

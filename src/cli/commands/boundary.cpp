@@ -1,6 +1,8 @@
+#include <fmt/format.h>
 
 #include "cli/invocation.hpp"
 #include "cli/options/class_options.hpp"
+#include "cli/options/detail_options.hpp"
 #include "core/wording.hpp"
 
 namespace dualgraph::cli {
@@ -9,7 +11,7 @@ namespace {
 Report run_boundary(const Invocation& run) {
   const Graph graph = run.graph();
   const BoundaryOptions options{run.arguments.flag("regions-only"), winner_of(run.arguments),
-                                run.output()};
+                                run.output(), metric_choice(run.arguments)};
   const BoundaryResult result = find_boundary(graph, options, run.context);
 
   Report report;
@@ -25,6 +27,11 @@ Report run_boundary(const Invocation& run) {
     report.show("adjoining_pairs", result.pieces->adjoining_pairs);
     report.show("components", result.pieces->components);
   }
+  if (result.measure) {
+    report.set("measure", result.measure);
+    report.line("measure", fmt::format("{:.6g}", *result.measure));
+    report_metric(report, graph.problem().network, options.metric);
+  }
   return run.with_ending(report);
 }
 
@@ -37,7 +44,8 @@ Command boundary_command() {
           {"graph"},
           {{"output", "OUT.h5", "the file to write", 'o'},
            {"regions-only", "", "classes and distances, without the pieces; much faster"},
-           lowest_wins_option()},
+           lowest_wins_option(),
+           metric_option()},
           run_boundary};
 }
 

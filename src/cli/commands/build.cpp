@@ -5,6 +5,7 @@
 
 #include "cli/invocation.hpp"
 #include "cli/options/data_arguments.hpp"
+#include "cli/options/detail_options.hpp"
 #include "cli/options/limit_options.hpp"
 #include "cli/options/problem_options.hpp"
 #include "cli/options/shard_option.hpp"
@@ -19,8 +20,8 @@ constexpr std::array<std::string_view, 2> method_names{"auto", "reference"};
 GraphOptions graph_options(const Arguments& arguments) {
   GraphOptions options = limit_options(arguments);
   options.count_only = arguments.flag("count-only");
-  options.witnesses = arguments.flag("witnesses");
-  options.measures = arguments.flag("measures");
+  read_details(arguments, options);
+  options.metric = metric_choice(arguments);
   options.compact = arguments.flag("compact");
   options.force = arguments.flag("force");
   options.edges = arguments.choice<EdgeMode>("edges", edge_mode_names);
@@ -90,6 +91,9 @@ Report run_build(const Invocation& run) {
   report.show("method", std::string(method_names[static_cast<std::size_t>(options.method)]));
   report_shard(report, options.shard);
   report_graph(report, summary, options.edges);
+  if (options.measures) {
+    report_metric(report, problem.network, options.metric);
+  }
   report_time(report, summary.seconds);
   report_ranks(report, summary);
   report.set("resumed_regions", summary.resumed_regions);
@@ -106,16 +110,15 @@ Command build_command() {
           "Compute a network's dual graph",
           "NETWORK -o GRAPH.h5",
           {"network"},
-          with_data_options(with_problem_options(with_limit_options(
+          with_data_options(with_problem_options(with_limit_options(with_detail_options(
               {{"output", "GRAPH.h5", "the graph file to write", 'o'},
                {"edges", "MODE", "exact (default), hamming (one bit apart) or none"},
                {"compact", "", "store a bit for each facet, not the list of edges"},
                {"method", "METHOD", "auto (default), or reference (as published; floating point)"},
                {"shard", "I/N", "do share I of N (from 0), for merge to join"},
-               {"witnesses", "", "store a point well inside each region"},
-               {"measures", "", "store each region's size and Jacobian norm"},
+               metric_option(),
                {"force", "", "start even a job that plainly cannot finish"},
-               {"count-only", "", "count regions and edges, and write no file"}}))),
+               {"count-only", "", "count regions and edges, and write no file"}})))),
           run_build};
 }
 

@@ -5,6 +5,7 @@
 
 #include "cli/invocation.hpp"
 #include "cli/options/data_arguments.hpp"
+#include "cli/options/detail_options.hpp"
 #include "cli/options/problem_options.hpp"
 #include "core/wording.hpp"
 #include "results/graph_header.hpp"
@@ -52,8 +53,7 @@ Report run_estimate(const Invocation& run) {
   options.seed = run.arguments.count("seed").value_or(options.seed);
   options.edges = run.arguments.choice<EdgeMode>("edges", edge_mode_names);
   options.compact = run.arguments.flag("compact");
-  options.witnesses = run.arguments.flag("witnesses");
-  options.measures = run.arguments.flag("measures");
+  read_details(run.arguments, options);
   const Problem problem = load_problem(run);
   const EstimateResult result = estimate(problem, options, run.context);
 
@@ -102,7 +102,9 @@ Command estimate_command() {
                {"edges", "MODE", "as for build: exact (default), hamming or none"},
                {"compact", "", "for a compact file"},
                {"witnesses", "", "for a build with witnesses"},
-               {"measures", "", "for a build with measures"}})),
+               {"measures", "", "for a build with measures"},
+               {"geometry", "", "for a build with geometry"},
+               {"half-spaces", "", "for a build with half-spaces"}})),
           run_estimate};
 }
 

@@ -2,6 +2,7 @@
 
 #include "cli/invocation.hpp"
 #include "cli/options/data_arguments.hpp"
+#include "cli/options/detail_options.hpp"
 #include "cli/options/problem_options.hpp"
 
 namespace dualgraph::cli {
@@ -10,8 +11,8 @@ namespace {
 Report run_explore(const Invocation& run) {
   const Arguments& arguments = run.arguments;
   ExploreOptions options{.radius = arguments.required_count("radius"),
-                         .witnesses = arguments.flag("witnesses"),
-                         .measures = arguments.flag("measures")};
+                         .metric = metric_choice(arguments)};
+  read_details(arguments, options);
   options.max_regions = arguments.count("max-regions").value_or(options.max_regions);
   const Problem problem = load_problem(run);
   const Points points = load_data(run, "around", problem.network);
@@ -25,6 +26,9 @@ Report run_explore(const Invocation& run) {
   report.show("regions", result.regions);
   report.show("edges", result.edges);
   report.show("rim", result.rim);
+  if (options.measures) {
+    report_metric(report, problem.network, options.metric);
+  }
   return run.with_ending(report);
 }
 
@@ -35,13 +39,12 @@ Command explore_command() {
           "Compute the part of the dual graph around some points",
           "NETWORK --around DATA --radius K -o GRAPH.h5",
           {"network"},
-          with_data_options(with_problem_options(
+          with_data_options(with_problem_options(with_detail_options(
                                 {{"around", "DATA", "the points"},
                                  {"radius", "K", "the most edges from one of them"},
                                  {"output", "GRAPH.h5", "the graph file to write", 'o'},
                                  {"max-regions", "N", "stop at this many (default: 100000)"},
-                                 {"witnesses", "", "store a point well inside each region"},
-                                 {"measures", "", "store each region's size and Jacobian norm"}}),
+                                 metric_option()})),
                             {"around", "slice"}),
           run_explore};
 }

@@ -1,5 +1,7 @@
 
 #include "cli/invocation.hpp"
+#include "cli/options/class_options.hpp"
+#include "cli/options/detail_options.hpp"
 #include "core/text.hpp"
 #include "results/graph_header.hpp"
 
@@ -9,9 +11,12 @@ namespace {
 Report run_export(const Invocation& run) {
   const std::string output = run.arguments.required("output");
   const Graph graph = run.graph();
-  const bool converts = lower_case(std::filesystem::path(output).extension().string()) == ".h5";
+  const std::string extension = lower_case(std::filesystem::path(output).extension().string());
+  const bool converts = extension == ".h5";
+  const ExportOptions options{run.arguments.flag("regions"), winner_of(run.arguments),
+                              metric_choice(run.arguments)};
   if (!converts) {
-    export_graph(graph, output, {run.arguments.flag("regions")}, run.context);
+    export_graph(graph, output, options, run.context);
   } else if (run.arguments.flag("regions")) {
     throw InputError("--regions needs a .csv output");
   } else {
@@ -26,6 +31,10 @@ Report run_export(const Invocation& run) {
   if (converts) {
     report.show("form", graph.is_compact() ? "plain" : "compact");
   }
+  if (extension == ".vtu") {
+    report_winner(report, options.winner);
+    report_metric(report, graph.problem().network, options.metric);
+  }
   report.show("output", output);
   return report;
 }
@@ -34,11 +43,13 @@ Report run_export(const Invocation& run) {
 
 Command export_command() {
   return {"export",
-          "Write a graph as text, or convert between plain and compact",
-          "GRAPH.h5 -o OUT.{graphml,mtx,csv,h5}",
+          "Write a graph as text or a mesh, or convert between plain and compact",
+          "GRAPH.h5 -o OUT.{graphml,mtx,csv,vtu,h5}",
           {"graph"},
           {{"output", "FILE", "the file to write; its extension chooses the format", 'o'},
-           {"regions", "", "in a CSV, list the regions rather than the edges"}},
+           {"regions", "", "in a CSV, list the regions rather than the edges"},
+           lowest_wins_option(),
+           metric_option()},
           run_export};
 }
 

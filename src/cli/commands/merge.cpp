@@ -15,13 +15,17 @@ Report run_merge(const Invocation& run) {
   Report report;
   report.show("shards", shards.size());
   if (read_result(shards.front().name, run.context).text("format") == "dualgraph-expressivity") {
-    if (run.arguments.flag("compact")) {
-      throw InputError("--compact is for the shards of a graph, not those of expressivity");
+    for (const std::string flag : {"compact", "geometry", "half-spaces"}) {
+      if (run.arguments.flag(flag)) {
+        throw InputError("--" + flag + " is for the shards of a graph, not those of expressivity");
+      }
     }
     report_study(report, merge_expressivity(shards, {output}, run.context), {});
   } else {
     const MergeResult result =
-        merge(shards, {limits.memory, limits.scratch, output, run.arguments.flag("compact")},
+        merge(shards,
+              {limits.memory, limits.scratch, output, run.arguments.flag("compact"),
+               run.arguments.flag("geometry"), run.arguments.flag("half-spaces")},
               run.context);
     report.show("regions", result.regions);
     report.show_if_computed("edges", result.edges);
@@ -39,6 +43,8 @@ Command merge_command() {
           {"shards"},
           {{"output", "OUT.h5", "the file to write", 'o'},
            {"compact", "", "write a compact graph, as for build"},
+           {"geometry", "", "store affine maps and vertices, as for build"},
+           {"half-spaces", "", "store the half-spaces too"},
            {"memory", "SIZE", "for each rank, as for build"},
            {"scratch", "DIR", "for what does not fit in memory"}},
           run_merge,

@@ -2,6 +2,7 @@
 
 #include "cli/invocation.hpp"
 #include "cli/options/data_arguments.hpp"
+#include "cli/options/detail_options.hpp"
 #include "cli/options/problem_options.hpp"
 
 namespace dualgraph::cli {
@@ -27,8 +28,9 @@ Report run_region(const Invocation& run) {
   const auto graph = is_graph ? std::optional(load_unchanged_graph(run)) : std::nullopt;
   const Problem problem = graph ? graph->problem() : load_problem(run);
   const auto at = id ? std::nullopt : std::optional(load_data(run, "at", problem.network));
-  const RegionResult region = id ? describe_region(*graph, *id, {run.output()}, run.context)
-                                 : describe_region(problem, *at, {run.output()}, run.context);
+  const RegionOptions options{run.output(), metric_choice(run.arguments)};
+  const RegionResult region = id ? describe_region(*graph, *id, options, run.context)
+                                 : describe_region(problem, *at, options, run.context);
 
   Report report = problem_report(run, problem);
   report.set("pattern", region.sign_vector);
@@ -37,12 +39,14 @@ Report run_region(const Invocation& run) {
   report.line("bounded", region.is_bounded ? "yes" : "no");
   for (const auto& [name, value] : {std::pair{"inradius", std::optional(region.inradius)},
                                     {"volume", region.volume},
-                                    {"jacobian_norm", region.jacobian_norm}}) {
+                                    {"jacobian_norm", region.jacobian_norm},
+                                    {"spectral_norm", region.spectral_norm}}) {
     if (value) {
       report.set(name, value);
       report.line(name, fmt::format("{:.6g}", *value));
     }
   }
+  report_metric(report, problem.network, options.metric);
   return run.with_ending(report);
 }
 
@@ -55,7 +59,8 @@ Command region_command() {
           {"network"},
           with_data_options(with_problem_options({{"id", "I", "a region of the graph"},
                                                   {"at", "DATA", "the region of this point"},
-                                                  {"output", "OUT.h5", "the file to write", 'o'}}),
+                                                  {"output", "OUT.h5", "the file to write", 'o'},
+                                                  metric_option()}),
                             {"at", "slice"}),
           run_region};
 }

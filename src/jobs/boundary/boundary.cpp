@@ -1,8 +1,10 @@
 #include "jobs/boundary/boundary.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 #include "graph/bfs.hpp"
+#include "jobs/boundary/boundary_shapes.hpp"
 #include "jobs/boundary/piece_table.hpp"
 #include "parallel/stopwatch.hpp"
 #include "region/boundary/one_class.hpp"
@@ -14,19 +16,44 @@ namespace {
 
 using Detail = DecisionFinder::Detail;
 
-/// Finds the winners and the pieces of this rank's regions. It stops when its round is over.
+/// Finds the winners and the pieces of this rank's regions.
 struct Survey final : Visitor {
-  Survey(const LoadedGraph& its_graph, DecisionFinder& its_finder, PieceTable* its_pieces)
+  Survey(const LoadedGraph& its_graph, const BoundaryOptions& options)
       : graph(its_graph),
-        finder(its_finder),
-        pieces(its_pieces),
-        winners(graph.own_patterns().size() * classes) {}
+        finder(graph.network(), graph.domain(), options.winner),
+        parts(options.winner),
+        winners(graph.own_patterns().size() * classes) {
+    std::ignore = metric_of(graph.network(), graph.domain(), options.metric);
+    if (!options.regions_only) {
+      pieces.emplace(graph.regions(), finder.ridge_words());
+    }
+    if (pieces && BoundaryShapes::can_handle(graph.domain())) {
+      shapes.emplace(graph.ranks(), graph.problem(), options.metric);
+    }
+  }
 
-  [[nodiscard]] Needs needs() const override { return {.geometry = true}; }
+  /// Collective. Goes in rounds of about a second, between which it files the pieces.
+  void run() {
+    Region region(graph.network(), graph.domain());
+    for (std::uint64_t done = 0; done < graph.header().regions; done = graph.ranks().sum(slot)) {
+      round.lap();
+      graph.ranks().together([&] { visit_listed(region, graph.own_patterns(), *this, slot); });
+      if (pieces) {
+        pieces->end_round();
+      }
+    }
+  }
+
+  /// In few dimensions, the vertices show most regions to lie away from the boundary.
+  RegionDecisions decide(Region& region) {
+    if (const auto winner = knows_vertices ? parts.enter(region) : std::nullopt) {
+      return {{static_cast<std::int32_t>(*winner)}, false, {}};
+    }
+    return finder.analyse(region.pattern(), pieces ? Detail::pieces : Detail::winners);
+  }
 
   Next leaf(Region& region) override {
-    const RegionDecisions found =
-        finder.analyse(region.pattern(), pieces ? Detail::pieces : Detail::winners);
+    const RegionDecisions found = decide(region);
     for (const std::int32_t winner : found.winners) {
       winners[slot * classes + winner] = 1;
     }
@@ -36,14 +63,20 @@ struct Survey final : Visitor {
     for (const BoundaryPiece& piece : found.pieces) {
       pieces->add(graph.blocks().id_of(slot), piece);
     }
+    if (shapes) {
+      shapes->add(graph.blocks().id_of(slot), region, found, parts);
+    }
     ++slot;
     advance(1);
     return round.seconds() < 1 ? Next::proceed : Next::stop;
   }
 
   const LoadedGraph& graph;
-  DecisionFinder& finder;
-  PieceTable* pieces;
+  DecisionFinder finder;
+  WinningParts parts;
+  std::optional<PieceTable> pieces;
+  std::optional<BoundaryShapes> shapes;
+  bool knows_vertices = has_vertices(graph.domain());
   std::size_t classes = classes_of(graph.network());
   std::vector<std::uint8_t> winners;  ///< a flag for each region and class
   std::vector<Slot> on_boundary;
@@ -52,62 +85,53 @@ struct Survey final : Visitor {
   Advance advance = graph.watch_regions({"surveyed", "regions"});
 };
 
-/// Goes in rounds of about a second, between which it files the pieces.
-Survey survey_regions(const LoadedGraph& graph, DecisionFinder& finder, PieceTable* pieces) {
-  const Team& ranks = graph.ranks();
-  Survey survey(graph, finder, pieces);
-  Region region(graph.network(), graph.domain());
-  for (std::uint64_t done = 0; done < graph.header().regions;) {
-    survey.round.lap();
-    ranks.together([&] { visit_listed(region, graph.own_patterns(), survey, survey.slot); });
-    if (pieces != nullptr) {
-      pieces->end_round();
+Datasets write_survey(const Survey& survey, std::span<const std::int32_t> distances, Winner winner,
+                      ResultWriter& writer) {
+  const std::uint64_t regions = survey.graph.header().regions;
+  writer.begin("boundary", [&](Schema& root) {
+    mark_winner(root, winner);
+    root.reserve("regions/classes", NumberType::uint8, {regions, survey.classes});
+    root.reserve("regions/distance", NumberType::int32, {regions});
+    if (survey.pieces) {
+      survey.pieces->lay_out(root);
     }
-    done = ranks.sum(survey.slot);
+    if (survey.shapes) {
+      survey.shapes->lay_out(root);
+    }
+  });
+  const RowRange own = survey.graph.blocks().own();
+  writer.write("regions/classes", own, survey.winners);
+  writer.write("regions/distance", own, distances);
+  if (survey.pieces) {
+    survey.pieces->write(writer);
   }
-  return survey;
+  if (survey.shapes) {
+    survey.shapes->write(writer);
+  }
+  return writer.commit();
 }
 
 BoundaryResult survey_and_write(const LoadedGraph& graph, const BoundaryOptions& options,
                                 ResultWriter& writer) {
   const Team& ranks = graph.ranks();
-  const auto finder = ranks.together([&] {
-    return std::make_unique<DecisionFinder>(graph.network(), graph.domain(), options.winner);
-  });
-  std::optional<PieceTable> pieces;
-  if (!options.regions_only) {
-    pieces.emplace(graph.regions(), finder->ridge_words());
-  }
-  const Survey survey = survey_regions(graph, *finder, pieces ? &*pieces : nullptr);
+  const auto survey = ranks.together([&] { return std::make_unique<Survey>(graph, options); });
+  survey->run();
   const std::vector<std::int32_t> distances =
-      distances_from(graph.adjacency(), survey.on_boundary,
+      distances_from(graph.adjacency(), survey->on_boundary,
                      graph.watch_regions({"reached", "regions from the boundary"}));
 
   BoundaryResult summary;
-  summary.boundary_regions = ranks.sum(survey.on_boundary.size());
+  summary.boundary_regions = ranks.sum(survey->on_boundary.size());
   if (summary.boundary_regions > 0) {
     summary.largest_distance = ranks.max(distances.empty() ? 0 : std::ranges::max(distances));
   }
-  if (pieces) {
-    summary.pieces = pieces->connect();
+  if (survey->pieces) {
+    summary.pieces = survey->pieces->connect();
   }
-  const std::uint64_t regions = graph.header().regions;
-  const std::size_t classes = classes_of(graph.network());
-  writer.begin("boundary", [&](Schema& root) {
-    mark_winner(root, options.winner);
-    root.reserve("regions/classes", NumberType::uint8, {regions, classes});
-    root.reserve("regions/distance", NumberType::int32, {regions});
-    if (pieces) {
-      pieces->lay_out(root);
-    }
-  });
-  const RowRange own = graph.blocks().own();
-  writer.write("regions/classes", own, survey.winners);
-  writer.write("regions/distance", own, distances);
-  if (pieces) {
-    pieces->write(writer);
+  if (survey->shapes) {
+    summary.measure = survey->shapes->finish();
   }
-  summary.datasets = writer.commit();
+  summary.datasets = write_survey(*survey, distances, options.winner, writer);
   return summary;
 }
 

@@ -24,6 +24,12 @@
 namespace dualgraph {
 namespace {
 
+/// Whether the search itself lists the regions' vertices. A checkpoint would not keep those.
+bool lists_as_it_goes(const GraphOptions& options, const Problem& problem) {
+  return (options.geometry || options.half_spaces) && has_vertices(problem.domain) &&
+         !options.checkpoint && !options.shard && options.edges != EdgeMode::hamming;
+}
+
 std::unique_ptr<RegionSearch> search_for(const GraphOptions& options, const Problem& problem) {
   const Network& network = problem.network;
   const Domain& domain = problem.domain;
@@ -31,18 +37,20 @@ std::unique_ptr<RegionSearch> search_for(const GraphOptions& options, const Prob
   if (!options.force) {
     refuse_if_hopeless(problem);
   }
-  return options.method == Method::reference ? make_reference_search(network, domain)
-                                             : make_search(network, domain);
+  return options.method == Method::reference
+             ? make_reference_search(network, domain)
+             : make_search(network, domain, {.geometry = lists_as_it_goes(options, problem)});
 }
 
 /// Without the counts.
 GraphHeader header_of(const GraphOptions& options) {
-  return {.edge_mode = options.edges,
-          .complete = !options.shard,
-          .has_witnesses = options.witnesses,
-          .has_measures = options.measures,
-          .shard = options.shard,
-          .is_compact = options.compact && !options.shard};
+  GraphHeader header{.edge_mode = options.edges,
+                     .complete = !options.shard,
+                     .shard = options.shard,
+                     .is_compact = options.compact && !options.shard,
+                     .metric = options.metric};
+  choose_details(header, options);
+  return header;
 }
 
 /// `efforts` has the threads of one MPI rank after another.
@@ -72,12 +80,23 @@ class BuildJob {
     if (options.count_only && (options.witnesses || options.measures)) {
       throw InputError("witnesses and measures need an output file, and `count_only` writes none");
     }
+    if (options.count_only && header_.has_geometry) {
+      throw InputError("the geometry needs an output file, and `count_only` writes none");
+    }
+    check_metric(problem, header_);
     if (!options.count_only) {
       require_shared_store(job, options.store);
       writer_.emplace(job, options.store, problem.files);
       writer_->require_room(stored_bytes(problem));
     }
     search_ = ranks_.together([&] { return search_for(options, problem_); });
+    if (header_.has_geometry && options.store.file && !options.shard && !options.force) {
+      ranks_.together([&] {
+        if (ranks_.is_root()) {
+          refuse_if_too_large(*options.store.file, problem, header_);
+        }
+      });
+    }
     if (const std::optional<Shard> shard = options.shard) {
       split_ = ranks_.together([&] { return split_for_shard(*search_, problem_.network, *shard); });
     }
@@ -127,7 +146,11 @@ class BuildJob {
     if (options_.count_only && !joins_hamming_pairs()) {
       find_regions(nullptr);
     } else {
-      RegionStore store(problem_.network.neurons(), memory_.budget ? &*memory_.budget : nullptr);
+      MemoryBudget* const budget = memory_.budget ? &*memory_.budget : nullptr;
+      RegionStore store(problem_.network.neurons(), budget);
+      if (lists_as_it_goes(options_, problem_)) {
+        lists_.emplace(problem_, header_, budget);
+      }
       find_regions(&store);
       const DistributedGraph graph = connect(std::move(store));
       if (writer_) {
@@ -145,7 +168,8 @@ class BuildJob {
     const auto restored = checkpoint_ ? checkpoint_->restore(store) : Checkpoint::Restored{};
     summary_.resumed_regions = ranks_.sum(restored.regions);
     share_guess_.leave_out(summary_.resumed_regions);
-    GraphBuilder builder(options_.edges == EdgeMode::exact, store, checkpoint_.get());
+    GraphBuilder builder(options_.edges == EdgeMode::exact, store, checkpoint_.get(),
+                         lists_ ? &*lists_ : nullptr);
     SearchEffort effort = search_and_save(builder);
     search_.reset();
     if (builder.counts().regions == 0) {
@@ -216,14 +240,14 @@ class BuildJob {
   }
 
   void write(const DistributedGraph& graph) {
-    GraphHeader header = header_of(options_);
+    GraphHeader header = header_;
     WriteReport report;
     if (options_.shard) {
       header.regions = graph.regions();
       write_shard(job_, graph, *writer_, header,
                   {options_.method, split_->checksum, options_.compact}, problem_);
     } else {
-      report = write_graph(job_, graph, *writer_, problem_, header);
+      report = write_graph(job_, graph, *writer_, problem_, header, {std::move(lists_)});
     }
     summary_.datasets = writer_->commit();
     summary_.degree_deviation = report.degree_deviation;
@@ -251,7 +275,7 @@ class BuildJob {
     const double seconds = phase_watch_.seconds();
     const double own_rate = static_cast<double>(total.count) / ranks_.size() / seconds;
     const double share = share_guess_.share(total.count, seconds, own_rate, total.share);
-    const bool longer_follows = options_.witnesses || options_.measures;
+    const bool longer_follows = options_.witnesses || options_.measures || header_.has_geometry;
     job_.report({"found", "regions", total.count, seconds, std::min(share, 1.0),
                  longer_follows ? "the search" : ""});
   }
@@ -264,7 +288,7 @@ class BuildJob {
       return;
     }
     const double regions = *share_guess_.total() + static_cast<double>(summary_.resumed_regions);
-    if (const auto note = foresee_lack_of_room(*options_.store.file, problem_, header_of(options_),
+    if (const auto note = foresee_lack_of_room(*options_.store.file, problem_, header_,
                                                counter.counts().scaled_to(regions))) {
       may_advise_ = false;
       job_.note_at_once(*note);
@@ -275,6 +299,7 @@ class BuildJob {
   const Team& ranks_ = job_.ranks();
   const Problem& problem_;
   const GraphOptions& options_;
+  const GraphHeader header_ = header_of(options_);
   Stopwatch total_watch_{ranks_};
   Stopwatch phase_watch_{ranks_};
   std::optional<double> time_limit_ = options_.time_limit;
@@ -288,6 +313,7 @@ class BuildJob {
   std::optional<ResultWriter> writer_;
   std::unique_ptr<RegionSearch> search_;
   std::optional<ShardSplit> split_;
+  std::optional<RegionLists> lists_;
   BuildResult summary_;
 };
 

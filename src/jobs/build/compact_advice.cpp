@@ -21,9 +21,10 @@ std::uint64_t bytes_in_form(bool is_compact, const Problem& problem, GraphHeader
 }  // namespace
 
 void begin_graph_or_advise(ResultWriter& writer, const Problem& problem, GraphHeader header,
-                           const DistributedGraph& graph) {
+                           const DistributedGraph& graph,
+                           const std::function<void(Schema&)>& add_more) {
   try {
-    begin_graph(writer, problem, header);
+    begin_graph(writer, problem, header, add_more);
   } catch (const Error& error) {
     if (header.is_compact || error.kind() != ErrorKind::failure) {
       throw;

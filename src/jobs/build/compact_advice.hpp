@@ -12,7 +12,8 @@ namespace dualgraph {
 
 /// Collective. As `begin_graph`, but if only a compact file would fit, the failure says so.
 void begin_graph_or_advise(ResultWriter& writer, const Problem& problem, GraphHeader header,
-                           const DistributedGraph& graph);
+                           const DistributedGraph& graph,
+                           const std::function<void(Schema&)>& add_more);
 
 /// A note for the user, if a plain file of that size would not fit there and a compact one is
 /// smaller. It uses no other rank.

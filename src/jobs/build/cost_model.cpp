@@ -4,18 +4,18 @@
 #include <cmath>
 
 #include "graph/wave.hpp"
+#include "jobs/geometry/region_lists.hpp"
 #include "results/format.hpp"
 
 namespace dualgraph {
 
 CostModel::CostModel(const Problem& problem, const EstimateOptions& options)
     : problem_(problem),
-      header_{.edge_mode = options.edges,
-              .has_witnesses = options.witnesses,
-              .has_measures = options.measures,
-              .is_compact = options.compact},
+      header_{.edge_mode = options.edges, .is_compact = options.compact},
       pattern_bytes_(static_cast<double>(sizeof(Word) * words_for(problem.network.neurons()))),
-      packed_bytes_(static_cast<double>(bytes_for(problem.network.neurons()))) {}
+      packed_bytes_(static_cast<double>(bytes_for(problem.network.neurons()))) {
+  choose_details(header_, options);
+}
 
 // Few pairs that are one bit apart share no facet, so the flips stand in for them.
 GraphSize CostModel::stored(GraphSize size) const {
@@ -45,8 +45,9 @@ double CostModel::file_bytes(GraphSize size) const {
 double CostModel::build_memory(GraphSize size) const {
   const auto [regions, edges, jumps] = stored(size);
   const double bare_store = regions * (pattern_bytes_ + 1);
+  const double lists = regions * RegionLists::bytes_per_region(problem_, header_);
   if (header_.edge_mode == EdgeMode::none) {
-    return bare_store;
+    return bare_store + lists;
   }
   // A NeighbourLog has a mask or a byte for each flip, and 7 bits to the byte for each jump.
   const double log =
@@ -54,7 +55,7 @@ double CostModel::build_memory(GraphSize size) const {
   const double facets = header_.is_compact ? packed_bytes_ : 0;
   const double counter = header_.is_compact && jumps == 0 ? 0 : sizeof(std::uint32_t);
   // Hamming pairs go into a second store.
-  return bare_store + log +
+  return bare_store + lists + log +
          std::max(regions * (facets + counter),
                   header_.edge_mode == EdgeMode::hamming ? bare_store : 0);
 }

@@ -15,6 +15,9 @@ class CostModel {
   /// The problem must outlive this.
   CostModel(const Problem& problem, const EstimateOptions& options);
 
+  /// What the build is to store, without the counts.
+  [[nodiscard]] const GraphHeader& header() const { return header_; }
+
   // Each takes the size of the graph with exact edges.
   [[nodiscard]] double edges(GraphSize size) const;
   [[nodiscard]] double seconds_after_search(GraphSize size) const;

@@ -101,31 +101,69 @@ Replicate run_replicate(RegionSearch& search, std::size_t neurons, PopulationOpt
           population.regions * seconds_per_region(search, population.sample, edges, advance)};
 }
 
-/// Times the witnesses and the measures of a few random regions, or as many as take two seconds.
-double detail_seconds_per_region(const Job& job, const Problem& problem,
-                                 const EstimateOptions& options) {
-  const PopulationOptions few{
-      .size = 32, .seed = options.seed, .on_cell = [&] { job.check_stop(); }};
-  const Population population = grow_population(*make_search(problem.network, problem.domain),
-                                                problem.network.neurons(), few);
-  Region region(problem.network, problem.domain);
-  const auto find_details = [&](std::size_t at) {
-    job.check_stop();
-    region.move_to(population.sample[at].signs);
-    if (options.witnesses) {
+/// Finds what a build would, and stops each run after a few regions or at a deadline.
+class DetailTimer final : public Visitor {
+ public:
+  DetailTimer(const Job& job, const Problem& problem, const GraphHeader& header)
+      : job_(job), header_(header), lists_(problem, header) {}
+
+  [[nodiscard]] Needs needs() const override { return {.geometry = true}; }
+  [[nodiscard]] double seconds_per_region() const { return seconds_ / std::max(timed_, 1); }
+  [[nodiscard]] bool has_had_enough() const { return seconds_ > 2; }
+  void begin_run(const Prefix& /*prefix*/) override { seen_ = 0; }
+
+  Next leaf(Region& region) override {
+    constexpr int regions_per_run = 32;
+    job_.check_stop();
+    const double start = processor_seconds();
+    find_details(region);
+    // The very first also sets up what all share.
+    if (std::exchange(is_warm_, true)) {
+      seconds_ += processor_seconds() - start;
+      ++timed_;
+    }
+    return ++seen_ == regions_per_run || has_had_enough() ? Next::stop : Next::proceed;
+  }
+
+ private:
+  void find_details(Region& region) {
+    if (header_.has_witnesses) {
       std::ignore = region.interior_point();
     }
-    if (options.measures) {
+    if (header_.has_measures) {
       std::ignore = region.measures();
     }
-  };
-  find_details(0);  // The first also sets up what all share.
-  const double start = processor_seconds();
-  std::size_t done = 0;
-  for (; done < population.sample.size() && processor_seconds() < start + 2; ++done) {
-    find_details(population.sample.size() - 1 - done);
+    if (header_.has_geometry) {
+      std::vector<double> map;
+      region.append_affine_map(map, map);
+      lists_.add(region);
+    }
   }
-  return (processor_seconds() - start) / static_cast<double>(done);
+
+  const Job& job_;
+  const GraphHeader& header_;
+  RegionLists lists_;
+  bool is_warm_ = false;
+  int seen_ = 0;
+  int timed_ = 0;
+  double seconds_ = 0;
+};
+
+/// Times the details near a few random regions. Neighbours share work, as they do in a build.
+double detail_seconds_per_region(const Job& job, const Problem& problem, const GraphHeader& header,
+                                 std::uint64_t seed) {
+  const auto search = make_search(problem.network, problem.domain, {.geometry = true});
+  const PopulationOptions few{.size = 16, .seed = seed, .on_cell = [&] { job.check_stop(); }};
+  const std::vector<Prefix> sample =
+      grow_population(*search, problem.network.neurons(), few).sample;
+  DetailTimer timer(job, problem, header);
+  for (std::size_t at = 0; at < sample.size() && !timer.has_had_enough(); ++at) {
+    Prefix near = sample[at];
+    near.length = std::min(near.length,
+                           first_difference(near.signs, sample[at - (at > 0 ? 1 : 0)].signs) + 1);
+    search->run(near, timer);
+  }
+  return timer.seconds_per_region();
 }
 
 template <class Figure>
@@ -281,17 +319,16 @@ EstimateResult estimate_on_team(const Job& job, const Problem& problem,
   } else {
     all = run_replicates(job, problem, options);
   }
-  double detail_seconds = 0;
-  if (!hopeless && (options.witnesses || options.measures)) {
-    job.announce("timing a few regions' details");
-    detail_seconds =
-        ranks
-            .gather(ranks.together([&] {
-              return ranks.is_root() ? detail_seconds_per_region(job, problem, options) : 0;
-            }))
-            .front();
-  }
   const CostModel model(problem, options);
+  const GraphHeader& header = model.header();
+  double detail_seconds = 0;
+  if (!hopeless && (header.has_witnesses || header.has_measures || header.has_geometry)) {
+    job.announce("timing a few regions' details");
+    const double own = ranks.together([&] {
+      return ranks.is_root() ? detail_seconds_per_region(job, problem, header, options.seed) : 0;
+    });
+    detail_seconds = ranks.gather(own).front();
+  }
   const auto modelled = [&](double (CostModel::*figure)(GraphSize) const) {
     return guess_from(all, [&](const Replicate& one) { return (model.*figure)(one.size); });
   };

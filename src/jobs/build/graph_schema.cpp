@@ -1,9 +1,9 @@
 #include "jobs/build/graph_schema.hpp"
 
 #include "dualgraph/error.hpp"
+#include "jobs/geometry/detail_schema.hpp"
 #include "network/shape.hpp"
 #include "network/slice.hpp"
-#include "region/measures/measures.hpp"
 #include "region/measures/witness.hpp"
 #include "results/format.hpp"
 #include "results/stored_problem.hpp"
@@ -11,12 +11,21 @@
 namespace dualgraph {
 namespace {
 
-void store_header(Schema& file, const GraphHeader& header) {
+void store_header(Schema& file, const GraphHeader& header, const Network& network) {
   file.set_text("edge_mode", std::string(name_of(header.edge_mode)));
   file.set_count("complete", header.complete ? 1 : 0);
   if (header.shard) {
     mark_shard(file, *header.shard);
     file.set_count("measures", header.has_measures ? 1 : 0);
+  }
+  if (header.shard && header.has_geometry) {
+    file.set_count("geometry", 1);
+  }
+  if (header.shard && header.has_half_spaces) {
+    file.set_count("half_spaces", 1);
+  }
+  if (header.has_measures) {
+    mark_metric(file, network, header.metric);
   }
 }
 
@@ -28,15 +37,6 @@ void lay_out_regions(Schema& group, const GraphHeader& header, const Problem& pr
   }
   if (header.has_witnesses) {
     group.reserve("witness", NumberType::float64, {regions, problem.network.inputs()});
-  }
-  if (header.has_measures && !header.shard) {
-    group.reserve("bounded", NumberType::uint8, {regions});
-    group.reserve("inradius", NumberType::float64, {regions});
-    group.reserve("centre", NumberType::float64, {regions, problem.domain.inputs()});
-    group.reserve("jacobian_norm", NumberType::float64, {regions});
-    if (has_volumes(problem.domain)) {
-      group.reserve("volume", NumberType::float64, {regions});
-    }
   }
 }
 
@@ -65,7 +65,7 @@ double row_bytes_in(const Schema& group) {
 void begin_graph(ResultWriter& writer, const Problem& problem, const GraphHeader& header,
                  const std::function<void(Schema&)>& add_more) {
   const auto describe = [&](Schema& root) {
-    store_header(root, header);
+    store_header(root, header, problem.network);
     store_network(root["network"], problem.network);
     store_domain(root["domain"], problem.domain);
     root.write("domain/centre", domain_centre(problem.domain));
@@ -86,9 +86,11 @@ double graph_bytes(const Problem& problem, GraphHeader header, GraphSize size) {
   Schema edge;
   header.regions = header.edges = header.jumps = 1;
   lay_out_regions(region, header, problem);
+  const double details = header.shard ? 0 : detail_bytes_per_region(problem, header);
   header.regions = static_cast<std::uint64_t>(std::min(size.regions, 0x1p63));
   lay_out_edges(edge, header);
-  return static_cast<double>(stored_bytes(problem)) + size.regions * row_bytes_in(region) +
+  return static_cast<double>(stored_bytes(problem)) +
+         size.regions * (row_bytes_in(region) + details) +
          (header.is_compact ? size.jumps : size.edges) * row_bytes_in(edge);
 }
 

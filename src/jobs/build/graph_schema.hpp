@@ -7,7 +7,8 @@
 
 namespace dualgraph {
 
-/// Collective. Lays out a graph as docs/files.md describes it, with whatever `add_more` adds.
+/// Collective. Lays out a graph as docs/files.md describes it, with whatever `add_more` adds, such
+/// as measures and geometry.
 void begin_graph(ResultWriter& writer, const Problem& problem, const GraphHeader& header,
                  const std::function<void(Schema&)>& add_more = {});
 

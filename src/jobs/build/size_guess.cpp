@@ -3,10 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
+#include "core/wording.hpp"
 #include "dualgraph/error.hpp"
+#include "jobs/build/graph_schema.hpp"
 #include "search/size_bounds.hpp"
+#include "system/output_file.hpp"
 
 namespace dualgraph {
 namespace {
@@ -42,6 +46,33 @@ void refuse_if_hopeless(const Problem& problem) {
                     "network itself; `force` starts it all the same",
                     *regions));
   }
+}
+
+void refuse_if_too_large(const std::filesystem::path& file, const Problem& problem,
+                         const GraphHeader& header) {
+  const auto bytes_for_regions = [&](double regions) {
+    return std::min(graph_bytes(problem, header, {regions}), 0x1p63);
+  };
+  const auto fits = [&](double regions) {
+    return !lack_of_room(absolute(file).parent_path(),
+                         static_cast<std::uint64_t>(bytes_for_regions(regions)));
+  };
+  if (fits(most_regions(problem.network, problem.domain))) {
+    return;
+  }
+  // A small population is quick but may be far out, so only a larger one may refuse.
+  constexpr std::array<std::size_t, 2> populations{2 * least_population, 32 * least_population};
+  double regions = 0;
+  for (const std::size_t population : populations) {
+    regions = guess_regions(problem, {.size = population, .enough = hopeless_regions});
+    if (fits(population == populations.front() ? 4 * regions : regions / 2)) {
+      return;
+    }
+  }
+  throw Error(
+      fmt::format("cannot write {}: there is no room for the geometry of about {:.2g} regions, "
+                  "which needs about {}; `force` starts the job all the same",
+                  file.string(), regions, rough_bytes(bytes_for_regions(regions))));
 }
 
 double ShareGuess::share(std::uint64_t regions, double seconds, double own_rate,

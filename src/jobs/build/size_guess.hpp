@@ -2,9 +2,11 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <optional>
 
 #include "network/network.hpp"
+#include "results/graph_header.hpp"
 #include "search/population.hpp"
 
 namespace dualgraph {
@@ -18,6 +20,11 @@ std::optional<double> hopeless_size(const Problem& problem);
 
 /// Throws InputError, with what to try instead, if there is such a number.
 void refuse_if_hopeless(const Problem& problem);
+
+/// Throws Error if the file, even without its edges, is estimated to need over twice the room that
+/// there is. It takes no time if the most regions that the network can have would fit.
+void refuse_if_too_large(const std::filesystem::path& file, const Problem& problem,
+                         const GraphHeader& header);
 
 /// How much of a search is done. The search's own guess halves at each fork, which lopsided trees
 /// put far off, so once a job has run for a while it is set against an estimate of the total.

@@ -8,6 +8,7 @@
 #include "graph/region_store.hpp"
 #include "jobs/build/graph_schema.hpp"
 #include "jobs/checkpoint/checkpoint.hpp"
+#include "jobs/geometry/region_lists.hpp"
 #include "search/visitor.hpp"
 
 namespace dualgraph {
@@ -69,13 +70,21 @@ class GraphCounter : public Visitor {
   Counts counts_;
 };
 
-/// Also adds the regions to a store and to a checkpoint, either of which may be null.
+/// Also adds the regions to a store, a checkpoint and lists, any of which may be null.
 class GraphBuilder : public GraphCounter {
  public:
-  GraphBuilder(bool has_edges, RegionStore* store, Checkpoint* checkpoint)
-      : GraphCounter(has_edges), store_(store), checkpoint_(checkpoint) {}
+  GraphBuilder(bool has_edges, RegionStore* store, Checkpoint* checkpoint,
+               RegionLists* lists = nullptr)
+      : GraphCounter(has_edges), store_(store), checkpoint_(checkpoint), lists_(lists) {}
+
+  [[nodiscard]] Needs needs() const override {
+    return {.neighbours = GraphCounter::needs().neighbours, .geometry = lists_ != nullptr};
+  }
 
   Next leaf(Region& region) override {
+    if (lists_ != nullptr) {
+      lists_->add(region);
+    }
     if (store_ != nullptr) {
       store_->add(region.pattern(), edges_of(region));
     }
@@ -109,6 +118,7 @@ class GraphBuilder : public GraphCounter {
  private:
   RegionStore* store_;
   Checkpoint* checkpoint_;
+  RegionLists* lists_;
 };
 
 }  // namespace dualgraph

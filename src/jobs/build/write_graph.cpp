@@ -4,67 +4,33 @@
 
 #include "jobs/build/compact_advice.hpp"
 #include "jobs/build/cost_model.hpp"
+#include "jobs/geometry/detail_writer.hpp"
 #include "parallel/stopwatch.hpp"
-#include "search/visitor.hpp"
 
 namespace dualgraph {
 namespace {
 
-/// Adds a row to each of its columns for each region.
-struct DetailColumns final : Visitor {
-  DetailColumns(const GraphHeader& its_header, const Advance& on_row)
-      : header(its_header), advance(on_row) {}
-
-  [[nodiscard]] Needs needs() const override { return {.geometry = true}; }
-
-  Next leaf(Region& region) override {
-    if (header.has_witnesses) {
-      std::ranges::copy(region.interior_point(), std::back_inserter(witnesses));
-    }
-    if (header.has_measures) {
-      const Measures measures = region.measures();
-      bounded.push_back(measures.is_bounded ? 1 : 0);
-      radii.push_back(measures.inradius);
-      centres.insert(centres.end(), measures.centre.begin(), measures.centre.end());
-      norms.push_back(measures.jacobian_norm);
-      volumes.push_back(measures.volume.value_or(0));
-    }
-    advance(1);
-    return Next::proceed;
+std::vector<Stretch> stretches_of(const DistributedGraph& graph) {
+  std::vector<Stretch> stretches;
+  for (const PlacedRun& run : graph.own_runs()) {
+    stretches.push_back({{run.first_id, run.regions}, run.first_index});
   }
-
-  const GraphHeader& header;
-  const Advance& advance;
-  std::vector<double> witnesses;
-  std::vector<std::uint8_t> bounded;
-  std::vector<double> radii;
-  std::vector<double> centres;
-  std::vector<double> norms;
-  std::vector<double> volumes;
-};
-
-/// The bytes that a region's details add to its row. Measures take long to find, so they count for
-/// more than their size, which keeps the rounds short.
-std::size_t detail_bytes(const GraphHeader& header, const Domain& domain) {
-  constexpr std::size_t measure_bytes = 1024;
-  const std::size_t point_bytes = sizeof(double) * domain.inputs();
-  return (header.has_witnesses ? point_bytes : 0) +
-         (header.has_measures ? point_bytes + measure_bytes : 0);
+  return stretches;
 }
 
 class BatchWriter {
  public:
   BatchWriter(const Job& job, const DistributedGraph& graph, ResultWriter& writer,
-              const Problem& problem, const GraphHeader& header)
-      : job_(job), graph_(graph), writer_(writer), problem_(problem), header_(header) {}
+              const GraphHeader& header)
+      : job_(job), graph_(graph), writer_(writer), header_(header) {}
 
-  void write(const RegionBatch& batch) {
-    // With witnesses or measures, a round may take minutes.
+  void write(const RegionBatch& batch, DetailWriter& details) {
+    // With details, a round may take minutes.
     const auto add_share = [&](ProgressReport& now) {
       now = progress_at(std::min(regions_done_ + now.count, graph_.regions() - 1), 0);
     };
-    write_regions(ranks_, writer_, problem_, header_, batch, region_,
-                  job_.watch({}, ranks_.size(), add_share));
+    writer_.write("regions/nsv", batch.rows, batch.patterns);
+    details.write(batch, job_.watch({}, ranks_.size(), add_share));
     regions_done_ += ranks_.sum(rows_in(batch.rows));
     edge_watch_.lap();
     end_round();
@@ -122,9 +88,7 @@ class BatchWriter {
   const DistributedGraph& graph_;
   const Team& ranks_ = graph_.ranks();
   ResultWriter& writer_;
-  const Problem& problem_;
   const GraphHeader& header_;
-  Region region_{problem_.network, problem_.domain};
   Stopwatch watch_{ranks_};
   Stopwatch edge_watch_{ranks_};
   std::uint64_t regions_done_ = 0;
@@ -135,52 +99,27 @@ class BatchWriter {
 
 }  // namespace
 
-void write_regions(const Team& ranks, ResultWriter& writer, const Problem& problem,
-                   const GraphHeader& header, const RegionBatch& batch, Region& region,
-                   const Advance& advance) {
-  writer.write("regions/nsv", batch.rows, batch.patterns);
-  if (!header.has_witnesses && !header.has_measures) {
-    return;
-  }
-  DetailColumns columns(header, advance);
-  ranks.together([&] {
-    const std::size_t width = bytes_for(problem.network.neurons());
-    const std::size_t words = words_for(problem.network.neurons());
-    std::vector<Word> patterns(rows_in(batch.rows) * words);
-    for (std::size_t row = 0; row * words < patterns.size(); ++row) {
-      unpack(std::span(batch.patterns).subspan(row * width, width),
-             std::span(patterns).subspan(row * words, words));
-    }
-    visit_listed(region, PatternList(patterns, words), columns);
-  });
-  if (header.has_witnesses) {
-    writer.write("regions/witness", batch.rows, columns.witnesses);
-  }
-  if (header.has_measures) {
-    writer.write("regions/bounded", batch.rows, columns.bounded);
-    writer.write("regions/inradius", batch.rows, columns.radii);
-    writer.write("regions/centre", batch.rows, columns.centres);
-    writer.write("regions/jacobian_norm", batch.rows, columns.norms);
-    if (has_volumes(problem.domain)) {
-      writer.write("regions/volume", batch.rows, columns.volumes);
-    }
-  }
-}
-
 WriteReport write_graph(const Job& job, const DistributedGraph& graph, ResultWriter& writer,
                         const Problem& problem, GraphHeader header, Details details) {
   const JumpRows jumps = header.is_compact ? place_jumps(graph) : JumpRows();
   header.regions = graph.regions();
   header.edges = graph.edges();
   header.jumps = jumps.total;
-  begin_graph_or_advise(writer, problem, header, graph);
-  header.has_witnesses = header.has_witnesses && details.witnesses;
-  header.has_measures = header.has_measures && details.measures;
+  GraphHeader sought = details.lay_out_copied ? GraphHeader() : header;
+  sought.has_witnesses = sought.has_witnesses && !details.copies_witnesses;
+  RegionLists lists = details.lists ? std::move(*details.lists)
+                                    : RegionLists(problem, sought, graph.store().budget());
+  lists.complete(job, graph.store().patterns(), stretches_of(graph), graph.regions());
+  begin_graph_or_advise(writer, problem, header, graph, [&](Schema& root) {
+    details.lay_out_copied ? details.lay_out_copied(root)
+                           : lay_out_details(root, problem, header, lists.sizes());
+  });
 
-  BatchWriter batches(job, graph, writer, problem, header);
+  BatchWriter batches(job, graph, writer, header);
+  DetailWriter detail_writer(job.ranks(), writer, problem, sought, lists);
   stream_regions(
-      graph, [&](const RegionBatch& batch) { batches.write(batch); },
-      detail_bytes(header, problem.domain));
+      graph, [&](const RegionBatch& batch) { batches.write(batch, detail_writer); },
+      detail_writer.row_bytes());
   WriteReport report;
   Stopwatch watch(job.ranks());
   const auto take_edges = [&](const EdgeBatch& batch) {

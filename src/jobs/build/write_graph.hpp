@@ -2,14 +2,16 @@
 
 #include "graph/rows.hpp"
 #include "jobs/build/graph_schema.hpp"
-#include "region/region.hpp"
+#include "jobs/geometry/region_lists.hpp"
 
 namespace dualgraph {
 
-/// Whether `write_graph` finds them.
+/// The details that `write_graph` need not find.
 struct Details {
-  bool witnesses = true;
-  bool measures = true;
+  std::optional<RegionLists> lists = {};  ///< from a search, in the order of its store
+  bool copies_witnesses = false;
+  /// Is set if the caller copies all details, and lays them out.
+  std::function<void(Schema&)> lay_out_copied = nullptr;
 };
 
 struct WriteReport {
@@ -18,14 +20,8 @@ struct WriteReport {
 };
 
 /// Collective. Begins the file and writes its rows, for the writer to `commit`. The counts in
-/// `header` are filled in here. The caller writes those of its details that are not to be found.
+/// `header` are filled in here. The caller then writes the details that it copies.
 WriteReport write_graph(const Job& job, const DistributedGraph& graph, ResultWriter& writer,
                         const Problem& problem, GraphHeader header, Details details = {});
-
-/// Collective. Writes the rows of some regions in the same way. It moves `region` to each of them
-/// if there are witnesses or measures to find, and each is then a step.
-void write_regions(const Team& ranks, ResultWriter& writer, const Problem& problem,
-                   const GraphHeader& header, const RegionBatch& batch, Region& region,
-                   const Advance& advance);
 
 }  // namespace dualgraph

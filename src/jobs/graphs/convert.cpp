@@ -41,16 +41,16 @@ RegionStore load_with_neighbours(const Job& job, const GraphReader& file) {
   return store;
 }
 
-/// Collective. Copies a dataset with a row for each region.
+/// Collective.
 void copy_column(const Job& job, const GraphReader& file, const std::string& path,
-                 ResultWriter& writer) {
+                 const Shape& shape, ResultWriter& writer) {
   constexpr std::size_t values_per_round = std::size_t{1} << 20;
   const Team& ranks = job.ranks();
   const std::string subject = file.name() + ": is damaged";
   const Datasets column =
       ranks.together([&] { return about(subject, [&] { return file.root()[path]; }); });
-  const std::uint64_t step = 1 + values_per_round / file.network().inputs();
-  for (RowRange rest = Blocks(ranks, file.header().regions).own(); ranks.max(rest.count) > 0;) {
+  const std::uint64_t step = 1 + values_per_round / (1 + size_of({shape.begin() + 1, shape.end()}));
+  for (RowRange rest = Blocks(ranks, shape[0]).own(); ranks.max(rest.count) > 0;) {
     const RowRange rows{rest.first, std::min(step, rest.count)};
     const std::vector<double> values = ranks.together([&] {
       job.check_stop();
@@ -61,26 +61,33 @@ void copy_column(const Job& job, const GraphReader& file, const std::string& pat
   }
 }
 
-std::vector<std::string> detail_paths(const GraphReader& file) {
-  std::vector<std::string> paths;
+/// Those of the details that the file has. A file of an earlier release may lack some measures.
+Schema details_in(const GraphReader& file) {
+  const Datasets& root = file.root();
+  const auto rows_of = [&](const char* path) -> std::uint64_t {
+    return root.has(path) ? root[path].shape().at(0) : 0;
+  };
+  Schema possible;
+  lay_out_details(possible, file.problem(), file.header(),
+                  {rows_of("vertices/points"), rows_of("regions/vertices/ids"),
+                   rows_of("regions/half_spaces/b")});
   if (file.header().has_witnesses) {
-    paths.emplace_back("regions/witness");
+    possible.reserve("regions/witness", NumberType::float64, root["regions/witness"].shape());
   }
-  if (file.header().has_measures) {
-    paths.insert(paths.end(), {"regions/bounded", "regions/inradius", "regions/centre",
-                               "regions/jacobian_norm"});
-    if (has_volumes(file.domain())) {
-      paths.emplace_back("regions/volume");
+  Schema present;
+  possible.for_each_table([&](const std::string& path, const Schema::Table& table) {
+    if (root.has(path) && root[path].shape() == table.shape) {
+      present[path].table = table;
     }
-  }
-  return paths;
+  });
+  return present;
 }
 
 /// A user may have added datasets, whose types and meaning are unknown here.
-void refuse_other_datasets(const GraphReader& file, std::vector<std::string> known) {
-  known.insert(known.end(), {"regions/nsv", "regions/facets", "edges/pairs", "edges/neuron",
-                             "edges/jumps", "domain/centre", "slice/points"});
-  Schema problem;
+void refuse_other_datasets(const GraphReader& file, const Schema& details) {
+  std::vector<std::string> known{"regions/nsv", "regions/facets", "edges/pairs", "edges/neuron",
+                                 "edges/jumps", "domain/centre",  "slice/points"};
+  Schema problem = details;
   store_network(problem["network"], file.network());
   store_domain(problem["domain"], file.domain());
   problem.for_each_table([&](const std::string& path, const auto&) { known.push_back(path); });
@@ -99,19 +106,26 @@ Datasets convert(const Graph& graph, const ConvertOptions& options, const Contex
     throw InputError(file.name() + ": is only a part of a graph, which has no compact form");
   }
   return run_job(context, [&](const Job& job) {
-    const std::vector<std::string> details = detail_paths(file);
-    job.ranks().together(
-        [&] { about(file.name(), [&] { refuse_other_datasets(file, details); }); });
+    const Schema details = job.ranks().together([&] {
+      return about(file.name(), [&] {
+        Schema found = details_in(file);
+        refuse_other_datasets(file, found);
+        return found;
+      });
+    });
     require_shared_store(job, options.store);
     ResultWriter writer(job, options.store, files_of(graph.problem()));
     const DistributedGraph loaded(job.ranks(), load_with_neighbours(job, file));
     GraphHeader header = file.header();
     header.is_compact = !header.is_compact;
-    write_graph(job, loaded, writer, file.problem(), header,
-                {.witnesses = false, .measures = false});
-    for (const std::string& path : details) {
-      copy_column(job, file, path, writer);
-    }
+    const auto lay_out = [&](Schema& root) {
+      details.for_each_table(
+          [&](const std::string& path, const Schema::Table& table) { root[path].table = table; });
+    };
+    write_graph(job, loaded, writer, file.problem(), header, {.lay_out_copied = lay_out});
+    details.for_each_table([&](const std::string& path, const Schema::Table& table) {
+      copy_column(job, file, path, table.shape, writer);
+    });
     return writer.commit();
   });
 }

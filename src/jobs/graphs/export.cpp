@@ -3,51 +3,20 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <cerrno>
-#include <cstring>
-#include <fstream>
+#include <map>
 
-#include "core/about.hpp"
 #include "core/sign_vector.hpp"
 #include "core/text.hpp"
 #include "dualgraph/files.hpp"
+#include "jobs/geometry/mesh.hpp"
 #include "jobs/graphs/edge_reader.hpp"
+#include "jobs/graphs/text_output.hpp"
 #include "results/graph_rows.hpp"
-#include "system/output_file.hpp"
 
 namespace dualgraph {
 namespace {
 
-enum class ExportFormat : std::uint8_t { graphml, matrix_market, edge_csv, region_csv };
-
-class TextOutput {
- public:
-  TextOutput(const std::filesystem::path& file, Advance advance)
-      : stream_(file, std::ios::binary), advance_(std::move(advance)) {}
-
-  template <class... Values>
-  void print(fmt::format_string<Values...> format, Values&&... values) {
-    fmt::format_to(std::back_inserter(buffer_), format, std::forward<Values>(values)...);
-    if (buffer_.size() > buffer_bytes) {
-      flush();
-    }
-  }
-
-  void flush() {
-    if (!stream_.write(buffer_.data(), static_cast<std::streamsize>(buffer_.size())).flush()) {
-      throw Error(fmt::format("the output cannot be written: {}", std::strerror(errno)));
-    }
-    advance_(std::ranges::count(buffer_, '\n'));
-    buffer_.clear();
-  }
-
- private:
-  static constexpr std::size_t buffer_bytes = 1 << 20;
-  std::ofstream stream_;
-  Advance advance_;
-  fmt::memory_buffer buffer_;
-};
+enum class ExportFormat : std::uint8_t { graphml, matrix_market, edge_csv, region_csv, mesh };
 
 template <class Visit>
 void for_each_region(const GraphReader& graph, const Visit& visit) {
@@ -110,6 +79,8 @@ void print_up_to_edges(const GraphReader& graph, ExportFormat format, TextOutput
     case ExportFormat::region_csv:
       print_region_table(graph, out);
       break;
+    case ExportFormat::mesh:
+      break;
   }
 }
 
@@ -128,27 +99,26 @@ void print_edges(const EdgeBatch& edges, ExportFormat format, TextOutput& out) {
   }
 }
 
-ExportFormat export_format(const std::filesystem::path& output, bool regions) {
-  const std::string extension = lower_case(output.extension().string());
-  if (extension == ".csv") {
-    return regions ? ExportFormat::region_csv : ExportFormat::edge_csv;
-  }
-  if (extension != ".graphml" && extension != ".mtx") {
+ExportFormat export_format(const std::filesystem::path& output, const ExportOptions& options) {
+  const std::map<std::string, ExportFormat> formats{
+      {".csv", options.regions ? ExportFormat::region_csv : ExportFormat::edge_csv},
+      {".graphml", ExportFormat::graphml},
+      {".mtx", ExportFormat::matrix_market},
+      {".vtu", ExportFormat::mesh}};
+  const auto found = formats.find(lower_case(output.extension().string()));
+  if (found == formats.end()) {
     throw InputError(fmt::format(
-        "{}: the output must end in .graphml, .mtx or .csv, or in .h5 to convert the graph",
+        "{}: the output must end in .graphml, .mtx, .csv or .vtu, or in .h5 to convert the graph",
         output.string()));
   }
-  if (regions) {
+  if (options.regions && found->second != ExportFormat::region_csv) {
     throw InputError("`regions` needs a .csv output");
   }
-  return extension == ".mtx" ? ExportFormat::matrix_market : ExportFormat::graphml;
+  return found->second;
 }
 
 void export_to(const Job& job, const GraphReader& reader, const std::filesystem::path& output,
                ExportFormat format) {
-  if (reader.header().shard) {
-    throw InputError(fmt::format("{}: is a shard; merge the shards first", reader.name()));
-  }
   if (reader.header().edge_mode == EdgeMode::none && format != ExportFormat::region_csv) {
     throw InputError(fmt::format("{}: was built with `edges` none; only `regions` can be exported",
                                  reader.name()));
@@ -157,11 +127,9 @@ void export_to(const Job& job, const GraphReader& reader, const std::filesystem:
   const auto on_root = [&](const auto& step) {
     ranks.together([&] { ranks.is_root() ? step() : void(); });
   };
-  std::optional<PendingFile> pending;
   std::optional<TextOutput> out;
   on_root([&] {
-    about(output.string(), [&] { pending.emplace(resolve_output(output, {reader.name()})); });
-    out.emplace(pending->path(), job.watch({"exported", "lines"}, unknown_total));
+    out.emplace(job, output, reader.name());
     print_up_to_edges(reader, format, *out);
   });
   if (format != ExportFormat::region_csv) {
@@ -172,8 +140,7 @@ void export_to(const Job& job, const GraphReader& reader, const std::filesystem:
   }
   on_root([&] {
     out->print("{}", format == ExportFormat::graphml ? "</graph>\n</graphml>\n" : "");
-    out->flush();
-    pending->commit();
+    out->commit();
   });
 }
 
@@ -181,9 +148,18 @@ void export_to(const Job& job, const GraphReader& reader, const std::filesystem:
 
 void export_graph(const Graph& graph, const std::filesystem::path& file,
                   const ExportOptions& options, const Context& context) {
-  run_on_team(context, 1, [&](const Job& job) {
-    export_to(job, graph.reader(), file, export_format(file, options.regions));
-  });
+  const GraphReader& reader = graph.reader();
+  const ExportFormat format = export_format(file, options);
+  if (reader.header().shard) {
+    throw InputError(fmt::format("{}: is a shard; merge the shards first", reader.name()));
+  }
+  if (format == ExportFormat::mesh) {
+    run_on_team(context, {}, [&](const Job& job) {
+      export_mesh(job, reader, file, options.winner, options.metric);
+    });
+  } else {
+    run_on_team(context, 1, [&](const Job& job) { export_to(job, reader, file, format); });
+  }
 }
 
 }  // namespace dualgraph

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <tuple>
+
 #include "dualgraph/error.hpp"
 #include "dualgraph/local_jobs.hpp"
 #include "jobs/graphs/locate.hpp"
@@ -34,6 +36,7 @@ void store_measures(Schema& root, const Measures& measures) {
   root.set_count("bounded", measures.is_bounded ? 1 : 0);
   root.set_real("inradius", measures.inradius);
   root.set_real("jacobian_norm", measures.jacobian_norm);
+  root.set_real("spectral_norm", measures.spectral_norm);
   if (measures.volume) {
     root.set_real("volume", *measures.volume);
   }
@@ -50,10 +53,11 @@ AffineMap as_rows(const AffinePiece& piece) {
 }
 
 RegionResult describe_pattern(const Job& job, const Problem& problem, SignView pattern,
-                              ResultWriter writer) {
+                              SliceMetric metric, ResultWriter writer) {
   const Network& network = problem.network;
+  std::ignore = metric_of(network, problem.domain, metric);
 
-  Region region(network, problem.domain);
+  Region region(network, problem.domain, metric);
   // The facets come first, since they refuse a network that is too large.
   const std::vector<Facet> facets = job.ranks().together([&] {
     const Stopwatch watch(job.ranks());
@@ -72,6 +76,7 @@ RegionResult describe_pattern(const Job& job, const Problem& problem, SignView p
     root.write("bias", map.bias);
     store_facets(root, facets, network.inputs());
     store_measures(root, measures);
+    mark_metric(root, network, metric);
     reserve_patterns(root, 1, network);
   });
   std::vector<std::uint8_t> packed;
@@ -89,7 +94,8 @@ RegionResult describe_pattern(const Job& job, const Problem& problem, SignView p
           measures.inradius,
           measures.volume,
           measures.jacobian_norm,
-          writer.commit()};
+          writer.commit(),
+          measures.spectral_norm};
 }
 
 }  // namespace
@@ -109,7 +115,7 @@ RegionResult describe_region(const Problem& problem, const Points& at, const Reg
   const auto describe = [&](const Job& job) {
     return describe_pattern(job, problem,
                             locate_points(job, problem, domain_centre(problem.domain), at),
-                            {job, options.store, files_of(problem, at)});
+                            options.metric, {job, options.store, files_of(problem, at)});
   };
   return run_job(context, describe, 1);
 }
@@ -121,7 +127,7 @@ RegionResult describe_region(const Graph& graph, std::uint64_t id, const RegionO
   return run_job(
       context,
       [&](const Job& job) {
-        return describe_pattern(job, graph.problem(), pattern,
+        return describe_pattern(job, graph.problem(), pattern, options.metric,
                                 {job, options.store, graph.problem().files});
       },
       1);

@@ -10,7 +10,8 @@
 #include "dualgraph/error.hpp"
 #include "dualgraph/local_jobs.hpp"
 #include "graph/edge_list.hpp"
-#include "jobs/build/write_graph.hpp"
+#include "jobs/build/graph_schema.hpp"
+#include "jobs/geometry/detail_writer.hpp"
 #include "jobs/graphs/locate.hpp"
 #include "parallel/delivery.hpp"
 #include "parallel/for_each.hpp"
@@ -39,6 +40,8 @@ class Neighbourhood {
         options_(options),
         neurons_(problem.network.neurons()),
         region_(problem.network, problem.domain) {
+    choose_details(header_, options);
+    check_metric(problem, header_);
     ranks_.together([&] { region_.prepare_facets(); });
   }
 
@@ -74,22 +77,26 @@ class Neighbourhood {
     }
     const Blocks blocks(ranks_, members_.size());
     const std::vector<Edge> edges = numbered_edges(blocks);
-    const GraphHeader header{.regions = members_.size(),
-                             .edges = ranks_.sum(edges.size()),
-                             .complete = false,
-                             .has_witnesses = options_.witnesses,
-                             .has_measures = options_.measures,
-                             .has_rim = true};
-    begin_graph(writer, problem_, header, [&](Schema& root) {
+    header_.regions = members_.size();
+    header_.edges = ranks_.sum(edges.size());
+    std::vector<Word> own_patterns;
+    for (const Place& place : std::span(by_id).subspan(blocks.own().first, blocks.own().count)) {
+      own_patterns.insert(own_patterns.end(), place->first.begin(), place->first.end());
+    }
+    const PatternList patterns(own_patterns, words_for(neurons_));
+    RegionLists lists(problem_, header_);
+    lists.complete(job_, patterns, {{blocks.own()}}, header_.regions);
+    begin_graph(writer, problem_, header_, [&](Schema& root) {
+      lay_out_details(root, problem_, header_, lists.sizes());
       root.set_count("radius", whole_radius_);
       root.write("regions/rim", rim);
       root.write("regions/depth", depths);
       root.write("around/region", ids_of_starts());
       root.write("around/row", points.rows());
     });
-    write_members(writer, header, blocks.own(), by_id);
+    write_members(writer, patterns, blocks.own().first, lists);
     write_edges(writer, edges, by_id);
-    return {header.regions, header.edges, static_cast<std::uint64_t>(std::ranges::count(rim, 1)),
+    return {header_.regions, header_.edges, static_cast<std::uint64_t>(std::ranges::count(rim, 1)),
             whole_radius_, writer.commit()};
   }
 
@@ -161,7 +168,7 @@ class Neighbourhood {
 
   /// The last level is the largest, and most of its regions can be seen to touch no other.
   void join_rim(std::span<const Place> level) {
-    const ProgressReport stage = options_.witnesses || options_.measures
+    const ProgressReport stage = options_.witnesses || options_.measures || header_.has_geometry
                                      ? expansion_of("the rim")
                                      : ProgressReport{"joined", "regions of the rim"};
     for_each_stolen(job_, {0, level.size()}, stage, [&](std::uint64_t row) {
@@ -216,15 +223,20 @@ class Neighbourhood {
     return ids;
   }
 
-  void write_members(ResultWriter& writer, const GraphHeader& header, RowRange own,
-                     std::span<const Place> by_id) const {
-    RegionBatch batch{{own}, {}};
-    for (const Place& place : by_id.subspan(own.first, own.count)) {
-      append_packed(place->first, neurons_, batch.patterns);
+  /// In rounds, since a region's details may be large.
+  void write_members(ResultWriter& writer, PatternList own, RegionId first,
+                     RegionLists& lists) const {
+    DetailWriter details(ranks_, writer, problem_, header_, lists);
+    const std::size_t step = 1 + DistributedGraph::default_round_bytes / (1 + details.row_bytes());
+    const Advance advance = job_.watch({"writing", "regions"}, header_.regions, ranks_.size());
+    for (std::size_t done = 0; ranks_.max(own.size() - done) > 0;) {
+      RegionBatch batch{{{first + done, std::min(step, own.size() - done)}}, {}};
+      for (const std::size_t end = done + batch.rows.front().count; done < end; ++done) {
+        append_packed(own[done], neurons_, batch.patterns);
+      }
+      writer.write("regions/nsv", batch.rows, batch.patterns);
+      details.write(batch, advance);
     }
-    Region region(problem_.network, problem_.domain);
-    write_regions(ranks_, writer, problem_, header, batch, region,
-                  job_.watch({"writing", "regions"}, by_id.size(), ranks_.size()));
   }
 
   void write_edges(ResultWriter& writer, std::span<const Edge> edges,
@@ -246,6 +258,7 @@ class Neighbourhood {
   const Problem& problem_;
   const ExploreOptions& options_;
   std::size_t neurons_;
+  GraphHeader header_{.complete = false, .has_rim = true, .metric = options_.metric};
   Region region_;
   std::vector<Word> starts_;
   Members members_;

@@ -50,6 +50,7 @@ ShardOrigin check_same_job(const GraphReader& first, ShardOrigin first_origin,
   require(other.header().edge_mode == first.header().edge_mode, "edge mode");
   require(other.header().has_witnesses == first.header().has_witnesses, "setting of `witnesses`");
   require(other.header().has_measures == first.header().has_measures, "setting of `measures`");
+  require(other.header().metric == first.header().metric, "setting of `metric`");
   const ShardOrigin origin = origin_of(other);
   require(origin.method == first_origin.method, "method");
   require(other.root().text("program_version") == first.root().text("program_version"),
@@ -60,7 +61,10 @@ ShardOrigin check_same_job(const GraphReader& first, ShardOrigin first_origin,
 
 struct ShardSurvey {
   std::vector<FiledRun> runs;  ///< of all files, file by file
-  bool asks_for_compact = false;
+  // Whether any shard asks for it.
+  bool compact = false;
+  bool geometry = false;
+  bool half_spaces = false;
 };
 
 /// Collective. Throws InputError unless these are all the shards of one job, once each. `first` has
@@ -70,7 +74,7 @@ ShardSurvey survey_shards(const Job& job, const GraphReader& first,
   const Team& ranks = job.ranks();
   std::vector<Shard> shards;
   std::vector<FiledRun> runs;
-  bool asks_for_compact = false;
+  ShardSurvey seen;
   ranks.together([&] {
     shard_in(first);
     const ShardOrigin origin = origin_of(first);
@@ -78,7 +82,9 @@ ShardSurvey survey_shards(const Job& job, const GraphReader& first,
     for (std::size_t file = own.first; file < own.first + own.count; ++file) {
       job.check_stop();
       const GraphReader reader(files[file].open());
-      asks_for_compact |= check_same_job(first, origin, reader).is_compact;
+      seen.compact |= check_same_job(first, origin, reader).is_compact;
+      seen.geometry |= reader.header().has_geometry;
+      seen.half_spaces |= reader.header().has_half_spaces;
       shards.push_back(shard_in(reader));
       for (const ShardRun& run :
            about_shard(reader.name(), [&] { return ShardFile(reader.root()).runs(); })) {
@@ -87,7 +93,9 @@ ShardSurvey survey_shards(const Job& job, const GraphReader& first,
     }
   });
   check_each_once(ranks, shards, files);
-  return {ranks.concatenate<FiledRun>(runs).items, ranks.max(asks_for_compact ? 1 : 0) > 0};
+  const auto on_any_rank = [&](bool is_asked) { return ranks.max(is_asked ? 1 : 0) > 0; };
+  return {ranks.concatenate<FiledRun>(runs).items, on_any_rank(seen.compact),
+          on_any_rank(seen.geometry), on_any_rank(seen.half_spaces)};
 }
 
 /// A rank takes consecutive runs, so that it opens few files.
@@ -114,14 +122,16 @@ class MergeJob {
       : job_(job),
         shards_(shards),
         first_(ranks_.together([&] { return GraphReader(shards.front().open()); })),
-        is_compact_(options.compact),
-        runs_(take_runs(survey_shards(job, first_, shards))),
+        runs_(take_runs(survey_shards(job, first_, shards), options)),
         writer_(job, options.store, files_of(shards)),
         memory_(plan_memory(
             ranks_,
             {.memory = options.memory, .scratch = options.scratch, .store = options.store})) {}
 
   MergeResult run() {
+    if (header_.has_geometry) {
+      require_room();
+    }
     DistributedGraph graph(ranks_, ranks_.together([&] { return load_runs(); }),
                            memory_.round_bytes);
     if (first_.header().edge_mode == EdgeMode::hamming) {
@@ -131,25 +141,43 @@ class MergeJob {
               graph, job_.watch({"flipped", "regions' bits"}, graph.regions(), ranks_.size())),
           memory_.round_bytes);
     }
-    const GraphHeader header{.edge_mode = first_.header().edge_mode,
-                             .has_witnesses = first_.header().has_witnesses,
-                             .has_measures = first_.header().has_measures,
-                             .is_compact = is_compact_};
-    write_graph(job_, graph, writer_, first_.problem(), header, {.witnesses = false});
-    if (header.has_witnesses) {
+    write_graph(job_, graph, writer_, first_.problem(), header_, {.copies_witnesses = true});
+    if (header_.has_witnesses) {
       copy_witnesses(graph);
     }
-    const bool has_edges = header.edge_mode != EdgeMode::none;
+    const bool has_edges = header_.edge_mode != EdgeMode::none;
     MergeResult result{graph.regions(), has_edges ? std::optional(graph.edges()) : std::nullopt,
-                       header.edge_mode, writer_.commit()};
+                       header_.edge_mode, writer_.commit()};
     writer_.sync();  // The shards may be deleted next.
     return result;
   }
 
  private:
-  std::vector<FiledRun> take_runs(const ShardSurvey& survey) {
-    is_compact_ = is_compact_ || survey.asks_for_compact;
+  /// Also settles what the graph is to hold.
+  std::vector<FiledRun> take_runs(const ShardSurvey& survey, const MergeOptions& options) {
+    const GraphHeader& shard = first_.header();
+    const bool has_half_spaces = options.half_spaces || survey.half_spaces;
+    header_ = {.edge_mode = shard.edge_mode,
+               .has_witnesses = shard.has_witnesses,
+               .has_measures = shard.has_measures,
+               .is_compact = options.compact || survey.compact,
+               .has_geometry = options.geometry || survey.geometry || has_half_spaces,
+               .has_half_spaces = has_half_spaces,
+               .metric = shard.metric};
     return own_runs(ranks_, survey.runs);
+  }
+
+  /// Before any work, for the datasets whose size is known.
+  void require_room() {
+    std::uint64_t regions = 0;
+    for (const FiledRun& filed : runs_) {
+      regions += filed.run.regions.count;
+    }
+    GraphHeader header = header_;
+    header.regions = ranks_.sum(regions);
+    Schema details;
+    lay_out_details(details, first_.problem(), header, {});
+    writer_.require_room(details.bytes());
   }
 
   /// Keeps one file open at a time.
@@ -213,7 +241,7 @@ class MergeJob {
   const Team& ranks_ = job_.ranks();
   std::span<const ResultSource> shards_;
   GraphReader first_;
-  bool is_compact_;
+  GraphHeader header_;
   std::vector<FiledRun> runs_;              ///< this rank's
   std::vector<SignVector> first_patterns_;  ///< of those runs
   ResultWriter writer_;

@@ -232,9 +232,11 @@ void DecisionFinder::cross_walls(Detail detail, RegionDecisions& found) {
       }
       if (beyond->winner > leader_ && detail == Detail::pieces) {
         const auto leader = static_cast<std::int32_t>(leader_);
+        const std::size_t neuron = cell_.walls()[wall].neuron;
         found.pieces.insert(
             std::ranges::upper_bound(found.pieces, leader, {}, &BoundaryPiece::lower_class),
-            {leader, winner, std::move(beyond->region), ridges_of(wall)});
+            {leader, winner, std::move(beyond->region), ridges_of(wall),
+             is_inside ? hidden_ + neuron - lead_of(0) : neuron});
       }
     }
   }

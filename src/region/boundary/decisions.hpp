@@ -26,6 +26,8 @@ struct BoundaryPiece {
   /// neurons are positive on it, which are zero, and which classes tie, so all pieces that meet
   /// there give it the same name.
   std::vector<Word> ridges;
+  /// What it lies on: a neuron, or counted after those the class that ties with the lower there.
+  std::size_t wall = 0;
 };
 
 struct RegionDecisions {

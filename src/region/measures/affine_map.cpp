@@ -3,62 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "network/jacobian.hpp"
-#include "region/measures/measures.hpp"
+#include "region/measures/metric.hpp"
 
 namespace dualgraph {
-namespace {
-
-void make_positive(std::span<double> factors, double least) {
-  for (double& factor : factors) {
-    factor = factor == 0 ? 0 : std::max(std::abs(factor), least);
-  }
-}
-
-/// No product along a path comes near underflow here, so what underflow takes from the network's
-/// own products is small beside their rounding.
-Network magnitudes_of(const Network& network) {
-  const double least = std::exp2(-400 / static_cast<double>(network.nodes().size()));
-  Network magnitudes(network.nodes().front().shape);
-  for (Node node : network.nodes().subspan(1)) {
-    if (auto* affine = std::get_if<Affine>(&node.operation)) {
-      for (Term& term : affine->terms) {
-        std::visit([&](auto& map) { make_positive(map.weights, least); }, term.map);
-      }
-      for (double& divisor : affine->divisors) {
-        divisor = std::min(std::abs(divisor), 1 / least);
-      }
-    } else {
-      make_positive(std::get<Rectifier>(node.operation).slopes, least);
-    }
-    magnitudes.add(std::move(node));
-  }
-  const std::size_t outputs = network.outputs();
-  magnitudes.add_dense("sum", {1, outputs, std::vector<double>(outputs, 1)}, {0});
-  return magnitudes;
-}
-
-/// The most roundings that a path meets on its way through the network, in either direction.
-std::size_t roundings_in(const Network& network) {
-  std::size_t count = 0;
-  for (const Node& node : network.nodes()) {
-    count += 2;
-    if (const auto* affine = std::get_if<Affine>(&node.operation)) {
-      for (const Term& term : affine->terms) {
-        std::vector<std::size_t> in_row(node.size());
-        std::vector<std::size_t> in_column(columns_of(term.map));
-        for_each_entry(term.map, [&](std::size_t row, std::size_t column, std::size_t /*index*/) {
-          ++in_row[row];
-          ++in_column[column];
-        });
-        count += std::max(std::ranges::max(in_row), std::ranges::max(in_column));
-      }
-    }
-  }
-  return count;
-}
-
-}  // namespace
 
 std::size_t ExactPieces::first_stale_node(SignView pattern) const {
   if (!held_) {
@@ -102,18 +49,37 @@ AffinePiece ExactPieces::of(SignView pattern) {
   return piece;
 }
 
-JacobianNorm::JacobianNorm(const Network& network)
-    : network_(network),
-      magnitudes_(magnitudes_of(network)),
-      rounding_(sum_error(roundings_in(network))),
-      exact_(network) {}
+std::optional<std::span<const double>> accurate_row(BoundingRows& rows, std::size_t neuron) {
+  constexpr double accuracy_of_largest = 1e-9;
+  const RoundedRow row = rows.hyperplanes.rounded(neuron);
+  double largest = 0;
+  double largest_error = 0;
+  bool is_accurate = true;
+  for (std::size_t column = 0; column < rows.chart.columns(); ++column) {
+    largest = std::max(largest, std::abs(row.values[column]));
+    largest_error = std::max(largest_error, row.errors[column]);
+    is_accurate &= row.errors[column] <= measure_accuracy * std::abs(row.values[column]);
+  }
+  return is_accurate && std::isfinite(largest) && largest_error <= accuracy_of_largest * largest
+             ? std::optional(row.values.first(rows.chart.columns()))
+             : std::nullopt;
+}
 
-double JacobianNorm::of(SignView pattern) {
-  const double norm = frobenius_norm(jacobian(network_, pattern));
-  const double error = rounding_ * frobenius_norm(jacobian(magnitudes_, pattern));
-  return std::isfinite(norm) && error <= measure_accuracy * norm
-             ? norm
-             : frobenius_norm(exact_.of(pattern).weights);
+void append_affine_map(BoundingRows& rows, std::vector<double>& weights,
+                       std::vector<double>& bias) {
+  for (std::size_t neuron = rows.neurons; neuron < rows.neurons + rows.outputs; ++neuron) {
+    if (const auto row = accurate_row(rows, neuron)) {
+      bias.push_back(row->front());
+      weights.insert(weights.end(), row->begin() + 1, row->end());
+      continue;
+    }
+    const std::span<const Integer> row = rows.hyperplanes.exact(neuron);
+    const auto rounded = [&](const Integer& numerator) {
+      return nearest_double(Rational(numerator) / rows.hyperplanes.denominator(neuron));
+    };
+    bias.push_back(rounded(row[0]));
+    std::ranges::transform(row.subspan(1), std::back_inserter(weights), rounded);
+  }
 }
 
 }  // namespace dualgraph

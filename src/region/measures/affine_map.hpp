@@ -7,6 +7,7 @@
 #include "arrangement/exact_maps.hpp"
 #include "core/sign_vector.hpp"
 #include "network/network.hpp"
+#include "region/bounding_rows.hpp"
 
 namespace dualgraph {
 
@@ -32,22 +33,11 @@ class ExactPieces {
   std::optional<SignVector> held_;  ///< the pattern for which `maps_` is up to date, if any
 };
 
-class JacobianNorm {
- public:
-  /// The network must outlive this.
-  explicit JacobianNorm(const Network& network);
+/// One of a region's neurons or outputs: its constant and then its slopes. Each is proved to be
+/// right to `measure_accuracy` of itself and to 1e-9 of the largest. Otherwise there is none.
+std::optional<std::span<const double>> accurate_row(BoundingRows& rows, std::size_t neuron);
 
-  /// The Frobenius norm of the Jacobian on a region, to `measure_accuracy`.
-  double of(SignView pattern);
-
- private:
-  const Network& network_;
-  /// The network with every factor made positive, and its outputs summed. An entry of the Jacobian
-  /// is a sum over paths, so its error is at most `rounding_` times this network's (Higham,
-  /// "Accuracy and Stability of Numerical Algorithms", SIAM, 2002, section 3.5).
-  Network magnitudes_;
-  double rounding_ = 0;
-  ExactPieces exact_;
-};
+/// Appends the outputs on a region, as `accurate_row` gives them or else rounded once.
+void append_affine_map(BoundingRows& rows, std::vector<double>& weights, std::vector<double>& bias);
 
 }  // namespace dualgraph

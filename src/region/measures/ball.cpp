@@ -69,15 +69,6 @@ std::vector<double> rounded_point(std::span<const Rational> exact) {
 
 }  // namespace
 
-Rational length_of(std::span<const Integer> normal) {
-  constexpr unsigned fraction_bits = 64;
-  Integer squares;
-  for (const Integer& coefficient : normal) {
-    add_product(squares, coefficient, coefficient);
-  }
-  return Rational(sqrt(squares << 2 * fraction_bits)) >> fraction_bits;
-}
-
 BallFinder::BallFinder(std::vector<lp::Bounds> box)
     : box_(std::move(box)),
       largest_radius_(largest_radius_in(box_)),
@@ -233,8 +224,8 @@ std::optional<std::vector<double>> exact_cube_centre(std::span<const lp::Bounds>
 
 // The variables are z and the radius r. The centre is z + r, or z - r along an axis with only an
 // upper bound, so that the bounds on z keep the ball off one face of the box without a row.
-Ball exact_largest_ball(std::span<const lp::Bounds> box,
-                        std::span<const lp::ExactConstraint> rows) {
+Ball exact_largest_ball(std::span<const lp::Bounds> box, std::span<const lp::ExactConstraint> rows,
+                        const Metric& metric) {
   const auto lean = [&](std::size_t axis) { return std::isinf(box[axis].lower) ? -1 : 1; };
   ExactRows program{{}, box.size() + 2};
   std::vector<lp::Bounds> variables(box.begin(), box.end());
@@ -242,7 +233,7 @@ Ball exact_largest_ball(std::span<const lp::Bounds> box,
   for (const auto& [row, is_positive, is_tight] : rows) {
     const int sign = is_positive ? 1 : -1;
     std::vector<Rational> entries{Rational(sign * row[0])};
-    Rational per_radius = -length_of(row.subspan(1));
+    Rational per_radius = -metric.length(row);
     for (std::size_t axis = 0; axis < box.size(); ++axis) {
       per_radius += lean(axis) * entries.emplace_back(sign * row[1 + axis]);
     }

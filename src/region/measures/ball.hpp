@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "lp/system.hpp"
+#include "region/measures/metric.hpp"
 
 namespace dualgraph {
 
@@ -55,16 +56,14 @@ class BallFinder {
   std::vector<double> multipliers_;
 };
 
-/// The length of a normal, less at most 2^-64 of it.
-Rational length_of(std::span<const Integer> normal);
-
 /// For a polyhedron that is too thin or too far for `BallFinder`. Finds in exact arithmetic the
 /// centre of a cube that is near the largest in size, and rounds it.
 std::optional<std::vector<double>> exact_cube_centre(std::span<const lp::Bounds> box,
                                                      std::span<const lp::ExactConstraint> rows);
 
 /// The largest ball, from an exact optimum. The polyhedron must have one, and its radius is
-/// infinite only if no double holds it.
-Ball exact_largest_ball(std::span<const lp::Bounds> box, std::span<const lp::ExactConstraint> rows);
+/// infinite only if no double holds it. Unless the metric is plain, the box must have no bounds.
+Ball exact_largest_ball(std::span<const lp::Bounds> box, std::span<const lp::ExactConstraint> rows,
+                        const Metric& metric = {});
 
 }  // namespace dualgraph

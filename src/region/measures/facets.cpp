@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "core/random.hpp"
+#include "region/measures/affine_map.hpp"
 
 namespace dualgraph {
 namespace {
@@ -40,25 +41,18 @@ HalfSpace rounded_half_space(std::span<const Integer> row, const Integer& denomi
 
 class FacetFinder {
  public:
-  FacetFinder(RegionPolyhedron& region, const CountTests& count_tests)
-      : region_(region),
-        domain_(region.domain()),
-        varying_(domain_.varying_inputs()),
-        box_(region.box().begin(), region.box().end()),
+  FacetFinder(InputPlanes& planes, const CountTests& count_tests)
+      : planes_(planes),
+        region_(planes.region()),
+        box_(region_.box().begin(), region_.box().end()),
         count_tests_(count_tests) {}
 
   void add_neurons(std::span<const Wall> walls) {
-    // A facet is written in all inputs, so these rows have a column for the fixed ones too.
-    const Chart chart = make_input_chart(region_.network(), Domain::unbounded(domain_.inputs()));
-    Hyperplanes hyperplanes(region_.network(), chart);
-    hyperplanes.follow(region_.pattern());
     for (const auto [neuron, active] : walls) {
-      const auto row = hyperplanes.exact(neuron);
-      facets_.push_back({rounded_half_space(row, hyperplanes.denominator(neuron), active ? 1 : -1),
-                         static_cast<std::int32_t>(neuron)});
       const auto found = std::ranges::find(region_.constraints(), neuron, &Constraint::number);
       assert(found != region_.constraints().end() && (found->sign > 0) == active);
       kept_.push_back(*found);
+      facets_.push_back(neuron);
     }
   }
 
@@ -69,23 +63,19 @@ class FacetFinder {
                          [&](const Constraint& constraint) {
                            return constraint.number >= region_.network().neurons();
                          });
-    for (const HalfSpace& half : domain_.half_spaces) {
-      // One that involves only fixed inputs is constant, and so is not among the constraints.
-      if (std::ranges::any_of(varying_,
-                              [&](std::size_t input) { return half.normal[input] != 0; })) {
-        kept_[next].sign = -1;
-        if (has_interior_in(box_)) {
-          kept_[next++].sign = 1;
-          facets_.push_back({half});
-        } else {
-          kept_.erase(kept_.begin() + static_cast<std::ptrdiff_t>(next));
-        }
+    while (next < kept_.size()) {
+      kept_[next].sign = -1;
+      if (has_interior_in(box_)) {
+        facets_.push_back(kept_[next].number);
+        kept_[next++].sign = 1;
+      } else {
+        kept_.erase(kept_.begin() + static_cast<std::ptrdiff_t>(next));
       }
       count_test();
     }
   }
 
-  std::vector<Facet> with_box_faces() && {
+  std::vector<PlaneId> with_box_faces() && {
     const std::vector<std::array<bool, 2>> is_touched = touched_faces();
     for (std::size_t axis = 0; axis < box_.size(); ++axis) {
       for (const bool is_upper : {false, true}) {
@@ -95,8 +85,7 @@ class FacetFinder {
             is_upper ? lp::Bounds{bound, lp::infinity} : lp::Bounds{-lp::infinity, bound};
         if (std::isfinite(bound) &&
             (is_touched[axis][is_upper ? 1 : 0] || has_interior_in(beyond))) {
-          facets_.push_back({{std::vector<double>(domain_.inputs()), is_upper ? bound : -bound}});
-          facets_.back().half_space.normal[varying_[axis]] = is_upper ? 1 : -1;
+          facets_.push_back(planes_.face(axis, is_upper));
         }
         count_test();
       }
@@ -107,7 +96,7 @@ class FacetFinder {
  private:
   void count_test() {
     if (count_tests_) {
-      count_tests_(++tested_, domain_.half_spaces.size() + 2 * box_.size());
+      count_tests_(++tested_, region_.domain().half_spaces.size() + 2 * box_.size());
     }
   }
 
@@ -118,14 +107,16 @@ class FacetFinder {
   /// With many inputs, a corner of the region lies on hundreds of the box's faces. If it is
   /// strictly inside the other constraints, all of those are facets.
   [[nodiscard]] std::vector<std::array<bool, 2>> touched_faces() const {
-    constexpr int corners = 40;
+    constexpr std::ptrdiff_t most_corners = 40;
+    const auto corners = std::min(
+        most_corners, std::ranges::count_if(box_, [](lp::Bounds side) { return !side.is_free(); }));
     std::vector<std::array<bool, 2>> is_touched(box_.size());
     std::vector<double> rows;
     for (const Constraint& constraint : kept_) {
       std::ranges::transform(constraint.unit_row, std::back_inserter(rows), &Rounded::value);
     }
     Random random(0);
-    for (int trial = 0; trial < corners; ++trial) {
+    for (std::ptrdiff_t trial = 0; trial < corners; ++trial) {
       std::vector<bool> is_from_upper;
       is_from_upper.reserve(box_.size());
       for (const auto [lower, upper] : is_touched) {
@@ -164,24 +155,61 @@ class FacetFinder {
     return corner;
   }
 
+  InputPlanes& planes_;
   RegionPolyhedron& region_;
-  const Domain& domain_;
-  std::vector<std::size_t> varying_;
   std::vector<lp::Bounds> box_;
   const CountTests& count_tests_;
   std::size_t tested_ = 0;
   std::vector<Constraint> kept_;  ///< the facets so far, and the half-spaces still to be tested
-  std::vector<Facet> facets_;
+  std::vector<PlaneId> facets_;
 };
+
+HalfSpace half_space_of_neuron(RegionPolyhedron& region, PlaneId neuron, Rounding rounding) {
+  BoundingRows& rows = region.in_all_inputs();
+  const int sign = region.sign_of(neuron);
+  if (const auto row = rounding == Rounding::bounded ? accurate_row(rows, neuron) : std::nullopt) {
+    HalfSpace half{{row->begin() + 1, row->end()}, sign * row->front()};
+    for (double& slope : half.normal) {
+      slope *= -sign;
+    }
+    return half;
+  }
+  const auto row = rows.exact(neuron);
+  return rounded_half_space(row, rows.hyperplanes.denominator(neuron), sign);
+}
+
+/// A half-space that involves only fixed inputs is constant, and so has no plane.
+const HalfSpace& half_space_of_domain(const Domain& domain, std::size_t number) {
+  const std::vector<std::size_t> varying = domain.varying_inputs();
+  return *std::ranges::find_if(domain.half_spaces, [&](const HalfSpace& half) {
+    return std::ranges::any_of(varying, [&](std::size_t at) { return half.normal[at] != 0; }) &&
+           number-- == 0;
+  });
+}
 
 }  // namespace
 
-std::vector<Facet> facets_of(RegionPolyhedron& region, std::span<const Wall> neuron_facets,
-                             const CountTests& count_tests) {
-  FacetFinder finder(region, count_tests);
+std::vector<PlaneId> facet_planes_of(InputPlanes& planes, std::span<const Wall> neuron_facets,
+                                     const CountTests& count_tests) {
+  FacetFinder finder(planes, count_tests);
   finder.add_neurons(neuron_facets);
   finder.add_half_spaces();
   return std::move(finder).with_box_faces();
+}
+
+Facet facet_on(InputPlanes& planes, PlaneId plane, Rounding rounding) {
+  if (plane < planes.first_half_space()) {
+    return {half_space_of_neuron(planes.region(), plane, rounding),
+            static_cast<std::int32_t>(plane)};
+  }
+  const Domain& domain = planes.region().domain();
+  const auto face = planes.as_face(plane);
+  if (!face) {
+    return {half_space_of_domain(domain, plane - planes.first_half_space())};
+  }
+  HalfSpace half{std::vector<double>(domain.inputs()), face->is_upper ? face->bound : -face->bound};
+  half.normal[domain.varying_inputs()[face->axis]] = face->is_upper ? 1 : -1;
+  return {std::move(half)};
 }
 
 }  // namespace dualgraph

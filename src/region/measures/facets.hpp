@@ -5,24 +5,31 @@
 #include <vector>
 
 #include "arrangement/walls.hpp"
-#include "region/measures/region_polyhedron.hpp"
+#include "region/polytope/input_planes.hpp"
 
 namespace dualgraph {
 
 struct Facet {
   static constexpr std::int32_t of_domain = -1;
 
-  HalfSpace half_space;             ///< in all inputs, and rounded once if it is a neuron's
+  HalfSpace half_space;             ///< in all inputs
   std::int32_t neuron = of_domain;  ///< the lowest that changes across it
 };
 
 /// Is told how many constraints have been tested, and how many will be at most.
 using CountTests = std::function<void(std::size_t, std::size_t)>;
 
-/// The region's irredundant half-spaces: first the neurons', then the domain's. Fixed inputs have
-/// none. `neuron_facets` are the walls of the region's cell that are facets, and are not counted
-/// among the tests.
-std::vector<Facet> facets_of(RegionPolyhedron& region, std::span<const Wall> neuron_facets,
-                             const CountTests& count_tests = {});
+/// The planes of the region's irredundant half-spaces, ascending. `neuron_facets` are the walls of
+/// its cell that are facets, and are not counted among the tests.
+std::vector<PlaneId> facet_planes_of(InputPlanes& planes, std::span<const Wall> neuron_facets,
+                                     const CountTests& count_tests = {});
+
+/// How the half-space of a neuron is computed.
+enum class Rounding : std::uint8_t {
+  once,     ///< in integers
+  bounded,  ///< by `accurate_row` where that can
+};
+
+Facet facet_on(InputPlanes& planes, PlaneId plane, Rounding rounding);
 
 }  // namespace dualgraph

@@ -6,14 +6,12 @@
 #include <optional>
 #include <vector>
 
-#include "region/measures/affine_map.hpp"
-#include "region/measures/region_polyhedron.hpp"
+#include "dualgraph/build_types.hpp"
+#include "region/measures/box_ball.hpp"
+#include "region/measures/jacobian_norms.hpp"
+#include "region/polytope/volume.hpp"
 
 namespace dualgraph {
-
-/// A measure from floating point is taken if its relative error is proved to be below this, which
-/// leaves six digits right. Otherwise integers decide.
-inline constexpr double measure_accuracy = 4e-7;
 
 enum class Extent : std::uint8_t {
   bounded,
@@ -23,22 +21,51 @@ enum class Extent : std::uint8_t {
 
 Extent extent_of(RegionPolyhedron& region);
 
-/// The Chebyshev ball, in the inputs that are not fixed. The region must not be `wide`.
+/// The Chebyshev ball, in the inputs that are not fixed, for any region that is not `wide`.
 Ball largest_ball(RegionPolyhedron& region);
 
-/// Whether the domain has few enough dimensions for `volume_of`.
+/// Whether the domain has few enough dimensions for a `RegionPolytope`.
 bool has_volumes(const Domain& domain);
-/// The region must be bounded, and `ball` its largest.
-double volume_of(RegionPolyhedron& region, const Ball& ball);
+
+/// The chosen metric in the inputs that are not fixed. Throws InputError if it needs a slice, and
+/// the network is none.
+Metric metric_of(const Network& network, const Domain& domain, SliceMetric choice);
 
 struct Measures {
   bool is_bounded = true;
   double inradius = 0;
   std::vector<double> centre;  ///< of that ball, in all inputs; NaN if its radius is infinite
   double jacobian_norm = 0;
+  double spectral_norm = 0;
   std::optional<double> volume;
 };
 
-Measures measure(RegionPolyhedron& region, JacobianNorm& jacobian_norm);
+/// Measures the region at which its planes are. `polytope` is that region, and is null unless the
+/// domain `has_volumes` and the region is bounded.
+class Measurer {
+ public:
+  /// The planes must outlive this.
+  Measurer(InputPlanes& planes, SliceMetric choice);
+
+  Measures measure(RegionPolytope* polytope, Extent extent);
+  /// Doubles that are proved to lie strictly inside, or NaN if it finds none.
+  std::vector<double> interior_point(RegionPolytope* polytope);
+
+ private:
+  bool propose_ball(RegionPolytope* polytope, const Metric& metric);
+  std::span<const PlaneId> with_box_faces();
+  Ball find_ball(RegionPolytope* polytope);
+
+  InputPlanes& planes_;
+  RegionPolyhedron& region_;
+  Metric metric_;
+  SliceMetric choice_;
+  std::optional<JacobianNorms> norms_;
+  FaceLattice lattice_;
+  Volumes volumes_;
+  BoxBall box_ball_;
+  std::vector<lp::Bounds> hull_;
+  std::vector<PlaneId> listed_;
+};
 
 }  // namespace dualgraph

@@ -43,10 +43,10 @@ bool is_accurate(RoundedRow row, std::size_t dimension) {
          row.errors[0] < tolerance * (steepness + std::abs(row.values[0]));
 }
 
-Rounded length_of_normal(RoundedRow row, std::size_t dimension) {
-  const double length = normal_in(row, dimension).norm();
-  const double error = normal_in({row.errors, {}}, dimension).norm();
-  return after_rounding(length, error + sum_error(dimension) * (length + error));
+/// With one more layer, so that `Hyperplanes` gives the outputs too.
+Network with_output_layer(Network network) {
+  network.add_rectifier("outputs");
+  return network;
 }
 
 Rational value_at(std::span<const Integer> row, std::span<const double> point) {
@@ -86,12 +86,6 @@ std::vector<Number> with_fixed_inputs(const Domain& domain, std::span<const Numb
 
 }  // namespace
 
-BoundingRows::BoundingRows(const Network& network, Chart coordinates)
-    : neurons(network.neurons()),
-      chart(std::move(coordinates)),
-      half_spaces(chart.half_spaces),
-      hyperplanes(network, chart) {}
-
 Rounded RegionPolyhedron::Constraint::distance(std::span<const double> point) const {
   assert(1 + point.size() == unit_row.size());
   const double relative = sum_error(unit_row.size());
@@ -108,9 +102,11 @@ RegionPolyhedron::RegionPolyhedron(const Network& network, const Domain& domain)
     : network_(network),
       domain_(domain),
       box_(bounds_of_varying_inputs(domain)),
-      inputs_(network, make_input_chart(network, domain)),
+      extended_(with_output_layer(network)),
+      inputs_(extended_, network.neurons(), make_input_chart(extended_, domain)),
       basis_(row_space_basis(inputs_.chart, box_)),
-      balls_(basis_ ? std::vector(basis_->cols(), lp::Bounds{-lp::infinity, lp::infinity}) : box_) {
+      balls_(basis_ ? std::vector(basis_->cols(), lp::Bounds{-lp::infinity, lp::infinity}) : box_),
+      pattern_(words_for(extended_.neurons())) {
   // Constraints point into this array, so it must never move.
   unit_rows_.reserve(inputs_.size() * (1 + box_.size()));
 }
@@ -118,19 +114,30 @@ RegionPolyhedron::RegionPolyhedron(const Network& network, const Domain& domain)
 void RegionPolyhedron::follow(SignView pattern, std::size_t decided) {
   assert(decided <= inputs_.neurons);
   decided_ = decided;
-  pattern_.assign(pattern.begin(), pattern.end());
-  inputs_.hyperplanes.follow(pattern);
-  has_constraints_ = false;
+  std::ranges::copy(pattern, pattern_.begin());
+  inputs_.hyperplanes.follow(pattern_);
+  keep_only(std::nullopt);
+}
+
+std::span<const PlaneId> RegionPolyhedron::bounding_planes() {
+  if (kept_) {
+    return *kept_;
+  }
+  all_planes_.clear();
+  for (PlaneId number = 0; number < inputs_.size(); ++number) {
+    if ((number < decided_ || number >= inputs_.neurons) && !is_constant(number)) {
+      all_planes_.push_back(number);
+    }
+  }
+  return *(kept_ = all_planes_);
 }
 
 std::span<const RegionPolyhedron::Constraint> RegionPolyhedron::constraints() {
   if (!has_constraints_) {
     constraints_.clear();
     unit_rows_.clear();
-    for (std::size_t number = 0; number < inputs_.size(); ++number) {
-      if ((number < decided_ || number >= inputs_.neurons) && !is_constant(number)) {
-        add_constraint(number);
-      }
+    for (const PlaneId number : bounding_planes()) {
+      add_constraint(number);
     }
     has_constraints_ = true;
   }
@@ -157,7 +164,7 @@ void RegionPolyhedron::add_constraint(std::size_t number) {
     row = afresh.row(0);
   }
   const int sign = sign_of(number);
-  const Rounded scale = inverse_of(length_of_normal(row, box_.size()));
+  const Rounded scale = inverse_of(Metric().length(row));
   for (std::size_t column = 0; column <= box_.size(); ++column) {
     unit_rows_.push_back(row[column] * (sign > 0 ? scale : -scale));
   }
@@ -206,14 +213,26 @@ lp::Optimum RegionPolyhedron::maximise(std::span<const Rational> function, doubl
 BoundingRows& RegionPolyhedron::in_orthant() {
   assert(decided_ == inputs_.neurons);
   if (!orthant_) {
-    orthant_.emplace(network_, make_chart(network_, domain_));
+    orthant_.emplace(network_, network_.neurons(), make_chart(network_, domain_));
   }
-  orthant_->hyperplanes.follow(pattern_);
+  orthant_->hyperplanes.follow(pattern());
   return *orthant_;
 }
 
+BoundingRows& RegionPolyhedron::in_all_inputs() {
+  if (box_.size() == domain_.inputs()) {
+    return inputs_;
+  }
+  if (!all_inputs_) {
+    all_inputs_.emplace(extended_, network_.neurons(),
+                        make_input_chart(extended_, Domain::unbounded(domain_.inputs())));
+  }
+  all_inputs_->hyperplanes.follow(pattern_);
+  return *all_inputs_;
+}
+
 Rounded RegionPolyhedron::gradient_norm(std::size_t neuron) {
-  return length_of_normal(inputs_.rounded(neuron), box_.size());
+  return Metric().length(inputs_.rounded(neuron));
 }
 
 bool RegionPolyhedron::holds_ball(std::span<const double> centre, double radius) {

@@ -8,31 +8,11 @@
 #include <span>
 #include <vector>
 
-#include "arrangement/hyperplanes.hpp"
+#include "cells/polytope.hpp"
+#include "region/bounding_rows.hpp"
 #include "region/measures/ball.hpp"
 
 namespace dualgraph {
-
-/// The functions that bound a region, in the coordinates of one chart. They are numbered with the
-/// neurons first and the chart's half-spaces after them.
-struct BoundingRows {
-  BoundingRows(const Network& network, Chart coordinates);
-  BoundingRows(const BoundingRows&) = delete;
-  BoundingRows& operator=(const BoundingRows&) = delete;
-
-  [[nodiscard]] std::size_t size() const { return neurons + half_spaces.size(); }
-  RoundedRow rounded(std::size_t number) {
-    return number < neurons ? hyperplanes.rounded(number) : half_spaces.row(number - neurons);
-  }
-  std::span<const Integer> exact(std::size_t number) {
-    return number < neurons ? hyperplanes.exact(number) : chart.half_spaces.row(number - neurons);
-  }
-
-  std::size_t neurons;
-  Chart chart;
-  RoundedRows half_spaces;
-  Hyperplanes hyperplanes;
-};
 
 class RegionPolyhedron {
  public:
@@ -57,14 +37,24 @@ class RegionPolyhedron {
 
   [[nodiscard]] const Network& network() const { return network_; }
   [[nodiscard]] const Domain& domain() const { return domain_; }
-  [[nodiscard]] SignView pattern() const { return pattern_; }
+  [[nodiscard]] SignView pattern() const {
+    return SignView(pattern_).first(words_for(inputs_.neurons));
+  }
   [[nodiscard]] std::span<const lp::Bounds> box() const { return box_; }
   /// The sign of a bounding function inside the region. It is 1 for `Coordinate::no_neuron`.
   [[nodiscard]] int sign_of(std::size_t number) const {
     return number >= inputs_.neurons || is_active(pattern_, number) ? 1 : -1;
   }
 
-  /// They ascend by number, and are valid until the next `follow`.
+  /// Until the next `follow`, only these bounding functions count, if there are any. They must
+  /// ascend, include all the facets, and stay where they are.
+  void keep_only(std::optional<std::span<const PlaneId>> numbers) {
+    kept_ = numbers;
+    has_constraints_ = false;
+  }
+  /// Those that count and are not constant.
+  std::span<const PlaneId> bounding_planes();
+  /// One for each of those. They are valid until the next `follow`.
   std::span<const Constraint> constraints();
   std::vector<lp::ExactConstraint> exact(std::span<const Constraint> constraints);
   /// Some of the constraints as a linear program over any box. A constraint whose sign was changed
@@ -73,6 +63,9 @@ class RegionPolyhedron {
   /// `lp::System::maximise` on the region's closure. The function is its constant and a slope for
   /// every input, and the optimal point has every input too, the fixed ones included.
   lp::Optimum maximise(std::span<const Rational> function, double tolerance);
+  /// Its rows in the inputs that are not fixed, and the same in all inputs. Both have the outputs.
+  BoundingRows& in_varying_inputs() { return inputs_; }
+  BoundingRows& in_all_inputs();
   /// The same region in the search's chart, in which it lies within one orthant. All neurons
   /// must be decided.
   BoundingRows& in_orthant();
@@ -97,7 +90,9 @@ class RegionPolyhedron {
   const Network& network_;
   const Domain& domain_;
   std::vector<lp::Bounds> box_;
+  Network extended_;
   BoundingRows inputs_;
+  std::optional<BoundingRows> all_inputs_;
   std::optional<BoundingRows> orthant_;
   /// If no constraint can depend on some directions, balls are sought in this orthonormal basis of
   /// the others.
@@ -105,6 +100,8 @@ class RegionPolyhedron {
   BallFinder balls_;
   SignVector pattern_;
   std::size_t decided_ = 0;
+  std::optional<std::span<const PlaneId>> kept_;
+  std::vector<PlaneId> all_planes_;
   bool has_constraints_ = false;
   std::vector<Constraint> constraints_;
   std::vector<Rounded> unit_rows_;

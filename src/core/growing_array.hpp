@@ -28,6 +28,9 @@ class GrowingArray {
   }
 
   void append(std::span<const T> items) { std::ranges::copy(items, extend(items.size()).begin()); }
+  void push_back(T item) { extend(1).front() = item; }
+  /// Keeps the memory.
+  void clear() { size_ = 0; }
 
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] std::span<const T> items() const {

@@ -1,0 +1,93 @@
+#include "jobs/geometry/region_lists.hpp"
+
+namespace dualgraph {
+
+RegionLists::RegionLists(const Problem& problem, const GraphHeader& header, MemoryBudget* budget)
+    : problem_(problem),
+      budget_(budget),
+      has_vertices_(header.has_geometry && dualgraph::has_vertices(problem.domain)),
+      has_facets_(header.has_half_spaces),
+      namer_(problem, 0),
+      vertices_(namer_.words(), budget),
+      vertex_lists_(budget),
+      facet_lists_(budget) {}
+
+// A list has two numbers beside its items. A vertex has its name, two numbers and about three
+// slots.
+double RegionLists::bytes_per_region(const Problem& problem, const GraphHeader& header) {
+  const RegionLists lists(problem, header);
+  const ListSizes sizes = typical_lists(problem);
+  const auto list_bytes = [](std::uint64_t items) {
+    return sizeof(std::uint32_t) * items + 2 * sizeof(Word);
+  };
+  const std::size_t vertex_bytes = sizeof(Word) * (lists.namer_.words() + 5);
+  return static_cast<double>(
+      (lists.has_vertices_ ? list_bytes(sizes.vertex_ids) + sizes.vertices * vertex_bytes : 0) +
+      (lists.has_facets_ ? list_bytes(sizes.half_spaces) : 0));
+}
+
+void RegionLists::add_vertices(Region& region) {
+  const RegionPolytope* polytope = &region.polytope();
+  if (!polytope->has_all_contacts()) {
+    with_contacts_ = *polytope;
+    with_contacts_->add_contacts();
+    polytope = &*with_contacts_;
+  }
+  const auto add_vertex = [&](std::size_t vertex) {
+    vertex_lists_.push_back(vertices_.add(namer_.name_of(*polytope, vertex)));
+  };
+  if (region.planes().dimension() == 2) {
+    lattice_.assign(region.polytope());
+    std::ranges::for_each(lattice_.vertices(), add_vertex);
+  } else {
+    for (std::size_t vertex = 0; vertex < polytope->size(); ++vertex) {
+      add_vertex(vertex);
+    }
+  }
+  vertex_lists_.end_list();
+}
+
+void RegionLists::add(Region& region) {
+  if (has_vertices_) {
+    add_vertices(region);
+  }
+  if (has_facets_) {
+    for (const PlaneId plane : region.facet_planes()) {
+      facet_lists_.push_back(plane);
+    }
+    facet_lists_.end_list();
+  }
+  constexpr std::size_t regions_per_sweep = 1 << 12;
+  if (++size_ % regions_per_sweep == 0 && budget_ != nullptr) {
+    budget_->drop_pages();
+  }
+}
+
+void RegionLists::complete(const Job& job, PatternList patterns,
+                           const std::vector<Stretch>& stretches, std::uint64_t regions) {
+  if (!has_vertices_ && !has_facets_) {
+    return;
+  }
+  const Team& ranks = job.ranks();
+  ranks.together([&] {
+    const Advance advance = job.watch({"outlined", "regions"}, regions, ranks.size());
+    for (Region region(problem_.network, problem_.domain); size_ < patterns.size(); advance(1)) {
+      add(region.move_to(patterns[size_]));
+    }
+  });
+  if (has_facets_) {
+    facet_lists_.place(ranks, stretches);
+  }
+  if (has_vertices_) {
+    job.announce("numbering the vertices");
+    vertex_lists_.place(ranks, stretches);
+    vertices_.number(ranks, vertex_lists_);
+  }
+}
+
+void RegionLists::append_point(Region& region, std::uint32_t vertex, std::vector<double>& points) {
+  namer_.list_planes(vertices_.name_of(vertex), planes_);
+  append_vertex(region.planes(), planes_, points);
+}
+
+}  // namespace dualgraph

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+
+#include "core/about.hpp"
+#include "parallel/job.hpp"
+#include "system/output_file.hpp"
+
+namespace dualgraph {
+
+/// A text file that one rank prints. It appears only when it is complete.
+class TextOutput {
+ public:
+  /// Throws InputError if the file cannot be written, or is `source`.
+  TextOutput(const Job& job, const std::filesystem::path& file, const std::filesystem::path& source)
+      : advance_(job.watch({"exported", "lines"}, unknown_total)) {
+    about(file.string(), [&] { pending_.emplace(resolve_output(file, {source})); });
+    stream_.open(pending_->path(), std::ios::binary);
+  }
+
+  template <class... Values>
+  void print(fmt::format_string<Values...> format, Values&&... values) {
+    fmt::format_to(fmt::appender(buffer_), format, std::forward<Values>(values)...);
+    if (buffer_.size() > buffer_bytes) {
+      flush();
+    }
+  }
+
+  void commit() {
+    flush();
+    pending_->commit();
+  }
+
+ private:
+  void flush() {
+    if (!stream_.write(buffer_.data(), static_cast<std::streamsize>(buffer_.size())).flush()) {
+      throw Error(fmt::format("the output cannot be written: {}", std::strerror(errno)));
+    }
+    advance_(std::ranges::count(buffer_, '\n'));
+    buffer_.clear();
+  }
+
+  static constexpr std::size_t buffer_bytes = 1 << 20;
+  std::optional<PendingFile> pending_;
+  std::ofstream stream_;
+  Advance advance_;
+  fmt::memory_buffer buffer_;
+};
+
+}  // namespace dualgraph

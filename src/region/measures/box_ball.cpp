@@ -1,0 +1,291 @@
+#include "region/measures/box_ball.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace dualgraph {
+namespace {
+
+/// A smaller entry is taken for the rounding noise of a zero. Rows start with a length of 1.
+constexpr double least_pivot = 0x1p-36;
+/// A bound may be missed by this share of the radius.
+constexpr double ball_tolerance = 0x1p-34;
+
+[[gnu::always_inline]] inline double dot_of(const double* left, const double* right,
+                                            std::size_t stride) {
+  simd::Doubles sum{};
+  for (std::size_t at = 0; at < stride; at += simd::lanes) {
+    sum += simd::load(left + at) * simd::load(right + at);
+  }
+  return simd::sum(sum);
+}
+
+[[gnu::always_inline]] inline void add_scaled(double factor, const double* from, double* to,
+                                              std::size_t stride) {
+  for (std::size_t at = 0; at < stride; at += simd::lanes) {
+    simd::store(to + at, simd::load(to + at) + factor * simd::load(from + at));
+  }
+}
+
+double middle_of(lp::Bounds bounds) {
+  return bounds.lower / 2 + bounds.upper / 2;
+}
+
+double half_of(lp::Bounds bounds) {
+  return bounds.upper / 2 - bounds.lower / 2;
+}
+
+/// A row's value at a point of doubles.
+Rounded value_of_row(RoundedRow row, std::span<const double> point) {
+  const double rounding = sum_error(point.size());
+  double value = row.values[0];
+  double error = row.errors[0] + rounding * std::abs(value);
+  for (std::size_t axis = 0; axis < point.size(); ++axis) {
+    value += row.values[1 + axis] * point[axis];
+    error +=
+        (row.errors[1 + axis] + rounding * std::abs(row.values[1 + axis])) * std::abs(point[axis]);
+  }
+  return {value, error * (1 + 2 * rounding) + error_floor};
+}
+
+}  // namespace
+
+void BoxBall::load(InputPlanes& all, std::span<const PlaneId> planes, const Metric& metric) {
+  rows_.resize(planes.size());
+  signs_.resize(planes.size());
+  lengths_.resize(planes.size());
+  stride_ = simd::padded(dimension() + 2);
+  tableau_.assign(planes.size() * stride_, 0);
+  for (std::size_t index = 0; index < planes.size(); ++index) {
+    rows_[index] = all.rounded(planes[index]);
+    signs_[index] = all.sign(planes[index]);
+    lengths_[index] = metric.length(rows_[index]);
+    const double scale = signs_[index] / lengths_[index].value;
+    double at_middle = scale * rows_[index].values[0];
+    for (std::size_t axis = 0; axis < dimension(); ++axis) {
+      const double slope = row(index)[1 + axis] = scale * rows_[index].values[1 + axis];
+      at_middle += slope * middle_of(box_[axis]);
+    }
+    row(index)[0] = at_middle;
+    row(index)[1 + dimension()] = -1;
+  }
+}
+
+/// Makes u basic in the row that is lowest at the middle, and puts each input where it favours.
+void BoxBall::start() {
+  basic_.resize(size());
+  nonbasic_.resize(dimension() + 2);
+  values_.resize(size());
+  std::iota(basic_.begin(), basic_.end(), 1 + dimension());
+  std::iota(nonbasic_.begin(), nonbasic_.end(), 0);
+  for (simd::Array<double>* by_column : {&sides_, &halves_, &shrinks_, &columns_}) {
+    by_column->assign(stride_, 0);
+  }
+  objective_ = 0;
+  for (std::size_t index = 1; index < size(); ++index) {
+    objective_ = row(index)[0] < row(objective_)[0] ? index : objective_;
+  }
+  pivot(objective_, 1 + dimension());
+  sides_[1 + dimension()] = -1;
+  largest_radius_ = lp::infinity;
+  for (std::size_t axis = 0; axis < dimension(); ++axis) {
+    sides_[1 + axis] = row(objective_)[1 + axis] > 0 ? 1 : -1;
+    halves_[1 + axis] = half_of(box_[axis]);
+    shrinks_[1 + axis] = shrink_;
+    largest_radius_ = std::min(largest_radius_, halves_[1 + axis] / shrink_);
+  }
+}
+
+/// Finds the radius at which u = r, and then the value of every variable.
+void BoxBall::evaluate() {
+  const double* gains = row(objective_);
+  simd::Doubles most{};
+  simd::Doubles loss{};
+  for (std::size_t at = 0; at < stride_; at += simd::lanes) {
+    const simd::Doubles outward = simd::load(gains + at) * simd::load(&sides_[at]);
+    most += outward * simd::load(&halves_[at]);
+    loss += outward * simd::load(&shrinks_[at]);
+  }
+  radius_ = std::min((gains[0] + simd::sum(most)) / (1 + simd::sum(loss)), largest_radius_);
+  for (std::size_t at = 0; at < stride_; at += simd::lanes) {
+    const simd::Doubles reach = simd::load(&halves_[at]) - radius_ * simd::load(&shrinks_[at]);
+    simd::store(&columns_[at], simd::load(&sides_[at]) * reach + simd::Doubles{at == 0 ? 1.0 : 0});
+  }
+  for (std::size_t index = 0; index < size(); ++index) {
+    values_[index] = dot_of(row(index), columns_.data(), stride_);
+  }
+}
+
+/// How far an input may be from the middle. A distance has no upper bound.
+double BoxBall::reach_of(std::size_t variable) const {
+  return variable <= dimension() ? half_of(box_[variable - 1]) - shrink_ * radius_ : lp::infinity;
+}
+
+/// The row that is furthest outside its bounds, and the change that would mend it.
+std::pair<std::size_t, double> BoxBall::most_violated() const {
+  std::pair<std::size_t, double> worst{objective_, ball_tolerance * radius_};
+  for (std::size_t index = 0; index < size(); ++index) {
+    if (index != objective_) {
+      const double reach = reach_of(basic_[index]);
+      const double lowest = basic_[index] <= dimension() ? -reach : 0;
+      const double change = std::min(std::max(values_[index], lowest), reach) - values_[index];
+      worst = std::abs(change) > std::abs(worst.second) ? std::pair(index, change) : worst;
+    }
+  }
+  return worst;
+}
+
+/// Returns 0 if nothing can mend the row.
+std::size_t BoxBall::entering_column(std::size_t leaving, double violation) {
+  const double direction = violation > 0 ? -1 : 1;
+  breakpoints_.resize(nonbasic_.size());
+  auto end = breakpoints_.begin();
+  for (std::size_t column = 1; column < nonbasic_.size(); ++column) {
+    const double rate = direction * sides_[column] * row(leaving)[column];
+    *end = {std::abs(row(objective_)[column]) / rate, rate, column};
+    end += rate > least_pivot && end->step >= 0 ? 1 : 0;
+  }
+  for (double left = std::abs(violation); end != breakpoints_.begin();) {
+    Breakpoint& next = *std::ranges::min_element(breakpoints_.begin(), end, {}, &Breakpoint::step);
+    left -= 2 * next.rate * reach_of(nonbasic_[next.column]);
+    if (!(left > 0) || --end == breakpoints_.begin()) {
+      return next.column;
+    }
+    sides_[next.column] *= -1;
+    next = *end;
+  }
+  return 0;
+}
+
+void BoxBall::pivot(std::size_t leaving, std::size_t entering) {
+  double* const solved = row(leaving);
+  const double inverse = 1 / solved[entering];
+  // With this entry, adding the row also replaces the column.
+  solved[entering] -= 1;
+  for (std::size_t index = 0; index < size(); ++index) {
+    if (index != leaving) {
+      add_scaled(-row(index)[entering] * inverse, solved, row(index), stride_);
+    }
+  }
+  for (std::size_t at = 0; at < stride_; at += simd::lanes) {
+    simd::store(solved + at, -inverse * simd::load(solved + at));
+  }
+  solved[entering] = inverse;
+  std::swap(basic_[leaving], nonbasic_[entering]);
+}
+
+DUALGRAPH_KERNEL bool BoxBall::solve() {
+  // Far more than it takes, unless it cycles.
+  for (std::size_t pivots = 0; pivots < 8 * (size() + dimension()); ++pivots) {
+    evaluate();
+    const auto [leaving, violation] = most_violated();
+    if (leaving == objective_ || !(radius_ > 0)) {
+      return radius_ > 0;
+    }
+    const std::size_t entering = entering_column(leaving, violation);
+    if (entering == 0) {
+      return false;
+    }
+    pivot(leaving, entering);
+    const bool is_input = nonbasic_[entering] <= dimension();
+    sides_[entering] = violation > 0 ? -1 : 1;
+    halves_[entering] = is_input ? half_of(box_[nonbasic_[entering] - 1]) : 0;
+    shrinks_[entering] = is_input ? shrink_ : 0;
+  }
+  return false;
+}
+
+/// The radius is taken afresh from the centre, which sheds the drift of the pivots.
+void BoxBall::read_ball() {
+  const auto place = [&](std::size_t variable, double value) {
+    if (variable <= dimension()) {
+      ball_.centre[variable - 1] += value;
+    }
+  };
+  for (std::size_t column = 1; column < nonbasic_.size(); ++column) {
+    place(nonbasic_[column], columns_[column]);
+  }
+  for (std::size_t index = 0; index < size(); ++index) {
+    if (index != objective_) {
+      place(basic_[index], values_[index]);
+    }
+  }
+}
+
+bool BoxBall::propose(InputPlanes& all, std::span<const PlaneId> planes,
+                      std::span<const lp::Bounds> box, Fit fit, const Metric& metric) {
+  box_.assign(box.begin(), box.end());
+  shrink_ = fit == Fit::ball ? 1 : 0;
+  ball_.centre.resize(dimension());
+  std::ranges::transform(box, ball_.centre.begin(), middle_of);
+  load(all, planes, metric);
+  if (size() > 0) {
+    start();
+    if (!solve()) {
+      return false;
+    }
+    read_ball();
+  }
+  ball_.radius = proved_radius_ = lp::infinity;
+  const auto limit = [&](Rounded distance) {
+    ball_.radius = std::min(ball_.radius, distance.value);
+    proved_radius_ = std::isfinite(distance.error)
+                         ? std::min(proved_radius_, distance.value - distance.error)
+                         : 0;
+  };
+  for (std::size_t index = 0; index < size(); ++index) {
+    const Rounded distance = value_of_row(rows_[index], ball_.centre) * inverse_of(lengths_[index]);
+    limit({signs_[index] * distance.value, distance.error});
+  }
+  for (std::size_t axis = 0; fit == Fit::ball && axis < dimension(); ++axis) {
+    const double centre = ball_.centre[axis];
+    limit(after_rounding(std::min(centre - box[axis].lower, box[axis].upper - centre), 0));
+  }
+  return std::isfinite(ball_.radius);
+}
+
+// Wherever a larger ball had its centre, the dual solution's sum of the distances beyond its radius
+// could not be negative. This bounds that sum over the box.
+bool BoxBall::is_largest() {
+  const double larger = ball_.radius * (1 + measure_accuracy);
+  if (!(proved_radius_ > ball_.radius * (1 - measure_accuracy))) {
+    return false;
+  }
+  if (std::ranges::any_of(box_,
+                          [&](lp::Bounds side) { return half_of(side) < shrink_ * larger; })) {
+    return true;
+  }
+  if (size() == 0) {
+    return false;
+  }
+  const double rounding = sum_error(size() + dimension());
+  simd::Array<double>& slopes = columns_;
+  simd::Array<double>& errors = halves_;
+  std::ranges::fill(slopes, 0);
+  std::ranges::fill(errors, 0);
+  double needed = 0;
+  for (std::size_t column = 1; column < nonbasic_.size(); ++column) {
+    const std::size_t index = nonbasic_[column] - dimension() - 1;
+    const double weight = index < size() ? -row(objective_)[column] / lengths_[index].value : 0;
+    if (weight > 0) {
+      needed += weight * (lengths_[index].value - lengths_[index].error);
+      for (std::size_t at = 0; at <= dimension(); ++at) {
+        const Rounded entry = rows_[index][at];
+        slopes[at] += signs_[index] * weight * entry.value;
+        errors[at] += weight * (entry.error + 2 * rounding * std::abs(entry.value)) + error_floor;
+      }
+    }
+  }
+  double highest = slopes[0];
+  double error = errors[0];
+  for (std::size_t axis = 0; axis < dimension(); ++axis) {
+    const auto [lower, upper] = box_[axis];
+    const double slope = slopes[1 + axis];
+    highest += slope * (slope > 0 ? upper - shrink_ * larger : lower + shrink_ * larger);
+    error += errors[1 + axis] * std::max(-lower, upper);
+  }
+  return highest + error * (1 + rounding) + error_floor < larger * needed * (1 - rounding);
+}
+
+}  // namespace dualgraph

@@ -1,0 +1,80 @@
+// The largest ball inside some planes and a bounded box, and the proofs that enclose its radius.
+//
+// For a radius r, the centre must stay r inside the box, and the dual simplex method maximises its
+// least distance u from the planes. A basis stays dual feasible when r changes, so after each pivot
+// r becomes the value at which the basis gives u = r, and one solve is enough. The long-step ratio
+// test moves many inputs to their other bound at once: see I. Maros, "A generalized dual phase-2
+// simplex algorithm", European Journal of Operational Research 149, 2003.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "region/polytope/input_planes.hpp"
+
+namespace dualgraph {
+
+class BoxBall {
+ public:
+  /// Whether the whole ball must lie in the box, which needs the plain metric, or only its centre.
+  enum class Fit : std::uint8_t { ball, centre };
+
+  /// Proposes a ball in floating point, and returns false if it finds none.
+  bool propose(InputPlanes& all, std::span<const PlaneId> planes, std::span<const lp::Bounds> box,
+               Fit fit, const Metric& metric);
+
+  [[nodiscard]] const Ball& ball() const { return ball_; }
+  /// Whether the centre is proved to lie strictly inside.
+  [[nodiscard]] bool is_inside() const { return proved_radius_ > 0; }
+  /// Whether the radius is proved to be the largest, to `measure_accuracy`.
+  bool is_largest();
+
+ private:
+  /// A variable that can mend the row that leaves, and the dual step at which it does.
+  struct Breakpoint {
+    double step;
+    double rate;
+    std::size_t column;
+  };
+
+  [[nodiscard]] std::size_t size() const { return lengths_.size(); }
+  [[nodiscard]] std::size_t dimension() const { return box_.size(); }
+  [[nodiscard]] double* row(std::size_t index) { return &tableau_[index * stride_]; }
+  void load(InputPlanes& all, std::span<const PlaneId> planes, const Metric& metric);
+  void start();
+  bool solve();
+  void evaluate();
+  [[nodiscard]] double reach_of(std::size_t variable) const;
+  [[nodiscard]] std::pair<std::size_t, double> most_violated() const;
+  std::size_t entering_column(std::size_t leaving, double violation);
+  void pivot(std::size_t leaving, std::size_t entering);
+  void read_ball();
+
+  std::vector<lp::Bounds> box_;
+  double shrink_ = 0;  ///< how far the centre's bounds move in for each unit of radius
+  std::vector<RoundedRow> rows_;
+  std::vector<double> signs_;
+  std::vector<Rounded> lengths_;
+
+  // The variables are 0 for the constant, the inputs from the middle of the box, and then each
+  // plane's distance beyond u. Each row gives a basic variable in terms of the columns.
+  std::size_t stride_ = 0;
+  std::size_t objective_ = 0;  ///< the row of u
+  simd::Array<double> tableau_;
+  std::vector<std::size_t> basic_;
+  std::vector<std::size_t> nonbasic_;
+  // By column.
+  simd::Array<double> sides_;    ///< 1 at an upper bound, -1 at a lower one, 0 for the constant
+  simd::Array<double> halves_;   ///< half of an input's range, and 0 for the others
+  simd::Array<double> shrinks_;  ///< `shrink_` for an input, and 0 for the others
+  simd::Array<double> columns_;  ///< their values
+  std::vector<double> values_;   ///< by row
+  std::vector<Breakpoint> breakpoints_;
+  double largest_radius_ = 0;
+  double radius_ = 0;
+
+  Ball ball_;
+  double proved_radius_ = 0;
+};
+
+}  // namespace dualgraph

@@ -1,0 +1,63 @@
+// The faces of a polytope, each as the set of its vertices. The facets of a face are the largest of
+// its intersections with the planes: V. Kaibel and M. Pfetsch, "Computing the face lattice of a
+// polytope from its vertex-facet incidences", Computational Geometry 23, 2002.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "core/sign_vector.hpp"
+#include "region/polytope/region_polytope.hpp"
+
+namespace dualgraph {
+
+/// A face has a bit for each vertex. The planes that hold a vertex are numbered from 0 here.
+class FaceLattice {
+ public:
+  /// The polytope must not change while this is in use.
+  void assign(const RegionPolytope& polytope);
+
+  [[nodiscard]] std::size_t words() const { return whole_.size(); }
+  [[nodiscard]] SignView whole() const { return whole_; }
+  [[nodiscard]] std::span<const PlaneId> planes() const { return planes_; }
+  /// The plane must hold a vertex.
+  [[nodiscard]] std::size_t number_of(PlaneId plane) const { return numbers_[plane]; }
+  [[nodiscard]] SignView face_on(std::size_t number) const {
+    return SignView(faces_).subspan(number * words(), words());
+  }
+
+  /// Writes the part of a face that lies on a plane, and returns whether that is a facet of the
+  /// face which no earlier plane gives.
+  bool is_facet_of(SignView face, std::size_t number, std::span<Word> part) const {
+    Word any = 0;
+    Word left_out = 0;
+    for (std::size_t word = 0; word < part.size(); ++word) {
+      part[word] = face[word] & faces_[number * part.size() + word];
+      any |= part[word];
+      left_out |= face[word] ^ part[word];
+    }
+    return any != 0 && left_out != 0 && (polytope_->is_simple() || is_largest(face, number, part));
+  }
+  /// A plane for each facet of the polytope, ascending.
+  std::span<const PlaneId> facets();
+
+  /// The vertices of the polytope. Those of a polygon go round anticlockwise.
+  [[nodiscard]] std::vector<std::uint32_t> vertices() const;
+  /// Those of a facet. An edge of a polygon runs anticlockwise, and so does a polygon of a solid,
+  /// seen from outside.
+  [[nodiscard]] std::vector<std::uint32_t> vertices_on(PlaneId facet) const;
+
+ private:
+  [[nodiscard]] bool is_largest(SignView face, std::size_t number, SignView part) const;
+  [[nodiscard]] std::vector<std::uint32_t> ring_around(SignView polygon,
+                                                       std::optional<PlaneId> facet) const;
+
+  const RegionPolytope* polytope_ = nullptr;
+  SignVector whole_;
+  std::vector<PlaneId> planes_;
+  std::vector<std::uint32_t> numbers_;  ///< by plane; only those of `planes_` mean anything
+  std::vector<Word> faces_;
+  std::vector<PlaneId> facets_;
+};
+
+}  // namespace dualgraph

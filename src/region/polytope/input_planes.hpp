@@ -1,0 +1,70 @@
+// All the planes that a vertex may lie on, in the inputs that are not fixed. Their ids count the
+// neurons, the domain's half-spaces, the lower and the upper face of the box along each axis, and
+// then the classes. The plane of a class is where it ties with one chosen class, the leader.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "network/forward.hpp"
+#include "region/measures/region_polyhedron.hpp"
+
+namespace dualgraph {
+
+class InputPlanes {
+ public:
+  /// The planes follow the polyhedron, which must outlive this.
+  explicit InputPlanes(RegionPolyhedron& region);
+
+  [[nodiscard]] RegionPolyhedron& region() const { return region_; }
+  [[nodiscard]] std::size_t dimension() const { return dimension_; }
+  [[nodiscard]] PlaneId first_half_space() const { return static_cast<PlaneId>(rows_.neurons); }
+  [[nodiscard]] PlaneId face(std::size_t axis, bool is_upper) const {
+    return static_cast<PlaneId>(first_face_ + 2 * axis + (is_upper ? 1 : 0));
+  }
+  [[nodiscard]] PlaneId tie(std::size_t rival) const {
+    return static_cast<PlaneId>(face(dimension_, false) + rival);
+  }
+
+  struct BoxFace {
+    std::size_t axis;
+    bool is_upper;
+    double bound;  ///< may be infinite
+  };
+  [[nodiscard]] std::optional<BoxFace> as_face(PlaneId plane) const;
+
+  /// A function that is zero on the plane, and a positive multiple of the same.
+  RoundedRow rounded(PlaneId plane) {
+    return plane < first_face_ ? rows_.rounded(plane) : rounded_after_half_spaces(plane);
+  }
+  std::span<const Integer> exact(PlaneId plane);
+  /// That function's sign in the region, or where the leader wins.
+  [[nodiscard]] int sign(PlaneId plane) const { return region_.sign_of(plane); }
+  std::vector<lp::ExactConstraint> exact(std::span<const PlaneId> planes);
+
+  /// Puts the faces at the box's open ends this far from the origin.
+  void close_box(const Integer& reach);
+  /// Gives the classes their planes, until the polyhedron moves.
+  void choose_leader(std::size_t leader, Winner winner);
+  [[nodiscard]] std::size_t leader() const { return leader_; }
+
+ private:
+  RoundedRow rounded_after_half_spaces(PlaneId plane);
+  /// A class's score is this multiple of this neuron of the output layer.
+  [[nodiscard]] std::pair<int, std::size_t> score_of(std::size_t of) const;
+
+  RegionPolyhedron& region_;
+  BoundingRows& rows_;
+  std::size_t dimension_;
+  PlaneId first_face_;
+  std::optional<Integer> reach_;  ///< absent until the faces are first needed
+  ExactRows exact_faces_;
+  RoundedRows faces_;
+  std::size_t leader_ = 0;
+  Winner winner_ = Winner::highest;
+  RoundedRows ties_;
+  ExactRows exact_ties_;
+};
+
+}  // namespace dualgraph
