@@ -46,7 +46,7 @@ class NameTable {
     std::size_t at = home_of(tag);
     for (; slots[at] != 0; at = (at + 1) & (slots.size() - 1)) {
       const auto number = static_cast<std::uint32_t>(slots[at] - 1);
-      if (slots[at] >> 32U == tag && std::ranges::equal((*this)[number], name)) {
+      if (slots[at] >> 32U == tag && is_same((*this)[number], name)) {
         return number;
       }
     }
@@ -66,6 +66,14 @@ class NameTable {
   }
 
  private:
+  /// Names are too short for a call to memcmp to pay.
+  static bool is_same(SignView left, SignView right) {
+    Word differences = 0;
+    for (std::size_t word = 0; word < left.size(); ++word) {
+      differences |= left[word] ^ right[word];
+    }
+    return differences == 0;
+  }
   [[nodiscard]] std::size_t home_of(Word tag) const { return tag * slots_.size() >> 32U; }
 
   void grow() {

@@ -182,7 +182,7 @@ AffinePiece Region::affine_map() {
 
 Measurer& Region::measurer() {
   polyhedron();
-  return measurer_ ? *measurer_ : measurer_.emplace(planes(), metric_);
+  return measurer_ ? *measurer_ : measurer_.emplace(planes());
 }
 
 /// In few dimensions, its polytope, unless it reaches far out into an unbounded domain.
@@ -206,14 +206,14 @@ std::vector<double> Region::interior_point() {
   return measurer().interior_point(has_vertices_ ? &polytope() : nullptr);
 }
 
-Measures Region::measures() {
+Measures Region::measures(SliceMetric metric) {
   RegionPolytope* solid = polytope_if_near();
   const Extent extent = solid != nullptr ? Extent::bounded : extent_of(polyhedron());
   if (solid == nullptr && has_few_dimensions_ && extent == Extent::bounded) {
     cut_out(RegionPolytope::Reach::beyond_all_vertices);
     solid = &*polytope_;
   }
-  return measurer().measure(solid, extent);
+  return measurer().measure(solid, extent, metric);
 }
 
 }  // namespace dualgraph

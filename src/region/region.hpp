@@ -83,9 +83,8 @@ class CellView {
 /// A cell in which all neurons are decided. What it adds depends on the pattern alone.
 class Region : public CellView {
  public:
-  /// The network and the domain must outlive this. The metric is that of its measures.
-  Region(const Network& network, const Domain& domain, SliceMetric metric = SliceMetric::slice)
-      : CellView(network, domain), metric_(metric) {}
+  /// The network and the domain must outlive this.
+  Region(const Network& network, const Domain& domain) : CellView(network, domain) {}
 
   /// The pattern is copied. It must be that of a region.
   Region& move_to(SignView pattern);
@@ -126,14 +125,13 @@ class Region : public CellView {
   /// A point that is proved to lie strictly inside, or NaN if none is found in doubles.
   std::vector<double> interior_point();
   /// Its largest ball, its volume and the norms of its Jacobian.
-  Measures measures();
+  Measures measures(SliceMetric metric = SliceMetric::slice);
 
  private:
   const Neighbours& find_later_neighbours();
   RegionPolytope* polytope_if_near();
   Measurer& measurer();
 
-  SliceMetric metric_;
   SignVector own_pattern_;
   Neighbours own_neighbours_;
   std::optional<ExactPieces> pieces_;

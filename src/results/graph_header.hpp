@@ -45,6 +45,8 @@ struct GraphHeader {
   /// Whether /regions/facets has a row for each region.
   [[nodiscard]] bool has_facets() const { return is_compact && edge_mode != EdgeMode::none; }
 
+  [[nodiscard]] bool has_details() const { return has_witnesses || has_measures || has_geometry; }
+
   bool operator==(const GraphHeader&) const = default;
 };
 

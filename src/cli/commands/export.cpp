@@ -19,6 +19,8 @@ Report run_export(const Invocation& run) {
     export_graph(graph, output, options, run.context);
   } else if (run.arguments.flag("regions")) {
     throw InputError("--regions needs a .csv output");
+  } else if (options.winner != Winner::highest || options.metric != SliceMetric::slice) {
+    throw InputError("--lowest-wins and --metric need a .vtu output");
   } else {
     convert(graph, {run.output()}, run.context);
   }

@@ -24,10 +24,22 @@
 namespace dualgraph {
 namespace {
 
-/// Whether the search itself lists the regions' vertices. A checkpoint would not keep those.
-bool lists_as_it_goes(const GraphOptions& options, const Problem& problem) {
-  return (options.geometry || options.half_spaces) && has_vertices(problem.domain) &&
-         !options.checkpoint && !options.shard && options.edges != EdgeMode::hamming;
+/// Without the counts.
+GraphHeader header_of(const GraphOptions& options) {
+  GraphHeader header{.edge_mode = options.edges,
+                     .complete = !options.shard,
+                     .shard = options.shard,
+                     .is_compact = options.compact && !options.shard,
+                     .metric = options.metric};
+  choose_details(header, options);
+  return header;
+}
+
+/// Whether the search finds the regions' details from its own cell. A checkpoint would not keep
+/// them, and the Hamming pairs put the regions in another order.
+bool finds_details_live(const GraphOptions& options, const Problem& problem) {
+  return header_of(options).has_details() && has_vertices(problem.domain) && !options.checkpoint &&
+         !options.shard && options.edges != EdgeMode::hamming;
 }
 
 std::unique_ptr<RegionSearch> search_for(const GraphOptions& options, const Problem& problem) {
@@ -39,18 +51,7 @@ std::unique_ptr<RegionSearch> search_for(const GraphOptions& options, const Prob
   }
   return options.method == Method::reference
              ? make_reference_search(network, domain)
-             : make_search(network, domain, {.geometry = lists_as_it_goes(options, problem)});
-}
-
-/// Without the counts.
-GraphHeader header_of(const GraphOptions& options) {
-  GraphHeader header{.edge_mode = options.edges,
-                     .complete = !options.shard,
-                     .shard = options.shard,
-                     .is_compact = options.compact && !options.shard,
-                     .metric = options.metric};
-  choose_details(header, options);
-  return header;
+             : make_search(network, domain, {.geometry = finds_details_live(options, problem)});
 }
 
 /// `efforts` has the threads of one MPI rank after another.
@@ -148,8 +149,8 @@ class BuildJob {
     } else {
       MemoryBudget* const budget = memory_.budget ? &*memory_.budget : nullptr;
       RegionStore store(problem_.network.neurons(), budget);
-      if (lists_as_it_goes(options_, problem_)) {
-        lists_.emplace(problem_, header_, budget);
+      if (finds_details_live(options_, problem_)) {
+        held_.emplace(problem_, header_, budget);
       }
       find_regions(&store);
       const DistributedGraph graph = connect(std::move(store));
@@ -169,7 +170,7 @@ class BuildJob {
     summary_.resumed_regions = ranks_.sum(restored.regions);
     share_guess_.leave_out(summary_.resumed_regions);
     GraphBuilder builder(options_.edges == EdgeMode::exact, store, checkpoint_.get(),
-                         lists_ ? &*lists_ : nullptr);
+                         held_ ? &*held_ : nullptr);
     SearchEffort effort = search_and_save(builder);
     search_.reset();
     if (builder.counts().regions == 0) {
@@ -247,7 +248,7 @@ class BuildJob {
       write_shard(job_, graph, *writer_, header,
                   {options_.method, split_->checksum, options_.compact}, problem_);
     } else {
-      report = write_graph(job_, graph, *writer_, problem_, header, {std::move(lists_)});
+      report = write_graph(job_, graph, *writer_, problem_, header, {std::move(held_)});
     }
     summary_.datasets = writer_->commit();
     summary_.degree_deviation = report.degree_deviation;
@@ -275,7 +276,7 @@ class BuildJob {
     const double seconds = phase_watch_.seconds();
     const double own_rate = static_cast<double>(total.count) / ranks_.size() / seconds;
     const double share = share_guess_.share(total.count, seconds, own_rate, total.share);
-    const bool longer_follows = options_.witnesses || options_.measures || header_.has_geometry;
+    const bool longer_follows = header_.has_details() && !held_;
     job_.report({"found", "regions", total.count, seconds, std::min(share, 1.0),
                  longer_follows ? "the search" : ""});
   }
@@ -313,7 +314,7 @@ class BuildJob {
   std::optional<ResultWriter> writer_;
   std::unique_ptr<RegionSearch> search_;
   std::optional<ShardSplit> split_;
-  std::optional<RegionLists> lists_;
+  std::optional<HeldDetails> held_;
   BuildResult summary_;
 };
 

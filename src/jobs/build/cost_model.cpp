@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "graph/wave.hpp"
-#include "jobs/geometry/region_lists.hpp"
+#include "jobs/geometry/held_details.hpp"
 #include "results/format.hpp"
 
 namespace dualgraph {
@@ -45,7 +45,7 @@ double CostModel::file_bytes(GraphSize size) const {
 double CostModel::build_memory(GraphSize size) const {
   const auto [regions, edges, jumps] = stored(size);
   const double bare_store = regions * (pattern_bytes_ + 1);
-  const double lists = regions * RegionLists::bytes_per_region(problem_, header_);
+  const double lists = regions * HeldDetails::bytes_per_region(problem_, header_);
   if (header_.edge_mode == EdgeMode::none) {
     return bare_store + lists;
   }

@@ -105,7 +105,7 @@ Replicate run_replicate(RegionSearch& search, std::size_t neurons, PopulationOpt
 class DetailTimer final : public Visitor {
  public:
   DetailTimer(const Job& job, const Problem& problem, const GraphHeader& header)
-      : job_(job), header_(header), lists_(problem, header) {}
+      : job_(job), header_(header), held_(problem, header) {}
 
   [[nodiscard]] Needs needs() const override { return {.geometry = true}; }
   [[nodiscard]] double seconds_per_region() const { return seconds_ / std::max(timed_, 1); }
@@ -116,7 +116,10 @@ class DetailTimer final : public Visitor {
     constexpr int regions_per_run = 32;
     job_.check_stop();
     const double start = processor_seconds();
-    find_details(region);
+    held_.add(region);
+    if (std::vector<double> map; header_.has_geometry) {
+      region.append_affine_map(map, map);
+    }
     // The very first also sets up what all share.
     if (std::exchange(is_warm_, true)) {
       seconds_ += processor_seconds() - start;
@@ -126,23 +129,9 @@ class DetailTimer final : public Visitor {
   }
 
  private:
-  void find_details(Region& region) {
-    if (header_.has_witnesses) {
-      std::ignore = region.interior_point();
-    }
-    if (header_.has_measures) {
-      std::ignore = region.measures();
-    }
-    if (header_.has_geometry) {
-      std::vector<double> map;
-      region.append_affine_map(map, map);
-      lists_.add(region);
-    }
-  }
-
   const Job& job_;
   const GraphHeader& header_;
-  RegionLists lists_;
+  HeldDetails held_;
   bool is_warm_ = false;
   int seen_ = 0;
   int timed_ = 0;
@@ -322,7 +311,7 @@ EstimateResult estimate_on_team(const Job& job, const Problem& problem,
   const CostModel model(problem, options);
   const GraphHeader& header = model.header();
   double detail_seconds = 0;
-  if (!hopeless && (header.has_witnesses || header.has_measures || header.has_geometry)) {
+  if (!hopeless && header.has_details()) {
     job.announce("timing a few regions' details");
     const double own = ranks.together([&] {
       return ranks.is_root() ? detail_seconds_per_region(job, problem, header, options.seed) : 0;

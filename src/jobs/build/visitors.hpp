@@ -8,7 +8,7 @@
 #include "graph/region_store.hpp"
 #include "jobs/build/graph_schema.hpp"
 #include "jobs/checkpoint/checkpoint.hpp"
-#include "jobs/geometry/region_lists.hpp"
+#include "jobs/geometry/held_details.hpp"
 #include "search/visitor.hpp"
 
 namespace dualgraph {
@@ -70,20 +70,20 @@ class GraphCounter : public Visitor {
   Counts counts_;
 };
 
-/// Also adds the regions to a store, a checkpoint and lists, any of which may be null.
+/// Also adds the regions to a store, a checkpoint and the held details, any of which may be null.
 class GraphBuilder : public GraphCounter {
  public:
   GraphBuilder(bool has_edges, RegionStore* store, Checkpoint* checkpoint,
-               RegionLists* lists = nullptr)
-      : GraphCounter(has_edges), store_(store), checkpoint_(checkpoint), lists_(lists) {}
+               HeldDetails* held = nullptr)
+      : GraphCounter(has_edges), store_(store), checkpoint_(checkpoint), held_(held) {}
 
   [[nodiscard]] Needs needs() const override {
-    return {.neighbours = GraphCounter::needs().neighbours, .geometry = lists_ != nullptr};
+    return {.neighbours = GraphCounter::needs().neighbours, .geometry = held_ != nullptr};
   }
 
   Next leaf(Region& region) override {
-    if (lists_ != nullptr) {
-      lists_->add(region);
+    if (held_ != nullptr) {
+      held_->add(region);
     }
     if (store_ != nullptr) {
       store_->add(region.pattern(), edges_of(region));
@@ -118,7 +118,7 @@ class GraphBuilder : public GraphCounter {
  private:
   RegionStore* store_;
   Checkpoint* checkpoint_;
-  RegionLists* lists_;
+  HeldDetails* held_;
 };
 
 }  // namespace dualgraph

@@ -107,16 +107,16 @@ WriteReport write_graph(const Job& job, const DistributedGraph& graph, ResultWri
   header.jumps = jumps.total;
   GraphHeader sought = details.lay_out_copied ? GraphHeader() : header;
   sought.has_witnesses = sought.has_witnesses && !details.copies_witnesses;
-  RegionLists lists = details.lists ? std::move(*details.lists)
-                                    : RegionLists(problem, sought, graph.store().budget());
-  lists.complete(job, graph.store().patterns(), stretches_of(graph), graph.regions());
+  HeldDetails held = details.held ? std::move(*details.held)
+                                  : HeldDetails(problem, sought, graph.store().budget());
+  held.complete(job, graph.store().patterns(), stretches_of(graph), graph.regions());
   begin_graph_or_advise(writer, problem, header, graph, [&](Schema& root) {
     details.lay_out_copied ? details.lay_out_copied(root)
-                           : lay_out_details(root, problem, header, lists.sizes());
+                           : lay_out_details(root, problem, header, held.sizes());
   });
 
   BatchWriter batches(job, graph, writer, header);
-  DetailWriter detail_writer(job.ranks(), writer, problem, sought, lists);
+  DetailWriter detail_writer(job.ranks(), writer, problem, sought, held);
   stream_regions(
       graph, [&](const RegionBatch& batch) { batches.write(batch, detail_writer); },
       detail_writer.row_bytes());

@@ -2,13 +2,13 @@
 
 #include "graph/rows.hpp"
 #include "jobs/build/graph_schema.hpp"
-#include "jobs/geometry/region_lists.hpp"
+#include "jobs/geometry/held_details.hpp"
 
 namespace dualgraph {
 
 /// The details that `write_graph` need not find.
 struct Details {
-  std::optional<RegionLists> lists = {};  ///< from a search, in the order of its store
+  std::optional<HeldDetails> held = {};  ///< from a search, in the order of its store
   bool copies_witnesses = false;
   /// Is set if the caller copies all details, and lays them out.
   std::function<void(Schema&)> lay_out_copied = nullptr;

@@ -5,14 +5,15 @@
 namespace dualgraph {
 
 DetailWriter::DetailWriter(const Team& ranks, ResultWriter& writer, const Problem& problem,
-                           const GraphHeader& header, RegionLists& lists)
+                           const GraphHeader& header, HeldDetails& held)
     : ranks_(ranks),
       writer_(writer),
       problem_(problem),
       header_(header),
-      lists_(lists),
-      region_(problem.network, problem.domain, header.metric),
-      stretches_((lists.has_vertices() ? lists.vertex_lists() : lists.facet_lists()).stretches()) {}
+      held_(held),
+      measure_row_(header, problem.domain.inputs()),
+      region_(problem.network, problem.domain),
+      stretches_(held.stretches()) {}
 
 std::size_t DetailWriter::row_bytes() const {
   constexpr std::size_t measure_bytes = 1024;
@@ -22,37 +23,32 @@ std::size_t DetailWriter::row_bytes() const {
          (header_.has_measures ? measure_bytes : 0);
 }
 
-void DetailWriter::add_measures(const Measures& measures) {
-  columns_.bounded.push_back(measures.is_bounded ? 1 : 0);
-  columns_.radii.push_back(measures.inradius);
-  columns_.centres.insert(columns_.centres.end(), measures.centre.begin(), measures.centre.end());
-  columns_.frobenius_norms.push_back(measures.jacobian_norm);
-  columns_.spectral_norms.push_back(measures.spectral_norm);
-  columns_.volumes.push_back(measures.volume.value_or(0));
+void DetailWriter::add_measures(Region& region, std::size_t index) {
+  columns_.measure_rows.resize(columns_.measure_rows.size() + measure_row_.size);
+  const std::span<double> row = std::span(columns_.measure_rows).last(measure_row_.size);
+  if (const std::span<const double> known = held_.measure_row(index); !known.empty()) {
+    std::ranges::copy(known, row.begin());
+  } else {
+    measure_row_.fill(region, row);
+  }
 }
 
 // A vertex gets its digits from the first region that has it, whichever rank that is on.
-void DetailWriter::add_lists(Region& region) {
-  const std::size_t index = stretches_.front().first_index + done_in_stretch_;
-  const std::uint64_t row = stretches_.front().rows.first + done_in_stretch_;
-  if (++done_in_stretch_ == stretches_.front().rows.count) {
-    stretches_ = stretches_.subspan(1);
-    done_in_stretch_ = 0;
-  }
-  if (lists_.has_vertices()) {
-    const SharedVertices& vertices = lists_.vertices();
-    columns_.vertex_lists.add(lists_.vertex_lists(), index, row);
-    for (const std::uint32_t vertex : lists_.vertex_lists()[index]) {
+void DetailWriter::add_lists(Region& region, std::size_t index, RegionId row) {
+  if (held_.has_vertices()) {
+    const SharedVertices& vertices = held_.vertices();
+    columns_.vertex_lists.add(held_.vertex_lists(), index, row);
+    for (const std::uint32_t vertex : held_.vertex_lists()[index]) {
       columns_.vertex_ids.push_back(vertices.id_of(vertex));
     }
-    vertices.for_each_new(lists_.vertex_lists(), index, [&](std::uint32_t vertex) {
+    vertices.for_each_new(held_.vertex_lists(), index, [&](std::uint32_t vertex) {
       append_range(columns_.new_vertices, {vertices.id_of(vertex), 1});
-      lists_.append_point(region, vertex, columns_.points);
+      held_.append_point(region, vertex, columns_.points);
     });
   }
-  if (lists_.has_facets()) {
-    columns_.facet_lists.add(lists_.facet_lists(), index, row);
-    for (const PlaneId plane : lists_.facet_lists()[index]) {
+  if (held_.has_facets()) {
+    columns_.facet_lists.add(held_.facet_lists(), index, row);
+    for (const PlaneId plane : held_.facet_lists()[index]) {
       const auto [half, neuron] = facet_on(region.planes(), plane, Rounding::bounded);
       columns_.normals.insert(columns_.normals.end(), half.normal.begin(), half.normal.end());
       columns_.offsets.push_back(half.offset);
@@ -62,42 +58,52 @@ void DetailWriter::add_lists(Region& region) {
 }
 
 Next DetailWriter::leaf(Region& region) {
-  if (header_.has_witnesses) {
-    std::ranges::copy(region.interior_point(), std::back_inserter(columns_.witnesses));
-  }
-  if (header_.has_measures) {
-    add_measures(region.measures());
-  }
+  const std::size_t index = stretches_.front().first_index + done_in_stretch_;
+  add_measures(region, index);
   if (header_.has_geometry) {
     region.append_affine_map(columns_.weights, columns_.biases);
+    add_lists(region, index, stretches_.front().rows.first + done_in_stretch_);
   }
-  if (!stretches_.empty()) {
-    add_lists(region);
+  if (++done_in_stretch_ == stretches_.front().rows.count) {
+    stretches_ = stretches_.subspan(1);
+    done_in_stretch_ = 0;
   }
   (*advance_)(1);
   return Next::proceed;
 }
 
 void DetailWriter::write_measures(std::span<const RowRange> rows) {
-  writer_.write("regions/bounded", rows, columns_.bounded);
-  writer_.write("regions/inradius", rows, columns_.radii);
-  writer_.write("regions/centre", rows, columns_.centres);
-  writer_.write("regions/jacobian_norm", rows, columns_.frobenius_norms);
-  writer_.write("regions/spectral_norm", rows, columns_.spectral_norms);
-  if (has_volumes(problem_.domain)) {
-    writer_.write("regions/volume", rows, columns_.volumes);
+  const auto write_columns = [&](const char* path, std::size_t first, std::size_t count) {
+    std::vector<double> values;
+    for (std::size_t at = first; at < columns_.measure_rows.size(); at += measure_row_.size) {
+      std::copy_n(&columns_.measure_rows[at], count, std::back_inserter(values));
+    }
+    writer_.write(path, rows, values);
+  };
+  if (header_.has_witnesses) {
+    write_columns("regions/witness", measure_row_.witness, problem_.domain.inputs());
+  }
+  if (header_.has_measures) {
+    write_columns("regions/bounded", MeasureRow::bounded, 1);
+    write_columns("regions/inradius", MeasureRow::inradius, 1);
+    write_columns("regions/jacobian_norm", MeasureRow::jacobian_norm, 1);
+    write_columns("regions/spectral_norm", MeasureRow::spectral_norm, 1);
+    write_columns("regions/centre", MeasureRow::centre, problem_.domain.inputs());
+  }
+  if (header_.has_measures && has_volumes(problem_.domain)) {
+    write_columns("regions/volume", MeasureRow::volume, 1);
   }
 }
 
 void DetailWriter::write_geometry(std::span<const RowRange> rows) {
   writer_.write("regions/weights", rows, columns_.weights);
   writer_.write("regions/bias", rows, columns_.biases);
-  if (lists_.has_vertices()) {
+  if (held_.has_vertices()) {
     columns_.vertex_lists.write_offsets(writer_, "regions/vertices");
     writer_.write("regions/vertices/ids", columns_.vertex_lists.items(), columns_.vertex_ids);
     writer_.write("vertices/points", columns_.new_vertices, columns_.points);
   }
-  if (lists_.has_facets()) {
+  if (held_.has_facets()) {
     const std::span<const RowRange> items = columns_.facet_lists.items();
     columns_.facet_lists.write_offsets(writer_, "regions/half_spaces");
     writer_.write("regions/half_spaces/A", items, columns_.normals);
@@ -107,7 +113,7 @@ void DetailWriter::write_geometry(std::span<const RowRange> rows) {
 }
 
 void DetailWriter::write(const RegionBatch& batch, const Advance& advance) {
-  if (!header_.has_witnesses && !header_.has_measures && !header_.has_geometry) {
+  if (!header_.has_details()) {
     return;
   }
   advance_ = &advance;
@@ -122,12 +128,7 @@ void DetailWriter::write(const RegionBatch& batch, const Advance& advance) {
     }
     visit_listed(region_, PatternList(patterns, words), *this);
   });
-  if (header_.has_witnesses) {
-    writer_.write("regions/witness", batch.rows, columns_.witnesses);
-  }
-  if (header_.has_measures) {
-    write_measures(batch.rows);
-  }
+  write_measures(batch.rows);
   if (header_.has_geometry) {
     write_geometry(batch.rows);
   }

@@ -2,17 +2,17 @@
 #pragma once
 
 #include "graph/rows.hpp"
+#include "jobs/geometry/held_details.hpp"
 #include "jobs/geometry/list_rows.hpp"
-#include "jobs/geometry/region_lists.hpp"
 #include "search/visitor.hpp"
 
 namespace dualgraph {
 
 class DetailWriter final : Visitor {
  public:
-  /// It finds what the header asks for. The lists must be complete. All must outlive this.
+  /// It finds what the header asks for. What is held must be complete. All must outlive this.
   DetailWriter(const Team& ranks, ResultWriter& writer, const Problem& problem,
-               const GraphHeader& header, RegionLists& lists);
+               const GraphHeader& header, HeldDetails& held);
 
   /// What a region's details add to its row. They take long to find, so they may count for more
   /// than their size, which keeps the rounds short.
@@ -24,15 +24,7 @@ class DetailWriter final : Visitor {
 
  private:
   struct Columns {
-    std::vector<double> witnesses;
-
-    std::vector<std::uint8_t> bounded;
-    std::vector<double> radii;
-    std::vector<double> centres;
-    std::vector<double> frobenius_norms;
-    std::vector<double> spectral_norms;
-    std::vector<double> volumes;
-
+    std::vector<double> measure_rows;
     std::vector<double> weights;
     std::vector<double> biases;
 
@@ -48,8 +40,8 @@ class DetailWriter final : Visitor {
   };
 
   Next leaf(Region& region) override;
-  void add_measures(const Measures& measures);
-  void add_lists(Region& region);
+  void add_measures(Region& region, std::size_t index);
+  void add_lists(Region& region, std::size_t index, RegionId row);
   void write_measures(std::span<const RowRange> rows);
   void write_geometry(std::span<const RowRange> rows);
 
@@ -57,7 +49,8 @@ class DetailWriter final : Visitor {
   ResultWriter& writer_;
   const Problem& problem_;
   GraphHeader header_;
-  RegionLists& lists_;
+  HeldDetails& held_;
+  MeasureRow measure_row_;
   Region region_;
   Columns columns_;
   const Advance* advance_ = nullptr;

@@ -26,14 +26,15 @@ struct RegionData {
 
 /// The cells of this rank's regions.
 struct MeshCells final : Visitor {
-  MeshCells(const LoadedRegions& its_graph, Winner winner, SliceMetric choice)
+  MeshCells(const LoadedRegions& its_graph, Winner winner, SliceMetric its_choice)
       : graph(its_graph),
+        choice(its_choice),
         metric(metric_of(graph.network(), graph.domain(), choice)),
         winning_parts(winner),
         parts(graph.problem(), metric) {}
 
   Next leaf(Region& region) override {
-    const Measures measures = region.measures();
+    const Measures measures = region.measures(choice);
     const std::vector<PlaneId> facets = region.facet_planes();
     const std::size_t degree =
         std::ranges::lower_bound(facets, region.planes().first_half_space()) - facets.begin();
@@ -66,6 +67,7 @@ struct MeshCells final : Visitor {
   }
 
   const LoadedRegions& graph;
+  SliceMetric choice;
   Metric metric;
   WinningParts winning_parts;
   PartTable parts;
@@ -286,7 +288,7 @@ void export_mesh(const Job& job, const GraphReader& graph, const std::filesystem
   const LoadedRegions regions(job, graph);
   const auto cells = ranks.together([&] {
     auto found = std::make_unique<MeshCells>(regions, winner, metric);
-    Region region(graph.network(), graph.domain(), metric);
+    Region region(graph.network(), graph.domain());
     visit_listed(region, regions.own_patterns(), *found);
     return found;
   });

@@ -114,6 +114,10 @@ ExportFormat export_format(const std::filesystem::path& output, const ExportOpti
   if (options.regions && found->second != ExportFormat::region_csv) {
     throw InputError("`regions` needs a .csv output");
   }
+  if (found->second != ExportFormat::mesh &&
+      (options.winner != Winner::highest || options.metric != SliceMetric::slice)) {
+    throw InputError("`lowest_wins` and `metric` need a .vtu output");
+  }
   return found->second;
 }
 

@@ -57,7 +57,7 @@ RegionResult describe_pattern(const Job& job, const Problem& problem, SignView p
   const Network& network = problem.network;
   std::ignore = metric_of(network, problem.domain, metric);
 
-  Region region(network, problem.domain, metric);
+  Region region(network, problem.domain);
   // The facets come first, since they refuse a network that is too large.
   const std::vector<Facet> facets = job.ranks().together([&] {
     const Stopwatch watch(job.ranks());
@@ -69,7 +69,7 @@ RegionResult describe_pattern(const Job& job, const Problem& problem, SignView p
   });
   job.announce("measuring the region");
   const AffinePiece map = job.ranks().together([&] { return region.affine_map(); });
-  const Measures measures = job.ranks().together([&] { return region.measures(); });
+  const Measures measures = job.ranks().together([&] { return region.measures(metric); });
 
   writer.begin("region", [&](Schema& root) {
     root.write("weights", {network.outputs(), network.inputs()}, map.weights.weights);

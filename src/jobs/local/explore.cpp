@@ -84,17 +84,17 @@ class Neighbourhood {
       own_patterns.insert(own_patterns.end(), place->first.begin(), place->first.end());
     }
     const PatternList patterns(own_patterns, words_for(neurons_));
-    RegionLists lists(problem_, header_);
-    lists.complete(job_, patterns, {{blocks.own()}}, header_.regions);
+    HeldDetails held(problem_, header_);
+    held.complete(job_, patterns, {{blocks.own()}}, header_.regions);
     begin_graph(writer, problem_, header_, [&](Schema& root) {
-      lay_out_details(root, problem_, header_, lists.sizes());
+      lay_out_details(root, problem_, header_, held.sizes());
       root.set_count("radius", whole_radius_);
       root.write("regions/rim", rim);
       root.write("regions/depth", depths);
       root.write("around/region", ids_of_starts());
       root.write("around/row", points.rows());
     });
-    write_members(writer, patterns, blocks.own().first, lists);
+    write_members(writer, patterns, blocks.own().first, held);
     write_edges(writer, edges, by_id);
     return {header_.regions, header_.edges, static_cast<std::uint64_t>(std::ranges::count(rim, 1)),
             whole_radius_, writer.commit()};
@@ -168,7 +168,7 @@ class Neighbourhood {
 
   /// The last level is the largest, and most of its regions can be seen to touch no other.
   void join_rim(std::span<const Place> level) {
-    const ProgressReport stage = options_.witnesses || options_.measures || header_.has_geometry
+    const ProgressReport stage = header_.has_details()
                                      ? expansion_of("the rim")
                                      : ProgressReport{"joined", "regions of the rim"};
     for_each_stolen(job_, {0, level.size()}, stage, [&](std::uint64_t row) {
@@ -225,8 +225,8 @@ class Neighbourhood {
 
   /// In rounds, since a region's details may be large.
   void write_members(ResultWriter& writer, PatternList own, RegionId first,
-                     RegionLists& lists) const {
-    DetailWriter details(ranks_, writer, problem_, header_, lists);
+                     HeldDetails& held) const {
+    DetailWriter details(ranks_, writer, problem_, header_, held);
     const std::size_t step = 1 + DistributedGraph::default_round_bytes / (1 + details.row_bytes());
     const Advance advance = job_.watch({"writing", "regions"}, header_.regions, ranks_.size());
     for (std::size_t done = 0; ranks_.max(own.size() - done) > 0;) {

@@ -4,6 +4,9 @@
 #include <cmath>
 #include <numeric>
 
+#include "lp/fixed_stride.hpp"
+#include "lp/ratio_queue.hpp"
+
 namespace dualgraph {
 namespace {
 
@@ -55,7 +58,14 @@ void BoxBall::load(InputPlanes& all, std::span<const PlaneId> planes, const Metr
   rows_.resize(planes.size());
   signs_.resize(planes.size());
   lengths_.resize(planes.size());
-  stride_ = simd::padded(dimension() + 2);
+  basic_.resize(size());
+  values_.resize(size());
+  nonbasic_.resize(dimension() + 2);
+  stride_ = std::max(simd::padded(nonbasic_.size()), 2 * simd::lanes);
+  for (simd::Array<double>* by_column : {&sides_, &halves_, &shrinks_, &columns_}) {
+    by_column->resize(stride_);
+  }
+  scratch_.resize(4 * stride_);
   tableau_.assign(planes.size() * stride_, 0);
   for (std::size_t index = 0; index < planes.size(); ++index) {
     rows_[index] = all.rounded(planes[index]);
@@ -72,21 +82,35 @@ void BoxBall::load(InputPlanes& all, std::span<const PlaneId> planes, const Metr
   }
 }
 
+void BoxBall::pivot(auto stride, std::size_t leaving, std::size_t entering) {
+  double* const solved = row(leaving);
+  const double inverse = 1 / solved[entering];
+  // With this entry, adding the row also replaces the column.
+  solved[entering] -= 1;
+  for (std::size_t index = 0; index < size(); ++index) {
+    if (index != leaving) {
+      add_scaled(-row(index)[entering] * inverse, solved, row(index), stride);
+    }
+  }
+  for (std::size_t at = 0; at < stride; at += simd::lanes) {
+    simd::store(solved + at, -inverse * simd::load(solved + at));
+  }
+  solved[entering] = inverse;
+  std::swap(basic_[leaving], nonbasic_[entering]);
+}
+
 /// Makes u basic in the row that is lowest at the middle, and puts each input where it favours.
-void BoxBall::start() {
-  basic_.resize(size());
-  nonbasic_.resize(dimension() + 2);
-  values_.resize(size());
+void BoxBall::start(auto stride) {
   std::iota(basic_.begin(), basic_.end(), 1 + dimension());
   std::iota(nonbasic_.begin(), nonbasic_.end(), 0);
-  for (simd::Array<double>* by_column : {&sides_, &halves_, &shrinks_, &columns_}) {
-    by_column->assign(stride_, 0);
+  for (simd::Array<double>* by_column : {&sides_, &halves_, &shrinks_}) {
+    std::fill_n(by_column->begin(), std::size_t{stride}, 0);
   }
   objective_ = 0;
   for (std::size_t index = 1; index < size(); ++index) {
     objective_ = row(index)[0] < row(objective_)[0] ? index : objective_;
   }
-  pivot(objective_, 1 + dimension());
+  pivot(stride, objective_, 1 + dimension());
   sides_[1 + dimension()] = -1;
   largest_radius_ = lp::infinity;
   for (std::size_t axis = 0; axis < dimension(); ++axis) {
@@ -98,22 +122,22 @@ void BoxBall::start() {
 }
 
 /// Finds the radius at which u = r, and then the value of every variable.
-void BoxBall::evaluate() {
+void BoxBall::evaluate(auto stride) {
   const double* gains = row(objective_);
   simd::Doubles most{};
   simd::Doubles loss{};
-  for (std::size_t at = 0; at < stride_; at += simd::lanes) {
+  for (std::size_t at = 0; at < stride; at += simd::lanes) {
     const simd::Doubles outward = simd::load(gains + at) * simd::load(&sides_[at]);
     most += outward * simd::load(&halves_[at]);
     loss += outward * simd::load(&shrinks_[at]);
   }
   radius_ = std::min((gains[0] + simd::sum(most)) / (1 + simd::sum(loss)), largest_radius_);
-  for (std::size_t at = 0; at < stride_; at += simd::lanes) {
+  for (std::size_t at = 0; at < stride; at += simd::lanes) {
     const simd::Doubles reach = simd::load(&halves_[at]) - radius_ * simd::load(&shrinks_[at]);
     simd::store(&columns_[at], simd::load(&sides_[at]) * reach + simd::Doubles{at == 0 ? 1.0 : 0});
   }
   for (std::size_t index = 0; index < size(); ++index) {
-    values_[index] = dot_of(row(index), columns_.data(), stride_);
+    values_[index] = dot_of(row(index), columns_.data(), stride);
   }
 }
 
@@ -136,58 +160,43 @@ std::pair<std::size_t, double> BoxBall::most_violated() const {
   return worst;
 }
 
+/// An input that cannot mend the row even at its other bound goes there, unless it is the last.
 /// Returns 0 if nothing can mend the row.
-std::size_t BoxBall::entering_column(std::size_t leaving, double violation) {
-  const double direction = violation > 0 ? -1 : 1;
-  breakpoints_.resize(nonbasic_.size());
-  auto end = breakpoints_.begin();
-  for (std::size_t column = 1; column < nonbasic_.size(); ++column) {
-    const double rate = direction * sides_[column] * row(leaving)[column];
-    *end = {std::abs(row(objective_)[column]) / rate, rate, column};
-    end += rate > least_pivot && end->step >= 0 ? 1 : 0;
+std::size_t BoxBall::entering_column(auto stride, std::size_t leaving, double violation) {
+  double* const costs = scratch_.data();
+  double* const rates = costs + stride;
+  for (std::size_t at = 0; at < stride; at += simd::lanes) {
+    const simd::Doubles outward = simd::load(&sides_[at]) * simd::load(row(leaving) + at);
+    simd::store(rates + at, violation > 0 ? -outward : outward);
+    simd::store(costs + at, simd::abs(simd::load(row(objective_) + at)));
   }
-  for (double left = std::abs(violation); end != breakpoints_.begin();) {
-    Breakpoint& next = *std::ranges::min_element(breakpoints_.begin(), end, {}, &Breakpoint::step);
-    left -= 2 * next.rate * reach_of(nonbasic_[next.column]);
-    if (!(left > 0) || --end == breakpoints_.begin()) {
-      return next.column;
+  lp::RatioQueue queue(stride, costs, rates, least_pivot, rates + stride);
+  std::size_t entering = 0;
+  for (double left = std::abs(violation); queue.front() != 0; queue.remove(entering)) {
+    entering = queue.front();
+    left -= 2 * rates[entering] * reach_of(nonbasic_[entering]);
+    if (!(left > 0)) {
+      break;
     }
-    sides_[next.column] *= -1;
-    next = *end;
+    sides_[entering] *= -1;
   }
-  return 0;
+  return entering;
 }
 
-void BoxBall::pivot(std::size_t leaving, std::size_t entering) {
-  double* const solved = row(leaving);
-  const double inverse = 1 / solved[entering];
-  // With this entry, adding the row also replaces the column.
-  solved[entering] -= 1;
-  for (std::size_t index = 0; index < size(); ++index) {
-    if (index != leaving) {
-      add_scaled(-row(index)[entering] * inverse, solved, row(index), stride_);
-    }
-  }
-  for (std::size_t at = 0; at < stride_; at += simd::lanes) {
-    simd::store(solved + at, -inverse * simd::load(solved + at));
-  }
-  solved[entering] = inverse;
-  std::swap(basic_[leaving], nonbasic_[entering]);
-}
-
-DUALGRAPH_KERNEL bool BoxBall::solve() {
+bool BoxBall::solve(auto stride) {
+  start(stride);
   // Far more than it takes, unless it cycles.
   for (std::size_t pivots = 0; pivots < 8 * (size() + dimension()); ++pivots) {
-    evaluate();
+    evaluate(stride);
     const auto [leaving, violation] = most_violated();
     if (leaving == objective_ || !(radius_ > 0)) {
       return radius_ > 0;
     }
-    const std::size_t entering = entering_column(leaving, violation);
+    const std::size_t entering = entering_column(stride, leaving, violation);
     if (entering == 0) {
       return false;
     }
-    pivot(leaving, entering);
+    pivot(stride, leaving, entering);
     const bool is_input = nonbasic_[entering] <= dimension();
     sides_[entering] = violation > 0 ? -1 : 1;
     halves_[entering] = is_input ? half_of(box_[nonbasic_[entering] - 1]) : 0;
@@ -196,8 +205,12 @@ DUALGRAPH_KERNEL bool BoxBall::solve() {
   return false;
 }
 
-/// The radius is taken afresh from the centre, which sheds the drift of the pivots.
-void BoxBall::read_ball() {
+DUALGRAPH_KERNEL bool BoxBall::solve() {
+  constexpr lp::FixedStride<2> few;
+  return stride_ == few ? solve(few) : solve(stride_);
+}
+
+void BoxBall::read_centre() {
   const auto place = [&](std::size_t variable, double value) {
     if (variable <= dimension()) {
       ball_.centre[variable - 1] += value;
@@ -221,12 +234,12 @@ bool BoxBall::propose(InputPlanes& all, std::span<const PlaneId> planes,
   std::ranges::transform(box, ball_.centre.begin(), middle_of);
   load(all, planes, metric);
   if (size() > 0) {
-    start();
     if (!solve()) {
       return false;
     }
-    read_ball();
+    read_centre();
   }
+  // The radius is taken afresh from the centre, which sheds the drift of the pivots.
   ball_.radius = proved_radius_ = lp::infinity;
   const auto limit = [&](Rounded distance) {
     ball_.radius = std::min(ball_.radius, distance.value);

@@ -30,25 +30,19 @@ class BoxBall {
   bool is_largest();
 
  private:
-  /// A variable that can mend the row that leaves, and the dual step at which it does.
-  struct Breakpoint {
-    double step;
-    double rate;
-    std::size_t column;
-  };
-
   [[nodiscard]] std::size_t size() const { return lengths_.size(); }
   [[nodiscard]] std::size_t dimension() const { return box_.size(); }
   [[nodiscard]] double* row(std::size_t index) { return &tableau_[index * stride_]; }
   void load(InputPlanes& all, std::span<const PlaneId> planes, const Metric& metric);
-  void start();
+  void start(auto stride);
   bool solve();
-  void evaluate();
+  bool solve(auto stride);
+  void evaluate(auto stride);
   [[nodiscard]] double reach_of(std::size_t variable) const;
   [[nodiscard]] std::pair<std::size_t, double> most_violated() const;
-  std::size_t entering_column(std::size_t leaving, double violation);
-  void pivot(std::size_t leaving, std::size_t entering);
-  void read_ball();
+  std::size_t entering_column(auto stride, std::size_t leaving, double violation);
+  void pivot(auto stride, std::size_t leaving, std::size_t entering);
+  void read_centre();
 
   std::vector<lp::Bounds> box_;
   double shrink_ = 0;  ///< how far the centre's bounds move in for each unit of radius
@@ -69,7 +63,7 @@ class BoxBall {
   simd::Array<double> shrinks_;  ///< `shrink_` for an input, and 0 for the others
   simd::Array<double> columns_;  ///< their values
   std::vector<double> values_;   ///< by row
-  std::vector<Breakpoint> breakpoints_;
+  simd::Array<double> scratch_;
   double largest_radius_ = 0;
   double radius_ = 0;
 

@@ -24,12 +24,6 @@ Metric metric_of(const Network& network, const Domain& domain, SliceMetric choic
   return {network, domain.varying_inputs()};
 }
 
-Measurer::Measurer(InputPlanes& planes, SliceMetric choice)
-    : planes_(planes),
-      region_(planes.region()),
-      metric_(metric_of(region_.network(), region_.domain(), choice)),
-      choice_(choice) {}
-
 /// All that bounds the region, as planes.
 std::span<const PlaneId> Measurer::with_box_faces() {
   const std::span<const PlaneId> bounding = region_.bounding_planes();
@@ -74,11 +68,13 @@ Ball Measurer::find_ball(RegionPolytope* polytope) {
       planes_.exact(polytope != nullptr ? lattice_.facets() : with_box_faces()), metric_);
 }
 
-Measures Measurer::measure(RegionPolytope* polytope, Extent extent) {
+Measures Measurer::measure(RegionPolytope* polytope, Extent extent, SliceMetric choice) {
   const Domain& domain = region_.domain();
-  if (!norms_) {
+  if (choice != choice_) {
+    metric_ = metric_of(region_.network(), domain, choice);
     norms_.emplace(region_,
-                   metric_of(region_.network(), Domain::unbounded(domain.inputs()), choice_));
+                   metric_of(region_.network(), Domain::unbounded(domain.inputs()), choice));
+    choice_ = choice;
   }
   std::optional<double> volume;
   if (polytope != nullptr) {

@@ -45,9 +45,9 @@ struct Measures {
 class Measurer {
  public:
   /// The planes must outlive this.
-  Measurer(InputPlanes& planes, SliceMetric choice);
+  explicit Measurer(InputPlanes& planes) : planes_(planes), region_(planes.region()) {}
 
-  Measures measure(RegionPolytope* polytope, Extent extent);
+  Measures measure(RegionPolytope* polytope, Extent extent, SliceMetric choice);
   /// Doubles that are proved to lie strictly inside, or NaN if it finds none.
   std::vector<double> interior_point(RegionPolytope* polytope);
 
@@ -58,8 +58,8 @@ class Measurer {
 
   InputPlanes& planes_;
   RegionPolyhedron& region_;
+  std::optional<SliceMetric> choice_;  ///< for which the next two were made
   Metric metric_;
-  SliceMetric choice_;
   std::optional<JacobianNorms> norms_;
   FaceLattice lattice_;
   Volumes volumes_;

@@ -7,6 +7,7 @@ namespace dualgraph {
 
 void FaceLattice::assign(const RegionPolytope& polytope) {
   polytope_ = &polytope;
+  is_simple_ = polytope.is_simple();
   whole_.assign(words_for(polytope.size()), 0);
   planes_.clear();
   faces_.clear();
@@ -49,7 +50,7 @@ bool FaceLattice::is_largest(SignView face, std::size_t number, SignView part) c
 
 std::span<const PlaneId> FaceLattice::facets() {
   facets_ = planes_;
-  if (!polytope_->is_simple()) {
+  if (!is_simple_) {
     SignVector part(words());
     std::erase_if(facets_,
                   [&](PlaneId plane) { return !is_facet_of(whole_, number_of(plane), part); });

@@ -26,6 +26,23 @@ class FaceLattice {
     return SignView(faces_).subspan(number * words(), words());
   }
 
+  /// The planes that hold a vertex of the face, but not this one. `room` has a place for each
+  /// plane.
+  std::span<const std::uint32_t> planes_meeting(SignView face, std::size_t vertex,
+                                                std::span<std::uint32_t> room) const {
+    std::size_t count = 0;
+    for (std::uint32_t number = 0; number < planes_.size(); ++number) {
+      const Word* const on_plane = &faces_[number * face.size()];
+      Word shared = face[0] & on_plane[0];
+      for (std::size_t word = 1; word < face.size(); ++word) {
+        shared |= face[word] & on_plane[word];
+      }
+      room[count] = number;  // A branch here could not be predicted.
+      count += std::size_t{shared != 0} &
+               std::size_t{(on_plane[vertex / word_bits] & bit_of(vertex)) == 0};
+    }
+    return room.first(count);
+  }
   /// Writes the part of a face that lies on a plane, and returns whether that is a facet of the
   /// face which no earlier plane gives.
   bool is_facet_of(SignView face, std::size_t number, std::span<Word> part) const {
@@ -36,7 +53,7 @@ class FaceLattice {
       any |= part[word];
       left_out |= face[word] ^ part[word];
     }
-    return any != 0 && left_out != 0 && (polytope_->is_simple() || is_largest(face, number, part));
+    return any != 0 && left_out != 0 && (is_simple_ || is_largest(face, number, part));
   }
   /// A plane for each facet of the polytope, ascending.
   std::span<const PlaneId> facets();
@@ -53,6 +70,7 @@ class FaceLattice {
                                                        std::optional<PlaneId> facet) const;
 
   const RegionPolytope* polytope_ = nullptr;
+  bool is_simple_ = false;
   SignVector whole_;
   std::vector<PlaneId> planes_;
   std::vector<std::uint32_t> numbers_;  ///< by plane; only those of `planes_` mean anything

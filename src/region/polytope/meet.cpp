@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <boost/container/small_vector.hpp>
 #include <cassert>
 #include <cmath>
 
@@ -27,70 +28,112 @@ constexpr auto column_sets = [] {
   return sets;
 }();
 
+using simd::Doubles;
+
+/// A number with its error in each lane, since a lane works on one point.
+struct RoundedLanes {
+  Doubles value;
+  Doubles error;
+};
+
+/// A plane for each lane.
+using LaneRows = std::array<RoundedRow, simd::lanes>;
+
 /// By set of columns: the minor of as many of the first rows.
 template <std::size_t Columns>
-using Minors = std::array<Rounded, std::size_t{1} << Columns>;
+using Minors = std::array<RoundedLanes, std::size_t{1} << Columns>;
 
-/// Makes this the row number `Size`, from 1. The products of errors dwarf any underflow, so a
-/// bound is 0 only if each term has an exact zero in it.
+/// The products of errors dwarf any underflow, so a sum of them is 0 only if each term has an exact
+/// zero in it.
+[[gnu::always_inline]] inline Doubles with_rounding(Doubles error) {
+  return simd::without(error == 0, error * (1 + sum_error(32)) + error_floor);
+}
+
+/// Makes these the rows number `Size`, from 1.
 template <std::size_t Columns, std::size_t Size>
-void expand_along(RoundedRow row, Minors<Columns>& minors) {
-  constexpr double rounding = sum_error(Size);
+void expand_along(const LaneRows& rows, Minors<Columns>& minors) {
+  std::array<Doubles, Columns> entries;
+  std::array<Doubles, Columns> slacks;
+#pragma GCC unroll 7
+  for (std::size_t column = 0; column < Columns; ++column) {
+    const auto in_lanes = [&](std::span<const double> RoundedRow::* part)
+                              __attribute__((always_inline)) {
+                                return Doubles{(rows[0].*part)[column], (rows[1].*part)[column],
+                                               (rows[2].*part)[column], (rows[3].*part)[column]};
+                              };
+    entries[column] = in_lanes(&RoundedRow::values);
+    slacks[column] = in_lanes(&RoundedRow::errors) + sum_error(Size) * simd::abs(entries[column]);
+  }
 #pragma GCC unroll 6
   for (const unsigned set : column_sets<Columns, Size>) {
-    double value = 0;
-    double error = 0;
+    RoundedLanes sum{};
     unsigned rest = set;
 #pragma GCC unroll 6
     for (std::size_t place = 0; place < Size; ++place, rest &= rest - 1) {
-      const Rounded entry = row[std::countr_zero(rest)];
-      const Rounded minor = minors[set ^ (rest & -rest)];
-      const double size = std::abs(entry.value);
-      value = entry.value * minor.value - value;
-      error += (size + entry.error) * minor.error +
-               (entry.error + rounding * size) * std::abs(minor.value);
+      const std::size_t column = std::countr_zero(rest);
+      const RoundedLanes& minor = minors[set ^ (rest & -rest)];
+      sum.value = entries[column] * minor.value - sum.value;
+      sum.error += (simd::abs(entries[column]) + slacks[column]) * minor.error +
+                   slacks[column] * simd::abs(minor.value);
     }
-    minors[set] = {value, error == 0 ? 0 : error * (1 + sum_error(4 * Size)) + error_floor};
+    minors[set] = {sum.value, with_rounding(sum.error)};
   }
 }
 
-/// Passes over a plane that is not clearly independent, if there are others to spare.
+/// If there are rows to spare, it passes over one that is not clearly independent in lane 0.
 template <std::size_t Columns, std::size_t Size = 1>
-void add_planes(InputPlanes& all, std::span<const PlaneId> planes, Minors<Columns>& minors) {
+void expand_all(std::span<const LaneRows> rows, Minors<Columns>& minors) {
   if constexpr (Size < Columns) {
     const auto is_clear = [&](unsigned set) {
-      return std::abs(minors[set].value) > 0x1p16 * minors[set].error;
+      return std::abs(minors[set].value[0]) > 0x1p16 * minors[set].error[0];
     };
     do {
-      expand_along<Columns, Size>(all.rounded(planes.front()), minors);
-      planes = planes.subspan(1);
-    } while (planes.size() >= Columns - Size &&
+      expand_along<Columns, Size>(rows.front(), minors);
+      rows = rows.subspan(1);
+    } while (rows.size() >= Columns - Size &&
              std::ranges::none_of(column_sets<Columns, Size>, is_clear));
-    add_planes<Columns, Size + 1>(all, planes, minors);
+    expand_all<Columns, Size + 1>(rows, minors);
   }
 }
 
+// If N and D are off by n and d, then N / D is off by at most (n + d |N / D|) / (|D| - d). Where D
+// may be zero, even an exact zero of N says nothing.
 template <std::size_t Columns = 1>
-Meeting meet_in(InputPlanes& all, std::span<const PlaneId> planes) {
+void meet_in(std::size_t dimension, std::span<const LaneRows> rows, std::span<Meeting> meetings) {
   if constexpr (Columns <= most_polytope_dimensions) {
-    if (Columns <= all.dimension()) {
-      return meet_in<Columns + 1>(all, planes);
+    if (Columns <= dimension) {
+      meet_in<Columns + 1>(dimension, rows, meetings);
+      return;
     }
   }
   Minors<Columns> minors;
-  minors[0] = {1};
-  add_planes<Columns>(all, planes, minors);
+  minors[0] = {simd::broadcast(1), Doubles{}};
+  expand_all<Columns>(rows, minors);
   constexpr std::size_t every_column = (std::size_t{1} << Columns) - 1;
-  Meeting meeting{{}, minors[every_column ^ 1U]};
-  const Rounded inverse = inverse_of(meeting.determinant);
-  if (!std::isfinite(inverse.error)) {
-    meeting.point.fill({0, lp::infinity});  // Even an exact zero may come of dependent planes.
-    return meeting;
+  const auto [determinant, doubt] = minors[every_column ^ 1U];
+  const Doubles least = simd::abs(determinant) - doubt;
+  const auto is_known = (least > doubt) & (least < 1 / error_floor);
+  const Doubles inverse = 1 / determinant;
+  const Doubles growth = 1 / least;
+  for (std::size_t lane = 0; lane < meetings.size(); ++lane) {
+    meetings[lane].determinant = {determinant[lane], doubt[lane]};
   }
   for (std::size_t axis = 0; axis + 1 < Columns; ++axis) {
-    meeting.point[axis] = minors[every_column ^ 2U << axis] * (axis % 2 == 0 ? -inverse : inverse);
+    const RoundedLanes& minor = minors[every_column ^ 2U << axis];
+    const Doubles value = minor.value * (axis % 2 == 0 ? -inverse : inverse);
+    const Doubles size = simd::abs(value);
+    const Doubles error =
+        with_rounding((minor.error + doubt * size) * growth + sum_error(0) * size);
+    const Doubles bound = is_known ? error : simd::broadcast(lp::infinity);
+    for (std::size_t lane = 0; lane < meetings.size(); ++lane) {
+      meetings[lane].point[axis] = {value[lane], bound[lane]};
+    }
   }
-  return meeting;
+}
+
+DUALGRAPH_KERNEL void meet_in_lanes(std::size_t dimension, std::span<const LaneRows> rows,
+                                    std::span<Meeting> meetings) {
+  meet_in(dimension, rows, meetings);
 }
 
 /// Returns whether the row is independent of the `size` - 1 before it.
@@ -127,7 +170,29 @@ bool is_accurate_in(std::span<const lp::Bounds> box, const RoundedPoint& point) 
 
 Meeting meet(InputPlanes& all, std::span<const PlaneId> planes) {
   assert(all.dimension() <= std::min(planes.size(), most_polytope_dimensions));
-  return meet_in(all, planes);
+  boost::container::small_vector<LaneRows, 2 * most_polytope_dimensions> rows;
+  for (const PlaneId plane : planes) {
+    rows.emplace_back().fill(all.rounded(plane));
+  }
+  Meeting meeting;
+  meet_in_lanes(all.dimension(), {rows.data(), rows.size()}, {&meeting, 1});
+  return meeting;
+}
+
+void meet_each(InputPlanes& all, std::span<const PlaneId> planes, std::span<Meeting> meetings) {
+  const std::size_t dimension = all.dimension();
+  assert(planes.size() == dimension * meetings.size());
+  std::array<LaneRows, most_polytope_dimensions> rows;
+  for (std::size_t first = 0; first < meetings.size(); first += simd::lanes) {
+    const std::size_t count = std::min(simd::lanes, meetings.size() - first);
+    for (std::size_t lane = 0; lane < simd::lanes; ++lane) {
+      for (std::size_t row = 0; row < dimension; ++row) {
+        rows[row][lane] =
+            all.rounded(planes[(first + std::min(lane, count - 1)) * dimension + row]);
+      }
+    }
+    meet_in_lanes(dimension, std::span(rows).first(dimension), meetings.subspan(first, count));
+  }
 }
 
 std::vector<Integer> meet_exactly(InputPlanes& all, std::span<const PlaneId> planes) {
@@ -144,6 +209,16 @@ std::vector<Integer> meet_exactly(InputPlanes& all, std::span<const PlaneId> pla
     point[column] *= column % 2 == 0 ? 1 : -1;
   }
   return point;
+}
+
+bool is_combination_of(InputPlanes& all, PlaneId plane, std::span<const PlaneId> planes) {
+  std::vector<Integer> minors(std::size_t{2} << all.dimension());
+  minors[0] = 1;
+  int size = 1;
+  for (const PlaneId other : planes) {
+    size += expand_exactly(all.exact(other), size, minors) ? 1 : 0;
+  }
+  return !expand_exactly(all.exact(plane), size, minors);
 }
 
 int orientation_of(InputPlanes& all, std::span<const PlaneId> planes) {

@@ -22,8 +22,13 @@ struct Meeting {
 
 /// The planes must have exactly one point in common.
 Meeting meet(InputPlanes& all, std::span<const PlaneId> planes);
+/// The same for several points, faster. `planes` has just one for each axis of each in turn.
+void meet_each(InputPlanes& all, std::span<const PlaneId> planes, std::span<Meeting> meetings);
 /// The determinant of their exact rows, and then the point times that.
 std::vector<Integer> meet_exactly(InputPlanes& all, std::span<const PlaneId> planes);
+
+/// Whether a plane's function is a sum of multiples of theirs. They must have a point in common.
+bool is_combination_of(InputPlanes& all, PlaneId plane, std::span<const PlaneId> planes);
 
 /// The sign of the determinant of the inward normals of independent planes, one for each axis.
 int orientation_of(InputPlanes& all, std::span<const PlaneId> planes);

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <numeric>
+#include <utility>
 
 namespace dualgraph {
 namespace {
@@ -90,10 +90,26 @@ bool RegionPolytope::cut_out(std::span<const PlaneId> planes, Reach reach) {
 }
 
 void RegionPolytope::add_contacts() {
-  for (PlaneId plane = 0; !has_all_contacts_ && plane < planes_->tie(0); ++plane) {
-    cut(plane);
+  if (std::exchange(has_all_contacts_, true)) {
+    return;
   }
-  has_all_contacts_ = true;
+  std::vector<std::pair<std::uint32_t, PlaneId>> contacts;
+  for (PlaneId plane = 0; plane < planes_->tie(0); ++plane) {
+    if (!value_at(plane, hull()).is_proved_nonzero()) {
+      find_signs(plane);
+      for (std::uint32_t vertex = 0; vertex < size(); ++vertex) {
+        if (signs_[vertex] == 0) {
+          contacts.emplace_back(vertex, plane);
+        }
+      }
+    }
+  }
+  std::ranges::sort(contacts);
+  lists_.clear();
+  for (const auto& [vertex, plane] : contacts) {
+    lists_.push_back(plane);
+    starts_[vertex + 1] = lists_.size();
+  }
 }
 
 bool RegionPolytope::is_stand_in(std::size_t vertex) const {
@@ -103,9 +119,17 @@ bool RegionPolytope::is_stand_in(std::size_t vertex) const {
   });
 }
 
+/// Of the vertices that have none yet, which are the last.
 void RegionPolytope::find_points() {
-  for (std::size_t vertex = 0; vertex < size(); ++vertex) {
-    meetings_.push_back(meet(*planes_, planes_at(vertex)));
+  const std::size_t first = meetings_.size();
+  meetings_.resize(size());
+  const std::span<const PlaneId> lists = std::span(lists_).subspan(starts_[first]);
+  if (lists.size() == (size() - first) * planes_->dimension()) {
+    meet_each(*planes_, lists, std::span(meetings_).subspan(first));
+    return;
+  }
+  for (std::size_t vertex = first; vertex < size(); ++vertex) {
+    meetings_[vertex] = meet(*planes_, planes_at(vertex));
   }
 }
 
@@ -140,22 +164,6 @@ void RegionPolytope::find_hull() {
   }
 }
 
-// As in `meet`, the bound is 0 only if each term has an exact zero in it.
-Rounded RegionPolytope::value_at(PlaneId plane, const RoundedPoint& point) {
-  constexpr double rounding = sum_error(most_polytope_dimensions);
-  const RoundedRow row = planes_->rounded(plane);
-  double value = row.values[0];
-  double error = row.errors[0] + rounding * std::abs(value);
-  for (std::size_t axis = 0; axis < planes_->dimension(); ++axis) {
-    const Rounded slope = row[1 + axis];
-    const double size = std::abs(slope.value);
-    value += slope.value * point[axis].value;
-    error += (size + slope.error) * point[axis].error +
-             (slope.error + rounding * size) * std::abs(point[axis].value);
-  }
-  return {value, error == 0 ? 0 : error * (1 + 4 * rounding) + error_floor};
-}
-
 Integer RegionPolytope::exact_value_at(PlaneId plane, std::size_t vertex) {
   const std::vector<Integer>& point = exact_point(vertex);
   const std::span<const Integer> row = planes_->exact(plane);
@@ -166,15 +174,35 @@ Integer RegionPolytope::exact_value_at(PlaneId plane, std::size_t vertex) {
   return value;
 }
 
-int RegionPolytope::sign_at(PlaneId plane, std::size_t vertex) {
-  const Rounded value = value_at(plane, meeting(vertex).point);
-  if (value.is_proved_nonzero()) {
-    return value.value > 0 ? 1 : -1;
+/// If a plane is zero at several vertices, it mostly holds the smallest face that has them all, as
+/// a copied neuron does. That takes one test in integers for them all.
+bool RegionPolytope::holds_face_of(PlaneId plane, std::span<const std::uint32_t> vertices) {
+  std::vector<PlaneId> shared(planes_at(vertices[0]).begin(), planes_at(vertices[0]).end());
+  for (const std::uint32_t vertex : vertices) {
+    std::erase_if(shared,
+                  [&](PlaneId on) { return !std::ranges::binary_search(planes_at(vertex), on); });
   }
-  if (value.is_exact_zero() || std::ranges::binary_search(planes_at(vertex), plane)) {
-    return 0;
+  return is_combination_of(*planes_, plane, shared);
+}
+
+void RegionPolytope::find_signs(PlaneId plane) {
+  const int inside = planes_->sign(plane);
+  signs_.assign(size(), 0);
+  doubted_.clear();
+  for (std::uint32_t vertex = 0; vertex < size(); ++vertex) {
+    const Rounded value = value_at(plane, meeting(vertex).point);
+    if (value.is_proved_nonzero()) {
+      signs_[vertex] = value.value > 0 ? inside : -inside;
+    } else if (!value.is_exact_zero() && !std::ranges::binary_search(planes_at(vertex), plane)) {
+      doubted_.push_back(vertex);
+    }
   }
-  return sgn(exact_value_at(plane, vertex)) * sgn(exact_point(vertex).front());
+  if (doubted_.size() < 2 || !holds_face_of(plane, doubted_)) {
+    for (const std::uint32_t vertex : doubted_) {
+      signs_[vertex] =
+          inside * sgn(exact_value_at(plane, vertex)) * sgn(exact_point(vertex).front());
+    }
+  }
 }
 
 RegionPolytope::Cut RegionPolytope::cut(PlaneId plane) {
@@ -182,17 +210,12 @@ RegionPolytope::Cut RegionPolytope::cut(PlaneId plane) {
   if (const Rounded all_over = value_at(plane, hull()); all_over.is_proved_nonzero()) {
     return inside * all_over.value > 0 ? Cut::keeps_all : Cut::leaves_no_interior;
   }
-  signs_.resize(size());
-  bool has_new_zero = false;
-  for (std::size_t vertex = 0; vertex < size(); ++vertex) {
-    signs_[vertex] = inside * sign_at(plane, vertex);
-    has_new_zero |= signs_[vertex] == 0 && !std::ranges::binary_search(planes_at(vertex), plane);
-  }
+  find_signs(plane);
   const auto [least, most] = std::ranges::minmax(signs_);
   if (least < 0 && most <= 0) {
     return Cut::leaves_no_interior;
   }
-  if (least < 0 || has_new_zero) {
+  if (least <= 0) {
     keep_positive_side(plane);
   }
   if (least < 0) {
@@ -245,10 +268,10 @@ void RegionPolytope::keep_positive_side(PlaneId plane) {
     for (std::size_t above = 0; signs_[below] < 0 && above < size(); ++above) {
       if (signs_[above] > 0 && is_edge(above, below, shared)) {
         add(shared, true);
-        kept.meetings_.push_back(meet(*planes_, kept.planes_at(kept.size() - 1)));
       }
     }
   }
+  kept.find_points();
   kept.has_all_contacts_ = has_all_contacts_;
   kept.signs_ = std::move(signs_);
   *this = std::move(kept);

@@ -34,7 +34,7 @@ class RegionPolytope {
   /// If that leaves no interior, nothing changes.
   Cut cut(PlaneId plane);
   /// At first a vertex's list has at least its facets. This adds all other neurons and bounds of
-  /// the domain that pass through it.
+  /// the domain that pass through it. It comes before any cut by a class.
   void add_contacts();
   [[nodiscard]] bool has_all_contacts() const { return has_all_contacts_; }
 
@@ -60,8 +60,21 @@ class RegionPolytope {
   /// A box that holds all the vertices.
   const RoundedPoint& hull();
 
-  /// The value of `InputPlanes::rounded` at a point.
-  Rounded value_at(PlaneId plane, const RoundedPoint& point);
+  /// The value of `InputPlanes::rounded` at a point. It is an exact zero if each term has one.
+  Rounded value_at(PlaneId plane, const RoundedPoint& point) {
+    constexpr double rounding = sum_error(most_polytope_dimensions);
+    const RoundedRow row = planes_->rounded(plane);
+    double value = row.values[0];
+    double error = row.errors[0] + rounding * std::abs(value);
+    for (std::size_t axis = 0; axis < planes_->dimension(); ++axis) {
+      const Rounded slope = row[1 + axis];
+      const double size = std::abs(slope.value);
+      value += slope.value * point[axis].value;
+      error += (size + slope.error) * point[axis].error +
+               (slope.error + rounding * size) * std::abs(point[axis].value);
+    }
+    return {value, error == 0 ? 0 : error * (1 + 4 * rounding) + error_floor};
+  }
   /// That of `InputPlanes::exact` at a vertex, times the vertex's determinant.
   Integer exact_value_at(PlaneId plane, std::size_t vertex);
 
@@ -70,7 +83,8 @@ class RegionPolytope {
   void start_from_box();
   void find_points();
   void find_hull();
-  int sign_at(PlaneId plane, std::size_t vertex);
+  bool holds_face_of(PlaneId plane, std::span<const std::uint32_t> vertices);
+  void find_signs(PlaneId plane);
   [[nodiscard]] bool is_edge(std::size_t from, std::size_t to, std::vector<PlaneId>& shared) const;
   void keep_positive_side(PlaneId plane);
 
@@ -82,7 +96,8 @@ class RegionPolytope {
   std::vector<Meeting> meetings_;
   std::vector<std::vector<Integer>> exact_points_;
   std::optional<RoundedPoint> hull_;
-  std::vector<int> signs_;  ///< by vertex, of the plane that is cutting
+  std::vector<int> signs_;  ///< by vertex, of the plane that is cutting; 1 inside
+  std::vector<std::uint32_t> doubted_;
 };
 
 }  // namespace dualgraph

@@ -37,6 +37,7 @@ class Volumes::Pyramids {
       : room_(room), polytope_(polytope), lattice_(lattice) {
     room.chosen_.assign(words_for(lattice.planes().size()), 0);
     room.chains_.clear(room.chosen_.size());
+    room.numbers_.resize(dimension_ * lattice.planes().size());
     room.faces_.resize(dimension_ * lattice.words());
   }
 
@@ -55,14 +56,17 @@ class Volumes::Pyramids {
 
   /// The face lies on the first `depth` planes of the chain.
   Number sum_within(SignView face, std::size_t depth) {
+    return depth == dimension_ ? inverse_determinant(first_vertex_of(face))
+                               : sum_of_pyramids(face, depth);
+  }
+
+  [[gnu::flatten]] Number sum_of_pyramids(SignView face, std::size_t depth) {
     const std::size_t apex = first_vertex_of(face);
-    if (depth == dimension_) {
-      return inverse_determinant(apex);
-    }
     const std::span<Word> part = std::span(room_.faces_).subspan(depth * face.size(), face.size());
     Number sum{};
-    for (std::size_t number = 0; number < lattice_.planes().size(); ++number) {
-      if (!is_active(lattice_.face_on(number), apex) && lattice_.is_facet_of(face, number, part)) {
+    const auto numbers = std::span(room_.numbers_).subspan(depth * lattice_.planes().size());
+    for (const std::uint32_t number : lattice_.planes_meeting(face, apex, numbers)) {
+      if (lattice_.is_facet_of(face, number, part)) {
         const Number height = value_at(chain_[depth] = lattice_.planes()[number], apex);
         flip(room_.chosen_, number);
         sum += height * shared_sum_within(part, depth + 1);

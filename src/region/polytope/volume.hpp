@@ -33,6 +33,7 @@ class Volumes {
   NameTable chains_{1};
   SignVector chosen_;
   std::vector<Word> faces_;
+  std::vector<std::uint32_t> numbers_;
 };
 
 }  // namespace dualgraph

@@ -1,5 +1,6 @@
-// Which vertices and which facets the regions have. A file's layout depends on their numbers, so
-// they are found and held before it is begun. Their coordinates are computed as it is written.
+// What is known of the regions before their file is begun. Its layout depends on which vertices and
+// facets they have, so those are found first and held; their coordinates come as it is written.
+// Measures and witnesses are held only to spare a second pass through the cells.
 #pragma once
 
 #include <vector>
@@ -13,25 +14,48 @@
 
 namespace dualgraph {
 
-class RegionLists {
+/// A region's witness and measures as a row of numbers, with those that the header asks for.
+struct MeasureRow {
+  enum Column : std::uint8_t { bounded, inradius, jacobian_norm, spectral_norm, volume, centre };
+
+  MeasureRow(const GraphHeader& header, std::size_t inputs)
+      : witness(header.has_measures ? centre + inputs : 0),
+        size(witness + (header.has_witnesses ? inputs : 0)),
+        metric(header.metric) {}
+
+  void fill(Region& region, std::span<double> row) const;
+
+  std::size_t witness;  ///< its first column
+  std::size_t size;
+  SliceMetric metric;
+};
+
+class HeldDetails {
  public:
   /// The problem and a budget must outlive this.
-  RegionLists(const Problem& problem, const GraphHeader& header, MemoryBudget* budget = nullptr);
+  HeldDetails(const Problem& problem, const GraphHeader& header, MemoryBudget* budget = nullptr);
 
-  /// A guess at the memory that they take.
+  /// A guess at the memory that the lists take.
   static double bytes_per_region(const Problem& problem, const GraphHeader& header);
 
   [[nodiscard]] bool has_vertices() const { return has_vertices_; }
   [[nodiscard]] bool has_facets() const { return has_facets_; }
 
-  /// Regions get their indices in the order in which they are added.
+  /// For a search, whose regions get their indices in this order.
   void add(Region& region);
   /// Collective. Adds those of this rank's patterns that a search has not, and numbers the
   /// vertices. The stretches are those of the patterns, among `regions` in all.
-  void complete(const Job& job, PatternList patterns, const std::vector<Stretch>& stretches,
+  void complete(const Job& job, PatternList patterns, std::vector<Stretch> stretches,
                 std::uint64_t regions);
 
   // The rest is for after that.
+  [[nodiscard]] std::span<const Stretch> stretches() const { return stretches_; }
+  /// Empty unless it is held.
+  [[nodiscard]] std::span<const double> measure_row(std::size_t index) const {
+    const std::size_t first = index * measure_row_.size;
+    return first < measures_.size() ? measures_.items().subspan(first, measure_row_.size)
+                                    : std::span<const double>();
+  }
   [[nodiscard]] ListSizes sizes() const {
     return {vertices_.total(), vertex_lists_.total(), facet_lists_.total()};
   }
@@ -43,6 +67,7 @@ class RegionLists {
   void append_point(Region& region, std::uint32_t vertex, std::vector<double>& points);
 
  private:
+  void add_lists(Region& region);
   void add_vertices(Region& region);
 
   const Problem& problem_;
@@ -50,6 +75,9 @@ class RegionLists {
   bool has_vertices_;
   bool has_facets_;
   std::size_t size_ = 0;
+  std::vector<Stretch> stretches_;
+  MeasureRow measure_row_;
+  GrowingArray<double> measures_;
   VertexNamer namer_;
   SharedVertices vertices_;
   RaggedLists vertex_lists_;

@@ -1,12 +1,32 @@
-#include "jobs/geometry/region_lists.hpp"
+#include "jobs/geometry/held_details.hpp"
+
+#include <algorithm>
+#include <utility>
 
 namespace dualgraph {
 
-RegionLists::RegionLists(const Problem& problem, const GraphHeader& header, MemoryBudget* budget)
+void MeasureRow::fill(Region& region, std::span<double> row) const {
+  if (witness > 0) {
+    const Measures measures = region.measures(metric);
+    row[bounded] = measures.is_bounded ? 1 : 0;
+    row[inradius] = measures.inradius;
+    row[jacobian_norm] = measures.jacobian_norm;
+    row[spectral_norm] = measures.spectral_norm;
+    row[volume] = measures.volume.value_or(0);
+    std::ranges::copy(measures.centre, &row[centre]);
+  }
+  if (witness < size) {
+    std::ranges::copy(region.interior_point(), &row[witness]);
+  }
+}
+
+HeldDetails::HeldDetails(const Problem& problem, const GraphHeader& header, MemoryBudget* budget)
     : problem_(problem),
       budget_(budget),
       has_vertices_(header.has_geometry && dualgraph::has_vertices(problem.domain)),
       has_facets_(header.has_half_spaces),
+      measure_row_(header, problem.domain.inputs()),
+      measures_(budget),
       namer_(problem, 0),
       vertices_(namer_.words(), budget),
       vertex_lists_(budget),
@@ -14,8 +34,8 @@ RegionLists::RegionLists(const Problem& problem, const GraphHeader& header, Memo
 
 // A list has two numbers beside its items. A vertex has its name, two numbers and about three
 // slots.
-double RegionLists::bytes_per_region(const Problem& problem, const GraphHeader& header) {
-  const RegionLists lists(problem, header);
+double HeldDetails::bytes_per_region(const Problem& problem, const GraphHeader& header) {
+  const HeldDetails lists(problem, header);
   const ListSizes sizes = typical_lists(problem);
   const auto list_bytes = [](std::uint64_t items) {
     return sizeof(std::uint32_t) * items + 2 * sizeof(Word);
@@ -26,7 +46,7 @@ double RegionLists::bytes_per_region(const Problem& problem, const GraphHeader& 
       (lists.has_facets_ ? list_bytes(sizes.half_spaces) : 0));
 }
 
-void RegionLists::add_vertices(Region& region) {
+void HeldDetails::add_vertices(Region& region) {
   const RegionPolytope* polytope = &region.polytope();
   if (!polytope->has_all_contacts()) {
     with_contacts_ = *polytope;
@@ -47,7 +67,15 @@ void RegionLists::add_vertices(Region& region) {
   vertex_lists_.end_list();
 }
 
-void RegionLists::add(Region& region) {
+void HeldDetails::add(Region& region) {
+  constexpr std::size_t most_held_numbers = std::size_t{1} << 24;
+  if (measure_row_.size > 0 && measures_.size() < most_held_numbers) {
+    measure_row_.fill(region, measures_.extend(measure_row_.size));
+  }
+  add_lists(region);
+}
+
+void HeldDetails::add_lists(Region& region) {
   if (has_vertices_) {
     add_vertices(region);
   }
@@ -63,8 +91,9 @@ void RegionLists::add(Region& region) {
   }
 }
 
-void RegionLists::complete(const Job& job, PatternList patterns,
-                           const std::vector<Stretch>& stretches, std::uint64_t regions) {
+void HeldDetails::complete(const Job& job, PatternList patterns, std::vector<Stretch> stretches,
+                           std::uint64_t regions) {
+  stretches_ = std::move(stretches);
   if (!has_vertices_ && !has_facets_) {
     return;
   }
@@ -72,20 +101,20 @@ void RegionLists::complete(const Job& job, PatternList patterns,
   ranks.together([&] {
     const Advance advance = job.watch({"outlined", "regions"}, regions, ranks.size());
     for (Region region(problem_.network, problem_.domain); size_ < patterns.size(); advance(1)) {
-      add(region.move_to(patterns[size_]));
+      add_lists(region.move_to(patterns[size_]));
     }
   });
   if (has_facets_) {
-    facet_lists_.place(ranks, stretches);
+    facet_lists_.place(ranks, stretches_);
   }
   if (has_vertices_) {
     job.announce("numbering the vertices");
-    vertex_lists_.place(ranks, stretches);
+    vertex_lists_.place(ranks, stretches_);
     vertices_.number(ranks, vertex_lists_);
   }
 }
 
-void RegionLists::append_point(Region& region, std::uint32_t vertex, std::vector<double>& points) {
+void HeldDetails::append_point(Region& region, std::uint32_t vertex, std::vector<double>& points) {
   namer_.list_planes(vertices_.name_of(vertex), planes_);
   append_vertex(region.planes(), planes_, points);
 }
