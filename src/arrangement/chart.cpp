@@ -52,15 +52,12 @@ std::vector<std::size_t> plan_steps(const Network& network, Chart& chart) {
   return before_roots;
 }
 
+constexpr std::size_t most_coefficients = std::size_t{1} << 27;
+
 /// Refuses, before they are allocated, affine maps with more coefficients than memory may hold.
 void check_size(const Network& network, const Domain& domain) {
-  std::size_t values = 0;
-  for (const Node& node : network.nodes()) {
-    values += node.size();
-  }
   const std::size_t varying = domain.dimension();
-  constexpr std::size_t most_coefficients = std::size_t{1} << 27;
-  if (values > most_coefficients / (1 + varying)) {
+  if (!fits_in_chart(network, varying)) {
     throw InputError(
         fmt::format("the network is too large for {} varying inputs: its affine maps would be "
                     "above the limit of {} coefficients; fix some inputs with `box`",
@@ -282,6 +279,14 @@ void Chart::set_corners() {
     lower_corner[column] = coordinates[column].range.lower;
     upper_corner[column] = coordinates[column].range.upper;
   }
+}
+
+bool fits_in_chart(const Network& network, std::size_t varying) {
+  std::size_t values = 0;
+  for (const Node& node : network.nodes()) {
+    values += node.size();
+  }
+  return values <= most_coefficients / (1 + varying);
 }
 
 Chart make_chart(const Network& network, const Domain& domain) {

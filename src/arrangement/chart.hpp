@@ -61,6 +61,10 @@ struct Chart {
   }
 };
 
+/// Whether its affine maps in that many inputs fit in memory. If not, making a chart throws
+/// InputError.
+bool fits_in_chart(const Network& network, std::size_t varying);
+
 Chart make_chart(const Network& network, const Domain& domain);
 
 /// The same, but an input with bounds on both sides of 0 stays as it is. Regions near the origin of

@@ -58,6 +58,10 @@ class EveryJob : public ::testing::Test {
            return build(problem_, {.witnesses = true, .measures = true, .store = store}, context)
                .datasets;
          }},
+        {"geometry",
+         [&](S store, C context) {
+           return build(problem_, {.store = store, .half_spaces = true}, context).datasets;
+         }},
         {"hamming",
          [&](S store, C context) {
            return build(problem_, {.edges = EdgeMode::hamming, .store = store}, context).datasets;

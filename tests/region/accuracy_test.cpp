@@ -95,6 +95,35 @@ void expect_largest_ball(const Measures& measures, const RationalRegion& region)
   }
 }
 
+/// Whether bound^2 I - J J^T is positive definite, by the signs of its pivots.
+bool exceeds_singular_values(const Rational& bound, const std::vector<RationalRow>& outputs) {
+  std::vector matrix(outputs.size(), RationalRow(outputs.size()));
+  for (std::size_t row = 0; row < outputs.size(); ++row) {
+    for (std::size_t column = 0; column < outputs.size(); ++column) {
+      matrix[row][column] = -std::inner_product(outputs[row].begin() + 1, outputs[row].end(),
+                                                outputs[column].begin() + 1, Rational());
+    }
+    matrix[row][row] += bound * bound;
+    for (std::size_t pivot = 0; pivot < row; ++pivot) {
+      const Rational factor = matrix[row][pivot] / matrix[pivot][pivot];
+      for (std::size_t column = 0; column < outputs.size(); ++column) {
+        matrix[row][column] -= factor * matrix[pivot][column];
+      }
+    }
+    if (matrix[row][row] <= 0) {
+      return false;
+    }
+  }
+  return true;
+}
+
+void expect_largest_singular_value(double norm, const std::vector<RationalRow>& outputs) {
+  const Rational finite = std::min(norm, largest_double);
+  const Rational error = finite * six_digits + subnormal_slack;
+  EXPECT_TRUE(std::isinf(norm) || exceeds_singular_values(finite + error, outputs)) << norm;
+  EXPECT_FALSE(finite > error && exceeds_singular_values(finite - error, outputs)) << norm;
+}
+
 TEST(Accuracy, OfMeasures) {
   for_some_regions(
       [](const Problem& problem, Region& view, SignView pattern, const RationalRegion& region) {
@@ -111,6 +140,7 @@ TEST(Accuracy, OfMeasures) {
           jacobian.insert(jacobian.end(), output.begin() + 1, output.end());
         }
         EXPECT_TRUE(is_near(measures.jacobian_norm, length_of_slopes(jacobian), six_digits));
+        expect_largest_singular_value(measures.spectral_norm, region.outputs());
       });
 }
 
@@ -151,6 +181,22 @@ TEST(Accuracy, OfTheAffineMap) {
           EXPECT_TRUE(is_near(piece.bias[output++], row[0], one_rounding));
           for (const Rational& slope : std::span(row).subspan(1)) {
             EXPECT_TRUE(is_near(*weight++, slope, one_rounding));
+          }
+        }
+      });
+}
+
+TEST(Accuracy, OfTheStoredAffineMap) {
+  for_some_regions(
+      [](const Problem& /*problem*/, Region& view, SignView pattern, const RationalRegion& region) {
+        std::vector<double> weights;
+        std::vector<double> bias;
+        view.move_to(pattern).append_affine_map(weights, bias);
+        auto weight = weights.begin();
+        for (std::size_t output = 0; const RationalRow& row : region.outputs()) {
+          EXPECT_TRUE(is_near(bias[output++], row[0], six_digits));
+          for (const Rational& slope : std::span(row).subspan(1)) {
+            EXPECT_TRUE(is_near(*weight++, slope, six_digits));
           }
         }
       });

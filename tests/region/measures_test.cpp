@@ -85,6 +85,35 @@ TEST(Measures, AboveTheLargestDoubleAreInfinite) {
   EXPECT_EQ(far.volume, no_end);
 }
 
+TEST(Measures, OfACrossPolytopeInSixDimensions) {
+  // Each of its 12 vertices lies on 32 of its 64 facets.
+  Rows facets(64, std::vector<double>(7, -1));
+  for (std::size_t signs = 0; signs < facets.size(); ++signs) {
+    for (std::size_t axis = 0; axis < 6; ++axis) {
+      facets[signs][axis] = (signs >> axis & 1U) != 0 ? 1 : -1;
+    }
+  }
+  for (const Domain& domain : {Domain::cube(6, -1, 1), Domain::unbounded(6)}) {
+    const Measures inside = measures_of({facets}, domain, std::string(64, '0'));
+    EXPECT_NEAR(*inside.volume, 64.0 / 720, 1e-14);
+    EXPECT_NEAR(inside.inradius, 1 / std::sqrt(6), 1e-12);
+  }
+}
+
+TEST(Measures, InABoxOfManyDimensions) {
+  // The ball touches the 100 lower faces and the plane where the inputs add up to 11.
+  std::vector<double> sum(101, 1);
+  sum.back() = -11;
+  const Measures corner = measures_of({{sum}}, Domain::cube(100, 0, 1), "0");
+  EXPECT_NEAR(corner.inradius, 0.1, 1e-12);
+  EXPECT_NEAR(std::ranges::max(corner.centre), 0.1, 1e-12);
+  EXPECT_FALSE(corner.volume);
+  // With most inputs fixed, the norms are still those in all of them.
+  Domain line = Domain::cube(100, 1, 1);
+  line.lower[0] = 0;
+  EXPECT_DOUBLE_EQ(measures_of({{sum}}, line, "1").spectral_norm, 10);
+}
+
 TEST(Facets, AndTheMapSurviveWeightsThatCancel) {
   // As doubles, 0.1 + 0.2 - 0.3 is 2^-55, so the last neuron is 2^-55 x.
   const Network network = relu_network({{{1, 1}, {1, 1}, {1, 1}}, {{0.1, 0.2, -0.3, -0x1p-55}}});

@@ -89,10 +89,17 @@ double detail_bytes_per_region(const Problem& problem, GraphHeader header) {
   return bytes_with(1, typical_lists(problem)) - bytes_with(0, {});
 }
 
-void check_metric(const Problem& problem, const GraphHeader& header) {
+void check_details(const Problem& problem, const GraphHeader& header) {
   std::ignore = metric_of(problem.network, problem.domain, header.metric);
   if (header.metric != SliceMetric::slice && !header.has_measures) {
     throw InputError("`metric` needs `measures`; points and maps are in the slice's coordinates");
+  }
+  if (header.has_geometry && !fits_in_chart(problem.network, problem.network.inputs())) {
+    throw InputError(
+        "the network is too large for affine maps in all its inputs; take a `slice` instead");
+  }
+  if (header.has_half_spaces && !Region::can_find_facets(problem.network, problem.domain)) {
+    Region(problem.network, problem.domain).prepare_facets();
   }
 }
 

@@ -37,7 +37,8 @@ void choose_details(GraphHeader& header, const Options& options) {
   header.has_half_spaces = options.half_spaces;
 }
 
-/// Throws InputError if the metric would apply to nothing.
-void check_metric(const Problem& problem, const GraphHeader& header);
+/// Throws InputError if the network is too large for the details, or the metric would apply to
+/// nothing. It is quick, so that a job can ask before its long work.
+void check_details(const Problem& problem, const GraphHeader& header);
 
 }  // namespace dualgraph

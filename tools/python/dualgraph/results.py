@@ -3,6 +3,7 @@
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -34,6 +35,9 @@ def attributes_of(item: h5py.HLObject) -> dict[str, Any]:
 
 class Result:
     """Any file that the program wrote. `result["name"]` reads a dataset and checks it."""
+
+    # Groups whose rows are not those of the group around them.
+    OWN_TABLES = ("vertices/", "half_spaces/", "pieces/vertices/", "parts/")
 
     def __init__(self, path: PathLike) -> None:
         self.path = Path(path)
@@ -94,9 +98,24 @@ class Result:
 
     def table(self, group: str = "/") -> dict[str, Array]:
         """A group's vectors of the most common length, as `pandas.DataFrame` takes them."""
-        lengths = {name: shape[0] for name, shape in self.shapes(group).items() if len(shape) == 1}
+        lengths = {
+            name: shape[0]
+            for name, shape in self.shapes(group).items()
+            if len(shape) == 1 and not name.startswith(self.OWN_TABLES)
+        }
         rows = max(lengths.values(), key=list(lengths.values()).count, default=0)
         return {name: self[f"{group}/{name}"] for name in lengths if lengths[name] == rows}
+
+    def vertices(self, group: str) -> list[Floats]:
+        """The points [vertices, inputs] of each region, or of a boundary's "pieces" or "parts"."""
+        if f"{group}/vertices" not in self:
+            raise InputError(
+                f"{self.path} has no vertices of {group}: they need a bounded box of at most 6 "
+                "dimensions, and for a graph --geometry"
+            )
+        points = self["vertices/points"][self[f"{group}/vertices/ids"]]
+        offsets = self[f"{group}/vertices/offsets"].tolist()
+        return [points[first:end] for first, end in pairwise(offsets)]
 
     def sign_vectors(self, name: str = "nsv") -> Array:
         """Booleans [rows, neurons], true where a neuron is active."""
@@ -167,8 +186,28 @@ class Graph(Result):
             self._require_edge_count(degrees.sum() / 2)
         return np.where(self["regions/rim"], -1, degrees) if "regions/rim" in self else degrees
 
+    def vertices(self, group: str = "regions") -> list[Floats]:
+        return super().vertices(group)
+
+    def affine_maps(self) -> tuple[Floats, Floats]:
+        """The weights [V, outputs, inputs] and the biases [V, outputs] of all regions."""
+        if "regions/weights" not in self:
+            raise InputError(f"{self.path} was built without --geometry")
+        return self["regions/weights"], self["regions/bias"]
+
+    def _stored_region(self, region: int) -> Region:
+        with self.file() as file:
+            maps, half_spaces = file["regions"], file["regions/half_spaces"]
+            first, end = checked_rows(half_spaces["offsets"], region, region + 2).tolist()
+            return Region(
+                *(checked_rows(maps[name], region, region + 1)[0] for name in Region._fields[:2]),
+                *(checked_rows(half_spaces[name], first, end) for name in Region._fields[2:]),
+            )
+
     def region(self, region: int, program: Program | None = None) -> Region:
-        """Runs `dualgraph region`, which decides the facets exactly."""
+        """From the file after --half-spaces, or else from `dualgraph region`."""
+        if "regions/half_spaces" in self and 0 <= region < self.regions:
+            return self._stored_region(region)
         with tempfile.TemporaryDirectory(prefix="dualgraph-") as scratch:
             output = Path(scratch, "region.h5")
             (program or Program()).run("region", self.path, id=region, output=output)

@@ -1,0 +1,184 @@
+// Vertices, their names, and the parts in which classes win, against rationals.
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+
+#include "region/boundary/winning_parts.hpp"
+#include "region/polytope/vertex_name.hpp"
+#include "region/rational_region.hpp"
+#include "search/visitor.hpp"
+#include "support/problems.hpp"
+
+namespace dualgraph::testing {
+namespace {
+
+struct RegionChecker final : Visitor {
+  explicit RegionChecker(std::function<void(Region&)> its_check) : check(std::move(its_check)) {}
+
+  [[nodiscard]] Needs needs() const override { return {.geometry = true}; }
+  Next leaf(Region& region) override {
+    check(region);
+    return ++regions == 60 || ::testing::Test::HasFailure() ? Next::stop : Next::proceed;
+  }
+
+  std::function<void(Region&)> check;
+  std::size_t regions = 0;
+};
+
+/// Gives a box of whole numbers to a problem that has none, so that planes pass through corners.
+Problem in_a_box(Problem problem) {
+  if (!has_vertices(problem.domain)) {
+    problem.domain = Domain::cube(problem.network.inputs(), -1, 2);
+    for (std::size_t input = 4; input < problem.domain.inputs(); ++input) {
+      problem.domain.lower[input] = problem.domain.upper[input] = 1;
+    }
+  }
+  return problem;
+}
+
+void visit_live(const Problem& problem, std::function<void(Region&)> check) {
+  RegionChecker checker(std::move(check));
+  make_search(problem.network, problem.domain, checker.needs())
+      ->run(Prefix::root(problem.network.neurons()), checker);
+}
+
+/// 1, and then all inputs.
+RationalRow exact_vertex(RegionPolytope& polytope, std::size_t vertex, const Domain& domain) {
+  const std::vector<Integer>& scaled = polytope.exact_point(vertex);
+  RationalRow point{1};
+  for (std::size_t input = 0, column = 1; input < domain.inputs(); ++input) {
+    point.emplace_back(domain.is_fixed(input) ? Rational(domain.lower[input])
+                                              : Rational(scaled[column++]) / scaled[0]);
+  }
+  return point;
+}
+
+Rational value_at_vertex(const RationalRow& row, const RationalRow& point) {
+  return std::inner_product(row.begin(), row.end(), point.begin(), Rational());
+}
+
+/// Names and exact points must go together one to one.
+class NameBook {
+ public:
+  void add(SignView name, const RationalRow& point) {
+    const SignVector key(name.begin(), name.end());
+    EXPECT_TRUE(points_.try_emplace(key, point).first->second == point);
+    EXPECT_EQ(names_.try_emplace(point, key).first->second, key);
+  }
+
+ private:
+  std::map<SignVector, RationalRow> points_;
+  std::map<RationalRow, SignVector> names_;
+};
+
+void expect_rounded_vertex(RegionPolytope& polytope, std::size_t vertex, const RationalRow& point,
+                           const Domain& domain) {
+  std::vector<double> written;
+  append_vertex(polytope.planes(), polytope.planes_at(vertex), written);
+  for (std::size_t axis = 0; const std::size_t input : domain.varying_inputs()) {
+    const Rational& exact = point[1 + input];
+    const Rounded rounded = polytope.meeting(vertex).point[axis++];
+    EXPECT_TRUE(!std::isfinite(rounded.value + rounded.error) ||
+                abs(exact - rounded.value) <= rounded.error);
+    EXPECT_TRUE(written[input] == nearest_double(exact) ||
+                abs(exact - written[input]) <= 1e-9 * (domain.upper[input] - domain.lower[input]));
+  }
+}
+
+TEST(Polytope, NamesEachVertexByAllTheNeuronsThroughIt) {
+  std::size_t degenerate = 0;
+  std::size_t trusted = 0;
+  for_each_problem([&](const Problem& given, const SmallGraph& /*graph*/) {
+    const Problem problem = in_a_box(given);
+    VertexNamer namer(problem, 0);
+    NameBook book;
+    visit_live(problem, [&](Region& region) {
+      const RationalRegion truth(problem, region.pattern());
+      RegionPolytope polytope = region.polytope();
+      trusted += polytope.has_all_contacts() ? 1 : 0;
+      polytope.add_contacts();
+      degenerate += polytope.is_simple() ? 0 : 1;
+      for (std::size_t vertex = 0; vertex < polytope.size(); ++vertex) {
+        const RationalRow point = exact_vertex(polytope, vertex, problem.domain);
+        for (PlaneId neuron = 0; neuron < problem.network.neurons(); ++neuron) {
+          const bool is_listed = std::ranges::binary_search(polytope.planes_at(vertex), neuron);
+          EXPECT_EQ(sgn(value_at_vertex(truth.neuron(neuron), point)), is_listed ? 0 : 1);
+        }
+        book.add(namer.name_of(polytope, vertex), point);
+        expect_rounded_vertex(polytope, vertex, point, problem.domain);
+      }
+    });
+  });
+  EXPECT_GT(degenerate, 500U);
+  EXPECT_GT(trusted, 500U);
+}
+
+/// The scores of the classes at a point.
+RationalRow scores_at(const RationalRegion& region, const RationalRow& point) {
+  RationalRow scores(region.outputs().size() == 1 ? 1 : 0);
+  for (const RationalRow& output : region.outputs()) {
+    scores.push_back(value_at_vertex(output, point));
+  }
+  return scores;
+}
+
+TEST(Polytope, SplitsIntoThePartsOfTheWinners) {
+  std::size_t shared_regions = 0;
+  for_each_problem([&](const Problem& given, const SmallGraph& /*graph*/) {
+    const Problem problem = in_a_box(given);
+    DecisionFinder finder(problem.network, problem.domain);
+    WinningParts parts(Winner::highest);
+    VertexNamer namer(problem, classes_of(problem.network));
+    NameBook book;
+    visit_live(problem, [&](Region& region) {
+      const RationalRegion truth(problem, region.pattern());
+      const auto decisions = finder.analyse(region.pattern(), DecisionFinder::Detail::winners);
+      EXPECT_FALSE(parts.enter(region) && decisions.is_on_boundary);
+      std::vector<std::int32_t> winners;
+      double volume = 0;
+      for (const std::size_t leader : positions(classes_of(problem.network))) {
+        RegionPolytope* const part = parts.part_of(leader);
+        if (part == nullptr) {
+          continue;
+        }
+        winners.push_back(static_cast<std::int32_t>(leader));
+        FaceLattice lattice;
+        lattice.assign(*part);
+        volume += Volumes().of(*part, lattice, {});
+        for (std::size_t vertex = 0; vertex < part->size(); ++vertex) {
+          const RationalRow point = exact_vertex(*part, vertex, problem.domain);
+          const RationalRow scores = scores_at(truth, point);
+          EXPECT_TRUE(scores[leader] == std::ranges::max(scores));
+          book.add(namer.name_of(*part, vertex), point);
+        }
+      }
+      EXPECT_EQ(winners, decisions.winners);
+      const double whole = *region.measures().volume;
+      EXPECT_TRUE(volume == whole || std::abs(volume - whole) <= 1e-6 * whole + 1e-320) << volume;
+      shared_regions += winners.size() > 1 ? 1 : 0;
+    });
+  });
+  EXPECT_GT(shared_regions, 100U);
+}
+
+TEST(ReplayedCell, TakesPatternsInAnyOrderAndRefusesWhatIsNoRegion) {
+  // Only 001 is no region.
+  const Network network = relu_network({{{0, 1, 0}, {1, 0, 0}, {1, 1, -1}}});
+  const Domain box = Domain::cube(2, -2, 2);
+  const std::vector<std::pair<std::string, double>> areas{{"111", 3.5}, {"000", 4},   {"011", 0.5},
+                                                          {"011", 0.5}, {"110", 0.5}, {"010", 3.5}};
+  Region region(network, box);
+  for (const bool refuses : {false, true}) {
+    for (const auto& [pattern, area] : areas) {
+      EXPECT_DOUBLE_EQ(*region.move_to(signs_from_text(pattern)).measures().volume, area);
+      if (refuses) {
+        EXPECT_THROW(region.move_to(signs_from_text("001")).polytope(), Error);
+      }
+    }
+  }
+}
+
+}  // namespace
+}  // namespace dualgraph::testing

@@ -1,0 +1,113 @@
+#!/usr/bin/env bash
+set -euo pipefail
+export LC_ALL=C
+
+root=$(dirname "${BASH_SOURCE[0]}")/..
+program=$root/build/dualgraph
+second=''
+public_folder=''
+limit=120
+
+# A network, its domain, and a job: a command on its graph, or an option of its build.
+rows=(
+  'random-2-64-64-64-64-1 -1:1 verify'
+  'random-4-16-16-16-1 -1:1 verify'
+  'ACASXU_run2a_1_2_batch_2000.onnx prop_2.vnnlib verify'
+  'emnist-196-11-11-15 0:1 verify'
+  'random-3-64-64-64-1 -1:1 --geometry'
+  'random-3-64-64-64-1 -1:1 --half-spaces'
+  'random-3-64-64-64-1 -1:1 --measures'
+  'random-3-64-64-64-1 -1:1 --witnesses'
+  'random-3-64-64-64-1 -1:1 boundary'
+  'random-3-64-64-64-1 -1:1 export'
+  'random-6-16-16-1 -0.4:0.4 --geometry'
+  'random-6-16-16-1 -0.4:0.4 --measures'
+  'ternary-4-24-24-1 -1:1 --geometry'
+  'fashion-196-7-7-10 0:1 --measures'
+  'emnist-196-8-8-15 -inf:inf --measures'
+  'emnist-196-8-8-15 0:1 boundary'
+)
+
+usage() {
+  cat << 'END'
+Usage: tools/benchmark_geometry.sh [OPTION...] [PATTERN]
+Times proofs and geometry on one thread, whole process, beside the plain build of the same graph.
+A time is the best of three runs, or of one if that takes over 10 seconds.
+  -p PROGRAM  the program to time (default: build/dualgraph)
+  -c PROGRAM  a second one, such as an earlier release; a - marks a job that it refuses
+  -l SECONDS  the time limit of a run (default: 120)
+  -e FOLDER   holds, at any depth, the files that are not shipped; without it their rows are skipped
+  PATTERN     an extended regular expression that picks rows by "NETWORK DOMAIN JOB"
+END
+}
+
+# Prints the path of a file, or fails.
+find_file() {
+  find -L "$root/tests/data" ${public_folder:+"$public_folder"} \
+    \( -name "$1" -o -name "$1.npz" \) -print -quit | grep .
+}
+
+# Usage: best_seconds PROGRAM WORD...
+best_seconds() {
+  local words=("$@" --json) best=$limit start status
+  [[ $("$1" build --help) != *--threads* ]] || words+=(--threads 1)
+  for _ in 1 2 3; do
+    start=$EPOCHREALTIME
+    status=0
+    timeout --foreground "$limit" "${words[@]}" > "$scratch/summary" 2> /dev/null || status=$?
+    if ((status != 0)); then
+      ((status == 124)) && echo ">$limit" || echo -
+      return
+    fi
+    best=$(awk "BEGIN { t = $EPOCHREALTIME - $start; printf \"%.2f\", t < $best ? t : $best }")
+    ((${best%.*} < 10)) || break
+  done
+  echo "$best"
+}
+
+benchmark() {
+  local network domain build words plain regions seconds
+  network=$(find_file "$1") || return 0
+  domain=(--box "$2")
+  [[ $2 != *.vnnlib ]] || domain=(--domain "$(find_file "$2")")
+  build=(build "$network" "${domain[@]}")
+  plain=$(best_seconds "$program" "${build[@]}" -o "$scratch/graph.h5")
+  regions=$(sed -nE 's/^  "regions": *([0-9]+).*/\1/p' "$scratch/summary")
+  case $3 in
+    verify) words=(verify "$scratch/graph.h5") ;;
+    boundary) words=(boundary "$scratch/graph.h5" -o "$scratch/other.h5") ;;
+    export) words=(export "$scratch/graph.h5" -o "$scratch/mesh.vtu") ;;
+    *) words=("${build[@]}" "$3" -o "$scratch/other.h5") ;;
+  esac
+  seconds=$(best_seconds "$program" "${words[@]}")
+  print_row "${1%_batch*}" "$2" "$3" "$regions" "$plain" "$seconds" \
+    "$(awk -v s="$seconds" "BEGIN { printf \"%.1f\", s / $plain }")" \
+    "$(awk -v s="$seconds" "BEGIN { printf \"%.1f\", 1e6 * s / $regions }")" \
+    "${second:+$(best_seconds "$second" "${words[@]}")}"
+}
+
+print_row() {
+  printf '%-24s %-14s %-14s %8s %9s %8s %8s %10s %10s\n' "$@"
+}
+
+while getopts p:c:l:e:h option; do
+  case $option in
+    p) program=$OPTARG ;;
+    c) second=$OPTARG ;;
+    l) limit=$OPTARG ;;
+    e) public_folder=$OPTARG ;;
+    h) usage && exit 0 ;;
+    *) usage >&2 && exit 2 ;;
+  esac
+done
+shift $((OPTIND - 1))
+
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+print_row network domain job regions 'build, s' seconds ratio us/region "${second:+second, s}"
+for row in "${rows[@]}"; do
+  if grep -qE -- "${1:-.}" <<< "$row"; then
+    read -r network domain job <<< "$row"
+    benchmark "$network" "$domain" "$job"
+  fi
+done
