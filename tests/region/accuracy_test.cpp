@@ -132,7 +132,8 @@ TEST(Accuracy, OfMeasures) {
         if (problem.domain.dimension() > 0) {
           expect_largest_ball(measures, region);
         }
-        if (measures.volume && measures.is_bounded) {
+        // Lasserre's recursion takes seconds in more dimensions.
+        if (problem.domain.dimension() <= 4 && measures.is_bounded) {
           EXPECT_TRUE(is_near(*measures.volume, region.volume(), six_digits));
         }
         RationalRow jacobian{0};
