@@ -103,23 +103,49 @@ void IntegerNetwork::apply(const Affine& affine, const Forms& input, Step& step)
 }
 
 void IntegerNetwork::run(const Forms& input, const Decide& decide) {
+  has_run_ = false;
+  rerun(input, decide);
+}
+
+void IntegerNetwork::rerun(const Forms& input, const Decide& decide) {
+  bool is_stale = !std::exchange(has_run_, true);
+  const std::size_t length = input.rows.front().size();
   std::size_t neuron = 0;
   for (std::size_t index = 1; index < steps_.size(); ++index) {
     const Node& node = network_.nodes()[index];
     Step& step = steps_[index];
-    set_to_zero(step.values, node.size(), input.rows.front().size());
     if (const auto* affine = std::get_if<Affine>(&node.operation)) {
-      apply(*affine, input, step);
+      if (is_stale) {
+        set_to_zero(step.values, node.size(), length);
+        apply(*affine, input, step);
+      }
       continue;
     }
     const std::vector<Form>& source = values_of(std::get<Rectifier>(node.operation).source, input);
+    step.states.resize(source.size());
     for (std::size_t row = 0; row < source.size(); ++row) {
-      if (const State state = decide(neuron++, source[row]); state != State::removed) {
-        add_multiple(step.values[row],
-                     state == State::active ? step.active_factor : step.factors[row], source[row]);
-      }
+      const State state = decide(neuron++, source[row]);
+      is_stale = std::exchange(step.states[row], state) != state || is_stale;
+    }
+    if (is_stale) {
+      set_to_zero(step.values, node.size(), length);
+      rectify(source, step);
     }
   }
+}
+
+void IntegerNetwork::rectify(const std::vector<Form>& source, Step& step) {
+  for (std::size_t row = 0; row < source.size(); ++row) {
+    if (const State state = step.states[row]; state != State::removed) {
+      add_multiple(step.values[row],
+                   state == State::active ? step.active_factor : step.factors[row], source[row]);
+    }
+  }
+}
+
+Forms IntegerNetwork::first_layer(const Forms& input) const {
+  const std::size_t node = network_.layers().front().source;
+  return {values_of(node, input), steps_[node].denominator * input.denominator};
 }
 
 }  // namespace dualgraph::verification

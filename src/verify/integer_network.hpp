@@ -32,6 +32,12 @@ class IntegerNetwork {
 
   /// Passes one form per input through the network, meeting the neurons in order.
   void run(const Forms& input, const Decide& decide);
+  /// The same for the input of the run before, if there was one. It computes only what changes. The
+  /// forms that `decide` gets stay valid until the next run.
+  void rerun(const Forms& input, const Decide& decide);
+
+  /// The pre-activations of the first hidden layer in the latest run, which had this input.
+  [[nodiscard]] Forms first_layer(const Forms& input) const;
 
  private:
   struct Step {
@@ -40,16 +46,19 @@ class IntegerNetwork {
     std::vector<Integer> bias;
     std::vector<Integer> factors;  ///< reciprocals of the divisors, or a rectifier's slopes
     Integer active_factor;
-    std::vector<Form> values;  ///< of the latest run
+    std::vector<Form> values;   ///< of the latest run
+    std::vector<State> states;  ///< likewise
   };
 
   [[nodiscard]] Step scaled(const Affine& affine) const;
   [[nodiscard]] Step scaled(const Rectifier& rectifier) const;
   [[nodiscard]] const std::vector<Form>& values_of(std::size_t node, const Forms& input) const;
   void apply(const Affine& affine, const Forms& input, Step& step) const;
+  static void rectify(const std::vector<Form>& source, Step& step);
 
   const Network& network_;
   std::vector<Step> steps_;  ///< by node, up to the last hidden layer
+  bool has_run_ = false;
 };
 
 }  // namespace dualgraph::verification

@@ -11,65 +11,82 @@ namespace {
 constexpr std::uint64_t page_rows = 256;
 constexpr std::size_t most_pages = 4096;
 
-/// The page that holds `row`, valid until the next call.
+/// The values of a row, valid until the next call.
 template <class Pages, class Read>
-const auto& page_with(Pages& pages, std::uint64_t row, std::uint64_t rows, const Read& read) {
-  const std::uint64_t first = row - row % page_rows;
-  if (const auto found = pages.find(first); found != pages.end()) {
-    return found->second;
+auto cached_row(Pages& pages, std::uint64_t row, std::uint64_t rows, std::size_t width,
+                const Read& read) {
+  const std::uint64_t number = row / page_rows;
+  // Bisection visits pages that are a power of two apart, and these must not share a slot.
+  auto& page = pages[(number + number / most_pages * 1237) & (pages.size() - 1)];
+  if (const std::uint64_t first = number * page_rows; page.first != first || page.values.empty()) {
+    page = {first, read(RowRange{first, std::min(page_rows, rows - first)})};
   }
-  if (pages.size() == most_pages) {
-    pages.clear();
-  }
-  return pages[first] = read(RowRange{first, std::min(page_rows, rows - first)});
+  return std::span(page.values).subspan(row % page_rows * width, width);
 }
 
+std::vector<Word> unpacked(std::span<const std::uint8_t> bytes, std::size_t rows,
+                           std::size_t words) {
+  std::vector<Word> result(rows * words);
+  const std::size_t width = bytes.size() / rows;
+  for (std::size_t row = 0; row < rows; ++row) {
+    unpack(bytes.subspan(row * width, width), std::span(result).subspan(row * words, words));
+  }
+  return result;
+}
+
+/// Bisects the smallest aligned block around `near` that holds the answer, among blocks that grow
+/// sixteenfold. Being aligned, different searches read the same pages.
 template <class IsBefore>
-std::uint64_t first_row_not_before(std::uint64_t rows, const IsBefore& is_before) {
-  std::uint64_t low = 0;
-  for (std::uint64_t high = rows; low < high;) {
-    const std::uint64_t middle = low + (high - low) / 2;
-    if (is_before(middle)) {
-      low = middle + 1;
-    } else {
-      high = middle;
-    }
+std::uint64_t first_row_not_before(std::uint64_t rows, std::uint64_t near,
+                                   const IsBefore& is_before) {
+  const auto precedes = [&](std::uint64_t end) { return end <= rows && is_before(end - 1); };
+  std::uint64_t size = 1;
+  std::uint64_t low = near;
+  while ((low > 0 && !precedes(low)) || precedes(low + size)) {
+    size *= 16;
+    low = near & ~(size - 1);
+  }
+  while ((size /= 2) > 0) {
+    low += precedes(low + size) ? size : 0;
   }
   return low;
 }
 
 }  // namespace
 
-const std::uint8_t* ListedGraph::bytes_of(std::uint64_t region) {
-  const auto& page = page_with(pattern_pages_, region, file_.header().regions,
-                               [&](RowRange rows) { return file_.patterns(rows); });
-  return page.data() + region % page_rows * bytes_for(file_.network().neurons());
+ListedGraph::ListedGraph(const GraphReader& file)
+    : file_(file),
+      words_(words_for(file.network().neurons())),
+      pattern_pages_(most_pages),
+      facet_pages_(most_pages),
+      edge_pages_(most_pages),
+      witness_pages_(1),
+      no_facets_(words_) {}
+
+SignView ListedGraph::pattern(std::uint64_t region) {
+  return cached_row(pattern_pages_, region, file_.header().regions, words_, [&](RowRange rows) {
+    return unpacked(file_.patterns(rows), rows.count, words_);
+  });
 }
 
-SignVector ListedGraph::pattern(std::uint64_t region) {
-  const std::size_t neurons = file_.network().neurons();
-  SignVector signs(words_for(neurons));
-  unpack({bytes_of(region), bytes_for(neurons)}, signs);
-  return signs;
-}
-
-SignVector ListedGraph::facets(std::uint64_t region) {
-  const std::size_t width = bytes_for(file_.network().neurons());
-  SignVector bits(words_for(file_.network().neurons()));
-  if (file_.header().has_facets()) {
-    const auto& page = page_with(facet_pages_, region, file_.header().regions,
-                                 [&](RowRange rows) { return file_.facets(rows); });
-    unpack(std::span(page).subspan(region % page_rows * width, width), bits);
+SignView ListedGraph::facets(std::uint64_t region) {
+  if (!file_.header().has_facets()) {
+    return no_facets_;
   }
-  return bits;
+  return cached_row(facet_pages_, region, file_.header().regions, words_, [&](RowRange rows) {
+    return unpacked(file_.facets(rows), rows.count, words_);
+  });
 }
 
-std::optional<std::uint64_t> ListedGraph::find_region(SignView signs) {
-  std::vector<std::uint8_t> sought(bytes_for(file_.network().neurons()));
-  pack(signs, sought);
+std::span<const double> ListedGraph::witness(std::uint64_t region) {
+  return cached_row(witness_pages_, region, file_.header().regions, file_.network().inputs(),
+                    [&](RowRange rows) { return file_.witnesses(rows); });
+}
+
+std::optional<std::uint64_t> ListedGraph::find_region(SignView signs, std::uint64_t near) {
   const std::uint64_t regions = file_.header().regions;
-  const std::uint64_t found = first_row_not_before(regions, [&](std::uint64_t region) {
-    return std::ranges::lexicographical_compare(std::span(bytes_of(region), sought.size()), sought);
+  const std::uint64_t found = first_row_not_before(regions, near, [&](std::uint64_t region) {
+    return std::ranges::lexicographical_compare(pattern(region), signs);
   });
   if (found == regions || !std::ranges::equal(pattern(found), signs)) {
     return std::nullopt;
@@ -78,7 +95,7 @@ std::optional<std::uint64_t> ListedGraph::find_region(SignView signs) {
 }
 
 ListedEdge ListedGraph::edge(std::uint64_t row) {
-  return page_with(edge_pages_, row, file_.header().listed_edges(), [&](RowRange rows) {
+  return cached_row(edge_pages_, row, file_.header().listed_edges(), 1, [&](RowRange rows) {
     const auto pairs = file_.pairs(rows);
     const auto neurons =
         file_.header().is_compact ? std::vector<std::int32_t>() : file_.edge_neurons(rows);
@@ -88,14 +105,16 @@ ListedEdge ListedGraph::edge(std::uint64_t row) {
                    neurons.empty() ? std::nullopt : std::optional<std::size_t>(neurons[at])};
     }
     return edges;
-  })[row % page_rows];
+  })[0];
 }
 
 std::uint64_t ListedGraph::first_edge_from(std::uint64_t from, std::uint64_t to) {
-  return first_row_not_before(file_.header().listed_edges(), [&](std::uint64_t row) {
-    const ListedEdge listed = edge(row);
-    return std::pair(listed.from, listed.to) < std::pair(from, to);
-  });
+  latest_edge_ =
+      first_row_not_before(file_.header().listed_edges(), latest_edge_, [&](std::uint64_t row) {
+        const ListedEdge listed = edge(row);
+        return std::pair(listed.from, listed.to) < std::pair(from, to);
+      });
+  return latest_edge_;
 }
 
 bool ListedGraph::has_edge(std::uint64_t from, std::uint64_t to) {

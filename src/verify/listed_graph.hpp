@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <unordered_map>
+#include <span>
 #include <vector>
 
 #include "core/sign_vector.hpp"
@@ -20,17 +20,20 @@ struct ListedEdge {
   std::optional<std::size_t> neuron;  ///< a jump names none
 };
 
-/// Looks up the rows of a well-formed file, through a cache of bounded size.
+/// Looks up the rows of a well-formed file, through a cache of bounded size. A view that it returns
+/// is valid until the next call of the same kind.
 class ListedGraph {
  public:
   /// `file` must outlive this.
-  explicit ListedGraph(const GraphReader& file) : file_(file) {}
+  explicit ListedGraph(const GraphReader& file);
 
-  SignVector pattern(std::uint64_t region);
-  std::optional<std::uint64_t> find_region(SignView signs);
+  SignView pattern(std::uint64_t region);
+  /// Is fastest if the answer is close to `near`, which is a region.
+  std::optional<std::uint64_t> find_region(SignView signs, std::uint64_t near);
 
   /// The neurons whose flip is listed as a facet. There are none unless the graph is compact.
-  SignVector facets(std::uint64_t region);
+  SignView facets(std::uint64_t region);
+  std::span<const double> witness(std::uint64_t region);
 
   /// These three are about the edges that have rows, which in a compact graph are the jumps.
   ListedEdge edge(std::uint64_t row);
@@ -39,12 +42,20 @@ class ListedGraph {
   bool has_edge(std::uint64_t from, std::uint64_t to);
 
  private:
-  const std::uint8_t* bytes_of(std::uint64_t region);
+  template <class Value>
+  struct Page {
+    std::uint64_t first = 0;
+    std::vector<Value> values;
+  };
 
   const GraphReader& file_;
-  std::unordered_map<std::uint64_t, std::vector<std::uint8_t>> pattern_pages_;
-  std::unordered_map<std::uint64_t, std::vector<std::uint8_t>> facet_pages_;
-  std::unordered_map<std::uint64_t, std::vector<ListedEdge>> edge_pages_;
+  std::size_t words_;
+  std::vector<Page<Word>> pattern_pages_;
+  std::vector<Page<Word>> facet_pages_;
+  std::vector<Page<ListedEdge>> edge_pages_;
+  std::vector<Page<double>> witness_pages_;
+  SignVector no_facets_;
+  std::uint64_t latest_edge_ = 0;
 };
 
 }  // namespace dualgraph::verification

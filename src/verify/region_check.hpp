@@ -11,8 +11,8 @@ namespace dualgraph::verification {
 /// Compares what a well-formed file says about a region with what can be proven.
 class RegionCheck {
  public:
-  /// `file` must outlive this.
-  explicit RegionCheck(const GraphReader& file);
+  /// `file` must outlive this. `is_exhaustive` promises that every region is run, on some rank.
+  RegionCheck(const GraphReader& file, bool is_exhaustive);
 
   /// Throws Error if the region, its witness or its edges are wrong.
   void run(std::uint64_t region);
@@ -25,13 +25,16 @@ class RegionCheck {
   void check_listed_edges(std::uint64_t region, SignView pattern, const ProvenRegion& proven);
   void check_listed_facets(std::uint64_t region, SignVector pattern, const ProvenRegion& proven);
   void check_facets(std::uint64_t region, SignView pattern, const ProvenRegion& proven);
-  void check_flips(std::uint64_t region, SignVector pattern);
-  void require_edge(std::uint64_t region, std::uint64_t other, const char* reason);
+  void check_flips(std::uint64_t region, SignView pattern);
+  void require_edge(std::uint64_t region, std::uint64_t other, SignView pattern, SignView beyond,
+                    const char* reason);
 
   const GraphReader& file_;
   ListedGraph listed_;
   RegionProver prover_;
   std::vector<std::uint8_t> rim_;
+  /// Being neighbours is mutual, so if all regions look for their edges, the lower end's look does.
+  bool lower_end_suffices_;
   std::uint64_t checked_edges_ = 0;
   std::uint64_t checked_witnesses_ = 0;
 };

@@ -110,8 +110,9 @@ VerifyResult check_in_rounds(const Job& job, const GraphReader& file,
     return total < regions ? sample_of_regions(regions, total, options.seed)
                            : std::vector<std::uint64_t>();
   });
-  auto check = ranks.together(
-      [&] { return blaming(file, [&] { return verification::RegionCheck(file); }); });
+  auto check = ranks.together([&] {
+    return blaming(file, [&] { return verification::RegionCheck(file, total == regions); });
+  });
   const Advance advance = job.watch({"checked", "regions"}, total, ranks.size());
   std::uint64_t round_size = ranks.size();
   for (std::uint64_t done = 0; done < total;) {
