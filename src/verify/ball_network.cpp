@@ -11,12 +11,6 @@ constexpr std::size_t zero_row = 0;
 constexpr std::size_t one_row = 1;
 constexpr std::size_t first_slack_row = 2;
 
-/// Appends without a branch, since which values are zero cannot be foreseen.
-Summand* append(Summand* end, const double* row, double weight) {
-  *end = {row, weight};
-  return end + (static_cast<int>(row != nullptr) & static_cast<int>(weight != 0));
-}
-
 }  // namespace
 
 Balls enclose(const Forms& forms) {

@@ -16,6 +16,7 @@ void BallSystem::load(std::span<const Axis> axes, std::span<const double* const>
   axes_ = axes;
   forms_ = forms;
   findings_ = &findings;
+  extent_ = 0;
   const std::size_t neurons = findings.roles.size();
   if (sum_.columns() != axes.size() + 1 || values_.columns() != forms.size()) {
     sum_.reset(1, axes.size() + 1);
@@ -43,14 +44,14 @@ void BallSystem::load(std::span<const Axis> axes, std::span<const double* const>
 }
 
 bool BallSystem::holds_at(std::span<const double> point, std::size_t reversed) {
-  summands_.assign(1, {columns_.row(0), 1});
+  summands_.resize(axes_.size() + 1);
+  summands_[0] = {columns_.row(0), 1};
+  Summand* end = summands_.data() + 1;
   for (std::size_t at = 0; at < axes_.size(); ++at) {
     const double above = axes_[at].row == no_row ? std::max(point[at], 0.0) : point[at];
-    if (above != 0) {
-      summands_.push_back({columns_.row(at + 1), axes_[at].is_unit ? std::min(above, 1.0) : above});
-    }
+    end = append(end, columns_.row(at + 1), axes_[at].is_unit ? std::min(above, 1.0) : above);
   }
-  values_.set_to_sum(0, summands_);
+  values_.set_to_sum(0, {summands_.data(), end});
   const std::vector<Role>& roles = findings_->roles;
   for (std::size_t row = 0; row < forms_.size(); ++row) {
     const Ball value = values_(0, row);
@@ -68,24 +69,55 @@ bool BallSystem::holds_at(std::span<const double> point, std::size_t reversed) {
 
 void BallSystem::settle(double margin, const Witness& is_witness) {
   start_simplex(margin);
+  ask_implied(is_witness);
   if (simplex_.solve(no_row) != DualSimplex::Outcome::feasible) {
     return;
   }
   findings_->has_interior = findings_->has_interior || is_witness(point(), no_row);
-  for (std::size_t next = next_variable(); next != no_row; next = next_variable()) {
-    ask(next, is_witness);
-    simplex_.list_implied(implied_);
-    for (const std::size_t variable : implied_) {
-      if (is_wanted_[variable] != 0) {
-        ask(variable, is_witness);
-      }
-    }
+  ask_implied(is_witness);
+  // A row that is tight, or nearly so, takes few pivots.
+  while (const std::optional<std::size_t> next = simplex_.least_pending()) {
+    ask(*next, is_witness);
+    ask_implied(is_witness);
   }
+}
+
+/// These take no pivot, and leave a smaller dictionary.
+void BallSystem::ask_implied(const Witness& is_witness) {
+  for (const std::size_t variable : simplex_.newly_implied()) {
+    ask(variable, is_witness);
+  }
+}
+
+/// Refutes a row that puts the coordinates far away. The other rows of that refutation add up to a
+/// function that is not negative on the region, and falls along every coordinate.
+bool BallSystem::bound(double margin) {
+  start_simplex(margin);
+  const std::size_t far = row_of_.size();
+  simplex_.add_function(0, [](std::size_t column) { return column == 0 ? -1e6 : 1; });
+  if (simplex_.solve(far) != DualSimplex::Outcome::infeasible) {
+    return false;
+  }
+  read_multipliers();
+  std::erase_if(multipliers_, [&](const auto& multiplier) { return multiplier.first == far; });
+  add_rows(no_row);
+  const double highest = std::abs(sum_(0, 0).midpoint) + sum_(0, 0).radius;
+  double extent = 1;
+  for (std::size_t axis = 0; axis < axes_.size(); ++axis) {
+    const Ball slope = sum_(0, axis + 1).times(axis_signs_[axis]);
+    if (!slope.is_negative()) {
+      return false;
+    }
+    // The factor covers the rounding.
+    extent += 2 * (highest / (-slope.midpoint - slope.radius));
+  }
+  extent_ = std::isfinite(extent) ? extent : 0;
+  return extent_ > 0;
 }
 
 void BallSystem::start_simplex(double margin) {
   const std::vector<Role>& roles = findings_->roles;
-  simplex_.reset(axes_.size(), forms_.size());
+  simplex_.reset(axes_.size(), forms_.size() + 1);
   row_of_.clear();
   scales_.assign(axes_.size(), 1);
   for (std::size_t at = 0; at < axes_.size(); ++at) {
@@ -101,9 +133,8 @@ void BallSystem::start_simplex(double margin) {
       add_to_simplex(row, margin);
     }
   }
-  is_wanted_.clear();
-  for (const std::size_t row : row_of_) {
-    is_wanted_.push_back(static_cast<char>(row < roles.size() && roles[row] == Role::open));
+  for (std::size_t variable = 0; const std::size_t row : row_of_) {
+    simplex_.set_pending(variable++, row < roles.size() && roles[row] == Role::open);
   }
 }
 
@@ -124,20 +155,8 @@ void BallSystem::add_to_simplex(std::size_t row, double margin) {
   scales_.push_back(scale);
 }
 
-/// A row that is tight at the present vertex is likely a facet, and takes no pivot.
-std::size_t BallSystem::next_variable() const {
-  for (const auto variables : {simplex_.non_basic(), simplex_.basic()}) {
-    for (const std::size_t variable : variables) {
-      if (is_wanted_[variable] != 0) {
-        return variable;
-      }
-    }
-  }
-  return no_row;
-}
-
 void BallSystem::ask(std::size_t variable, const Witness& is_witness) {
-  is_wanted_[variable] = 0;
+  simplex_.set_pending(variable, false);
   Role& role = findings_->roles[row_of_[variable]];
   simplex_.reverse(variable);
   const DualSimplex::Outcome outcome = simplex_.solve(variable);
@@ -160,7 +179,7 @@ std::span<const double> BallSystem::point() {
   return point_;
 }
 
-bool BallSystem::refutes(std::size_t reversed) {
+void BallSystem::read_multipliers() {
   const std::size_t culprit = simplex_.culprit();
   multipliers_.clear();
   if (culprit >= axes_.size()) {
@@ -171,6 +190,10 @@ bool BallSystem::refutes(std::size_t reversed) {
       multipliers_.emplace_back(variable, -simplex_.rate(culprit, variable));
     }
   }
+}
+
+bool BallSystem::refutes(std::size_t reversed) {
+  read_multipliers();
   if (sum_refutes(reversed)) {
     return true;
   }
@@ -195,10 +218,8 @@ void BallSystem::tilt_multipliers(std::size_t reversed) {
   }
 }
 
-/// Where the reversed row is zero on the region's closure, the weighted sum of the rows is at least
-/// 0. The ranges may allow that nowhere, or only on the domain's border, or only where two
-/// coordinates are 0. In each case the row has no inner facet.
-bool BallSystem::sum_refutes(std::size_t reversed) {
+/// Leaves out a row whose multiplier is not positive.
+void BallSystem::add_rows(std::size_t reversed) {
   summands_.clear();
   for (const auto& [variable, multiplier] : multipliers_) {
     const std::size_t row = row_of_[variable];
@@ -207,6 +228,13 @@ bool BallSystem::sum_refutes(std::size_t reversed) {
     }
   }
   sum_.set_to_sum(0, summands_);
+}
+
+/// Where the reversed row is zero on the region's closure, the weighted sum of the rows is at least
+/// 0. The ranges may allow that nowhere, or only on the domain's border, or only where two
+/// coordinates are 0. In each case the row has no inner facet.
+bool BallSystem::sum_refutes(std::size_t reversed) {
+  add_rows(reversed);
   const Ball constant = sum_(0, 0);
   double rise = constant.radius;
   std::size_t zeros = 0;
@@ -216,6 +244,8 @@ bool BallSystem::sum_refutes(std::size_t reversed) {
       zeros += axes_[axis].row == no_row ? 2 : 1;
     } else if (axes_[axis].is_unit || slope.is_zero()) {
       rise += slope.midpoint + slope.radius;
+    } else if (extent_ > 0) {
+      rise += extent_ * (slope.midpoint + slope.radius);
     } else {
       return false;
     }

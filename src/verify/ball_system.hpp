@@ -39,15 +39,21 @@ class BallSystem {
   /// Adds to the findings. It sees no detail finer than about `margin`.
   void settle(double margin, const Witness& is_witness);
 
+  /// Tries to prove that the region is bounded, after which `settle` can prove more.
+  bool bound(double margin);
+
   /// The test for a `Witness`. A coordinate outside the domain's range counts as its nearest end.
   bool holds_at(std::span<const double> point, std::size_t reversed);
 
  private:
   void start_simplex(double margin);
   void add_to_simplex(std::size_t row, double margin);
-  [[nodiscard]] std::size_t next_variable() const;
+
   void ask(std::size_t variable, const Witness& is_witness);
+  void ask_implied(const Witness& is_witness);
   std::span<const double> point();
+  void read_multipliers();
+  void add_rows(std::size_t reversed);
   bool refutes(std::size_t reversed);
   void tilt_multipliers(std::size_t reversed);
   bool sum_refutes(std::size_t reversed);
@@ -57,14 +63,13 @@ class BallSystem {
   Findings* findings_ = nullptr;
   std::vector<double> signs_;       ///< by row: makes it positive on the region
   std::vector<double> axis_signs_;  ///< likewise
+  double extent_ = 0;               ///< unless 0: bounds all the coordinates on the region
   Balls columns_;                   ///< the forms with their signs, transposed
 
   DualSimplex simplex_;
   std::vector<std::size_t> row_of_;  ///< by variable of the simplex
   std::vector<double> scales_;       ///< likewise: it is its row's form times this
-  std::vector<char> is_wanted_;      ///< likewise: it is open, and was not asked about yet
 
-  std::vector<std::size_t> implied_;
   std::vector<double> point_;
   std::vector<std::pair<std::size_t, double>> multipliers_;  ///< of variables
   std::vector<Summand> summands_;

@@ -35,6 +35,12 @@ struct Summand {
   double weight = 0;
 };
 
+/// Appends unless the row is null or the weight is 0, which are too hard to foresee for a branch.
+inline Summand* append(Summand* end, const double* row, double weight) {
+  *end = {row, weight};
+  return end + (static_cast<int>(row != nullptr) & static_cast<int>(weight != 0));
+}
+
 /// A matrix. Each row has its midpoints and then its radii, both padded with zeros.
 class Balls {
  public:
@@ -72,8 +78,8 @@ class Balls {
   simd::Array<double> numbers_;
 };
 
-/// Whether `limit` is above the sum of `count` positive terms, where floating point gave `sum` and
-/// each term was rounded at most once.
+/// Whether `limit` is above the sum of `count` terms that are not negative, where floating point
+/// gave `sum` and each term was rounded at most twice.
 inline bool exceeds_sum(double limit, double sum, std::size_t count) {
   return limit > sum * (1 + static_cast<double>(count + 4) * 0x1p-52);
 }

@@ -6,6 +6,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -48,9 +49,6 @@ class DualSimplex {
   [[nodiscard]] std::span<const std::size_t> non_basic() const {
     return std::span(non_basic_).subspan(1);
   }
-  [[nodiscard]] std::span<const std::size_t> basic() const {
-    return std::span(basic_).first(rows_);
-  }
   [[nodiscard]] double value(std::size_t variable) const;
   /// How fast a basic variable grows with a non-basic one.
   [[nodiscard]] double rate(std::size_t basic, std::size_t non_basic) const {
@@ -58,8 +56,13 @@ class DualSimplex {
   }
   /// After `infeasible`: the basic variable that cannot be raised to its range.
   [[nodiscard]] std::size_t culprit() const { return culprit_; }
-  /// Lists the basic variables that the ranges of the non-basic ones keep positive.
-  void list_implied(std::vector<std::size_t>& implied);
+
+  /// Marks a variable for the next two functions.
+  void set_pending(std::size_t variable, bool is_pending);
+  [[nodiscard]] std::optional<std::size_t> least_pending() const;
+  /// The pending variables that the ranges of the non-basic ones keep positive, unless the basis is
+  /// that of the call before.
+  std::span<const std::size_t> newly_implied();
 
  private:
   /// The dictionary holds the variable less its margin, or 1 less the variable if it is reflected.
@@ -69,6 +72,12 @@ class DualSimplex {
     bool is_basic = false;
     bool is_unit = false;
     bool is_reflected = false;
+    bool is_pending = false;
+  };
+
+  struct Breakpoint {
+    double ratio = 0;
+    std::size_t column = 0;
   };
 
   double& entry(std::size_t row, std::size_t column) { return table_[column * stride_ + row]; }
@@ -84,10 +93,14 @@ class DualSimplex {
   simd::Array<double> scratch_;
   std::vector<double> costs_;   ///< by column
   std::vector<double> ranges_;  ///< by column: how far its variable can rise
+  simd::Array<double> tops_;    ///< likewise by row
+  simd::Array<double> floors_;  ///< by row: minus its margin if it is pending, or else infinite
+  std::vector<std::size_t> listed_;
   std::vector<Variable> variables_;
   std::vector<std::size_t> basic_;      ///< by row
   std::vector<std::size_t> non_basic_;  ///< by column
-  std::vector<std::pair<double, std::size_t>> breakpoints_;
+  std::vector<Breakpoint> breakpoints_;
+  bool has_moved_ = false;
   std::size_t culprit_ = 0;
 };
 

@@ -8,20 +8,21 @@
 namespace dualgraph::verification {
 namespace {
 
-constexpr std::uint64_t page_rows = 256;
-constexpr std::size_t most_pages = 4096;
+constexpr std::uint64_t usual_page_rows = 1024;
+constexpr std::uint64_t witness_page_rows = 32;
+constexpr std::size_t most_pages = 1024;
 
 /// The values of a row, valid until the next call.
-template <class Pages, class Read>
+template <std::uint64_t PageRows = usual_page_rows, class Pages, class Read>
 auto cached_row(Pages& pages, std::uint64_t row, std::uint64_t rows, std::size_t width,
                 const Read& read) {
-  const std::uint64_t number = row / page_rows;
+  const std::uint64_t number = row / PageRows;
   // Bisection visits pages that are a power of two apart, and these must not share a slot.
-  auto& page = pages[(number + number / most_pages * 1237) & (pages.size() - 1)];
-  if (const std::uint64_t first = number * page_rows; page.first != first || page.values.empty()) {
-    page = {first, read(RowRange{first, std::min(page_rows, rows - first)})};
+  auto& page = pages[(number + number / most_pages * 317) & (pages.size() - 1)];
+  if (const std::uint64_t first = number * PageRows; page.first != first || page.values.empty()) {
+    page = {first, read(RowRange{first, std::min(PageRows, rows - first)})};
   }
-  return std::span(page.values).subspan(row % page_rows * width, width);
+  return std::span(page.values).subspan(row % PageRows * width, width);
 }
 
 std::vector<Word> unpacked(std::span<const std::uint8_t> bytes, std::size_t rows,
@@ -79,8 +80,9 @@ SignView ListedGraph::facets(std::uint64_t region) {
 }
 
 std::span<const double> ListedGraph::witness(std::uint64_t region) {
-  return cached_row(witness_pages_, region, file_.header().regions, file_.network().inputs(),
-                    [&](RowRange rows) { return file_.witnesses(rows); });
+  return cached_row<witness_page_rows>(witness_pages_, region, file_.header().regions,
+                                       file_.network().inputs(),
+                                       [&](RowRange rows) { return file_.witnesses(rows); });
 }
 
 std::optional<std::uint64_t> ListedGraph::find_region(SignView signs, std::uint64_t near) {

@@ -3,36 +3,44 @@
 #include <Eigen/Cholesky>
 #include <Eigen/Core>
 #include <algorithm>
+#include <array>
+#include <functional>
 
 namespace dualgraph::verification {
 namespace {
 
 constexpr int most_projections = 20;
-/// A coordinate that has left the cube is put back this far inside it, so that the search ends.
-constexpr double inset = 0.1;
-constexpr double refl = 1;
+/// A coordinate that has left the cube is mirrored back, and this much further, so that the search
+/// ends.
+constexpr double inset = 0.02;
+/// Sums run in this many vectors at once.
+constexpr std::size_t chains = 4;
+constexpr std::size_t block = chains * simd::lanes;
 
 /// Returns whether the projected point is in the cube, and otherwise moves it there.
 DUALGRAPH_KERNEL bool project(std::span<const double> targets, const double* gradients,
-                              const double* inverse, std::span<double> point) {
+                              const double* inverse, std::span<double> steps,
+                              std::span<double> point) {
   const std::size_t stride = point.size();
   for (std::size_t row = 0; row < targets.size(); ++row) {
-    simd::Doubles value{};
-    for (std::size_t at = 0; at < stride; at += simd::lanes) {
-      value += simd::load(gradients + row * stride + at) * simd::load(&point[at]);
+    std::array<simd::Doubles, chains> sums{};
+    for (std::size_t first = 0; first < stride; first += block) {
+      for (std::size_t chain = 0; chain < chains; ++chain) {
+        const std::size_t at = first + chain * simd::lanes;
+        sums[chain] += simd::load(gradients + row * stride + at) * simd::load(&point[at]);
+      }
     }
-    const double step = targets[row] - simd::sum(value);
-    for (std::size_t at = 0; at < stride; at += simd::lanes) {
-      simd::store(&point[at],
-                  simd::load(&point[at]) + step * simd::load(inverse + row * stride + at));
-    }
+    steps[row] = targets[row] - simd::sum(sums[0] + sums[1] + sums[2] + sums[3]);
   }
   simd::Integers is_outside{};
   for (std::size_t at = 0; at < stride; at += simd::lanes) {
-    const simd::Doubles values = simd::load(&point[at]);
+    simd::Doubles values = simd::load(&point[at]);
+    for (std::size_t row = 0; row < steps.size(); ++row) {
+      values += steps[row] * simd::load(inverse + row * stride + at);
+    }
     is_outside |= (values < 0) | (values > 1);
-    const simd::Doubles above = values < 0 ? inset - refl * values : values;
-    simd::store(&point[at], values > 1 ? 1 - inset - refl * (values - 1) : above);
+    const simd::Doubles above = values < 0 ? inset - values : values;
+    simd::store(&point[at], values > 1 ? 2 - inset - values : above);
   }
   return !simd::any(is_outside);
 }
@@ -41,9 +49,11 @@ DUALGRAPH_KERNEL bool project(std::span<const double> targets, const double* gra
 
 Preimage::Preimage(std::span<const double* const> functions, std::size_t dimension)
     : dimension_(dimension),
-      gradients_(functions.size() * simd::padded(dimension)),
+      latest_((dimension + block - 1) / block * block, 0.5),
+      gradients_(functions.size() * latest_.size()),
       inverse_(gradients_.size()),
-      latest_(simd::padded(dimension), 0.5) {
+      targets_(functions.size()),
+      steps_(functions.size()) {
   for (std::size_t row = 0; row < functions.size(); ++row) {
     constants_.push_back(functions[row][0]);
     std::copy_n(functions[row] + 1, dimension, &gradients_[row * latest_.size()]);
@@ -57,11 +67,10 @@ Preimage::Preimage(std::span<const double* const> functions, std::size_t dimensi
 }
 
 std::span<const double> Preimage::find(std::span<const double> values) {
-  targets_.resize(values.size());
   std::ranges::transform(values, constants_, targets_.begin(), std::minus());
   point_ = latest_;
   for (int round = 0; round < most_projections; ++round) {
-    if (project(targets_, gradients_.data(), inverse_.data(), point_)) {
+    if (project(targets_, gradients_.data(), inverse_.data(), steps_, point_)) {
       latest_ = point_;
       return std::span(point_).first(dimension_);
     }

@@ -21,11 +21,13 @@ class Preimage {
  private:
   std::size_t dimension_;
   std::vector<double> constants_;
+  simd::Array<double> latest_;
   simd::Array<double> gradients_;  ///< a padded row for each function
   simd::Array<double> inverse_;    ///< likewise: the step that raises only that function, by 1
-  simd::Array<double> latest_;
+
   simd::Array<double> point_;
   std::vector<double> targets_;
+  std::vector<double> steps_;
 };
 
 }  // namespace dualgraph::verification

@@ -162,6 +162,9 @@ void RegionFilter::examine_in_orthant(SignView pattern, Findings& findings) {
     in_orthant_->load(pattern, findings);
     in_orthant_->settle(usual_margin);
   }
+  if (!findings.are_complete() && in_orthant_->system.bound(usual_margin)) {
+    in_orthant_->settle(usual_margin);
+  }
   for (const double margin : {coarse_margin, fine_margin}) {
     if (!findings.are_complete()) {
       in_orthant_->settle(margin);
