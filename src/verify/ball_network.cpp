@@ -109,9 +109,7 @@ void BallNetwork::apply(const Affine& affine, Step& step) {
           },
           term.map);
     }
-    if (row < affine.bias.size()) {
-      end = append(end, constants_.row(one_row), affine.bias[row]);
-    }
+    end = append(end, constants_.row(one_row), affine.bias[row]);
     step.computed.set_to_sum(row, {summands_.data(), end});
     if (!affine.divisors.empty()) {
       step.computed.set_to_sum(row,

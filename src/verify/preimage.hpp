@@ -1,5 +1,5 @@
-// Proposes a point of the unit cube at which some affine functions take given values. This is the
-// method of alternating projections, onto the flat of those values and into the cube.
+// Proposes a point of a box at which some affine functions take given values. This is the method of
+// alternating projections, onto the flat of those values and into the box.
 #pragma once
 
 #include <cstddef>
@@ -12,8 +12,9 @@ namespace dualgraph::verification {
 
 class Preimage {
  public:
-  /// The functions are independent, and each is a constant and then `dimension` coefficients.
-  Preimage(std::span<const double* const> functions, std::size_t dimension);
+  /// Each coordinate lies between 0 and its top, which is at least 1. The functions are
+  /// independent, and each is a constant and then its coefficients.
+  Preimage(std::span<const double* const> functions, std::span<const double> tops);
 
   /// Returns nothing if it finds none. The search starts from the latest point that it found.
   std::span<const double> find(std::span<const double> values);
@@ -22,6 +23,7 @@ class Preimage {
   std::size_t dimension_;
   std::vector<double> constants_;
   simd::Array<double> latest_;
+  simd::Array<double> tops_;
   simd::Array<double> gradients_;  ///< a padded row for each function
   simd::Array<double> inverse_;    ///< likewise: the step that raises only that function, by 1
 

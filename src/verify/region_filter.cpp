@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
+#include <limits>
 #include <utility>
 
 namespace dualgraph::verification {
@@ -48,6 +50,20 @@ bool skips_first_layer(const Network& network) {
   });
 }
 
+/// With every input non-zero and every neuron active, a ball is zero only if no path leads to it.
+std::vector<bool> find_always_vanishing(const Network& network, BallNetwork& balls) {
+  Balls inputs(network.inputs(), 1);
+  for (std::size_t input = 0; input < inputs.rows(); ++input) {
+    inputs.set(input, 0, Ball::of(1));
+  }
+  balls.start(inputs);
+  std::vector<bool> vanishes;
+  for (const double* form : balls.run(SignVector(words_for(network.neurons()), ~Word{0}))) {
+    vanishes.push_back(inputs.at(form, 0).is_zero());
+  }
+  return vanishes;
+}
+
 }  // namespace
 
 void RegionFilter::View::load(SignView pattern, Findings& findings) {
@@ -66,30 +82,18 @@ RegionFilter::RegionFilter(const Network& network, const Domain& domain,
       at_point_(network, with_proper_half_spaces(domain, coordinates).half_spaces) {
   const Domain proper = with_proper_half_spaces(domain, coordinates);
   const std::size_t dimension = coordinates.ranges.size();
-  const auto count_of = [&](Range range) -> std::size_t {
-    return std::ranges::count(coordinates.ranges, range);
-  };
-  if (count_of(Range::free) == 0) {
+  if (std::ranges::count(coordinates.ranges, Range::free) == 0) {
     add_box(proper, coordinates);
   }
   const std::size_t seen = network.layers().front().width + proper.half_spaces.size();
-  if (count_of(Range::unit) == dimension && seen <= std::min(dimension / 2, most_axes_in_box) &&
-      !skips_first_layer(network)) {
+  if (in_box_ && seen <= std::min(dimension / 2, most_axes_in_box) && !skips_first_layer(network)) {
     add_orthant(without_box(proper), integers);
     add_preimage();
   } else if (dimension <= (in_box_ ? most_axes_in_box : most_axes)) {
     add_orthant(with_box_as_half_spaces(proper), integers);
   }
 
-  // With every input unknown and every neuron active, a ball is zero only if no path leads to it.
-  Balls inputs(network.inputs(), 1);
-  for (std::size_t input = 0; input < inputs.rows(); ++input) {
-    inputs.set(input, 0, Ball::of(1));
-  }
-  at_point_.start(inputs);
-  for (const double* form : at_point_.run(SignVector(words_for(network.neurons()), ~Word{0}))) {
-    always_vanishes_.push_back(inputs.at(form, 0).is_zero());
-  }
+  always_vanishes_ = find_always_vanishing(network, at_point_);
 }
 
 void RegionFilter::add_box(const Domain& domain, const Coordinates& coordinates) {
@@ -121,7 +125,12 @@ void RegionFilter::add_preimage() {
     functions.push_back(in_box[axis.row]);
     axis_scales_.push_back(in_orthant[axis.row][functions.size()]);
   }
-  preimage_.emplace(functions, in_box_->axes.size());
+  std::vector<double> tops;
+  tops.reserve(in_box_->axes.size());
+  for (const Axis& axis : in_box_->axes) {
+    tops.push_back(axis.is_unit ? 1 : std::numeric_limits<double>::infinity());
+  }
+  preimage_.emplace(functions, tops);
 }
 
 void RegionFilter::examine(SignView pattern, Findings& findings) {

@@ -38,8 +38,7 @@ struct Listing {
   void sort() {
     std::vector<std::size_t> order(regions.size());
     std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_sort(order, {},
-                             [&](std::size_t id) -> const SignVector& { return regions[id]; });
+    std::ranges::sort(order, {}, [&](std::size_t id) -> const SignVector& { return regions[id]; });
     std::erase_if(edges, [&](auto edge) {
       return regions[edge.first].empty() || regions[edge.second].empty();
     });

@@ -109,7 +109,7 @@ Problem with_many_inputs(std::uint64_t seed) {
     row.insert(row.begin(), more, 0);
     std::generate_n(row.begin(), seed % 3 == 0 ? 0 : more, [&] { return dice.between(-0.1, 0.1); });
   }
-  Domain domain = Domain::cube(more + inputs, -0.5, 1);
+  Domain domain = Domain::cube(more + inputs, -0.5, seed % 5 == 0 ? HUGE_VAL : 1);
   if (seed % 2 == 0) {
     domain.half_spaces.push_back({std::vector<double>(more + inputs, 1), 0.5});
   }
