@@ -53,7 +53,7 @@ Report run_verify(const Invocation& run) {
 
 Command verify_command() {
   return {"verify",
-          "Check a graph file in exact arithmetic",
+          "Prove a graph file right, independently of build",
           "GRAPH.h5",
           {"graph"},
           {{"sample", "N", "check N random regions (default: all)"},
