@@ -24,13 +24,11 @@ InputPlanes& CellView::planes() {
   return *planes_;
 }
 
-RegionPolyhedron& CellView::polyhedron() {
-  RegionPolyhedron& region = planes().region();
+void CellView::drop_redundant_neurons() {
   if (has_few_dimensions_ && !known_.constraints) {
-    region.keep_only(bounding_planes());
+    planes().region().keep_only(bounding_planes());
     known_.constraints = true;
   }
-  return region;
 }
 
 LocalCell& CellView::local_cell() {
@@ -75,11 +73,9 @@ std::span<const PlaneId> CellView::bounding_planes() {
   return bounding_planes_;
 }
 
-void CellView::cut_out(RegionPolytope::Reach reach) {
-  planes();
-  if (!polytope_->cut_out(bounding_planes(), reach)) {
-    throw Error("a pattern to be measured is no region");
-  }
+RegionPolytope* CellView::cut_out(RegionPolytope::Reach reach) {
+  const std::span<const PlaneId> cuts = bounding_planes();
+  return polytope_->cut_out(cuts, reach) ? &*polytope_ : nullptr;
 }
 
 RegionPolytope& CellView::polytope() {
@@ -89,8 +85,8 @@ RegionPolytope& CellView::polytope() {
     const std::optional<VertexIncidences> incidences = cell().incidences();
     if (incidences && incidences->dimension == planes().dimension()) {
       polytope_->assign(*incidences);
-    } else {
-      cut_out(RegionPolytope::Reach::near);
+    } else if (cut_out(RegionPolytope::Reach::near) == nullptr) {
+      throw Error("a pattern to be measured is no region");
     }
     known_.polytope = true;
   }
@@ -162,7 +158,7 @@ std::vector<PlaneId> Region::facet_planes(const CountTests& count_tests) {
     }
     count(decided() + wall + 1);
   }
-  polyhedron();
+  drop_redundant_neurons();
   return facet_planes_of(planes(), found, [&](std::size_t tested, std::size_t /*tests*/) {
     count(decided() + walls + tested);
   });
@@ -181,8 +177,9 @@ AffinePiece Region::affine_map() {
 }
 
 Measurer& Region::measurer() {
-  polyhedron();
-  return measurer_ ? *measurer_ : measurer_.emplace(planes());
+  drop_redundant_neurons();
+  InputPlanes& moved = planes();
+  return measurer_ ? *measurer_ : measurer_.emplace(moved);
 }
 
 /// In few dimensions, its polytope, unless it reaches far out into an unbounded domain.
@@ -190,16 +187,13 @@ RegionPolytope* Region::polytope_if_near() {
   if (has_vertices_) {
     return &polytope();
   }
-  planes();
-  if (!has_few_dimensions_ || !polytope_->cut_out(bounding_planes())) {
-    return nullptr;
-  }
-  for (std::size_t vertex = 0; vertex < polytope_->size(); ++vertex) {
-    if (polytope_->is_stand_in(vertex)) {
+  RegionPolytope* const near = has_few_dimensions_ ? cut_out(RegionPolytope::Reach::near) : nullptr;
+  for (std::size_t vertex = 0; near != nullptr && vertex < near->size(); ++vertex) {
+    if (near->is_stand_in(vertex)) {
       return nullptr;
     }
   }
-  return &*polytope_;
+  return near;
 }
 
 std::vector<double> Region::interior_point() {
@@ -210,8 +204,7 @@ Measures Region::measures(SliceMetric metric) {
   RegionPolytope* solid = polytope_if_near();
   const Extent extent = solid != nullptr ? Extent::bounded : extent_of(polyhedron());
   if (solid == nullptr && has_few_dimensions_ && extent == Extent::bounded) {
-    cut_out(RegionPolytope::Reach::beyond_all_vertices);
-    solid = &*polytope_;
+    solid = cut_out(RegionPolytope::Reach::beyond_all_vertices);
   }
   return measurer().measure(solid, extent, metric);
 }

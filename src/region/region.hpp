@@ -46,14 +46,18 @@ class CellView {
  protected:
   CellView(const Network& network, const Domain& domain) : network_(network), domain_(domain) {}
 
-  /// With only the walls as constraints, if those are quick to find.
-  RegionPolyhedron& polyhedron();
+  /// Leaves the polyhedron only its walls as constraints, if those are quick to find.
+  void drop_redundant_neurons();
+  RegionPolyhedron& polyhedron() {
+    drop_redundant_neurons();
+    return planes().region();
+  }
   LocalCell& local_cell();
   WalledCell& cell();
   /// It is null in many dimensions, and for a cell that is no region.
   ReplayedCell* replayed_cell();
-  /// Throws Error if that leaves no interior.
-  void cut_out(RegionPolytope::Reach reach);
+  /// The box cut by the bounding planes, or null if they leave nothing of it within that reach.
+  RegionPolytope* cut_out(RegionPolytope::Reach reach);
 
   /// What has been worked out since the last move.
   struct Known {
@@ -70,11 +74,11 @@ class CellView {
   TreeNode node_;
   WalledCell* live_ = nullptr;
   Known known_;
-  std::optional<RegionPolytope> polytope_;
 
  private:
   std::optional<RegionPolyhedron> polyhedron_;
   std::optional<InputPlanes> planes_;
+  std::optional<RegionPolytope> polytope_;
   std::vector<PlaneId> bounding_planes_;
   std::optional<LocalCell> local_cell_;
   std::optional<std::unique_ptr<ReplayedCell>> replayed_cell_;

@@ -5,21 +5,6 @@
 
 namespace dualgraph {
 
-void MeasureRow::fill(Region& region, std::span<double> row) const {
-  if (witness > 0) {
-    const Measures measures = region.measures(metric);
-    row[bounded] = measures.is_bounded ? 1 : 0;
-    row[inradius] = measures.inradius;
-    row[jacobian_norm] = measures.jacobian_norm;
-    row[spectral_norm] = measures.spectral_norm;
-    row[volume] = measures.volume.value_or(0);
-    std::ranges::copy(measures.centre, &row[centre]);
-  }
-  if (witness < size) {
-    std::ranges::copy(region.interior_point(), &row[witness]);
-  }
-}
-
 HeldDetails::HeldDetails(const Problem& problem, const GraphHeader& header, MemoryBudget* budget)
     : problem_(problem),
       budget_(budget),

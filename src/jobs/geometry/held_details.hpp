@@ -8,27 +8,12 @@
 #include "graph/pattern_list.hpp"
 #include "graph/shared_vertices.hpp"
 #include "jobs/geometry/detail_schema.hpp"
+#include "jobs/geometry/measure_row.hpp"
 #include "parallel/job.hpp"
 #include "region/polytope/vertex_name.hpp"
 #include "region/region.hpp"
 
 namespace dualgraph {
-
-/// A region's witness and measures as a row of numbers, with those that the header asks for.
-struct MeasureRow {
-  enum Column : std::uint8_t { bounded, inradius, jacobian_norm, spectral_norm, volume, centre };
-
-  MeasureRow(const GraphHeader& header, std::size_t inputs)
-      : witness(header.has_measures ? centre + inputs : 0),
-        size(witness + (header.has_witnesses ? inputs : 0)),
-        metric(header.metric) {}
-
-  void fill(Region& region, std::span<double> row) const;
-
-  std::size_t witness;  ///< its first column
-  std::size_t size;
-  SliceMetric metric;
-};
 
 class HeldDetails {
  public:

@@ -107,7 +107,7 @@ std::vector<std::uint32_t> FaceLattice::vertices_on(PlaneId facet) const {
   }
   std::vector<std::uint32_t> kept = vertices();
   if (polytope_->planes().dimension() == 2 && !is_active(face, kept[1])) {
-    std::rotate(kept.begin(), kept.begin() + 1, kept.end());  // The edge may close the ring.
+    std::ranges::rotate(kept, kept.begin() + 1);  // The edge may close the ring.
   }
   std::erase_if(kept, [&](std::uint32_t vertex) { return !is_active(face, vertex); });
   return kept;

@@ -28,8 +28,8 @@ class FaceLattice {
 
   /// The planes that hold a vertex of the face, but not this one. `room` has a place for each
   /// plane.
-  std::span<const std::uint32_t> planes_meeting(SignView face, std::size_t vertex,
-                                                std::span<std::uint32_t> room) const {
+  [[nodiscard]] std::span<const std::uint32_t> planes_meeting(SignView face, std::size_t vertex,
+                                                              std::span<std::uint32_t> room) const {
     std::size_t count = 0;
     for (std::uint32_t number = 0; number < planes_.size(); ++number) {
       const Word* const on_plane = &faces_[number * face.size()];
@@ -45,7 +45,7 @@ class FaceLattice {
   }
   /// Writes the part of a face that lies on a plane, and returns whether that is a facet of the
   /// face which no earlier plane gives.
-  bool is_facet_of(SignView face, std::size_t number, std::span<Word> part) const {
+  [[nodiscard]] bool is_facet_of(SignView face, std::size_t number, std::span<Word> part) const {
     Word any = 0;
     Word left_out = 0;
     for (std::size_t word = 0; word < part.size(); ++word) {
