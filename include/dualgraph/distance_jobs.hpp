@@ -95,6 +95,8 @@ struct BoundaryOptions {
   Winner winner = Winner::highest;
   Store store = {};
   SliceMetric metric = SliceMetric::slice;  ///< of the pieces' measures and the parts' volumes
+  /// Also find the measures and the vertices with 4 to 6 varying inputs, in a bounded domain.
+  bool geometry = false;
 };
 
 struct BoundaryResult {
@@ -109,7 +111,7 @@ struct BoundaryResult {
   std::optional<Pieces> pieces;
   Datasets datasets;
   /// The length or area of all pieces, which may be infinite. It needs up to 3 varying inputs, or
-  /// up to 6 in a bounded box.
+  /// `geometry`.
   std::optional<double> measure = {};
 };
 

@@ -28,8 +28,11 @@ std::string rough_duration(double seconds) {
 }
 
 std::string rough_bytes(double bytes) {
-  return bytes < 999.5e6 ? fmt::format("{:.3g} MB", bytes / 1e6)
-                         : fmt::format("{:.4g} GB", bytes / 1e9);
+  if (bytes < 999.5e6) {
+    return fmt::format("{:.3g} MB", bytes / 1e6);
+  }
+  return bytes < 999.95e9 ? fmt::format("{:.4g} GB", bytes / 1e9)
+                          : fmt::format("{:.4g} TB", bytes / 1e12);
 }
 
 std::string on_one_line(std::string text) {

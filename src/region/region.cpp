@@ -9,9 +9,17 @@
 namespace dualgraph {
 
 bool has_vertices(const Domain& domain) {
+  if (!has_volumes(domain)) {
+    return false;
+  }
   const auto is_finite = [](double bound) { return std::isfinite(bound); };
-  return has_volumes(domain) && std::ranges::all_of(domain.lower, is_finite) &&
-         std::ranges::all_of(domain.upper, is_finite);
+  if (domain.half_spaces.empty()) {
+    return std::ranges::all_of(domain.lower, is_finite) &&
+           std::ranges::all_of(domain.upper, is_finite);
+  }
+  const Network no_neurons({domain.inputs()});
+  RegionPolyhedron whole(no_neurons, domain);
+  return extent_of(whole) == Extent::bounded;
 }
 
 InputPlanes& CellView::planes() {
@@ -73,19 +81,28 @@ std::span<const PlaneId> CellView::bounding_planes() {
   return bounding_planes_;
 }
 
-RegionPolytope* CellView::cut_out(RegionPolytope::Reach reach) {
-  const std::span<const PlaneId> cuts = bounding_planes();
-  return polytope_->cut_out(cuts, reach) ? &*polytope_ : nullptr;
+RegionPolytope* CellView::polytope_at_hand() {
+  if (!has_vertices_) {
+    return nullptr;
+  }
+  // The search's chart leaves out the inputs that no neuron depends on.
+  const std::optional<VertexIncidences> incidences = cell().incidences();
+  if (!incidences || incidences->dimension != planes().dimension()) {
+    return nullptr;
+  }
+  if (!std::exchange(known_.polytope, true)) {
+    polytope_->assign(*incidences);
+  }
+  return &*polytope_;
 }
 
 RegionPolytope& CellView::polytope() {
-  assert(has_vertices_);
-  if (!known_.polytope) {
-    // The search's chart leaves out the inputs that no neuron depends on.
-    const std::optional<VertexIncidences> incidences = cell().incidences();
-    if (incidences && incidences->dimension == planes().dimension()) {
-      polytope_->assign(*incidences);
-    } else if (cut_out(RegionPolytope::Reach::near) == nullptr) {
+  assert(has_few_dimensions_);
+  if (!known_.polytope && polytope_at_hand() == nullptr) {
+    using Reach = RegionPolytope::Reach;
+    const std::span<const PlaneId> cuts = bounding_planes();
+    if ((!polytope_->cut_out(cuts, Reach::near) || polytope_->has_stand_ins()) &&
+        !polytope_->cut_out(cuts, Reach::beyond_all_vertices)) {
       throw Error("a pattern to be measured is no region");
     }
     known_.polytope = true;
@@ -182,31 +199,14 @@ Measurer& Region::measurer() {
   return measurer_ ? *measurer_ : measurer_.emplace(moved);
 }
 
-/// In few dimensions, its polytope, unless it reaches far out into an unbounded domain.
-RegionPolytope* Region::polytope_if_near() {
-  if (has_vertices_) {
-    return &polytope();
-  }
-  RegionPolytope* const near = has_few_dimensions_ ? cut_out(RegionPolytope::Reach::near) : nullptr;
-  for (std::size_t vertex = 0; near != nullptr && vertex < near->size(); ++vertex) {
-    if (near->is_stand_in(vertex)) {
-      return nullptr;
-    }
-  }
-  return near;
-}
-
 std::vector<double> Region::interior_point() {
-  return measurer().interior_point(has_vertices_ ? &polytope() : nullptr);
+  return measurer().interior_point(polytope_at_hand());
 }
 
 Measures Region::measures(SliceMetric metric) {
-  RegionPolytope* solid = polytope_if_near();
-  const Extent extent = solid != nullptr ? Extent::bounded : extent_of(polyhedron());
-  if (solid == nullptr && has_few_dimensions_ && extent == Extent::bounded) {
-    solid = cut_out(RegionPolytope::Reach::beyond_all_vertices);
-  }
-  return measurer().measure(solid, extent, metric);
+  const Extent extent = has_vertices_ ? Extent::bounded : extent_of(polyhedron());
+  const bool has_polytope = has_few_dimensions_ && extent == Extent::bounded;
+  return measurer().measure(has_polytope ? &polytope() : nullptr, extent, metric);
 }
 
 }  // namespace dualgraph

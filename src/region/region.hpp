@@ -17,7 +17,7 @@ namespace dualgraph {
 
 using Vertices = std::vector<std::vector<double>>;
 
-/// Whether the domain's box is bounded, and of few enough dimensions for a `RegionPolytope`.
+/// Whether the domain is bounded, and of few enough dimensions for a `RegionPolytope`.
 bool has_vertices(const Domain& domain);
 
 /// The part of the domain on which the first `decided()` neurons have the signs of `pattern()`.
@@ -33,7 +33,8 @@ class CellView {
   InputPlanes& planes();
   /// Its walls and the domain's half-spaces, which with the box are all that bounds it.
   std::span<const PlaneId> bounding_planes();
-  /// For a domain that `has_vertices`. To cut it, or to add its contacts, take a copy.
+  /// The cell must be bounded, in a domain that `has_volumes`. To cut it, or to add its contacts,
+  /// take a copy.
   RegionPolytope& polytope();
   /// Those of `polytope`, in all inputs, as accurate as `append_vertex` makes them.
   Vertices vertices();
@@ -56,8 +57,8 @@ class CellView {
   WalledCell& cell();
   /// It is null in many dimensions, and for a cell that is no region.
   ReplayedCell* replayed_cell();
-  /// The box cut by the bounding planes, or null if they leave nothing of it within that reach.
-  RegionPolytope* cut_out(RegionPolytope::Reach reach);
+  /// `polytope`, if the cell already has its vertices. Cutting out a large one takes far longer.
+  RegionPolytope* polytope_at_hand();
 
   /// What has been worked out since the last move.
   struct Known {
@@ -133,7 +134,6 @@ class Region : public CellView {
 
  private:
   const Neighbours& find_later_neighbours();
-  RegionPolytope* polytope_if_near();
   Measurer& measurer();
 
   SignVector own_pattern_;

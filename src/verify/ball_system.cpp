@@ -8,6 +8,10 @@ namespace {
 
 /// Below this, a multiplier is taken for a rounded zero.
 constexpr double least_multiplier = 1e-12;
+/// A row is scaled as if its slopes were at least this share of its constant.
+constexpr double least_slope = 1e-12;
+/// The simplex method's variables are the axes, in order, and then some of the rows.
+constexpr std::size_t no_variable = no_row;
 
 }  // namespace
 
@@ -70,7 +74,7 @@ bool BallSystem::holds_at(std::span<const double> point, std::size_t reversed) {
 void BallSystem::settle(double margin, const Witness& is_witness) {
   start_simplex(margin);
   ask_implied(is_witness);
-  if (simplex_.solve(no_row) != DualSimplex::Outcome::feasible) {
+  if (simplex_.solve(no_variable) != DualSimplex::Outcome::feasible) {
     return;
   }
   findings_->has_interior = findings_->has_interior || is_witness(point(), no_row);
@@ -100,7 +104,7 @@ bool BallSystem::bound(double margin) {
   }
   read_multipliers();
   std::erase_if(multipliers_, [&](const auto& multiplier) { return multiplier.first == far; });
-  add_rows(no_row);
+  add_rows(no_variable);
   const double highest = std::abs(sum_(0, 0).midpoint) + sum_(0, 0).radius;
   double extent = 1;
   for (std::size_t axis = 0; axis < axes_.size(); ++axis) {
@@ -140,7 +144,7 @@ void BallSystem::start_simplex(double margin) {
 
 void BallSystem::add_to_simplex(std::size_t row, double margin) {
   const double* form = forms_[row];
-  double largest = least_multiplier * std::abs(form[0]);
+  double largest = least_slope * std::abs(form[0]);
   double radii = sum_.at(form, 0).radius;
   for (std::size_t column = 1; column <= axes_.size(); ++column) {
     largest = std::max(largest, std::abs(form[column]));
@@ -192,22 +196,23 @@ void BallSystem::read_multipliers() {
   }
 }
 
-bool BallSystem::refutes(std::size_t reversed) {
+bool BallSystem::refutes(std::size_t reversed_variable) {
   read_multipliers();
-  if (sum_refutes(reversed)) {
+  if (sum_refutes(reversed_variable)) {
     return true;
   }
-  tilt_multipliers(reversed);
-  return sum_refutes(reversed);
+  tilt_multipliers(reversed_variable);
+  return sum_refutes(reversed_variable);
 }
 
 /// The sum's coefficients cancel in the basic coordinates, where a ball then has no sign. For those
 /// that are unbounded, this makes them a little negative instead.
-void BallSystem::tilt_multipliers(std::size_t reversed) {
+void BallSystem::tilt_multipliers(std::size_t reversed_variable) {
   for (std::size_t axis = 0; axis < axes_.size(); ++axis) {
     const Ball slope = sum_(0, axis + 1).times(axis_signs_[axis]);
     const double excess = slope.midpoint + 4 * slope.radius;
-    if (axis == reversed || axes_[axis].is_unit || !simplex_.is_basic(axis) || excess <= 0) {
+    if (axis == reversed_variable || axes_[axis].is_unit || !simplex_.is_basic(axis) ||
+        excess <= 0) {
       continue;
     }
     for (auto& [variable, multiplier] : multipliers_) {
@@ -219,12 +224,12 @@ void BallSystem::tilt_multipliers(std::size_t reversed) {
 }
 
 /// Leaves out a row whose multiplier is not positive.
-void BallSystem::add_rows(std::size_t reversed) {
+void BallSystem::add_rows(std::size_t reversed_variable) {
   summands_.clear();
   for (const auto& [variable, multiplier] : multipliers_) {
     const std::size_t row = row_of_[variable];
     if (const double weight = multiplier * scales_[variable]; weight * signs_[row] > 0) {
-      summands_.push_back({forms_[row], variable == reversed ? -weight : weight});
+      summands_.push_back({forms_[row], variable == reversed_variable ? -weight : weight});
     }
   }
   sum_.set_to_sum(0, summands_);
@@ -233,15 +238,17 @@ void BallSystem::add_rows(std::size_t reversed) {
 /// Where the reversed row is zero on the region's closure, the weighted sum of the rows is at least
 /// 0. The ranges may allow that nowhere, or only on the domain's border, or only where two
 /// coordinates are 0. In each case the row has no inner facet.
-bool BallSystem::sum_refutes(std::size_t reversed) {
-  add_rows(reversed);
+bool BallSystem::sum_refutes(std::size_t reversed_variable) {
+  add_rows(reversed_variable);
   const Ball constant = sum_(0, 0);
   double rise = constant.radius;
-  std::size_t zeros = 0;
+  std::size_t zeros = 0;  // the coordinates that must be 0 if the sum is
+  bool is_on_border = false;
   for (std::size_t axis = 0; axis < axes_.size(); ++axis) {
     const Ball slope = sum_(0, axis + 1).times(axis_signs_[axis]);
-    if (axis == reversed || slope.is_negative()) {
-      zeros += axes_[axis].row == no_row ? 2 : 1;
+    if (axis == reversed_variable || slope.is_negative()) {
+      ++zeros;
+      is_on_border = is_on_border || axes_[axis].row == no_row;
     } else if (axes_[axis].is_unit || slope.is_zero()) {
       rise += slope.midpoint + slope.radius;
     } else if (extent_ > 0) {
@@ -251,7 +258,7 @@ bool BallSystem::sum_refutes(std::size_t reversed) {
     }
   }
   return exceeds_sum(-constant.midpoint, rise, axes_.size() + 1) ||
-         (constant.is_zero() && rise == 0 && zeros >= 2);
+         (constant.is_zero() && rise == 0 && (is_on_border || zeros >= 2));
 }
 
 }  // namespace dualgraph::verification

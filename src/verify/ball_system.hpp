@@ -53,10 +53,10 @@ class BallSystem {
   void ask_implied(const Witness& is_witness);
   std::span<const double> point();
   void read_multipliers();
-  void add_rows(std::size_t reversed);
-  bool refutes(std::size_t reversed);
-  void tilt_multipliers(std::size_t reversed);
-  bool sum_refutes(std::size_t reversed);
+  void add_rows(std::size_t reversed_variable);
+  bool refutes(std::size_t reversed_variable);
+  void tilt_multipliers(std::size_t reversed_variable);
+  bool sum_refutes(std::size_t reversed_variable);
 
   std::span<const Axis> axes_;
   std::span<const double* const> forms_;

@@ -1,5 +1,5 @@
 // Midpoint-radius interval arithmetic on vectors, after S. M. Rump, "Fast and parallel interval
-// arithmetic", BIT Numerical Mathematics 39, 1999. All of verify's rounding analysis is here.
+// arithmetic", BIT Numerical Mathematics 39, 1999.
 //
 // A ball is exactly zero or has a radius of at least 2^-500, so no radius underflows. An overflow
 // leaves a radius that is infinite or NaN, and such a ball has no sign.

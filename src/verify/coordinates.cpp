@@ -138,7 +138,9 @@ std::vector<bool> Coordinates::needed_inputs(IntegerNetwork& network, const Doma
     return IntegerNetwork::State::removed;
   });
   std::vector<bool> is_needed(domain.inputs(), true);
-  if (rows.size() < unbounded.size()) {
+  // With many rows and many inputs, the elimination is slow and seldom finds anything.
+  constexpr std::size_t few_inputs = 24;
+  if (rows.size() < unbounded.size() || unbounded.size() <= few_inputs) {
     for (const std::size_t input : unbounded) {
       is_needed[input] = false;
     }

@@ -65,7 +65,8 @@ class DualSimplex {
   std::span<const std::size_t> newly_implied();
 
  private:
-  /// The dictionary holds the variable less its margin, or 1 less the variable if it is reflected.
+  /// The dictionary holds the variable less its margin. A reflected coordinate is measured down
+  /// from 1, and a reversed row is negated first.
   struct Variable {
     double margin = 0;
     std::size_t place = 0;  ///< its row or column

@@ -16,8 +16,8 @@ namespace dualgraph::verification {
 
 class Orthant {
  public:
-  /// The domain has only half-spaces, of which none is constant, and fixed inputs. Returns nothing
-  /// if those and the first layer do not determine all that the network sees of a point.
+  /// The domain has only half-spaces, of which none holds everywhere, and fixed inputs. Returns
+  /// nothing if those and the first layer do not determine all that the network sees of a point.
   static std::optional<Orthant> of(const Network& network, IntegerNetwork& integers,
                                    const Domain& domain);
 

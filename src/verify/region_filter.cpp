@@ -17,6 +17,8 @@ constexpr double coarse_margin = 1e-5;
 /// An orthant's exact pivots take long in many dimensions, and a box can do without it.
 constexpr std::size_t most_axes_in_box = 20;
 constexpr std::size_t most_axes = 128;
+/// With more, the pivots cost about as much as deciding one region for each axis in integers.
+constexpr std::size_t most_axes_at_once = 24;
 
 /// Without the constant half-spaces that hold.
 Domain with_proper_half_spaces(Domain domain, const Coordinates& coordinates) {
@@ -77,7 +79,7 @@ void RegionFilter::View::settle(double margin) {
 }
 
 RegionFilter::RegionFilter(const Network& network, const Domain& domain,
-                           const Coordinates& coordinates, IntegerNetwork& integers)
+                           const Coordinates& coordinates)
     : network_(network),
       at_point_(network, with_proper_half_spaces(domain, coordinates).half_spaces) {
   const Domain proper = with_proper_half_spaces(domain, coordinates);
@@ -87,10 +89,11 @@ RegionFilter::RegionFilter(const Network& network, const Domain& domain,
   }
   const std::size_t seen = network.layers().front().width + proper.half_spaces.size();
   if (in_box_ && seen <= std::min(dimension / 2, most_axes_in_box) && !skips_first_layer(network)) {
-    add_orthant(without_box(proper), integers);
+    add_orthant(without_box(proper));
     add_preimage();
   } else if (dimension <= (in_box_ ? most_axes_in_box : most_axes)) {
-    add_orthant(with_box_as_half_spaces(proper), integers);
+    orthant_domain_ = with_box_as_half_spaces(proper);
+    regions_before_orthant_ = dimension > most_axes_at_once ? dimension : 0;
   }
 
   always_vanishes_ = find_always_vanishing(network, at_point_);
@@ -104,7 +107,8 @@ void RegionFilter::add_box(const Domain& domain, const Coordinates& coordinates)
   }
 }
 
-void RegionFilter::add_orthant(const Domain& domain, IntegerNetwork& integers) {
+void RegionFilter::add_orthant(const Domain& domain) {
+  IntegerNetwork integers(network_);
   orthant_ = Orthant::of(network_, integers, domain);
   if (orthant_) {
     in_orthant_.emplace(View{{network_, domain.half_spaces}, orthant_->axes()});
@@ -134,6 +138,9 @@ void RegionFilter::add_preimage() {
 }
 
 void RegionFilter::examine(SignView pattern, Findings& findings) {
+  if (orthant_domain_ && regions_before_orthant_-- == 0) {
+    add_orthant(*std::exchange(orthant_domain_, std::nullopt));
+  }
   if (in_box_) {
     in_box_->load(pattern, findings);
     if (preimage_) {

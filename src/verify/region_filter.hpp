@@ -20,8 +20,7 @@ namespace dualgraph::verification {
 class RegionFilter {
  public:
   /// The network has a hidden layer, and must outlive this.
-  RegionFilter(const Network& network, const Domain& domain, const Coordinates& coordinates,
-               IntegerNetwork& integers);
+  RegionFilter(const Network& network, const Domain& domain, const Coordinates& coordinates);
 
   /// Adds to the findings.
   void examine(SignView pattern, Findings& findings);
@@ -45,7 +44,7 @@ class RegionFilter {
   };
 
   void add_box(const Domain& domain, const Coordinates& coordinates);
-  void add_orthant(const Domain& domain, IntegerNetwork& integers);
+  void add_orthant(const Domain& domain);
   void add_preimage();
   void examine_by_preimages(SignView pattern, Findings& findings);
   void examine_in_orthant(SignView pattern, Findings& findings);
@@ -54,6 +53,8 @@ class RegionFilter {
   std::optional<View> in_box_;
   std::optional<View> in_orthant_;
   std::optional<Orthant> orthant_;
+  std::optional<Domain> orthant_domain_;  ///< until the orthant is made
+  std::size_t regions_before_orthant_ = 0;
   std::optional<Preimage> preimage_;  ///< if the orthant leaves out the box
   std::vector<double> axis_scales_;   ///< then each coordinate's neuron, as a multiple of it
   BallNetwork at_point_;

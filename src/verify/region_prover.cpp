@@ -30,7 +30,7 @@ RegionProver::RegionProver(const Network& network, const Domain& domain, Arithme
       at_point_(on_region_),
       coordinates_(at_point_, domain) {
   if (arithmetic == Arithmetic::filtered && !network.layers().empty()) {
-    filter_.emplace(network, domain, coordinates_, at_point_);
+    filter_.emplace(network, domain, coordinates_);
   }
 }
 

@@ -11,7 +11,8 @@ namespace {
 Report run_boundary(const Invocation& run) {
   const Graph graph = run.graph();
   const BoundaryOptions options{run.arguments.flag("regions-only"), winner_of(run.arguments),
-                                run.output(), metric_choice(run.arguments)};
+                                run.output(), metric_choice(run.arguments),
+                                run.arguments.flag("geometry")};
   const BoundaryResult result = find_boundary(graph, options, run.context);
 
   Report report;
@@ -44,6 +45,7 @@ Command boundary_command() {
           {"graph"},
           {{"output", "OUT.h5", "the file to write", 'o'},
            {"regions-only", "", "classes and distances, without the pieces; much faster"},
+           {"geometry", "", "vertices and measures with 4 to 6 inputs too, as with up to 3"},
            lowest_wins_option(),
            metric_option()},
           run_boundary};

@@ -71,7 +71,7 @@ Report describe_result(const Datasets& root) {
     if (!is_graph(root)) {
       report_datasets(report, root);
     }
-    for (const std::string name : {"program_version", "command_line"}) {
+    for (const std::string name : {"metric", "program_version", "command_line"}) {
       if (root.has_attribute(name)) {
         report.show(name, root.text(name));
       }

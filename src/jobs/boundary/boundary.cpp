@@ -27,7 +27,13 @@ struct Survey final : Visitor {
     if (!options.regions_only) {
       pieces.emplace(graph.regions(), finder.ridge_words());
     }
-    if (pieces && BoundaryShapes::can_handle(graph.domain())) {
+    if (options.geometry && (options.regions_only || !has_vertices(graph.domain()))) {
+      throw InputError(
+          "`geometry` needs a bounded domain with at most 6 varying inputs, and no `regions_only`");
+    }
+    const bool is_visible = graph.domain().dimension() <= 3;
+    knows_vertices = (is_visible || options.geometry) && has_vertices(graph.domain());
+    if (pieces && (is_visible || options.geometry)) {
       shapes.emplace(graph.ranks(), graph.problem(), options.metric);
     }
   }
@@ -76,7 +82,7 @@ struct Survey final : Visitor {
   WinningParts parts;
   std::optional<PieceTable> pieces;
   std::optional<BoundaryShapes> shapes;
-  bool knows_vertices = has_vertices(graph.domain());
+  bool knows_vertices = false;
   std::size_t classes = classes_of(graph.network());
   std::vector<std::uint8_t> winners;  ///< a flag for each region and class
   std::vector<Slot> on_boundary;

@@ -36,10 +36,6 @@ double sum_over_ranks(const Team& ranks, std::span<const double> terms) {
 
 }  // namespace
 
-bool BoundaryShapes::can_handle(const Domain& domain) {
-  return has_vertices(domain) || domain.dimension() <= 3;
-}
-
 BoundaryShapes::BoundaryShapes(const Team& ranks, const Problem& problem, SliceMetric metric)
     : ranks_(ranks),
       problem_(problem),

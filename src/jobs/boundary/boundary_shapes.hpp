@@ -12,10 +12,8 @@ namespace dualgraph {
 
 class BoundaryShapes {
  public:
-  /// Whether pieces have measures there. They have vertices too if the domain `has_vertices`.
-  static bool can_handle(const Domain& domain);
-
-  /// The problem must outlive this.
+  /// The domain must be one that `has_volumes`. Only if it `has_vertices` are there vertices and
+  /// parts. The problem must outlive this.
   BoundaryShapes(const Team& ranks, const Problem& problem, SliceMetric metric);
 
   /// In the order of this rank's regions. With vertices, `parts` must have entered the region.

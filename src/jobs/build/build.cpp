@@ -84,7 +84,7 @@ class BuildJob {
     if (options.count_only && header_.has_geometry) {
       throw InputError("the geometry needs an output file, and `count_only` writes none");
     }
-    check_details(problem, header_);
+    check_details(job, problem, header_);
     if (!options.count_only) {
       require_shared_store(job, options.store);
       writer_.emplace(job, options.store, problem.files);

@@ -89,7 +89,7 @@ double detail_bytes_per_region(const Problem& problem, GraphHeader header) {
   return bytes_with(1, typical_lists(problem)) - bytes_with(0, {});
 }
 
-void check_details(const Problem& problem, const GraphHeader& header) {
+void check_details(const Job& job, const Problem& problem, const GraphHeader& header) {
   std::ignore = metric_of(problem.network, problem.domain, header.metric);
   if (header.metric != SliceMetric::slice && !header.has_measures) {
     throw InputError("`metric` needs `measures`; points and maps are in the slice's coordinates");
@@ -100,6 +100,9 @@ void check_details(const Problem& problem, const GraphHeader& header) {
   }
   if (header.has_half_spaces && !Region::can_find_facets(problem.network, problem.domain)) {
     Region(problem.network, problem.domain).prepare_facets();
+  }
+  if (header.has_geometry && has_volumes(problem.domain) && !has_vertices(problem.domain)) {
+    job.note("the domain is unbounded, so the geometry has no vertices; a `box` would give them");
   }
 }
 

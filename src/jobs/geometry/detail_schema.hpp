@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "dualgraph/problem.hpp"
+#include "parallel/job.hpp"
 #include "results/graph_header.hpp"
 #include "results/schema.hpp"
 
@@ -37,8 +38,8 @@ void choose_details(GraphHeader& header, const Options& options) {
   header.has_half_spaces = options.half_spaces;
 }
 
-/// Throws InputError if the network is too large for the details, or the metric would apply to
-/// nothing. It is quick, so that a job can ask before its long work.
-void check_details(const Problem& problem, const GraphHeader& header);
+/// Collective. Throws InputError if the network is too large for the details, or the metric would
+/// apply to nothing. It is quick, so that a job can ask before its long work.
+void check_details(const Job& job, const Problem& problem, const GraphHeader& header);
 
 }  // namespace dualgraph

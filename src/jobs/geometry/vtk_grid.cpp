@@ -3,7 +3,9 @@
 // numbers of vertices, since meshio mixes up the data of polyhedra in any other order.
 #include "jobs/geometry/vtk_grid.hpp"
 
+#include <algorithm>
 #include <array>
+#include <cmath>
 #include <set>
 
 namespace dualgraph {
@@ -121,6 +123,9 @@ class GridWriter {
         point[axis] = own.coordinates[vertex * domain.inputs() + axes[axis]];
       }
       cells_.metric.to_orthonormal(point);
+      if (!std::ranges::all_of(point, [](double place) { return std::isfinite(place); })) {
+        throw InputError("the slice's size is beyond the range of doubles; leave out `metric`");
+      }
       to.insert(to.end(), point.begin(), point.end());
     });
     print("\n</DataArray>\n");

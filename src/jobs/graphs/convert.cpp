@@ -9,6 +9,7 @@
 #include "dualgraph/graph_jobs.hpp"
 #include "jobs/build/write_graph.hpp"
 #include "jobs/graphs/edge_reader.hpp"
+#include "results/stored_node.hpp"
 #include "results/stored_problem.hpp"
 
 namespace dualgraph {
@@ -61,11 +62,11 @@ void copy_column(const Job& job, const GraphReader& file, const std::string& pat
   }
 }
 
-/// Those of the details that the file has. A file of an earlier release may lack some measures.
+/// The details that the file must have, by what it says of itself.
 Schema details_in(const GraphReader& file) {
   const Datasets& root = file.root();
-  const auto rows_of = [&](const char* path) -> std::uint64_t {
-    return root.has(path) ? root[path].shape().at(0) : 0;
+  const auto rows_of = [&](const char* path) {
+    return root.has(path) ? rows_in(root[path].shape()) : 0;
   };
   Schema possible;
   lay_out_details(possible, file.problem(), file.header(),
@@ -76,9 +77,16 @@ Schema details_in(const GraphReader& file) {
   }
   Schema present;
   possible.for_each_table([&](const std::string& path, const Schema::Table& table) {
-    if (root.has(path) && root[path].shape() == table.shape) {
-      present[path].table = table;
+    const bool is_after_first_release = path == "regions/spectral_norm" ||
+                                        (path == "regions/volume" && file.domain().dimension() > 3);
+    if (is_after_first_release && !root.has(path)) {
+      return;
     }
+    if (root[path].shape() != table.shape) {
+      throw InputError(fmt::format("/{} has the shape {}, not {}", path,
+                                   describe(root[path].shape()), describe(table.shape)));
+    }
+    present[path].table = table;
   });
   return present;
 }
@@ -107,11 +115,9 @@ Datasets convert(const Graph& graph, const ConvertOptions& options, const Contex
   }
   return run_job(context, [&](const Job& job) {
     const Schema details = job.ranks().together([&] {
-      return about(file.name(), [&] {
-        Schema found = details_in(file);
-        refuse_other_datasets(file, found);
-        return found;
-      });
+      Schema found = about(file.name() + ": is damaged", [&] { return details_in(file); });
+      about(file.name(), [&] { refuse_other_datasets(file, found); });
+      return found;
     });
     require_shared_store(job, options.store);
     ResultWriter writer(job, options.store, files_of(graph.problem()));

@@ -41,7 +41,7 @@ class Neighbourhood {
         neurons_(problem.network.neurons()),
         region_(problem.network, problem.domain) {
     choose_details(header_, options);
-    check_details(problem, header_);
+    check_details(job, problem, header_);
     ranks_.together([&] { region_.prepare_facets(); });
   }
 

@@ -130,7 +130,7 @@ class MergeJob {
 
   MergeResult run() {
     if (header_.has_geometry) {
-      check_details(first_.problem(), header_);
+      check_details(job_, first_.problem(), header_);
       require_room();
     }
     DistributedGraph graph(ranks_, ranks_.together([&] { return load_runs(); }),

@@ -29,7 +29,7 @@ std::span<const PlaneId> Measurer::with_box_faces() {
   const std::span<const PlaneId> bounding = region_.bounding_planes();
   listed_.assign(bounding.begin(), bounding.end());
   for (PlaneId plane = planes_.face(0, false); plane < planes_.tie(0); ++plane) {
-    if (std::isfinite(planes_.as_face(plane)->bound)) {
+    if (!planes_.is_open_end(plane)) {
       listed_.push_back(plane);
     }
   }

@@ -41,7 +41,7 @@ struct Measures {
 };
 
 /// Measures the region at which its planes are. `polytope` is that region, and is null unless the
-/// domain `has_volumes` and the region is bounded.
+/// domain `has_volumes` and the region is bounded. An interior point can do without it.
 class Measurer {
  public:
   /// The planes must outlive this.

@@ -59,6 +59,24 @@ std::span<const PlaneId> FaceLattice::facets() {
   return facets_;
 }
 
+// An edge from a vertex with one plane for each axis leaves just one of them.
+void FaceLattice::list_possible_neighbours(std::size_t vertex, std::vector<std::uint32_t>& found) {
+  const std::span<const PlaneId> through = polytope_->planes_at(vertex);
+  possible_ = whole_;
+  if (through.size() == polytope_->planes().dimension()) {
+    for (std::size_t word = 0; word < words(); ++word) {
+      Word on_all = whole_[word];
+      for (const PlaneId plane : through) {
+        const Word on_plane = face_on(number_of(plane))[word];
+        possible_[word] = on_all | (possible_[word] & on_plane);
+        on_all &= on_plane;
+      }
+    }
+  }
+  found.clear();
+  list_set_bits(possible_, found);
+}
+
 std::vector<std::uint32_t> FaceLattice::ring_around(SignView polygon,
                                                     std::optional<PlaneId> facet) const {
   std::vector<std::uint32_t> ends;

@@ -58,6 +58,9 @@ class FaceLattice {
   /// A plane for each facet of the polytope, ascending.
   std::span<const PlaneId> facets();
 
+  /// Lists some vertices, ascending, among which are all that share an edge with this one.
+  void list_possible_neighbours(std::size_t vertex, std::vector<std::uint32_t>& found);
+
   /// The vertices of the polytope. Those of a polygon go round anticlockwise.
   [[nodiscard]] std::vector<std::uint32_t> vertices() const;
   /// Those of a facet. An edge of a polygon runs anticlockwise, and so does a polygon of a solid,
@@ -76,6 +79,7 @@ class FaceLattice {
   std::vector<std::uint32_t> numbers_;  ///< by plane; only those of `planes_` mean anything
   std::vector<Word> faces_;
   std::vector<PlaneId> facets_;
+  SignVector possible_;
 };
 
 }  // namespace dualgraph

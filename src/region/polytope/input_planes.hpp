@@ -33,6 +33,10 @@ class InputPlanes {
     double bound;  ///< may be infinite
   };
   [[nodiscard]] std::optional<BoxFace> as_face(PlaneId plane) const;
+  [[nodiscard]] bool is_open_end(PlaneId plane) const {
+    const std::optional<BoxFace> side = as_face(plane);
+    return side && std::isinf(side->bound);
+  }
 
   /// A function that is zero on the plane, and a positive multiple of the same.
   RoundedRow rounded(PlaneId plane) {

@@ -5,6 +5,8 @@
 #include <cmath>
 #include <utility>
 
+#include "region/polytope/face_lattice.hpp"
+
 namespace dualgraph {
 namespace {
 
@@ -113,10 +115,12 @@ void RegionPolytope::add_contacts() {
 }
 
 bool RegionPolytope::is_stand_in(std::size_t vertex) const {
-  return std::ranges::any_of(planes_at(vertex), [&](PlaneId plane) {
-    const auto face = planes_->as_face(plane);
-    return face && std::isinf(face->bound);
-  });
+  return std::ranges::any_of(planes_at(vertex),
+                             [&](PlaneId plane) { return planes_->is_open_end(plane); });
+}
+
+bool RegionPolytope::has_stand_ins() const {
+  return std::ranges::any_of(lists_, [&](PlaneId plane) { return planes_->is_open_end(plane); });
 }
 
 /// Of the vertices that have none yet, which are the last.
@@ -263,9 +267,16 @@ void RegionPolytope::keep_positive_side(PlaneId plane) {
       }
     }
   }
+  FaceLattice lattice;
+  lattice.assign(*this);
+  std::vector<std::uint32_t> near;
   std::vector<PlaneId> shared;
   for (std::size_t below = 0; below < size(); ++below) {
-    for (std::size_t above = 0; signs_[below] < 0 && above < size(); ++above) {
+    if (signs_[below] >= 0) {
+      continue;
+    }
+    lattice.list_possible_neighbours(below, near);
+    for (const std::uint32_t above : near) {
       if (signs_[above] > 0 && is_edge(above, below, shared)) {
         add(shared, true);
       }

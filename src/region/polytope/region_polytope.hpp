@@ -30,7 +30,7 @@ class RegionPolytope {
 
   void assign(const VertexIncidences& incidences);
   /// Becomes the box, cut by these planes. Returns false if they leave no interior.
-  bool cut_out(std::span<const PlaneId> planes, Reach reach = Reach::near);
+  bool cut_out(std::span<const PlaneId> planes, Reach reach);
   /// If that leaves no interior, nothing changes.
   Cut cut(PlaneId plane);
   /// At first a vertex's list has at least its facets. This adds all other neurons and bounds of
@@ -48,6 +48,7 @@ class RegionPolytope {
   [[nodiscard]] bool is_simple() const { return lists_.size() == size() * planes_->dimension(); }
   /// Whether the vertex lies on a face that stands in for an open end.
   [[nodiscard]] bool is_stand_in(std::size_t vertex) const;
+  [[nodiscard]] bool has_stand_ins() const;
 
   const Meeting& meeting(std::size_t vertex) {
     if (meetings_.empty()) {

@@ -110,8 +110,8 @@ class Result:
         """The points [vertices, inputs] of each region, or of a boundary's "pieces" or "parts"."""
         if f"{group}/vertices" not in self:
             raise InputError(
-                f"{self.path} has no vertices of {group}: they need a bounded box of at most 6 "
-                "dimensions, and for a graph --geometry"
+                f"{self.path} has no vertices of {group}: they need --geometry, and a bounded "
+                "domain of at most 6 dimensions"
             )
         points = self["vertices/points"][self[f"{group}/vertices/ids"]]
         offsets = self[f"{group}/vertices/offsets"].tolist()

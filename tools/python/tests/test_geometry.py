@@ -5,6 +5,7 @@ import resource
 import subprocess
 from pathlib import Path
 
+import h5py
 import meshio
 import numpy as np
 import pytest
@@ -23,7 +24,7 @@ OCTAHEDRON = {"W1": [*np.eye(3), *-np.eye(3)], "b1": [0] * 6, "W2": [[1] * 6], "
 
 @pytest.fixture
 def run(tmp_path):
-    """Runs a command, and opens its result. A dict stands for a network, and an array for points."""
+    """Runs a command and opens its result. A dict is a network, and an array is points."""
 
     def result_of(command, *operands, ranks=1, suffix=".h5", **options):
         stem = tmp_path / str(len(list(tmp_path.iterdir())))
@@ -79,7 +80,7 @@ def assert_same_datasets(one, other):
 def test_vertices_are_those_of_rational_arithmetic(run, name):
     answer = ANSWERS[name]
     graph = run("build", DATA / "faces" / name, box=answer["box"], geometry=True, measures=True)
-    boundary = run("boundary", graph.path)
+    boundary = run("boundary", graph.path, geometry=len(answer["faces"]) > 4)
     assert len(graph["vertices/points"]) == answer["faces"][0]
     assert len(np.unique(boundary["pieces/vertices/ids"])) == answer["boundary_faces"][0]
     box = np.prod(graph["domain/upper"] - graph["domain/lower"])
@@ -140,6 +141,32 @@ def test_fixed_and_unseen_inputs_are_in_the_points_and_the_maps(run):
     assert graph["regions/bias"][:, 0].tolist() == [0, -1, -4]
 
 
+@pytest.mark.parametrize(("box", "size"), [(None, 3), ("-1:inf", 3), (None, 3e12)])
+def test_half_spaces_alone_may_bound_a_domain(run, tmp_path, box, size):
+    np.savez(tmp_path / "simplex.npz", A=[*-np.eye(3), [1, 1, 1]], b=[1, 1, 1, size - 3])
+    network, options = random_network(3, 5, 4, 2), {"domain": tmp_path / "simplex.npz"} | ALL
+    graph = run("build", network, box=box, **options)
+    boxed = run("build", network, box=f"-2:{size}", **options)
+    assert graph["regions/volume"].sum() == pytest.approx(size**3 / 6, rel=1e-12)
+    assert graph.shapes() == boxed.shapes()
+    for one, other in zip(graph.vertices(), boxed.vertices(), strict=True):
+        assert cKDTree(one).query(other)[0].max() < 1e-12 * size
+    mesh = meshio.read(run("export", graph.path, suffix=".vtu"))
+    assert sum(map(sum, mesh.cell_data["volume"])) == pytest.approx(size**3 / 6, rel=1e-9)
+
+
+@pytest.mark.parametrize("name", ["regions/centre", "regions/bias", "vertices/points"])
+@pytest.mark.parametrize("replacement", [None, 1.0, np.zeros(2)])
+def test_a_conversion_refuses_damaged_details(run, name, replacement):
+    graph = run("build", OCTAHEDRON, box="-2:2", **ALL)
+    with h5py.File(graph.path, "r+") as file:
+        del file[name]
+        if replacement is not None:
+            file[name] = replacement
+    with pytest.raises(InputError, match="is damaged"):
+        run("export", graph.path)
+
+
 @pytest.mark.parametrize(("inputs", "box"), [(2, None), (3, "0:inf"), (9, "0:1")])
 def test_other_domains_have_maps_and_half_spaces_but_no_vertices(run, inputs, box):
     network = random_network(inputs, 4, 3, 2)
@@ -148,7 +175,7 @@ def test_other_domains_have_maps_and_half_spaces_but_no_vertices(run, inputs, bo
     assert np.allclose((weights @ points[..., None])[..., 0] + bias, outputs_of(network, points))
     holds = [np.all(points @ x.A.T < x.b, axis=1) for x in map(graph.region, range(graph.regions))]
     assert np.array_equal(holds, np.eye(graph.regions))
-    with pytest.raises(InputError, match="bounded box of at most 6"):
+    with pytest.raises(InputError, match="bounded domain of at most 6"):
         graph.vertices()
 
 
@@ -286,6 +313,7 @@ def test_what_cannot_be_done_is_refused_in_a_line(run):
         ("2 or 3 varying inputs, not 1", "export", line, {"suffix": ".vtu"}),
         ("need a .vtu output", "export", line, {"suffix": ".csv", "lowest_wins": True}),
         ("needs a --slice", "build", OCTAHEDRON, {"metric": "input", "measures": True}),
+        ("needs a bounded domain", "boundary", unbounded, {"geometry": True}),
         ("needs a --slice", "boundary", line, {"metric": "input"}),
         ("needs --measures", "build", OCTAHEDRON, {"metric": "input", "slice": np.eye(3)}),
         ("needs an output file", "build", OCTAHEDRON, {"geometry": True, "count_only": True}),
