@@ -144,8 +144,8 @@ struct VerifyResult {
   std::vector<std::string> also_not_checked;
 };
 
-/// Checks a graph in interval and exact arithmetic, with none of the search's code. Throws an Error of the kind
-/// `wrong_graph` that names the first damaged dataset or wrong region or edge.
+/// Checks a graph in interval and exact arithmetic, with none of the search's code. Throws an Error
+/// of the kind `wrong_graph` that names the first damaged dataset or wrong region or edge.
 VerifyResult verify(const Graph& graph, const VerifyOptions& options, const Context& context);
 
 struct CompareOptions {

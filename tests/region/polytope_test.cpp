@@ -77,13 +77,15 @@ void expect_rounded_vertex(RegionPolytope& polytope, std::size_t vertex, const R
                            const Domain& domain) {
   std::vector<double> written;
   append_vertex(polytope.planes(), polytope.planes_at(vertex), written);
+  const double largest = std::max(std::ranges::max(written), -std::ranges::min(written));
   for (std::size_t axis = 0; const std::size_t input : domain.varying_inputs()) {
     const Rational& exact = point[1 + input];
     const Rounded rounded = polytope.meeting(vertex).point[axis++];
     EXPECT_TRUE(!std::isfinite(rounded.value + rounded.error) ||
                 abs(exact - rounded.value) <= rounded.error);
+    const double side = domain.upper[input] - domain.lower[input];
     EXPECT_TRUE(written[input] == nearest_double(exact) ||
-                abs(exact - written[input]) <= 1e-9 * (domain.upper[input] - domain.lower[input]));
+                abs(exact - written[input]) <= 1e-9 * std::min(side, largest));
   }
 }
 
