@@ -30,6 +30,7 @@ struct HiddenLayer {
   std::size_t width = 0;
 };
 
+struct Choice;
 struct DenseMap;
 struct Layer;
 struct Node;
@@ -50,10 +51,17 @@ class Network {
   [[nodiscard]] const Shape& input_shape() const;
   [[nodiscard]] std::size_t inputs() const;
   [[nodiscard]] std::size_t outputs() const;
+  /// The bits of a sign vector that do not belong to max pooling.
   [[nodiscard]] std::size_t neurons() const { return neurons_; }
+  /// The length of a region's pattern: the neurons, and k - 1 bits for a pooling window of k
+  /// values.
+  [[nodiscard]] std::size_t bits() const { return units_.size(); }
   /// The weights and biases that training would set.
   [[nodiscard]] std::size_t parameters() const;
+  /// The layers of `neurons`, counted without those of max pooling.
   [[nodiscard]] std::vector<HiddenLayer> hidden_layers() const;
+  /// The layers of `bits`.
+  [[nodiscard]] std::vector<HiddenLayer> pattern_layers() const;
 
   bool operator==(const Network& other) const;
 
@@ -70,10 +78,17 @@ class Network {
   [[nodiscard]] std::span<const Node> nodes() const;
   [[nodiscard]] std::span<const Layer> layers() const;
   [[nodiscard]] std::size_t layer_of(std::size_t neuron) const;
+  /// The unit that a neuron belongs to, as a place among the values of its layer's node.
+  [[nodiscard]] std::size_t unit_of(std::size_t neuron) const { return units_[neuron]; }
+  /// A unit of a layer that is an extremum.
+  [[nodiscard]] Choice choice(const Layer& layer, std::size_t unit) const;
 
  private:
+  void add_layer(const Node& node);
+
   std::vector<Node> nodes_;
   std::vector<Layer> layers_;
+  std::vector<std::uint32_t> units_;
   std::size_t neurons_ = 0;
 };
 

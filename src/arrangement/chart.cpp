@@ -192,7 +192,7 @@ class ChartTableau {
   }
 
   void finish(const Network& network, Chart& chart) {
-    chart.column_of.resize(network.neurons());
+    chart.column_of.resize(network.bits());
     for (const Kept& kept : kept_) {
       if (columns_[kept.column].neuron != Coordinate::no_neuron) {
         chart.column_of[columns_[kept.column].neuron] = chart.columns();

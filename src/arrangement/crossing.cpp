@@ -13,9 +13,9 @@ Crossing::Crossing(const Network& network, const Chart& chart, Hyperplanes& hype
       chart_(chart),
       here_(hyperplanes),
       may_round_(arithmetic == Arithmetic::rounded_first),
-      first_skipped_(network.neurons()),
-      touching_(words_for(network.neurons())),
-      vanishing_(network.neurons()) {}
+      first_skipped_(network.bits()),
+      touching_(words_for(network.bits())),
+      vanishing_(network.bits()) {}
 
 void Crossing::clear_from(std::size_t neuron) {
   const std::size_t word = neuron / word_bits;

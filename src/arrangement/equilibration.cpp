@@ -19,8 +19,8 @@ std::vector<double> relative_slopes(const Network& network, const Chart& chart) 
     }
   };
   Hyperplanes all_active(network, chart);
-  all_active.follow(SignVector(words_for(network.neurons()), ~Word{0}));
-  for (std::size_t neuron = 0; neuron < network.neurons(); ++neuron) {
+  all_active.follow(SignVector(words_for(network.bits()), ~Word{0}));
+  for (std::size_t neuron = 0; neuron < network.bits(); ++neuron) {
     if (chart.column_of[neuron] == 0) {
       add(all_active.rounded(neuron));
     }

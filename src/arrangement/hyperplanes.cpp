@@ -11,7 +11,7 @@ Hyperplanes::Hyperplanes(const Network& network, const Chart& chart, int good_bi
       chart_(chart),
       good_bits_(good_bits),
       layers_(network.layers()),
-      signs_(words_for(network.neurons())),
+      signs_(words_for(network.bits())),
       rounded_(network, chart.columns()),
       expansions_(network, chart.columns()),
       exact_(network, chart.columns()) {

@@ -81,14 +81,14 @@ LinearBounds::LinearBounds(const Network& network, const Chart& chart, Hyperplan
       hyperplanes_(hyperplanes),
       relative_error_(sum_error(most_products(network))),
       nodes_(network.nodes().size()),
-      ranges_(network.neurons()),
-      relaxations_(network.neurons()),
+      ranges_(network.bits()),
+      relaxations_(network.bits()),
       function_(1, chart.columns()) {
   set_cell({}, 0);
 }
 
 void LinearBounds::set_cell(SignView signs, std::size_t decided, Highest highest) {
-  assert(decided <= network_.neurons());
+  assert(decided <= network_.bits());
   signs_.assign(signs.begin(), signs.end());
   decided_ = decided;
   highest_ = std::move(highest);

@@ -8,7 +8,6 @@ namespace dualgraph {
 RegionLocator::RegionLocator(const Network& network, const Domain& domain,
                              std::span<const double> centre)
     : network_(network), perturbation_(domain, centre), rounded_(network, 1), exact_(network) {
-  check_has_regions(network);
   rounded_.rows(0) = RoundedRows(domain.inputs(), 1);
 }
 

@@ -46,7 +46,7 @@ std::optional<double> typical_error_bits(const RoundedRows& rows) {
 std::vector<double> measure_error_bits(const Network& network, const Chart& chart,
                                        RoundedMaps& maps) {
   std::vector<double> bits;
-  SignVector signs(words_for(network.neurons()));
+  SignVector signs(words_for(network.bits()));
   for (const Layer& layer : network.layers()) {
     for (const std::size_t node : chart.steps[bits.size()]) {
       maps.evaluate(node, signs);

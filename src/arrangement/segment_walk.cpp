@@ -38,7 +38,7 @@ SegmentWalk::SegmentWalk(const Network& network, const Domain& domain,
       perturbation_(domain, centre),
       rounded_(network, 2),
       exact_(network),
-      lines_(network.neurons()) {
+      lines_(network.bits()) {
   rounded_.rows(0) = RoundedRows(network.inputs(), 2);
 }
 

@@ -25,7 +25,7 @@ StableNeurons::StableNeurons(const Network& network, const Chart& chart, Hyperpl
       chart_(chart),
       hyperplanes_(hyperplanes),
       is_bounded_(chart.is_bounded()),
-      in_domain_(network.neurons(), Side::both) {
+      in_domain_(network.bits(), Side::both) {
   if (is_bounded_) {
     screen_domain(network);
   }

@@ -31,7 +31,7 @@ ExactRows planes_of_domain(const Chart& chart) {
 }  // namespace
 
 FacetPlanes::FacetPlanes(const Network& network, const Chart& chart, Hyperplanes& hyperplanes)
-    : neurons_(network.neurons()),
+    : neurons_(network.bits()),
       coordinates_(chart.columns()),
       hyperplanes_(hyperplanes),
       exact_domain_(planes_of_domain(chart)),

@@ -22,7 +22,7 @@ Polyhedron::Polyhedron(const Network& network, Chart chart)
       system_(
           chart_.bounds(), [this] { return exact_constraints(chart_, hyperplanes_, walls_); },
           [this] { return projections(); }),
-      neurons_(network.neurons()) {
+      neurons_(network.bits()) {
   const std::vector<Bottleneck> bottlenecks = find_bottlenecks(network);
   for (std::size_t layer = 0; layer < network.layers().size(); ++layer) {
     const Layer& neurons = network.layers()[layer];

@@ -73,7 +73,7 @@ void write_bits(std::span<Word> signs, std::size_t first, std::size_t count, Wor
 Subdivision::Subdivision(const Network& network, const Chart& chart, Hyperplanes& hyperplanes,
                          bool keeps_vertices)
     : chart_(chart),
-      neurons_(static_cast<PlaneId>(network.neurons())),
+      neurons_(static_cast<PlaneId>(network.bits())),
       keeps_vertices_(keeps_vertices),
       planes_(network, chart, hyperplanes),
       table_(chart.columns()),

@@ -50,7 +50,7 @@ class IncEnum {
   explicit IncEnum(const Network& network, Arguments&&... cell_arguments)
       : cell_(std::forward<Arguments>(cell_arguments)...),
         layers_(network.layers()),
-        neurons_(network.neurons()),
+        neurons_(network.bits()),
         signs_(words_for(neurons_)) {}
 
   /// Searches the subtree of a prefix. `callback(node)` is told of each leaf, and of each cell that

@@ -86,14 +86,15 @@ Tensor NetworkBuilder::normalise(const Tensor& x, std::size_t channel_axis,
   return add(multiply(standard, per_channel(statistics.scale)), per_channel(statistics.shift));
 }
 
-Tensor NetworkBuilder::sum_over(const Tensor& x, std::span<const std::size_t> axes) {
+std::pair<SparseMap, Shape> NetworkBuilder::runs_along(const Tensor& x,
+                                                       std::span<const std::size_t> axes) {
   Shape shape = x.shape;
   std::vector<std::size_t> order = positions(shape.size());
   for (const std::size_t axis : axes) {
     std::erase(order, axis);
   }
   order.insert(order.end(), axes.begin(), axes.end());
-  // With the summed axes last, each sum is over a run of places.
+  // With those axes last, each row is a run of places.
   Selection runs = transposition(x.shape, order);
   for (const std::size_t axis : axes) {
     shape[axis] = 1;
@@ -104,6 +105,11 @@ Tensor NetworkBuilder::sum_over(const Tensor& x, std::span<const std::size_t> ax
   while (sums.row_starts.back() < columns) {
     sums.row_starts.push_back(sums.row_starts.back() + columns / size_of(shape));
   }
+  return {std::move(sums), std::move(shape)};
+}
+
+Tensor NetworkBuilder::sum_over(const Tensor& x, std::span<const std::size_t> axes) {
+  auto [sums, shape] = runs_along(x, axes);
   return append_linear(std::move(shape), {{x.node, std::move(sums)}});
 }
 
@@ -160,11 +166,6 @@ Tensor NetworkBuilder::select(const Tensor& x, const Selection& selection) {
     return {x.node, selection.shape};
   }
   return append_linear(selection.shape, {term_of(x, selection)});
-}
-
-Tensor NetworkBuilder::rectify(const Tensor& x, const Array& slopes) {
-  reserve(x.shape);
-  return append(x.shape, Rectifier{x.node, repeated(slopes, x.shape)});
 }
 
 Network NetworkBuilder::finish(const Tensor& output) && {

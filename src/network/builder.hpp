@@ -6,6 +6,8 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <utility>
+#include <variant>
 #include <vector>
 
 #include "network/network.hpp"
@@ -17,6 +19,8 @@ struct Tensor {
   std::size_t node = 0;
   Shape shape;
 };
+
+using Operand = std::variant<Tensor, Array>;
 
 /// Views the same values in another shape, without adding a node.
 Tensor reshaped(const Tensor& tensor, Shape shape);
@@ -91,6 +95,14 @@ class NetworkBuilder {
 
   /// A hidden layer, with slopes that are broadcast to x.
   Tensor rectify(const Tensor& x, const Array& slopes);
+  /// Element by element, of operands that are broadcast. One at least is a tensor. The maximum of
+  /// a tensor and zeros is a rectifier.
+  Tensor extremum(std::span<const Operand> operands, Extremum::Kind kind);
+  /// This keeps the axes, with an extent of 1.
+  Tensor extremum_over(const Tensor& x, std::span<const std::size_t> axes, Extremum::Kind kind);
+  /// min(max(x, lower), upper): a layer with the bits x > lower, and one with x > upper. A bound
+  /// that is infinite gets none.
+  Tensor clip(const Tensor& x, double lower, double upper);
 
   /// Leaves out the nodes that `output` does not depend on.
   Network finish(const Tensor& output) &&;
@@ -103,6 +115,10 @@ class NetworkBuilder {
   Term term_of(const Tensor& x, const Selection& selection);
   /// Adds no arithmetic for a constant that changes nothing.
   Tensor elementwise(const Tensor& x, const Array& constant, Arithmetic operation);
+  /// A row of ones for each run of places along the axes, and the shape of the rows.
+  std::pair<SparseMap, Shape> runs_along(const Tensor& x, std::span<const std::size_t> axes);
+  /// Each row's entries are a window.
+  Tensor choose(const Tensor& x, SparseMap windows, Shape shape, Extremum::Kind kind);
   Tensor channels_first(const Tensor& x, const Window& window);
   Tensor channels_as_given(const Tensor& x, const Window& window);
 

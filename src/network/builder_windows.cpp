@@ -155,9 +155,8 @@ Tensor NetworkBuilder::max_pool(const Tensor& x, const Window& window) {
   const Tensor source = channels_first(x, window);
   const SlidingWindow sliding(source.shape, window);
   reserve(sliding.values_in_windows());
-  SparseMap windows = sliding.windows();
-  MaxPool pool{source.node, std::move(windows.row_starts), std::move(windows.column_of)};
-  return channels_as_given(append(sliding.shape, std::move(pool)), window);
+  return channels_as_given(
+      choose(source, sliding.windows(), sliding.shape, Extremum::Kind::max_pool), window);
 }
 
 Tensor NetworkBuilder::channels_first(const Tensor& x, const Window& window) {

@@ -7,6 +7,7 @@
 
 #include <Eigen/Core>
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 
@@ -84,7 +85,7 @@ void add_image(const SparseMap& map, const Block& input, Block& sum) {
 class ForwardPass {
  public:
   ForwardPass(const Network& network, Winner winner)
-      : network_(network), winner_(winner), signs_(bytes_for(network.neurons()) * block_points) {
+      : network_(network), winner_(winner), signs_(bytes_for(network.bits()) * block_points) {
     assign_storage();
   }
 
@@ -157,25 +158,43 @@ class ForwardPass {
 
   void compute(const Rectifier& rectifier, Block& values) {
     const Block& input = values_of(rectifier.source);
-    for (std::size_t unit = 0; unit < rectifier.slopes.size(); ++unit, ++next_neuron_) {
+    for (std::size_t unit = 0; unit < rectifier.slopes.size(); ++unit) {
       const auto before = input.col(unit);
       values.col(unit) = before.cwiseMax(0.0) + rectifier.slopes[unit] * before.cwiseMin(0.0);
-      const std::span bytes(&signs_[next_neuron_ / 8 * block_points], block_points);
-      const std::size_t shift = 7 - next_neuron_ % 8;
       const double* value = before.data();
-      for (std::uint8_t& byte : bytes) {
-        byte |= static_cast<unsigned>(*value++ > 0) << shift;
+      set_signs([&](std::size_t point) { return value[point] > 0; });
+    }
+  }
+
+  void compute(const Extremum& extremum, Block& values) {
+    const Block& input = values_of(extremum.source);
+    const double sign = extremum.kind == Extremum::Kind::min ? -1 : 1;
+    const std::vector<std::size_t>& starts = extremum.window_starts;
+    for (std::size_t unit = 0; unit + 1 < starts.size(); ++unit) {
+      double* best = &values(0, unit);
+      std::array<std::size_t, block_points> winners{};
+      values.col(unit) = input.col(extremum.members[starts[unit]]);
+      for (std::size_t member = 1; starts[unit] + member < starts[unit + 1]; ++member) {
+        const double* value = &input(0, extremum.members[starts[unit] + member]);
+        for (std::size_t point = 0; point < block_points; ++point) {
+          // A NaN, which an overflow left, is passed on to be found in the outputs.
+          const bool wins = sign * value[point] > sign * best[point] || std::isnan(value[point]);
+          best[point] = wins ? value[point] : best[point];
+          winners[point] = wins ? member : winners[point];
+        }
+      }
+      for (std::size_t member = 1; starts[unit] + member < starts[unit + 1]; ++member) {
+        set_signs([&](std::size_t point) { return winners[point] >= member; });
       }
     }
   }
 
-  void compute(const MaxPool& pool, Block& values) {
-    const Block& input = values_of(pool.source);
-    for (std::size_t unit = 0; unit + 1 < pool.window_starts.size(); ++unit) {
-      values.col(unit) = input.col(pool.members[pool.window_starts[unit]]);
-      for (std::size_t at = pool.window_starts[unit] + 1; at < pool.window_starts[unit + 1]; ++at) {
-        values.col(unit) = values.col(unit).cwiseMax(input.col(pool.members[at]));
-      }
+  /// Those of the next neuron.
+  void set_signs(const auto& is_active_at) {
+    std::uint8_t* bytes = &signs_[next_neuron_ / 8 * block_points];
+    const std::size_t shift = 7 - next_neuron_++ % 8;
+    for (std::size_t point = 0; point < block_points; ++point) {
+      bytes[point] |= static_cast<unsigned>(is_active_at(point)) << shift;
     }
   }
 
@@ -206,7 +225,7 @@ class ForwardPass {
 Evaluation evaluate(const Network& network, RowRange rows, const PointSource& source,
                     Winner winner) {
   Evaluation result;
-  result.patterns.reserve(rows.count * bytes_for(network.neurons()));
+  result.patterns.reserve(rows.count * bytes_for(network.bits()));
   ForwardPass pass(network, winner);
   for (std::uint64_t done = 0; done < rows.count; done += block_points) {
     pass.append({rows.first + done, std::min(rows.count - done, block_points)}, source, result);
@@ -220,6 +239,29 @@ Evaluation evaluate(const Network& network, std::span<const double> points) {
                     std::ranges::copy(points.subspan(row * point.size(), point.size()),
                                       point.begin());
                   });
+}
+
+std::vector<std::uint8_t> without_pooling(const Network& network,
+                                          std::span<const std::uint8_t> patterns) {
+  if (network.neurons() == network.bits()) {
+    return {patterns.begin(), patterns.end()};
+  }
+  std::vector<std::uint8_t> kept;
+  SignVector pattern(words_for(network.bits()));
+  SignVector signs(words_for(network.neurons()));
+  for (const std::size_t width = bytes_for(network.bits()); !patterns.empty();
+       patterns = patterns.subspan(width)) {
+    unpack(patterns.first(width), pattern);
+    std::size_t next = 0;
+    for (const Layer& layer : network.layers()) {
+      const std::size_t count = is_max_pool(network.nodes()[layer.node]) ? 0 : layer.width;
+      for (std::size_t index = 0; index < count; ++index) {
+        set_active(signs, next++, is_active(pattern, layer.first_neuron + index));
+      }
+    }
+    append_packed(signs, network.neurons(), kept);
+  }
+  return kept;
 }
 
 std::size_t classes_of(const Network& network) {

@@ -34,6 +34,10 @@ Evaluation evaluate(const Network& network, RowRange rows, const PointSource& so
 /// `points` is row-major.
 Evaluation evaluate(const Network& network, std::span<const double> points);
 
+/// Packed patterns with only the bits that `Network::neurons` counts.
+std::vector<std::uint8_t> without_pooling(const Network& network,
+                                          std::span<const std::uint8_t> patterns);
+
 /// One output stands for two classes.
 std::size_t classes_of(const Network& network);
 

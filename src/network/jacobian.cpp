@@ -9,14 +9,6 @@
 namespace dualgraph {
 namespace {
 
-std::size_t winner_of(const MaxPool& pool, std::size_t window, const Eigen::MatrixXd& source) {
-  const auto values = source.row(0);
-  return *std::max_element(
-      &pool.members[pool.window_starts[window]],
-      pool.members.data() + pool.window_starts[window + 1],
-      [&](std::size_t one, std::size_t other) { return values[one] < values[other]; });
-}
-
 DenseMap from_transposed(const Eigen::MatrixXd& matrix) {
   return {static_cast<std::size_t>(matrix.cols()),
           static_cast<std::size_t>(matrix.rows()),
@@ -25,22 +17,19 @@ DenseMap from_transposed(const Eigen::MatrixXd& matrix) {
 
 class Lineariser {
  public:
-  Lineariser(const Network& network, SignView pattern, std::span<const double> point)
-      : network_(network), pattern_(pattern), point_(point), adjoints_(network.nodes().size()) {}
+  Lineariser(const Network& network, SignView pattern)
+      : network_(network), pattern_(pattern), adjoints_(network.nodes().size()) {}
 
   DenseMap pass_forward() {
     const auto inputs = static_cast<Eigen::Index>(network_.inputs());
-    push_forward(network_.nodes().size(), inputs);
-    return from_transposed(values_.back().bottomRows(inputs));
+    slopes_.emplace_back().setIdentity(inputs, inputs);
+    for (std::size_t node = 1; node < network_.nodes().size(); ++node) {
+      slopes_.push_back(slopes_of(node));
+    }
+    return from_transposed(slopes_.back());
   }
 
   DenseMap pass_backward() {
-    std::size_t last_pool = 0;
-    for (std::size_t node = 0; node < network_.nodes().size(); ++node) {
-      last_pool =
-          std::holds_alternative<MaxPool>(network_.nodes()[node].operation) ? node : last_pool;
-    }
-    push_forward(last_pool, 0);
     const auto outputs = static_cast<Eigen::Index>(network_.outputs());
     for (std::size_t node = 0; node < adjoints_.size(); ++node) {
       adjoints_[node].setZero(outputs, network_.nodes()[node].size());
@@ -55,54 +44,28 @@ class Lineariser {
   }
 
  private:
-  [[nodiscard]] std::vector<double> factors_of(const Rectifier& rectifier, std::size_t node) const {
-    const Layer& layer = *std::ranges::find(network_.layers(), node, &Layer::node);
-    std::vector<double> factors = rectifier.slopes;
-    for (std::size_t unit = 0; unit < factors.size(); ++unit) {
-      factors[unit] = is_active(pattern_, layer.first_neuron + unit) ? 1 : factors[unit];
+  [[nodiscard]] Eigen::MatrixXd slopes_of(std::size_t node) const {
+    const Node& next = network_.nodes()[node];
+    Eigen::MatrixXd slopes = Eigen::MatrixXd::Zero(slopes_[0].rows(), next.size());
+    const auto* affine = std::get_if<Affine>(&next.operation);
+    if (affine == nullptr) {
+      const Layer& layer = layer_at(network_, node);
+      for (Eigen::Index unit = 0; unit < slopes.cols(); ++unit) {
+        const auto [source, factor] = passed_on(network_, layer, unit, pattern_);
+        slopes.col(unit) = factor * slopes_[layer.source].col(source);
+      }
+      return slopes;
     }
-    return factors;
-  }
-
-  /// The nodes before `end`, with the slopes in the first inputs.
-  void push_forward(std::size_t end, Eigen::Index slopes) {
-    Eigen::MatrixXd& inputs = values_.emplace_back();
-    inputs.setZero(1 + slopes, network_.inputs());
-    std::ranges::copy(point_, inputs.row(0).begin());
-    inputs.bottomRows(slopes).setIdentity();
-    for (std::size_t node = 1; node < end; ++node) {
-      values_.push_back(values_of(node));
+    for (const auto& [source, map] : affine->terms) {
+      for_each_entry(map, [&, weights = weights_of(map), &from = slopes_[source]](
+                              std::size_t row, std::size_t column, std::size_t index) {
+        slopes.col(row) += weights[index] * from.col(column);
+      });
     }
-  }
-
-  [[nodiscard]] Eigen::MatrixXd values_of(std::size_t node) const {
-    const Node::Operation& operation = network_.nodes()[node].operation;
-    Eigen::MatrixXd values =
-        Eigen::MatrixXd::Zero(values_[0].rows(), network_.nodes()[node].size());
-    if (const auto* affine = std::get_if<Affine>(&operation)) {
-      values.row(0) = Eigen::Map<const Eigen::RowVectorXd>(affine->bias.data(), values.cols());
-      for (const auto& [source, map] : affine->terms) {
-        for_each_entry(map, [&, weights = weights_of(map), &from = values_[source]](
-                                std::size_t row, std::size_t column, std::size_t index) {
-          values.col(row) += weights[index] * from.col(column);
-        });
-      }
-      for (std::size_t row = 0; row < affine->divisors.size(); ++row) {
-        values.col(row) /= affine->divisors[row];
-      }
-    } else if (const auto* rectifier = std::get_if<Rectifier>(&operation)) {
-      for (Eigen::Index unit = 0; const double factor : factors_of(*rectifier, node)) {
-        values.col(unit) = factor * values_[rectifier->source].col(unit);
-        ++unit;
-      }
-    } else {
-      const auto& pool = std::get<MaxPool>(operation);
-      const Eigen::MatrixXd& source = values_[pool.source];
-      for (Eigen::Index window = 0; window < values.cols(); ++window) {
-        values.col(window) = source.col(winner_of(pool, window, source));
-      }
+    for (std::size_t row = 0; row < affine->divisors.size(); ++row) {
+      slopes.col(row) /= affine->divisors[row];
     }
-    return values;
+    return slopes;
   }
 
   void pull_back(const Affine& affine, std::size_t node) {
@@ -134,25 +97,19 @@ class Lineariser {
     }
   }
 
-  void pull_back(const Rectifier& rectifier, std::size_t node) {
-    for (Eigen::Index unit = 0; const double factor : factors_of(rectifier, node)) {
-      adjoints_[rectifier.source].col(unit) += factor * adjoints_[node].col(unit);
-      ++unit;
-    }
-  }
-
-  void pull_back(const MaxPool& pool, std::size_t node) {
-    for (Eigen::Index window = 0; window < adjoints_[node].cols(); ++window) {
-      adjoints_[pool.source].col(winner_of(pool, window, values_[pool.source])) +=
-          adjoints_[node].col(window);
+  /// A rectifier or an extremum.
+  void pull_back(const auto& /*hidden*/, std::size_t node) {
+    const Layer& layer = layer_at(network_, node);
+    for (Eigen::Index unit = 0; unit < adjoints_[node].cols(); ++unit) {
+      const auto [source, factor] = passed_on(network_, layer, unit, pattern_);
+      adjoints_[layer.source].col(source) += factor * adjoints_[node].col(unit);
     }
   }
 
   const Network& network_;
   SignView pattern_;
-  std::span<const double> point_;
-  /// By node: a row of its values at the point, and then their slopes in each input.
-  std::vector<Eigen::MatrixXd> values_;
+  /// By node: how each of its values changes with each input, a row.
+  std::vector<Eigen::MatrixXd> slopes_;
   /// By node: how each output, a row, changes with each of its values.
   std::vector<Eigen::MatrixXd> adjoints_;
 };
@@ -163,11 +120,11 @@ double frobenius_norm(const DenseMap& map) {
   return Eigen::Map<const Eigen::VectorXd>(map.weights.data(), map.weights.size()).stableNorm();
 }
 
-DenseMap jacobian(const Network& network, SignView pattern, std::span<const double> point) {
-  assert(pattern.size() * word_bits >= network.neurons());
+DenseMap jacobian(const Network& network, SignView pattern) {
+  assert(pattern.size() * word_bits >= network.bits());
   // The backward pass has the faster products.
   constexpr std::size_t few_outputs = 64;
-  Lineariser lineariser(network, pattern, point);
+  Lineariser lineariser(network, pattern);
   return network.outputs() > std::max(network.inputs(), few_outputs) ? lineariser.pass_forward()
                                                                      : lineariser.pass_backward();
 }

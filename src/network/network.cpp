@@ -57,7 +57,7 @@ void check_affine(const Node& node, const Affine& affine, std::span<const Node> 
   }
 }
 
-void check_pool(const Node& node, const MaxPool& pool, const Node& source) {
+void check_windows(const Node& node, const Extremum& pool, const Node& source) {
   const auto& starts = pool.window_starts;
   if (starts.size() != node.size() + 1 || starts.front() != 0 ||
       starts.back() != pool.members.size() ||
@@ -65,6 +65,21 @@ void check_pool(const Node& node, const MaxPool& pool, const Node& source) {
       std::ranges::max(pool.members) >= source.size()) {
     refuse(node, "has windows that do not fit its shape");
   }
+  if (pool.members.size() == node.size()) {
+    refuse(node, "has no window with a choice");
+  }
+}
+
+std::vector<HiddenLayer> described_layers(const Network& network, bool with_pooling) {
+  std::vector<HiddenLayer> described;
+  std::size_t first = 0;
+  for (const Layer& layer : network.layers()) {
+    if (const Node& node = network.nodes()[layer.node]; with_pooling || !is_max_pool(node)) {
+      described.push_back({node.name, node.shape, first, layer.width});
+      first += layer.width;
+    }
+  }
+  return described;
 }
 
 }  // namespace
@@ -138,13 +153,11 @@ std::size_t Network::outputs() const {
 }
 
 std::vector<HiddenLayer> Network::hidden_layers() const {
-  std::vector<HiddenLayer> hidden;
-  hidden.reserve(layers_.size());
-  for (const Layer& layer : layers_) {
-    hidden.push_back(
-        {nodes_[layer.node].name, nodes_[layer.node].shape, layer.first_neuron, layer.width});
-  }
-  return hidden;
+  return described_layers(*this, false);
+}
+
+std::vector<HiddenLayer> Network::pattern_layers() const {
+  return described_layers(*this, true);
 }
 
 std::size_t Network::add(Node node) {
@@ -156,19 +169,35 @@ std::size_t Network::add(Node node) {
       refuse(node, "uses a layer that does not come before it");
     }
   }
-  std::visit(
-      Overloaded{[&](const Input&) { refuse(node, "is a second input"); },
-                 [&](const Affine& affine) { check_affine(node, affine, nodes_); },
-                 [&](const MaxPool& pool) { check_pool(node, pool, nodes_[pool.source]); },
-                 [&](const Rectifier& rectifier) {
-                   check_input_count(node, node.size(), nodes_[rectifier.source]);
-                   check_one_per_output(node, rectifier.slopes, "slope");
-                   layers_.push_back({nodes_.size(), rectifier.source, neurons(), node.size()});
-                   neurons_ += node.size();
-                 }},
-      node.operation);
+  std::visit(Overloaded{[&](const Input&) { refuse(node, "is a second input"); },
+                        [&](const Affine& affine) { check_affine(node, affine, nodes_); },
+                        [&](const Extremum& extremum) {
+                          check_windows(node, extremum, nodes_[extremum.source]);
+                          add_layer(node);
+                        },
+                        [&](const Rectifier& rectifier) {
+                          check_input_count(node, node.size(), nodes_[rectifier.source]);
+                          check_one_per_output(node, rectifier.slopes, "slope");
+                          add_layer(node);
+                        }},
+             node.operation);
   nodes_.push_back(std::move(node));
   return nodes_.size() - 1;
+}
+
+void Network::add_layer(const Node& node) {
+  const auto* extremum = std::get_if<Extremum>(&node.operation);
+  Layer layer{nodes_.size(), node.sources().front(), bits(), 0, extremum != nullptr};
+  for (std::uint32_t unit = 0, units = node.size(); unit < units; ++unit) {
+    const std::size_t count =
+        layer.is_extremum ? extremum->window_starts[unit + 1] - extremum->window_starts[unit] - 1
+                          : 1;
+    units_.insert(units_.end(), count, unit);
+    layer.width += count;
+    layer.is_many_way = layer.is_many_way || count > 1;
+  }
+  neurons_ += is_max_pool(node) ? 0 : layer.width;
+  layers_.push_back(layer);
 }
 
 std::size_t Network::add_dense(std::string name, DenseMap weights, std::vector<double> bias) {
@@ -187,14 +216,36 @@ std::size_t Network::layer_of(std::size_t neuron) const {
   return std::ranges::upper_bound(layers_, neuron, {}, &Layer::first_neuron) - layers_.begin() - 1;
 }
 
-void check_has_regions(const Network& network) {
-  for (const Node& node : network.nodes()) {
-    if (std::holds_alternative<MaxPool>(node.operation)) {
-      refuse(node,
-             "is a max pooling, which bends the network where no neuron changes sign: "
-             "such a network can be evaluated, but has no dual graph");
+const Layer& layer_at(const Network& network, std::size_t node) {
+  return *std::ranges::lower_bound(network.layers(), node, {}, &Layer::node);
+}
+
+bool has_extrema(const Network& network) {
+  return std::ranges::any_of(network.layers(), &Layer::is_extremum);
+}
+
+bool is_max_pool(const Node& node) {
+  const auto* extremum = std::get_if<Extremum>(&node.operation);
+  return extremum != nullptr && extremum->kind == Extremum::Kind::max_pool;
+}
+
+std::optional<Choice> many_way_choice(const Network& network, std::size_t neuron) {
+  const Layer& layer = network.layers()[network.layer_of(neuron)];
+  return layer.is_many_way ? std::optional(network.choice(layer, network.unit_of(neuron)))
+                           : std::nullopt;
+}
+
+std::optional<std::size_t> stray_bit(const Network& network, SignView pattern) {
+  for (const Layer& layer : network.layers()) {
+    for (std::size_t neuron = layer.first_neuron + 1;
+         layer.is_many_way && neuron < layer.end_neuron(); ++neuron) {
+      if (is_active(pattern, neuron) && !is_active(pattern, neuron - 1) &&
+          network.unit_of(neuron) == network.unit_of(neuron - 1)) {
+        return neuron;
+      }
     }
   }
+  return std::nullopt;
 }
 
 }  // namespace dualgraph

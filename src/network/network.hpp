@@ -3,12 +3,15 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <variant>
 #include <vector>
 
 #include "dualgraph/network.hpp"
+#include "network/choice.hpp"
 #include "network/linear_map.hpp"
 #include "network/shape.hpp"
 
@@ -42,17 +45,22 @@ struct Rectifier {
   bool operator==(const Rectifier&) const = default;
 };
 
-/// Output i is the largest source value at `members[window_starts[i]]` up to the next window.
-struct MaxPool {
+/// A hidden layer of windows, each of which passes on the first of its largest source values, or of
+/// its smallest. Window i has those at `members[window_starts[i]]` up to the next window.
+struct Extremum {
+  /// A max pooling is a maximum whose bits `Network::neurons` does not count.
+  enum class Kind : std::uint8_t { max_pool, max, min };
+
   std::size_t source = 0;
   std::vector<std::size_t> window_starts;  ///< one more than there are outputs
   std::vector<std::size_t> members;
+  Kind kind = Kind::max_pool;
 
-  bool operator==(const MaxPool&) const = default;
+  bool operator==(const Extremum&) const = default;
 };
 
 struct Node {
-  using Operation = std::variant<Input, Affine, Rectifier, MaxPool>;
+  using Operation = std::variant<Input, Affine, Rectifier, Extremum>;
 
   std::string name;
   Shape shape;
@@ -67,15 +75,51 @@ struct Node {
 /// Where a hidden layer lies among the nodes and in a sign vector.
 struct Layer {
   std::size_t node = 0;
-  std::size_t source = 0;  ///< the node of its pre-activations
+  std::size_t source = 0;  ///< the node of its pre-activations, or of its windows' members
   std::size_t first_neuron = 0;
-  std::size_t width = 0;
+  std::size_t width = 0;  ///< in bits
+  bool is_extremum = false;
+  /// Some window has three or more members, so the layer's functions depend on its own bits.
+  bool is_many_way = false;
 
   [[nodiscard]] std::size_t end_neuron() const { return first_neuron + width; }
   bool operator==(const Layer&) const = default;
 };
 
-/// Throws InputError, naming the layer, if sign vectors do not determine the linear regions.
-void check_has_regions(const Network& network);
+// This is on the search's hottest paths.
+inline Choice Network::choice(const Layer& layer, std::size_t unit) const {
+  const auto& extremum = std::get<Extremum>(nodes_[layer.node].operation);
+  const std::size_t start = extremum.window_starts[unit];
+  return {layer.first_neuron + start - unit,
+          std::span(extremum.members).subspan(start, extremum.window_starts[unit + 1] - start),
+          extremum.kind == Extremum::Kind::min};
+}
+
+/// On a region, a hidden unit is this multiple of this value of its layer's source.
+struct PassedOn {
+  std::size_t source;
+  double factor;
+};
+
+inline PassedOn passed_on(const Network& network, const Layer& layer, std::size_t unit,
+                          SignView signs) {
+  if (layer.is_extremum) {
+    const Choice choice = network.choice(layer, unit);
+    return {choice.members[choice.winner(signs)], 1};
+  }
+  return {unit, is_active(signs, layer.first_neuron + unit)
+                    ? 1
+                    : std::get<Rectifier>(network.nodes()[layer.node].operation).slopes[unit]};
+}
+
+/// The layer of a node that is a rectifier or an extremum.
+const Layer& layer_at(const Network& network, std::size_t node);
+bool has_extrema(const Network& network);
+bool is_max_pool(const Node& node);
+
+/// The window of a neuron, if its layer is many-way.
+std::optional<Choice> many_way_choice(const Network& network, std::size_t neuron);
+/// The first neuron that is set behind a clear one of its window, which no region's pattern has.
+std::optional<std::size_t> stray_bit(const Network& network, SignView pattern);
 
 }  // namespace dualgraph

@@ -45,7 +45,7 @@ class FunctionSum {
 }  // namespace
 
 Arrangement::Arrangement(const Network& network, const Domain& domain)
-    : network_(network), values_(network.nodes().size()), hyperplanes_(network.neurons()) {
+    : network_(network), values_(network.nodes().size()), hyperplanes_(network.bits()) {
   check_domain(domain, network.inputs());
   choose_coordinates(domain);
   bool is_empty = false;

@@ -12,7 +12,7 @@ ClpCell::ClpCell(const Network& network, const Domain& domain)
     : arrangement_(network, domain),
       cell_(arrangement_.domain()),
       witnesses_{interior_point(cell_).value()},
-      side_witnesses_(network.neurons()) {}
+      side_witnesses_(network.bits()) {}
 
 Side ClpCell::side(std::size_t neuron) {
   const Hyperplane& hyperplane = arrangement_.hyperplane(neuron);
@@ -53,7 +53,7 @@ void ClpCell::pop() {
 }
 
 void ClpCell::find_neighbours(SignView signs, Neighbours& found) {
-  std::vector<Hyperplane> hyperplanes(arrangement_.network().neurons());
+  std::vector<Hyperplane> hyperplanes(arrangement_.network().bits());
   for (std::size_t neuron = 0; neuron < hyperplanes.size(); ++neuron) {
     hyperplanes[neuron] = arrangement_.hyperplane(neuron).facing(is_active(signs, neuron));
   }

@@ -27,7 +27,7 @@ bool has_witness(const reference::Arrangement& arrangement, const Prefix& prefix
 std::vector<Prefix> exh_enum(const Network& network, const Domain& domain) {
   const std::size_t width = network.layers().front().width;
   assert(width > 0 && width < word_bits);
-  Prefix prefix{SignVector(words_for(network.neurons())), width};
+  Prefix prefix{SignVector(words_for(network.bits())), width};
   reference::Arrangement arrangement(network, domain);
   arrangement.enter_layer(0, prefix.signs);
   std::vector<Prefix> cells;

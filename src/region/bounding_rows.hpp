@@ -17,7 +17,7 @@ struct BoundingRows {
   /// outputs. It must outlive this.
   BoundingRows(const Network& network, std::size_t hidden, Chart coordinates)
       : neurons(hidden),
-        outputs(network.neurons() - hidden),
+        outputs(network.bits() - hidden),
         chart(std::move(coordinates)),
         half_spaces(chart.half_spaces),
         hyperplanes(network, chart, good_bits) {}

@@ -16,7 +16,6 @@ constexpr std::size_t few_dimensions = 16;
 constexpr double most_dictionary_entries = 0x1p28;
 
 Chart checked_chart(const Network& network, const Domain& domain, std::size_t walls) {
-  check_has_regions(network);
   if (!LocalCell::fits_in_memory(walls, domain)) {
     throw InputError(fmt::format(
         "the facets of a region of {} neurons in {} dimensions are above the limit "
@@ -50,7 +49,7 @@ bool LocalCell::fits_in_memory(std::size_t walls, const Domain& domain) {
 }
 
 LocalCell::LocalCell(const Network& network, const Domain& domain, std::size_t walls)
-    : neurons_(network.neurons()),
+    : neurons_(network.bits()),
       polyhedron_(network, checked_chart(network, domain, walls)),
       crossing_(network, polyhedron_.chart(), polyhedron_.hyperplanes()),
       signs_(words_for(neurons_)) {}

@@ -17,7 +17,7 @@ constexpr std::size_t most_known_words = std::size_t{1} << 22;
 /// crosses only one. Two that rounding cannot tell apart count as one, which only weakens the
 /// bound.
 SignVector distinct_first_hyperplanes(const Network& network, const Domain& domain) {
-  SignVector counted(words_for(network.neurons()));
+  SignVector counted(words_for(network.bits()));
   if (network.layers().empty()) {
     return counted;
   }
@@ -92,7 +92,7 @@ PathFinder::PathFinder(const Network& network, const Domain& domain, PathEffort 
 }
 
 BoundedPath PathFinder::find(std::span<const double> from, std::span<const double> to) {
-  SignVector start(words_for(network_.neurons()));
+  SignVector start(words_for(network_.bits()));
   SignVector goal = start;
   locator_.locate(from, start);
   locator_.locate(to, goal);

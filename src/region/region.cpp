@@ -40,15 +40,14 @@ void CellView::drop_redundant_neurons() {
 }
 
 LocalCell& CellView::local_cell() {
-  return local_cell_ ? *local_cell_ : local_cell_.emplace(network_, domain_, network_.neurons());
+  return local_cell_ ? *local_cell_ : local_cell_.emplace(network_, domain_, network_.bits());
 }
 
 ReplayedCell* CellView::replayed_cell() {
-  if (!has_few_dimensions_ || decided() < network_.neurons()) {
+  if (!has_few_dimensions_ || decided() < network_.bits()) {
     return nullptr;
   }
   if (!replayed_cell_) {
-    check_has_regions(network_);
     Chart chart = make_chart(network_, domain_);
     replayed_cell_ = VertexCell::can_handle(chart)
                          ? std::make_unique<ReplayedCell>(network_, domain_, std::move(chart))
@@ -119,9 +118,9 @@ Vertices CellView::vertices() {
 }
 
 Region& Region::move_to(SignView pattern) {
-  assert(pattern.size() == words_for(network_.neurons()));
+  assert(pattern.size() == words_for(network_.bits()));
   own_pattern_.assign(pattern.begin(), pattern.end());
-  move_to({own_pattern_, network_.neurons()}, nullptr);
+  move_to({own_pattern_, network_.bits()}, nullptr);
   return *this;
 }
 

@@ -105,7 +105,7 @@ class Region : public CellView {
   void prepare_facets() { local_cell(); }
   /// Whether a network is small enough for that.
   static bool can_find_facets(const Network& network, const Domain& domain) {
-    return LocalCell::fits_in_memory(network.neurons(), domain);
+    return LocalCell::fits_in_memory(network.bits(), domain);
   }
 
   /// The regions across all its facets, in the order of the neurons that make the facets.

@@ -7,7 +7,7 @@ namespace dualgraph {
 
 ReplayedCell::ReplayedCell(const Network& network, const Domain& domain, Chart chart)
     : layers_(network.layers()),
-      neurons_(network.neurons()),
+      neurons_(network.bits()),
       cell_(network, domain, std::move(chart), true),
       signs_(words_for(neurons_)) {}
 

@@ -16,6 +16,22 @@ namespace {
 constexpr std::string_view format_prefix = "dualgraph-";
 constexpr std::size_t format_version = 1;
 
+void reserve_layers(Schema& group, const std::string& name, std::uint64_t rows,
+                    const Network& network, bool with_pooling) {
+  Schema& patterns =
+      reserve_bits(group, name, rows, with_pooling ? network.bits() : network.neurons());
+  Shape widths;
+  Shape nodes;
+  for (const Layer& layer : network.layers()) {
+    if (with_pooling || !is_max_pool(network.nodes()[layer.node])) {
+      widths.push_back(layer.width);
+      nodes.push_back(layer.node);
+    }
+  }
+  patterns.set_counts("layer_widths", widths);
+  patterns.set_counts("layer_nodes", nodes);
+}
+
 }  // namespace
 
 void mark_result(Schema& root, const std::string& kind, const std::string& command_line) {
@@ -103,16 +119,26 @@ Schema& reserve_bits(Schema& group, const std::string& name, std::uint64_t rows,
   return dataset;
 }
 
-void reserve_patterns(Schema& group, std::uint64_t rows, const Network& network) {
-  Schema& patterns = reserve_bits(group, "nsv", rows, network.neurons());
-  Shape widths;
-  Shape nodes;
+std::vector<std::size_t> units_of_bits(const Network& network) {
+  std::vector<std::size_t> units;
   for (const Layer& layer : network.layers()) {
-    widths.push_back(layer.width);
-    nodes.push_back(layer.node);
+    for (std::size_t neuron = layer.first_neuron; neuron < layer.end_neuron(); ++neuron) {
+      units.insert(units.end(), {layer.node, network.unit_of(neuron)});
+    }
   }
-  patterns.set_counts("layer_widths", widths);
-  patterns.set_counts("layer_nodes", nodes);
+  return units;
+}
+
+void reserve_patterns(Schema& group, std::uint64_t rows, const Network& network,
+                      const std::string& name) {
+  reserve_layers(group, name, rows, network, true);
+  if (has_extrema(network)) {
+    group.write("units", {network.bits(), 2}, units_of_bits(network));
+  }
+}
+
+void reserve_neuron_signs(Schema& group, std::uint64_t rows, const Network& network) {
+  reserve_layers(group, "nsv", rows, network, false);
 }
 
 }  // namespace dualgraph

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "dualgraph/build_types.hpp"
 #include "results/schema.hpp"
@@ -40,7 +41,13 @@ std::optional<Shard> load_shard(const Datasets& root);
 /// Reserves a dataset with a packed bit for each neuron in each row.
 Schema& reserve_bits(Schema& group, const std::string& name, std::uint64_t rows,
                      std::size_t neurons);
-/// Reserves the dataset "nsv" (neuron sign vectors) for that many packed patterns.
-void reserve_patterns(Schema& group, std::uint64_t rows, const Network& network);
+/// For each bit of a pattern: the node of its unit, and the unit's place in that node.
+std::vector<std::size_t> units_of_bits(const Network& network);
+/// Reserves a dataset, by default "nsv" (neuron sign vectors), for that many packed patterns.
+/// Unless every unit has one bit, it also writes "units".
+void reserve_patterns(Schema& group, std::uint64_t rows, const Network& network,
+                      const std::string& name = "nsv");
+/// Reserves "nsv" for patterns `without_pooling`.
+void reserve_neuron_signs(Schema& group, std::uint64_t rows, const Network& network);
 
 }  // namespace dualgraph

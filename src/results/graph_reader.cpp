@@ -41,7 +41,7 @@ void check_layers(const Datasets& patterns, const Network& network) {
 }
 
 GraphHeader load_header(const Datasets& file, const Network& network) {
-  const std::size_t neurons = network.neurons();
+  const std::size_t neurons = network.bits();
   const Datasets patterns = file["regions"]["nsv"];
   const bool is_compact = result_kind(file) == "compact";
   const Datasets pairs = file["edges"][is_compact ? "jumps" : "pairs"];
@@ -65,6 +65,9 @@ GraphHeader load_header(const Datasets& file, const Network& network) {
     throw InputError("the regions and the network differ in their number of neurons");
   }
   check_layers(patterns, network);
+  if (has_extrema(network) && file["regions/units"].read<std::size_t>() != units_of_bits(network)) {
+    throw InputError("the regions' units are not those of the network");
+  }
   require_shape(patterns, {header.regions, bytes_for(neurons)});
   require_shape(pairs, {header.listed_edges(), 2});
   if (!is_compact) {
@@ -164,7 +167,7 @@ std::vector<std::uint64_t> GraphReader::pairs(RowRange edges) const {
 std::vector<std::int32_t> GraphReader::edge_neurons(RowRange edges) const {
   return about(name(), [&] {
     auto neurons = edge_neurons_.read<std::int32_t>(edges);
-    require_below(neurons, network().neurons(), "neuron");
+    require_below(neurons, network().bits(), "neuron");
     return neurons;
   });
 }

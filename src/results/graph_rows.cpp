@@ -35,7 +35,7 @@ RegionRows::RegionRows(const GraphReader& graph, RowRange rows)
       id_(rows.first),
       end_(rows.first + rows.count),
       block_{rows.first, 0},
-      pattern_(words_for(graph.network().neurons())),
+      pattern_(words_for(graph.network().bits())),
       previous_(pattern_) {
   load();
 }
@@ -44,7 +44,7 @@ void RegionRows::load() {
   if (is_done()) {
     return;
   }
-  const std::size_t row_bytes = bytes_for(graph_.network().neurons());
+  const std::size_t row_bytes = bytes_for(graph_.network().bits());
   if (id_ == block_.first + block_.count) {
     block_ = block_from(id_, end_, row_bytes);
     bytes_ = graph_.patterns(block_);

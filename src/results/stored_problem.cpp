@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
+#include <string_view>
 #include <utility>
 
 #include "dualgraph/error.hpp"
@@ -25,6 +27,9 @@ constexpr std::array convolution_pairs{
     std::pair{"dilation", &Convolution::dilation},
     std::pair{"padding_before", &Convolution::padding_before},
 };
+
+/// By `Extremum::Kind`.
+constexpr std::array<std::string_view, 3> extremum_names{"max_pool", "max", "min"};
 
 [[noreturn]] void refuse_kind(const Datasets& group) {
   throw InputError(
@@ -113,8 +118,8 @@ void store_operation(Schema& group, const Rectifier& rectifier) {
   group.write("slopes", rectifier.slopes);
 }
 
-void store_operation(Schema& group, const MaxPool& pool) {
-  group.set_text("kind", "max_pool");
+void store_operation(Schema& group, const Extremum& pool) {
+  group.set_text("kind", std::string(extremum_names[static_cast<std::size_t>(pool.kind)]));
   group.set_count("source", pool.source);
   group.write("window_starts", pool.window_starts);
   group.write("members", pool.members);
@@ -137,9 +142,11 @@ Node load_node(const Datasets& group) {
     node.operation = load_affine(group);
   } else if (kind == "rectifier") {
     node.operation = Rectifier{group.count("source"), group["slopes"].read<double>()};
-  } else if (kind == "max_pool") {
-    node.operation = MaxPool{group.count("source"), group["window_starts"].read<std::size_t>(),
-                             group["members"].read<std::size_t>()};
+  } else if (const auto* name = std::ranges::find(extremum_names, kind);
+             name != extremum_names.end()) {
+    node.operation = Extremum{group.count("source"), group["window_starts"].read<std::size_t>(),
+                              group["members"].read<std::size_t>(),
+                              static_cast<Extremum::Kind>(name - extremum_names.begin())};
   } else if (kind != "input") {
     refuse_kind(group);
   }

@@ -43,12 +43,12 @@ class CellSearch : public RegionSearch {
     }
   }
 
-  std::vector<Prefix> starting_prefixes() override { return {Prefix::root(network_.neurons())}; }
+  std::vector<Prefix> starting_prefixes() override { return {Prefix::root(network_.bits())}; }
 
   std::optional<std::array<Prefix, 2>> halve(const Prefix& prefix) override {
     std::optional<std::array<Prefix, 2>> halves;
-    tree_.run(prefix, {.depth = network_.neurons()}, [&](const TreeNode& node) {
-      if (node.decided < prefix.length || node.decided == network_.neurons()) {
+    tree_.run(prefix, {.depth = network_.bits()}, [&](const TreeNode& node) {
+      if (node.decided < prefix.length || node.decided == network_.bits()) {
         return Next::proceed;
       }
       halves = {node.side(false), node.side(true)};
@@ -71,7 +71,7 @@ class CellSearch : public RegionSearch {
 
   bool run(const Prefix& prefix, Visitor& visitor) override {
     const Needs needs = visitor.needs();
-    Traversal traversal{network_.neurons(), needs.neighbours};
+    Traversal traversal{network_.bits(), needs.neighbours};
     if (!needs.inner_cells && !needs.geometry) {
       traversal.on_held_back = [&](HeldBack held) { return visitor.wait_for(held); };
     }

@@ -152,10 +152,10 @@ Polyline join_segments(std::vector<Segment> segments, bool is_loop) {
 
 std::vector<Polyline> decision_polylines(Network network, const Domain& box) {
   assert(network.inputs() == 2 && network.outputs() == 1);
-  const std::size_t output = network.neurons();
+  const std::size_t output = network.bits();
   network.add_rectifier("decision");
   PieceFinder finder(output);
-  make_search(network, box)->run(Prefix::root(network.neurons()), finder);
+  make_search(network, box)->run(Prefix::root(network.bits()), finder);
   const std::vector<Piece> pieces = finder.pieces();
 
   const Chart chart = make_input_chart(network, box);

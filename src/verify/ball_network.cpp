@@ -27,7 +27,7 @@ BallNetwork::BallNetwork(const Network& network, std::vector<HalfSpace> half_spa
     : network_(network),
       half_spaces_(std::move(half_spaces)),
       steps_(network.layers().empty() ? 1 : network.layers().back().node + 1),
-      forms_(network.neurons() + half_spaces_.size()) {
+      forms_(network.bits() + half_spaces_.size()) {
   std::size_t most = network.inputs();
   for (const Node& node : network.nodes().first(steps_.size())) {
     if (const auto* affine = std::get_if<Affine>(&node.operation)) {
@@ -63,7 +63,7 @@ void BallNetwork::start(Balls inputs, std::optional<Balls> first_layer) {
       end = append(end, steps_[0].values[input], -half_spaces_[at].normal[input]);
     }
     constants_.set_to_sum(first_slack_row + at, {summands_.data(), end});
-    forms_[network_.neurons() + at] = constants_.row(first_slack_row + at);
+    forms_[network_.bits() + at] = constants_.row(first_slack_row + at);
   }
   latest_.clear();
 }

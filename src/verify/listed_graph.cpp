@@ -57,7 +57,7 @@ std::uint64_t first_row_not_before(std::uint64_t rows, std::uint64_t near,
 
 ListedGraph::ListedGraph(const GraphReader& file)
     : file_(file),
-      words_(words_for(file.network().neurons())),
+      words_(words_for(file.network().bits())),
       pattern_pages_(most_pages),
       facet_pages_(most_pages),
       edge_pages_(most_pages),

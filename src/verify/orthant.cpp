@@ -13,7 +13,7 @@ std::optional<Orthant> Orthant::of(const Network& network, IntegerNetwork& integ
   Forms layer = integers.first_layer(coordinates.inputs);
   Orthant orthant;
   orthant.width_ = layer.rows.size();
-  orthant.neurons_ = network.neurons();
+  orthant.neurons_ = network.bits();
   orthant.layer_denominator_ = layer.denominator;
   orthant.input_denominator_ = coordinates.inputs.denominator;
   std::vector<Form>& rows = orthant.rows_;

@@ -23,7 +23,7 @@ void RegionCheck::run(std::uint64_t region) {
   const std::optional<ProvenRegion> proven = prover_.prove(pattern);
   if (!proven) {
     throw Error(fmt::format("region {} has no interior; its pattern is {}", region,
-                            to_text(pattern, file_.network().neurons())));
+                            to_text(pattern, file_.network().bits())));
   }
   check_witness(region, pattern, *proven);
   check_listed_edges(region, pattern, *proven);
@@ -103,7 +103,7 @@ void RegionCheck::check_facets(std::uint64_t region, SignView pattern, const Pro
     const std::optional<std::uint64_t> other = listed_.find_region(neighbour, region);
     if (!other) {
       throw Error(fmt::format("a region is missing: {}, which borders region {} at neuron {}",
-                              to_text(neighbour, file_.network().neurons()), region,
+                              to_text(neighbour, file_.network().bits()), region,
                               first_difference(pattern, neighbour)));
     }
     if (file_.header().edge_mode == EdgeMode::exact) {
@@ -114,7 +114,7 @@ void RegionCheck::check_facets(std::uint64_t region, SignView pattern, const Pro
 
 void RegionCheck::check_flips(std::uint64_t region, SignView pattern) {
   SignVector flipped(pattern.begin(), pattern.end());
-  for (std::size_t neuron = 0; neuron < file_.network().neurons(); ++neuron) {
+  for (std::size_t neuron = 0; neuron < file_.network().bits(); ++neuron) {
     if (lower_end_suffices_ && is_active(pattern, neuron)) {
       continue;
     }

@@ -60,7 +60,7 @@ std::vector<bool> find_always_vanishing(const Network& network, BallNetwork& bal
   }
   balls.start(inputs);
   std::vector<bool> vanishes;
-  for (const double* form : balls.run(SignVector(words_for(network.neurons()), ~Word{0}))) {
+  for (const double* form : balls.run(SignVector(words_for(network.bits()), ~Word{0}))) {
     vanishes.push_back(inputs.at(form, 0).is_zero());
   }
   return vanishes;
@@ -121,7 +121,7 @@ void RegionFilter::add_preimage() {
   if (!orthant_) {
     return;
   }
-  const SignVector any(words_for(network_.neurons()));
+  const SignVector any(words_for(network_.bits()));
   const auto in_box = in_box_->network.run(any);
   const auto in_orthant = in_orthant_->network.run(any);
   std::vector<const double*> functions;

@@ -36,7 +36,7 @@ RegionProver::RegionProver(const Network& network, const Domain& domain, Arithme
 
 std::optional<ProvenRegion> RegionProver::prove(SignView pattern) {
   findings_.has_interior = false;
-  findings_.roles.assign(network_.neurons(), Role::open);
+  findings_.roles.assign(network_.bits(), Role::open);
   if (filter_) {
     filter_->examine(pattern, findings_);
   }
@@ -53,7 +53,7 @@ std::optional<ProvenRegion> RegionProver::prove(SignView pattern) {
     filter_->examine(pattern, forms, findings_);
   }
   if (!findings_.has_interior) {
-    findings_.roles.assign(network_.neurons(), Role::open);
+    findings_.roles.assign(network_.bits(), Role::open);
   }
   return prove_exactly(pattern, forms);
 }
@@ -77,7 +77,7 @@ bool RegionProver::only_flips() const {
 }
 
 ProvenRegion RegionProver::with_flips(SignView pattern) const {
-  ProvenRegion region{{}, std::vector<bool>(network_.neurons())};
+  ProvenRegion region{{}, std::vector<bool>(network_.bits())};
   for (std::size_t neuron = 0; neuron < findings_.roles.size(); ++neuron) {
     if (findings_.roles[neuron] == Role::facet) {
       flip(region.neighbours.emplace_back(pattern.begin(), pattern.end()), neuron);

@@ -16,9 +16,9 @@ namespace {
 /// Whether the proofs check the dataset, or start from it.
 bool is_used_by_proofs(std::string_view path) {
   constexpr auto of_graph = std::to_array<std::string_view>(
-      {"/regions/nsv", "/regions/witness", "/regions/rim", "/edges/pairs", "/edges/neuron",
-       "/regions/facets", "/edges/jumps", "/domain/lower", "/domain/upper", "/domain/A",
-       "/domain/b"});
+      {"/regions/nsv", "/regions/units", "/regions/witness", "/regions/rim", "/edges/pairs",
+       "/edges/neuron", "/regions/facets", "/edges/jumps", "/domain/lower", "/domain/upper",
+       "/domain/A", "/domain/b"});
   constexpr auto of_network =
       std::to_array<std::string_view>({"weights", "row_starts", "column_of", "bias", "divisors",
                                        "slopes", "window_starts", "members"});

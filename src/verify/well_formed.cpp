@@ -57,7 +57,7 @@ unsigned padding_for(std::size_t neurons) {
 }  // namespace
 
 void check_region_rows(const GraphReader& file, RowRange rows) {
-  const std::size_t neurons = file.network().neurons();
+  const std::size_t neurons = file.network().bits();
   const std::size_t width = bytes_for(neurons);
   const unsigned padding = padding_for(neurons);
   for_each_overlapping_chunk(rows, chunk_rows, [&](RowRange chunk) {
@@ -78,8 +78,8 @@ void check_region_rows(const GraphReader& file, RowRange rows) {
 }
 
 FacetCount check_facet_rows(const GraphReader& file, RowRange rows) {
-  const std::size_t width = bytes_for(file.network().neurons());
-  const unsigned padding = padding_for(file.network().neurons());
+  const std::size_t width = bytes_for(file.network().bits());
+  const unsigned padding = padding_for(file.network().bits());
   const std::uint64_t step = 1 + 16 * chunk_rows / (1 + width);
   FacetCount count;
   for (std::uint64_t done = 0; done < rows.count; done += step) {

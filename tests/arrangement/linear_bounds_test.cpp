@@ -12,7 +12,7 @@ namespace {
 class ExactPass {
  public:
   ExactPass(const Network& network, std::span<const double> point)
-      : maps_(network), signs_(words_for(network.neurons())) {
+      : maps_(network), signs_(words_for(network.bits())) {
     maps_.set_inputs({Fractions::of(point), 1});
     std::size_t node = 1;
     for (const Layer& layer : network.layers()) {
@@ -94,7 +94,7 @@ TEST(LinearBounds, HoldAtCornersInExactArithmetic) {
         highest = [&](RoundedRow function) { return highest_at(corner, function); };
       }
       hyperplanes.follow(exact.signs());
-      bounds.set_cell(exact.signs(), cell % 2 * engine() % (network.neurons() + 1), highest);
+      bounds.set_cell(exact.signs(), cell % 2 * engine() % (network.bits() + 1), highest);
       expect_bounds_hold(network, bounds, exact, engine);
     }
   }
@@ -126,7 +126,7 @@ TEST(LinearBounds, AreUnknownOnAnUnboundedCell) {
   const Chart chart = make_chart(network, Domain::unbounded(1));
   Hyperplanes hyperplanes(network, chart);
   LinearBounds bounds(network, chart, hyperplanes);
-  for (std::size_t neuron = 0; neuron < network.neurons(); ++neuron) {
+  for (std::size_t neuron = 0; neuron < network.bits(); ++neuron) {
     EXPECT_TRUE(bounds.range(neuron).is_free());
   }
 }
@@ -137,7 +137,7 @@ TEST(StableNeurons, LeaveOutANeuronThatTouchesTheBox) {
   Hyperplanes hyperplanes(network, chart);
   StableNeurons stable(network, chart, hyperplanes);
   stable.enter_layer(0);
-  for (std::size_t neuron = 0; neuron < network.neurons(); ++neuron) {
+  for (std::size_t neuron = 0; neuron < network.bits(); ++neuron) {
     EXPECT_EQ(stable.side(neuron), Side::both);
   }
 }

@@ -7,8 +7,8 @@ namespace dualgraph::testing {
 namespace {
 
 SignVector random_signs(const Network& network, std::mt19937_64& engine) {
-  SignVector signs(words_for(network.neurons()));
-  for (std::size_t neuron = 0; neuron < network.neurons(); ++neuron) {
+  SignVector signs(words_for(network.bits()));
+  for (std::size_t neuron = 0; neuron < network.bits(); ++neuron) {
     set_active(signs, neuron, engine() % 3 != 0);
   }
   return signs;
@@ -31,7 +31,7 @@ void expect_enclosures(const Network& network, std::mt19937_64& engine) {
   Hyperplanes hyperplanes(network, chart);
   for (int cell = 0; cell < 2; ++cell) {
     hyperplanes.follow(random_signs(network, engine));
-    for (std::size_t neuron = network.neurons(); neuron-- > 0;) {
+    for (std::size_t neuron = network.bits(); neuron-- > 0;) {
       const auto exact = hyperplanes.exact(neuron);
       ASSERT_TRUE(encloses(hyperplanes.rounded(neuron), exact, hyperplanes.denominator(neuron)));
     }
@@ -84,8 +84,8 @@ TEST(Hyperplanes, BoundsStaySmallAndZerosStayExactAtAnyDepth) {
     const Network network = deep_network(layers, 0, engine);
     const Chart chart = make_chart(network, Domain::cube(2, 0, 1));
     Hyperplanes hyperplanes(network, chart);
-    SignVector signs(words_for(network.neurons()));
-    for (std::size_t neuron = 0; neuron < network.neurons(); ++neuron) {
+    SignVector signs(words_for(network.bits()));
+    for (std::size_t neuron = 0; neuron < network.bits(); ++neuron) {
       const RoundedRow row = hyperplanes.rounded(neuron);
       ASSERT_TRUE(row[0].is_exact_zero());
       ASSERT_LT(row.errors[1] + row.errors[2],

@@ -16,8 +16,8 @@ Network bench_network(const std::string& name) {
 
 /// Follows the active side of each neuron that has one, to a region.
 SignVector descend(const Network& network, Polyhedron& polyhedron) {
-  SignVector signs(words_for(network.neurons()));
-  for (std::size_t neuron = 0; neuron < network.neurons(); ++neuron) {
+  SignVector signs(words_for(network.bits()));
+  for (std::size_t neuron = 0; neuron < network.bits(); ++neuron) {
     polyhedron.hyperplanes().follow(signs);
     const bool active = polyhedron.test({neuron, true}) == lp::Proof::has_interior;
     set_active(signs, neuron, active);
@@ -42,7 +42,7 @@ void affine_maps_of_a_layer(benchmark::State& state) {
   const Network network = bench_network("random-3-64-64-64-1");
   const Chart chart = make_chart(network, Domain::cube(3, -1, 1));
   Hyperplanes hyperplanes(network, chart);
-  SignVector signs(words_for(network.neurons()), 0x5555555555555555);
+  SignVector signs(words_for(network.bits()), 0x5555555555555555);
   while (state.KeepRunning()) {
     flip(signs, 0);
     hyperplanes.follow(signs);

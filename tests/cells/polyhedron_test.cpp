@@ -17,7 +17,7 @@ template <Cell C>
 Enumeration enumerate_unbounded(const Network& network) {
   IncEnum<C> search(network, network, make_chart(network, Domain::unbounded(network.inputs())));
   Enumeration found;
-  search.run(Prefix::root(network.neurons()), {network.neurons(), true}, [&](const TreeNode& node) {
+  search.run(Prefix::root(network.bits()), {network.bits(), true}, [&](const TreeNode& node) {
     if (node.neighbours) {
       found.regions.emplace_back(SignVector(node.signs.begin(), node.signs.end()),
                                  node.neighbours->flips);

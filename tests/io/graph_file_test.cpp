@@ -62,7 +62,7 @@ class GraphFileTest : public ::testing::Test {
     std::vector<std::int32_t> neurons;
     for (std::uint32_t row = first + ranks_.rank(); row < end; row += ranks_.size()) {
       ranges.push_back({row, 1});
-      patterns.insert(patterns.end(), network_.neurons() > 0 ? 1 : 0, row % 251);
+      patterns.insert(patterns.end(), network_.bits() > 0 ? 1 : 0, row % 251);
       if (row < header_.edges) {
         pairs.insert(pairs.end(), {row, row + 1});
         neurons.push_back(static_cast<std::int32_t>(row % 6));
@@ -259,7 +259,7 @@ TEST_F(GraphFileTest, RefusesForeignNewerAndDamagedFiles) {
   const auto spoil_widths = [&](hid_t file) {
     H5Adelete_by_name(file, "regions/nsv", "layer_widths", H5P_DEFAULT);
     hdf5::Object(hdf5::Handle(H5Dopen2(file, "regions/nsv", H5P_DEFAULT)))
-        .set_counts("layer_widths", std::vector<std::size_t>{network_.neurons(), 0});
+        .set_counts("layer_widths", std::vector<std::size_t>{network_.bits(), 0});
   };
   EXPECT_PRED_FORMAT2(IsSubstring, "layer_widths are not", read_after(spoil_widths));
   EXPECT_PRED_FORMAT2(IsSubstring, "format version 2", read_after(set_version));

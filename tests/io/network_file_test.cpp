@@ -81,7 +81,7 @@ TEST_F(NpzTest, OrdersLayersByNumberFromNoHiddenLayerUp) {
     members["b" + std::to_string(layer) + ".npy"] = doubles("", {static_cast<double>(layer)});
     save(members);
     const Network network = read_network(file_);
-    EXPECT_EQ(network.neurons(), layer - 1);
+    EXPECT_EQ(network.bits(), layer - 1);
     EXPECT_EQ(std::get<Affine>(network.nodes().back().operation).bias[0], layer);
   }
 }

@@ -69,7 +69,7 @@ TEST_F(OnnxTest, TakesOnlyTheShapeOfABranchThatFeedsShape) {
                  "r = Relu(x) t = Tanh(r) p = MatMul(t,w) e = Exp(c) m = Mul(p,e) s = Shape(m) "
                  "y = Expand(x,s)"))
           .network;
-  EXPECT_EQ(network.neurons(), 0);
+  EXPECT_EQ(network.bits(), 0);
   EXPECT_EQ(evaluate(network, Numbers{1, 2}).outputs, (Numbers{1, 2, 1, 2, 1, 2}));
   expect_refusal(model("1,2", "", "e = Exp(x) s = Shape(e) y = Expand(e,s)"), "Exp node");
   const auto batched =

@@ -180,7 +180,7 @@ TEST_F(OnnxTest, DropsAClassifiersEndAndUnusedBranches) {
     const LoadedNetwork loaded =
         load(model("N,2", layer_, "r = Relu(x) e = Exp(r) p = MatMul(x,w) " + end));
     EXPECT_EQ(loaded.notices.size(), 1) << end;
-    EXPECT_EQ(loaded.network.neurons(), 0);
+    EXPECT_EQ(loaded.network.bits(), 0);
     EXPECT_EQ(evaluate(loaded.network, Numbers{1, 1}).outputs, (Numbers{4, -2}));
   }
   const std::string binary = "s = Sigmoid(x) n = Sub(one,s) p = Concat<axis=1>";

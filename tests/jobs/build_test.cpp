@@ -23,7 +23,7 @@ namespace {
 namespace fs = std::filesystem;
 
 SmallGraph graph_in(const GraphReader& reader) {
-  const std::size_t neurons = reader.network().neurons();
+  const std::size_t neurons = reader.network().bits();
   const auto patterns = reader.patterns({0, reader.header().regions});
   const auto pairs = reader.pairs({0, reader.header().edges});
   SmallGraph graph;
@@ -271,7 +271,7 @@ TEST(ParallelSearch, StealingEvensOutALopsidedNetwork) {
   const std::vector<Prefix> prefixes = search->starting_prefixes();
   // The first cut takes off one column, so the last rank starts with most of the work.
   const double fair_share = static_cast<double>(side * side) / ranks.size();
-  RegionStore store(network.neurons());
+  RegionStore store(network.bits());
   TiringBuilder tiring(store, 1.2 * fair_share);
   const SearchEffort effort = search_in_parallel(world.job, *search, prefixes, tiring);
   EXPECT_LE(effort.regions, 1.6 * fair_share);
@@ -293,7 +293,7 @@ TEST(ParallelSearch, StartingPartsHoldEachRegionOnceAndInOrder) {
   const Network network = generic_network({4, 5, 4}, 1);
   const Domain everywhere = Domain::unbounded(4);
   const auto search = make_search(network, everywhere);
-  const Prefix root = Prefix::root(network.neurons());
+  const Prefix root = Prefix::root(network.bits());
   Lister whole;
   search->run(root, whole);
   for (const std::size_t length : {0, 3}) {

@@ -234,7 +234,7 @@ TEST(ShardSplit, ReachesBehindASingleFirstLayerCell) {
         split_for_shard(*make_search(network, square), network, {index, shards}).prefixes;
     EXPECT_GE(prefixes.size(), 256);
     EXPECT_LE(prefixes.size(), 512);
-    EXPECT_LT(prefixes.front().length, network.neurons());
+    EXPECT_LT(prefixes.front().length, network.bits());
   }
 }
 
@@ -257,12 +257,12 @@ TEST(Split, DealsEachRegionToOneOfManyShardsAndEvenly) {
   const Domain domain = Domain::unbounded(network.inputs());
   const auto search = make_search(network, domain);
   const auto regions_in = [&](std::span<const Prefix> prefixes) {
-    const std::vector<Prefix> found = *refine_all(*search, prefixes, network.neurons(), 1 << 20);
+    const std::vector<Prefix> found = *refine_all(*search, prefixes, network.bits(), 1 << 20);
     std::vector<SignVector> regions(found.size());
     std::ranges::transform(found, regions.begin(), &Prefix::signs);
     return regions;
   };
-  const std::vector<SignVector> all = regions_in(std::vector{Prefix::root(network.neurons())});
+  const std::vector<SignVector> all = regions_in(std::vector{Prefix::root(network.bits())});
   constexpr std::size_t shards = 67;
   std::vector<SignVector> dealt;
   for (std::size_t index = 0; index < shards; ++index) {

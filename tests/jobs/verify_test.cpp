@@ -49,7 +49,7 @@ class VerifyTest : public ::testing::Test {
     header_.has_witnesses = !witnesses_.empty();
     begin_graph(writer, {network_, domain_}, header_);
     const SmallGraph own = ranks_.is_root() ? graph : SmallGraph();
-    const std::size_t width = bytes_for(network_.neurons());
+    const std::size_t width = bytes_for(network_.bits());
     std::vector<std::uint8_t> patterns(own.regions.size() * width);
     for (std::size_t row = 0; row < own.regions.size(); ++row) {
       pack(signs_from_text(own.regions[row]), std::span(patterns).subspan(row * width, width));
@@ -86,7 +86,7 @@ class VerifyTest : public ::testing::Test {
   /// A domain without an interior has no graph to check.
   void expect_search_passes() {
     const std::string searched = outcome_of(
-        [&] { graph_ = collect_graph(*make_search(network_, domain_), network_.neurons()); });
+        [&] { graph_ = collect_graph(*make_search(network_, domain_), network_.bits()); });
     if (!searched.starts_with("bad input")) {
       EXPECT_EQ(searched, "done");
       EXPECT_EQ(verdict(graph_), "done");

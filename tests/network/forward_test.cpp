@@ -18,12 +18,13 @@ std::vector<double> normal_values(std::size_t count) {
 TEST(Forward, GivesOutputsPatternsAndClassesWorkedOutByHand) {
   Network network({2});
   network.add_rectifier("leaky", 0.5);
-  network.add({"pool", {1}, MaxPool{1, {0, 2}, {0, 1}}});
+  network.add({"pool", {1}, Extremum{1, {0, 2}, {0, 1}}});
   network.add(
       {"skip", {1}, Affine{{{2, DenseMap{1, 1, {2}}}, {0, DenseMap{1, 2, {1, 0}}}}, {1}, {2}}});
   const Evaluation result = evaluate(network, std::vector<double>{1, 3, -2, -4, -1, 0});
   EXPECT_EQ(result.outputs, (std::vector<double>{4, -1.5, 0}));
-  EXPECT_EQ(result.patterns, (std::vector<std::uint8_t>{0xc0, 0, 0}));
+  EXPECT_EQ(result.patterns, (std::vector<std::uint8_t>{0xe0, 0, 0x20}));
+  EXPECT_EQ(without_pooling(network, result.patterns), (std::vector<std::uint8_t>{0xc0, 0, 0}));
   EXPECT_EQ(result.predicted, (std::vector<std::int32_t>{1, 0, 0}));
   EXPECT_EQ(predicted_class(std::vector<double>{1, 2, 2}), 1);
   EXPECT_EQ(predicted_class(std::vector<double>{3, 1, 1}, Winner::lowest), 1);

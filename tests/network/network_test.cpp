@@ -83,7 +83,7 @@ TEST(Network, NumbersNeuronsLayerByLayer) {
   network.add_dense("output", {1, 2, Values(2)}, Values(1));
   EXPECT_EQ(network.inputs(), 4U);
   EXPECT_EQ(network.outputs(), 1U);
-  EXPECT_EQ(network.neurons(), 5U);
+  EXPECT_EQ(network.bits(), 5U);
   EXPECT_EQ(network.layers().back(), (Layer{4, 3, 3, 2}));
   EXPECT_EQ(network.layer_of(2), 0U);
   EXPECT_EQ(network.layer_of(3), 1U);

@@ -74,7 +74,7 @@ void for_some_regions(const Check& check) {
     SCOPED_TRACE("extreme " + std::to_string(seed));
     const Problem problem = extreme_problem(seed);
     check_some(problem, collect_graph(*make_search(problem.network, problem.domain),
-                                      problem.network.neurons()));
+                                      problem.network.bits()));
   }
 }
 
@@ -174,7 +174,7 @@ TEST(Accuracy, OfTheAffineMap) {
         ExactPieces pieces(problem.network);
         // The layers before the first bit that differs are kept from this call.
         SignVector before(pattern.begin(), pattern.end());
-        flip(before, problem.network.neurons() / 2);
+        flip(before, problem.network.bits() / 2);
         pieces.of(before);
         const AffinePiece piece = pieces.of(pattern);
         auto weight = piece.weights.weights.begin();

@@ -32,15 +32,14 @@ struct RefinedGraph {
     }
     network.add_dense("pairs", pairs, std::vector<double>(pairs.rows));
     network.add_rectifier("beats");
-    const SmallGraph graph =
-        collect_graph(*make_search(network, problem.domain), network.neurons());
+    const SmallGraph graph = collect_graph(*make_search(network, problem.domain), network.bits());
     std::vector<ClassCell> cell_of;
     for (const std::string& region : graph.regions) {
       std::size_t best = 0;
       for (std::size_t rival = 1; rival < classes; ++rival) {
-        best = region[problem.network.neurons() + rival * classes + best] == '1' ? rival : best;
+        best = region[problem.network.bits() + rival * classes + best] == '1' ? rival : best;
       }
-      cells.insert(cell_of.emplace_back(region.substr(0, problem.network.neurons()), best));
+      cells.insert(cell_of.emplace_back(region.substr(0, problem.network.bits()), best));
     }
     for (const auto& [one, other] : graph.edges) {
       const auto [lower, higher] =

@@ -15,9 +15,9 @@ namespace {
 
 std::string located(const Network& network, const Domain& domain,
                     const std::vector<double>& point) {
-  SignVector pattern(words_for(network.neurons()));
+  SignVector pattern(words_for(network.bits()));
   RegionLocator(network, domain, domain_centre(domain)).locate(point, pattern);
-  return to_text(pattern, network.neurons());
+  return to_text(pattern, network.bits());
 }
 
 TEST(Locator, MovesTowardsTheCentreAndThenAlongTheAxes) {
@@ -49,7 +49,7 @@ TEST(Locator, GivesARegionForEveryPointOfACoarseGrid) {
     auto [layers, domain] = degenerate_case(seed);
     domain.half_spaces.clear();
     const Network network = relu_network(layers);
-    const auto regions = collect_graph(*make_search(network, domain), network.neurons()).regions;
+    const auto regions = collect_graph(*make_search(network, domain), network.bits()).regions;
     std::mt19937_64 engine(seed);
     for (int trial = 0; trial < 10; ++trial) {
       std::vector<double> point;

@@ -145,7 +145,7 @@ TEST(Measures, HaveVolumesThatAddUpToTheBox) {
     Region view(problem.network, box);
     double sum = 0;
     for (const std::string& region :
-         collect_graph(*make_search(problem.network, box), problem.network.neurons()).regions) {
+         collect_graph(*make_search(problem.network, box), problem.network.bits()).regions) {
       sum += *view.move_to(signs_from_text(region)).measures().volume;
     }
     EXPECT_NEAR(sum, expected, 1e-11);
@@ -170,7 +170,7 @@ TEST(Facets, CloseEveryPolygonAndHoldEachEdgeTwice) {
     }
     const Domain square = Domain::cube(2, 0, 1);
     const SmallGraph graph =
-        collect_graph(*make_search(problem.network, square), problem.network.neurons());
+        collect_graph(*make_search(problem.network, square), problem.network.bits());
     std::size_t inner = 0;
     for (const std::string& region : graph.regions) {
       const std::vector<Facet> facets =

@@ -41,7 +41,7 @@ Problem in_a_box(Problem problem) {
 void visit_live(const Problem& problem, std::function<void(Region&)> check) {
   RegionChecker checker(std::move(check));
   make_search(problem.network, problem.domain, checker.needs())
-      ->run(Prefix::root(problem.network.neurons()), checker);
+      ->run(Prefix::root(problem.network.bits()), checker);
 }
 
 /// 1, and then all inputs.
@@ -104,7 +104,7 @@ TEST(Polytope, NamesEachVertexByAllTheNeuronsThroughIt) {
       degenerate += polytope.is_simple() ? 0 : 1;
       for (std::size_t vertex = 0; vertex < polytope.size(); ++vertex) {
         const RationalRow point = exact_vertex(polytope, vertex, problem.domain);
-        for (PlaneId neuron = 0; neuron < problem.network.neurons(); ++neuron) {
+        for (PlaneId neuron = 0; neuron < problem.network.bits(); ++neuron) {
           const bool is_listed = std::ranges::binary_search(polytope.planes_at(vertex), neuron);
           EXPECT_EQ(sgn(value_at_vertex(truth.neuron(neuron), point)), is_listed ? 0 : 1);
         }

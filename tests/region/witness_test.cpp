@@ -85,7 +85,7 @@ TEST(Witness, HasThePatternOfItsRegion) {
     const Network network = relu_network(layers);
     Region view(network, domain);
     for (const std::string& pattern :
-         collect_graph(*make_search(network, domain), network.neurons()).regions) {
+         collect_graph(*make_search(network, domain), network.bits()).regions) {
       const std::vector<double> point = view.move_to(signs_from_text(pattern)).interior_point();
       ++regions;
       if (!std::isnan(point[0])) {

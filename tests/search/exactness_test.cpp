@@ -200,7 +200,7 @@ TEST_P(RoundingCellOfFewInputs, HandlesACellWithManyFacets) {
 /// The graph and the number of exact decisions.
 std::pair<SmallGraph, std::uint64_t> by_vertices(const Network& network, const Domain& domain) {
   const auto search = make_search(network, domain, {}, CellKind::vertex);
-  SmallGraph graph = collect_graph(*search, network.neurons());
+  SmallGraph graph = collect_graph(*search, network.bits());
   return {std::move(graph), search->exact_decisions()};
 }
 
@@ -249,7 +249,7 @@ TEST(DefaultMethod, LeavesOutAWideBoxOnlyIfItMeetsEveryCone) {
     const auto search = make_search(network, domain);
     RegionSearch& chosen = *search;
     EXPECT_PRED_FORMAT2(::testing::IsSubstring, type, typeid(chosen).name());
-    EXPECT_TRUE(collect_graph(chosen, network.neurons()) ==
+    EXPECT_TRUE(collect_graph(chosen, network.bits()) ==
                 graph_with(CellKind::rational, network, domain));
   }
 }
@@ -288,7 +288,7 @@ TEST_P(RoundingCell, NeedsNoExactArithmeticInGeneralPosition) {
   const auto [network, domain] = generic_problem(GetParam());
   const auto search = make_search(network, domain, {}, GetParam());
   ASSERT_TRUE(search);
-  collect_graph(*search, network.neurons());
+  collect_graph(*search, network.bits());
   EXPECT_EQ(search->exact_decisions(), 0U);
 }
 
@@ -303,7 +303,7 @@ TEST(DictionaryCell, NeedsNoIntegersForADecayedNeuronWithoutBounds) {
   const Network network = relu_network(layers);
   const Domain domain = Domain::unbounded(9);
   const auto search = make_search(network, domain, {}, CellKind::dictionary);
-  EXPECT_TRUE(collect_graph(*search, network.neurons()) ==
+  EXPECT_TRUE(collect_graph(*search, network.bits()) ==
               graph_with(CellKind::rational, network, domain));
   EXPECT_EQ(search->exact_decisions(), 0U);
 }

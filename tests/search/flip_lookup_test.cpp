@@ -39,7 +39,7 @@ class HeldBackRegions : public ::testing::TestWithParam<CellKind> {
   Network network_ = generic_network({20, 4, 11}, 1);
   Domain domain_ = Domain::cube(20, -1, 1);
   std::unique_ptr<RegionSearch> search_ = make_search(network_, domain_, {}, GetParam());
-  Prefix root_ = Prefix::root(network_.neurons());
+  Prefix root_ = Prefix::root(network_.bits());
   Waiter tested_;  ///< has every edge from a test, and none from a table
   Waiter waiter_;
 };

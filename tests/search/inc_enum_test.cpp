@@ -38,11 +38,11 @@ class Prefixes : public ::testing::Test {
   Network network_ = read_network(known_.network_file);
   Domain domain_ = parse_box(known_.box, network_.inputs());
   std::unique_ptr<RegionSearch> search_ = make_search(network_, domain_);
-  GenerousVisitor visitor_{*search_, network_.neurons()};
+  GenerousVisitor visitor_{*search_, network_.bits()};
 };
 
 TEST_F(Prefixes, GivenAwayAreTheEndOfTheRange) {
-  const auto [lower, upper] = search_->halve(Prefix::root(network_.neurons())).value();
+  const auto [lower, upper] = search_->halve(Prefix::root(network_.bits())).value();
   visitor_.given = {upper, lower};
   std::size_t runs = 0;
   // Taking the latest gift first continues exactly where a run stopped.
@@ -59,10 +59,10 @@ TEST_F(Prefixes, GivenAwayAreTheEndOfTheRange) {
 TEST_F(Prefixes, RefineToAnyDepthWithinALimit) {
   const Prefix everything{.signs = SignVector(1)};
   const std::size_t regions = known_.graph.regions.size();
-  EXPECT_FALSE(search_->refine(everything, network_.neurons(), regions - 1));
+  EXPECT_FALSE(search_->refine(everything, network_.bits(), regions - 1));
   std::vector<std::string> found;
   const std::vector<Prefix> prefixes =
-      search_->refine(everything, network_.neurons(), regions).value();
+      search_->refine(everything, network_.bits(), regions).value();
   found.reserve(regions);
   for (const Prefix& prefix : prefixes) {
     found.push_back(to_text(prefix.signs, prefix.length));
@@ -71,7 +71,7 @@ TEST_F(Prefixes, RefineToAnyDepthWithinALimit) {
 }
 
 TEST_F(Prefixes, OfNoRegionGiveNothing) {
-  const std::string pattern(network_.neurons(), '0');
+  const std::string pattern(network_.bits(), '0');
   ASSERT_FALSE(std::ranges::binary_search(known_.graph.regions, pattern));
   search_->run({signs_from_text(pattern), pattern.size()}, visitor_);
   EXPECT_TRUE(visitor_.regions.empty());

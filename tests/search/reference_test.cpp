@@ -13,7 +13,7 @@ namespace {
 
 SmallGraph reference_graph(const Network& network, const Domain& domain) {
   const auto search = make_reference_search(network, domain);
-  return collect_graph(*search, network.neurons());
+  return collect_graph(*search, network.bits());
 }
 
 SmallGraph reference_graph(const Network& network, const std::string& box) {

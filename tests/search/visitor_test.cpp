@@ -60,7 +60,7 @@ struct Case {
   Domain domain;
   Listing expected;
 
-  [[nodiscard]] Prefix root() const { return Prefix::root(network.neurons()); }
+  [[nodiscard]] Prefix root() const { return Prefix::root(network.bits()); }
 };
 
 /// Degenerate networks, and a wide one in general position. The graphs are found in rationals.
@@ -74,7 +74,7 @@ std::vector<Case> make_cases() {
   cases.push_back({generic_network({12, 3, 4}, 0), Domain::cube(12, -1, 1), {}});
   for (Case& it : cases) {
     it.expected = listing_of(collect_graph(
-        *make_search(it.network, it.domain, {}, CellKind::rational), it.network.neurons()));
+        *make_search(it.network, it.domain, {}, CellKind::rational), it.network.bits()));
   }
   return cases;
 }
@@ -243,7 +243,7 @@ class KnownVisitors : public ::testing::Test {
 TEST_F(KnownVisitors, PruneTheReferenceMethod) {
   Lister lister({.neighbours = true, .inner_cells = true});
   lister.on_cell = prune_unwanted;
-  make_reference_search(network_, domain_)->run(Prefix::root(network_.neurons()), lister);
+  make_reference_search(network_, domain_)->run(Prefix::root(network_.bits()), lister);
   EXPECT_EQ(lister.found, without_unwanted_cells(expected_));
 }
 

@@ -92,7 +92,7 @@ SmallGraph collect_graph(RegionSearch& search, std::size_t neurons) {
 
 std::optional<SmallGraph> graph_with(CellKind kind, const Network& network, const Domain& domain) {
   const auto search = make_search(network, domain, {}, kind);
-  return search ? std::optional(collect_graph(*search, network.neurons())) : std::nullopt;
+  return search ? std::optional(collect_graph(*search, network.bits())) : std::nullopt;
 }
 
 Network relu_network(const std::vector<Rows>& layers) {

@@ -49,7 +49,7 @@ void for_each_problem(const std::function<void(const Problem&, const SmallGraph&
         with_outputs(
             seed % 4 == 3 ? branching_network(seed, domain.inputs()) : relu_network(layers), seed),
         domain};
-    check(problem, collect_graph(*make_search(problem.network, domain), problem.network.neurons()));
+    check(problem, collect_graph(*make_search(problem.network, domain), problem.network.bits()));
   }
 }
 

@@ -105,7 +105,7 @@ struct Tables {
 
 Graph stored(const Problem& problem, Listing listing, bool is_compact) {
   listing.sort();
-  const Tables tables(listing, problem.network.neurons(), is_compact);
+  const Tables tables(listing, problem.network.bits(), is_compact);
   const Context context;
   Job::StopRequest stop;
   const Job job(solo_team(), context, stop);
@@ -234,7 +234,7 @@ class Forged : public ::testing::TestWithParam<Forgery> {
     const std::size_t first = random_.below(places);
     for (std::size_t at = 0; at < count; ++at) {
       const std::size_t place = (first + at * places / count) % places;
-      Forger forger{truth, problem.network.neurons(), is_compact, random_};
+      Forger forger{truth, problem.network.bits(), is_compact, random_};
       if ((forger.*GetParam().apply)(place)) {
         expect_refusal(stored(problem, forger.listing, is_compact), place);
       }

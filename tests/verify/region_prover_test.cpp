@@ -33,7 +33,7 @@ SignVector any_pattern(const Problem& problem, Random& random, std::vector<doubl
   for (const Integer& numerator : exact.numerators) {
     inputs.rows.push_back({numerator});
   }
-  SignVector pattern(words_for(problem.network.neurons()));
+  SignVector pattern(words_for(problem.network.bits()));
   using State = verification::IntegerNetwork::State;
   verification::IntegerNetwork(problem.network)
       .run(inputs, [&](std::size_t neuron, const verification::Form& value) {
@@ -58,7 +58,7 @@ void compare_on_a_walk(const Problem& problem, std::uint64_t seed, Tally& tally)
   for (int step = 0; step < 12; ++step) {
     const std::uint64_t exact_before = filtered.exact_regions();
     const std::optional<ProvenRegion> region = exact.prove(pattern);
-    ASSERT_TRUE(filtered.prove(pattern) == region) << to_text(pattern, problem.network.neurons());
+    ASSERT_TRUE(filtered.prove(pattern) == region) << to_text(pattern, problem.network.bits());
     if (!region) {
       pattern = any_pattern(problem, random, point);
       continue;
@@ -67,7 +67,7 @@ void compare_on_a_walk(const Problem& problem, std::uint64_t seed, Tally& tally)
     tally.filtered += filtered.exact_regions() == exact_before ? 1 : 0;
     ASSERT_EQ(filtered.contains(pattern, *region, point), exact.contains(pattern, *region, point));
     if (region->neighbours.empty() || random.below(4) == 0) {
-      flip(pattern, random.below(problem.network.neurons()));
+      flip(pattern, random.below(problem.network.bits()));
     } else {
       pattern = region->neighbours[random.below(region->neighbours.size())];
     }

@@ -6,6 +6,7 @@
 #include "cli/options/problem_options.hpp"
 #include "cli/options/shard_option.hpp"
 #include "core/about.hpp"
+#include "core/wording.hpp"
 #include "network/shape.hpp"
 #include "parallel/job.hpp"
 #include "results/format.hpp"
@@ -14,23 +15,37 @@
 namespace dualgraph::cli {
 namespace {
 
-void report_network(Report& report, const Network& network) {
-  report.show("inputs", network.inputs());
-  report.show("outputs", network.outputs());
-  report.show("neurons", network.neurons());
+/// `prefix` starts the keys, and `noun` names what the layers count.
+void report_layers(Report& report, std::span<const HiddenLayer> layers, const std::string& prefix,
+                   std::string_view noun, bool has_lines) {
   Shape widths;
-  report.set("layers", widths);  // An empty list, for the layers to be added to.
-  for (const auto& [name, shape, first_neuron, width] : network.hidden_layers()) {
-    const std::string path = fmt::format("layers/{}/", widths.size());
+  report.set(prefix + "layers", widths);  // An empty list, for the layers to be added to.
+  for (const auto& [name, shape, first_neuron, width] : layers) {
+    const std::string path = fmt::format("{}layers/{}/", prefix, widths.size());
     report.set(path + "name", name);
     report.set(path + "shape", shape);
     report.set(path + "first_neuron", first_neuron);
     widths.push_back(width);
-    report.line(fmt::format("layer {}", widths.size()),
-                fmt::format("{} {}, neurons {} to {}", name, describe(shape), first_neuron,
-                            first_neuron + width - 1));
+    if (has_lines) {
+      report.line(fmt::format("layer {}", widths.size()),
+                  fmt::format("{} {}, {} {} to {}", name, describe(shape), noun, first_neuron,
+                              first_neuron + width - 1));
+    }
   }
-  report.set("layer_widths", widths);
+  report.set(prefix + "layer_widths", widths);
+}
+
+void report_network(Report& report, const Network& network) {
+  const bool has_pooling = network.neurons() < network.bits();
+  report.show("inputs", network.inputs());
+  report.show("outputs", network.outputs());
+  report.show("neurons", network.neurons());
+  report_layers(report, network.hidden_layers(), "", "neurons", !has_pooling);
+  report.set("pattern_bits", network.bits());
+  if (has_pooling) {
+    report.line("pattern_bits", with_commas(network.bits()));
+  }
+  report_layers(report, network.pattern_layers(), "pattern_", "bits", has_pooling);
 }
 
 void report_graph(Report& report, const Graph& graph) {

@@ -45,7 +45,6 @@ bool finds_details_live(const GraphOptions& options, const Problem& problem) {
 std::unique_ptr<RegionSearch> search_for(const GraphOptions& options, const Problem& problem) {
   const Network& network = problem.network;
   const Domain& domain = problem.domain;
-  check_has_regions(network);
   if (!options.force) {
     refuse_if_hopeless(problem);
   }
@@ -108,7 +107,7 @@ class BuildJob {
     }
     summary_.threads = ranks_.threads();
     summary_.inputs = problem_.network.inputs();
-    summary_.neurons = problem_.network.neurons();
+    summary_.neurons = problem_.network.bits();
     summary_.domain = describe(problem_.domain);
     summary_.seconds.setup = phase_watch_.lap();
   }
@@ -148,7 +147,7 @@ class BuildJob {
       find_regions(nullptr);
     } else {
       MemoryBudget* const budget = memory_.budget ? &*memory_.budget : nullptr;
-      RegionStore store(problem_.network.neurons(), budget);
+      RegionStore store(problem_.network.bits(), budget);
       if (finds_details_live(options_, problem_)) {
         held_.emplace(problem_, header_, budget);
       }

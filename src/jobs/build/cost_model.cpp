@@ -12,8 +12,8 @@ namespace dualgraph {
 CostModel::CostModel(const Problem& problem, const EstimateOptions& options)
     : problem_(problem),
       header_{.edge_mode = options.edges, .is_compact = options.compact},
-      pattern_bytes_(static_cast<double>(sizeof(Word) * words_for(problem.network.neurons()))),
-      packed_bytes_(static_cast<double>(bytes_for(problem.network.neurons()))) {
+      pattern_bytes_(static_cast<double>(sizeof(Word) * words_for(problem.network.bits()))),
+      packed_bytes_(static_cast<double>(bytes_for(problem.network.bits()))) {
   choose_details(header_, options);
 }
 
@@ -32,7 +32,7 @@ double CostModel::edges(GraphSize size) const {
 double CostModel::seconds_after_search(GraphSize size) const {
   // Hamming pairs are sought by flipping each inactive neuron, which is about every other one.
   const double tries = header_.edge_mode == EdgeMode::hamming
-                           ? size.regions * static_cast<double>(problem_.network.neurons()) / 2
+                           ? size.regions * static_cast<double>(problem_.network.bits()) / 2
                            : 0;
   return tries * seconds_per_look_up +
          edges(size) * (header_.is_compact ? seconds_per_look_up : seconds_per_edge);

@@ -143,8 +143,7 @@ double detail_seconds_per_region(const Job& job, const Problem& problem, const G
                                  std::uint64_t seed) {
   const auto search = make_search(problem.network, problem.domain, {.geometry = true});
   const PopulationOptions few{.size = 16, .seed = seed, .on_cell = [&] { job.check_stop(); }};
-  const std::vector<Prefix> sample =
-      grow_population(*search, problem.network.neurons(), few).sample;
+  const std::vector<Prefix> sample = grow_population(*search, problem.network.bits(), few).sample;
   DetailTimer timer(job, problem, header);
   for (std::size_t at = 0; at < sample.size() && !timer.has_had_enough(); ++at) {
     Prefix near = sample[at];
@@ -198,7 +197,7 @@ std::vector<Replicate> run_replicates(const Job& job, const Problem& problem,
     const Advance advance = job.watch({"followed", "cells"}, workers, add_share);
     for (std::uint64_t index = share.first; index < share.first + share.count; ++index) {
       done.push_back(
-          run_replicate(*search, problem.network.neurons(),
+          run_replicate(*search, problem.network.bits(),
                         {options.population / replicates, options.seed * replicates + index},
                         options.edges, advance));
       done_seconds = watch.seconds();
@@ -294,7 +293,6 @@ EstimateResult estimate_on_team(const Job& job, const Problem& problem,
     throw InputError(
         fmt::format("`population` must be from {} to {}", 2 * replicates, largest_population));
   }
-  check_has_regions(problem.network);
   const double start = processor_seconds();
   job.announce("probing the size");
   const std::optional<double> hopeless = ranks.together([&] { return hopeless_size(problem); });

@@ -33,7 +33,7 @@ void lay_out_regions(Schema& group, const GraphHeader& header, const Problem& pr
   const std::uint64_t regions = header.regions;
   reserve_patterns(group, regions, problem.network);
   if (header.is_compact) {
-    reserve_bits(group, "facets", header.has_facets() ? regions : 0, problem.network.neurons());
+    reserve_bits(group, "facets", header.has_facets() ? regions : 0, problem.network.bits());
   }
   if (header.has_witnesses) {
     group.reserve("witness", NumberType::float64, {regions, problem.network.inputs()});

@@ -24,7 +24,7 @@ constexpr std::size_t least_population = 8;
 
 double guess_regions(const Problem& problem, const PopulationOptions& options) {
   const auto search = make_search(problem.network, problem.domain);
-  return grow_population(*search, problem.network.neurons(), options).regions;
+  return grow_population(*search, problem.network.bits(), options).regions;
 }
 
 std::optional<double> hopeless_size(const Problem& problem) {

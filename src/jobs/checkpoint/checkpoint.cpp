@@ -31,7 +31,7 @@ Checkpoint::Checkpoint(const Job& job, const GraphOptions& options, const Proble
     : job_(job),
       folder_(options.checkpoint.value()),
       identity_(identity_of(options, problem, is_dealt_in_stages)),
-      neurons_(problem.network.neurons()),
+      neurons_(problem.network.bits()),
       interval_seconds_(options.checkpoint_interval),
       last_region_(words_for(neurons_)) {
   std::string names;

@@ -40,8 +40,8 @@ std::uint32_t checksum_of(const Network& network) {
                             sum.add_all(affine.bias).add_all(affine.divisors);
                           },
                           [&](const Rectifier& rectifier) { sum.add_all(rectifier.slopes); },
-                          [&](const MaxPool& pool) {
-                            sum.add_all(pool.window_starts).add_all(pool.members);
+                          [&](const Extremum& pool) {
+                            sum.add_all(pool.window_starts).add_all(pool.members).add(pool.kind);
                           }},
                node.operation);
   }

@@ -59,7 +59,7 @@ Classified classify(const Job& job, const Network& network, const Points& data, 
   Classified result;
   ranks.together([&] {
     result.labels = class_labels(data, classes_of(network));
-    result.own_patterns.reserve(rows.count * bytes_for(network.neurons()));
+    result.own_patterns.reserve(rows.count * bytes_for(network.bits()));
     for (std::uint64_t done = 0; done < rows.count; done += batch) {
       const Evaluation part =
           evaluate(network, {rows.first + done, std::min(batch, rows.count - done)},

@@ -40,11 +40,15 @@ EvalResult evaluate_points(const Job& job, const Problem& problem, const Points&
   const std::vector<std::int32_t> labels = ranks.together([&] {
     return data.labels() ? class_labels(data, classes_of(network)) : std::vector<std::int32_t>();
   });
+  const bool has_pooling = network.neurons() < network.bits();
   writer.begin("eval", [&](Schema& root) {
     mark_winner(root, options.winner);
     root.reserve("outputs", NumberType::float64, {data.size(), network.outputs()});
     root.reserve("predicted", NumberType::int32, {data.size()});
-    reserve_patterns(root, data.size(), network);
+    reserve_patterns(root, data.size(), network, has_pooling ? "pattern" : "nsv");
+    if (has_pooling) {
+      reserve_neuron_signs(root, data.size(), network);
+    }
     root.write("row", data.rows());
     if (data.labels()) {
       root.write("label", labels);
@@ -52,7 +56,7 @@ EvalResult evaluate_points(const Job& job, const Problem& problem, const Points&
   });
 
   const std::size_t point_bytes =
-      sizeof(double) * network.outputs() + bytes_for(network.neurons()) + 16;
+      sizeof(double) * network.outputs() + bytes_for(network.bits()) + 16;
   const std::uint64_t batch = (eval_batch_bytes / point_bytes + 1) * ranks.size();
   const Advance advance = job.watch({"evaluated", "points"}, data.size(), ranks.size());
   std::uint64_t correct = 0;
@@ -65,7 +69,10 @@ EvalResult evaluate_points(const Job& job, const Problem& problem, const Points&
       correct += result.predicted[row] == labels[rows.first + row] ? 1 : 0;
     }
     writer.write("outputs", rows, result.outputs);
-    writer.write("nsv", rows, result.patterns);
+    writer.write("nsv", rows, without_pooling(network, result.patterns));
+    if (has_pooling) {
+      writer.write("pattern", rows, result.patterns);
+    }
     writer.write("predicted", rows, result.predicted);
   }
   return {data.labels() ? std::optional(ranks.sum(correct)) : std::nullopt, writer.commit()};

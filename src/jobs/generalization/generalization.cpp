@@ -50,14 +50,14 @@ Predictor jacobian_norms(const Job& job, const Network& network, const Points& t
                          std::span<const std::uint8_t> own_patterns) {
   const Team& ranks = job.ranks();
   const RowRange rows = own_rows(ranks, test.size());
-  const std::size_t width = bytes_for(network.neurons());
-  SignVector pattern(words_for(network.neurons()));
+  const std::size_t width = bytes_for(network.bits());
+  SignVector pattern(words_for(network.bits()));
   std::vector<double> norms;
   const Advance advance = job.watch({"computed", "Jacobians"}, test.size(), ranks.size());
   ranks.together([&] {
     for (std::size_t row = 0; row < rows.count; ++row) {
       unpack(own_patterns.subspan(row * width, width), pattern);
-      norms.push_back(frobenius_norm(jacobian(network, pattern, test.point(rows.first + row))));
+      norms.push_back(frobenius_norm(jacobian(network, pattern)));
       advance(1);
     }
   });
@@ -70,8 +70,11 @@ void measure_points(const Job& job, const Network& network, const Points& train,
                     Generalization& found) {
   const ClassSearch search = generalization_search(found.train.points, found.test.points);
   found.metrics.push_back(answers_of(
-      "hamming", nearest_in_hamming(job, search, bytes_for(network.neurons()),
-                                    job.ranks().concatenate(own_test).items, own_train)));
+      "hamming",
+      nearest_in_hamming(
+          job, search, bytes_for(network.neurons()),
+          job.ranks().concatenate<std::uint8_t>(without_pooling(network, own_test)).items,
+          without_pooling(network, own_train))));
   found.metrics.push_back(answers_of(
       "euclidean",
       nearest_in_euclidean(job, search, train.inputs(), std::bind_front(&Points::copy_point, &test),
@@ -83,7 +86,7 @@ void measure_points(const Job& job, const Network& network, const Points& train,
 void measure_in_graph(const LoadedGraph& graph, const Points& train, const Points& test,
                       Generalization& found) {
   const Job& job = graph.job();
-  const std::size_t neurons = graph.network().neurons();
+  const std::size_t neurons = graph.network().bits();
   const std::size_t classes = classes_of(graph.network());
   const ClassSearch search = generalization_search(found.train.points, found.test.points);
   const RegionList targets = graph.locate(train);

@@ -63,7 +63,7 @@ void lay_out_details(Schema& root, const Problem& problem, const GraphHeader& he
 ListSizes typical_lists(const Problem& problem) {
   const Domain& domain = problem.domain;
   const std::size_t dimension = domain.dimension();
-  ListSizes sizes{1, 0, std::min(problem.network.neurons(), 2 * dimension)};
+  ListSizes sizes{1, 0, std::min(problem.network.bits(), 2 * dimension)};
   if (has_volumes(domain)) {
     sizes.vertex_ids = std::uint64_t{1} << dimension;
   } else {

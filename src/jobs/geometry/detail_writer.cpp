@@ -119,8 +119,8 @@ void DetailWriter::write(const RegionBatch& batch, const Advance& advance) {
   advance_ = &advance;
   columns_ = {};
   ranks_.together([&] {
-    const std::size_t width = bytes_for(problem_.network.neurons());
-    const std::size_t words = words_for(problem_.network.neurons());
+    const std::size_t width = bytes_for(problem_.network.bits());
+    const std::size_t words = words_for(problem_.network.bits());
     std::vector<Word> patterns(rows_in(batch.rows) * words);
     for (std::size_t row = 0; row * words < patterns.size(); ++row) {
       unpack(std::span(batch.patterns).subspan(row * width, width),

@@ -16,7 +16,6 @@ void check_has_mesh(const Problem& problem) {
   if (!has_vertices(problem.domain)) {
     throw InputError("a mesh needs a bounded domain; build it with a `box`");
   }
-  check_has_regions(problem.network);
 }
 
 }  // namespace

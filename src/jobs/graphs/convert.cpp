@@ -19,7 +19,7 @@ RegionStore load_with_neighbours(const Job& job, const GraphReader& file) {
   const LoadedRegions loaded(job, file);
   const Advance advance = loaded.watch_regions({"read", "regions' edges"});
   const RegionId first = loaded.blocks().own().first;
-  RegionStore store(file.network().neurons());
+  RegionStore store(file.network().bits());
   Neighbours neighbours;
   for (EdgeReader reader(loaded); reader.next();) {
     const EdgeBatch& edges = reader.batch();

@@ -71,7 +71,7 @@ TargetDistances as_columns(const std::vector<Found>& found) {
 
 Distances distances_to_nearest(const LoadedGraph& graph, const RegionList& from,
                                const RegionList& to, const DistanceOptions& options) {
-  const std::size_t neurons = graph.network().neurons();
+  const std::size_t neurons = graph.network().bits();
   Distances result;
   result.bin = as_columns(
       nearest_targets(graph.adjacency(), to.ids, from.ids, watch_distances(graph, from)));

@@ -72,7 +72,7 @@ bool EdgeReader::next_if(bool is_wanted) {
 RowRange EdgeReader::next_regions() const {
   constexpr std::uint64_t bytes_per_round = std::uint64_t{1} << 23;
   const GraphHeader& header = file_.header();
-  const std::uint64_t pattern_bytes = sizeof(Word) * words_for(file_.network().neurons());
+  const std::uint64_t pattern_bytes = sizeof(Word) * words_for(file_.network().bits());
   const std::uint64_t edges_each = 1 + header.edges / std::max<std::uint64_t>(header.regions, 1);
   const std::uint64_t count = 1 + bytes_per_round / (edges_each * (pattern_bytes + 32));
   return {next_region_, std::min(count, end_region_ - next_region_)};
@@ -99,7 +99,7 @@ void EdgeReader::read_listed(RowRange regions, EdgeBatch& edges) {
 }
 
 void EdgeReader::ask_for_flips(RowRange regions) {
-  const std::size_t neurons = file_.network().neurons();
+  const std::size_t neurons = file_.network().bits();
   const std::size_t width = bytes_for(neurons);
   const std::vector<std::uint8_t> patterns = file_.patterns(regions);
   const std::vector<std::uint8_t> facets = file_.facets(regions);
@@ -132,7 +132,7 @@ void EdgeReader::add_jumps(const EdgeBatch& jumps) {
   const std::vector<Word> lower_words = patterns_->patterns_of(jumps.sources);
   const std::vector<Word> higher_words = patterns_->patterns_of(jumps.targets);
   job_.ranks().together([&] {
-    const std::size_t words = words_for(file_.network().neurons());
+    const std::size_t words = words_for(file_.network().bits());
     const PatternList lower(lower_words, words);
     const PatternList higher(higher_words, words);
     const EdgeBatch flips = std::exchange(batch_, {});

@@ -21,7 +21,7 @@ enum class ExportFormat : std::uint8_t { graphml, matrix_market, edge_csv, regio
 template <class Visit>
 void for_each_region(const GraphReader& graph, const Visit& visit) {
   for (RegionRows rows(graph, {0, graph.header().regions}); !rows.is_done(); rows.advance()) {
-    visit(rows.id(), to_text(rows.pattern(), graph.network().neurons()));
+    visit(rows.id(), to_text(rows.pattern(), graph.network().bits()));
   }
 }
 

@@ -40,7 +40,7 @@ Datasets Graph::datasets() const {
 }
 
 std::string Graph::sign_vector(std::uint64_t region) const {
-  return to_text(pattern_of(*reader_, region), problem().network.neurons());
+  return to_text(pattern_of(*reader_, region), problem().network.bits());
 }
 
 }  // namespace dualgraph

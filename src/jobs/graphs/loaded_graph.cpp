@@ -26,7 +26,7 @@ void require_whole_and_exact(const GraphHeader& header, Rim rim) {
 }
 
 OwnEdges read_own_edges(const LoadedRegions& loaded) {
-  OwnEdges edges(Tiles(loaded.ranks(), loaded.header().regions), loaded.network().neurons());
+  OwnEdges edges(Tiles(loaded.ranks(), loaded.header().regions), loaded.network().bits());
   const Advance advance =
       loaded.job().watch({"read", "edges"}, loaded.header().edges, loaded.ranks().size());
   for (EdgeReader reader(loaded); reader.next();) {
@@ -45,10 +45,7 @@ OwnEdges read_own_edges(const LoadedRegions& loaded) {
 
 const GraphReader& whole_graph(const Job& job, const Graph& graph, Rim rim) {
   const GraphReader& reader = graph.reader();
-  about(reader.name(), [&] {
-    require_whole_and_exact(reader.header(), rim);
-    check_has_regions(reader.network());
-  });
+  about(reader.name(), [&] { require_whole_and_exact(reader.header(), rim); });
   job.announce("reading the graph");
   return reader;
 }

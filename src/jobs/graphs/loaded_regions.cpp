@@ -21,7 +21,7 @@ RegionStore read_own_regions(const Job& job, const GraphReader& reader, RowRange
   constexpr std::uint64_t rows_per_step = 1 << 16;
   const Advance advance =
       job.watch({"read", "regions"}, reader.header().regions, job.ranks().size());
-  RegionStore store(reader.network().neurons());
+  RegionStore store(reader.network().bits());
   for (std::uint64_t done = 0; done < own.count; done += rows_per_step) {
     const RowRange step{own.first + done, std::min(rows_per_step, own.count - done)};
     about(reader.name() + ": is damaged", [&] { verification::check_region_rows(reader, step); });

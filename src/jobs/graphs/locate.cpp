@@ -13,7 +13,7 @@ std::vector<Word> locate_points(const Job& job, const Problem& problem,
                                 std::span<const double> centre, const Points& points) {
   const Team& ranks = job.ranks();
   const RowRange rows = own_rows(ranks, points.size());
-  const std::size_t words = words_for(problem.network.neurons());
+  const std::size_t words = words_for(problem.network.bits());
   std::vector<Word> patterns;
   ranks.together([&] {
     require_inside(points, problem.domain, rows);

@@ -51,7 +51,7 @@ void count_neurons(std::size_t word, Word bits, Counts& counts) {
 }
 
 std::vector<StatsResult::Cut> count_cuts(const LoadedGraph& graph) {
-  const std::size_t neurons = graph.network().neurons();
+  const std::size_t neurons = graph.network().bits();
   Counts edges(neurons);
   graph.for_each_edge({"counted", "regions' edges"}, [&](SignView one, SignView other) {
     for (std::size_t word = 0; word < one.size(); ++word) {

@@ -142,7 +142,6 @@ VerifyResult verify(const Graph& graph, const VerifyOptions& options, const Cont
     throw InputError("a sample needs at least 1 region");
   }
   const GraphReader& file = graph.reader();
-  check_has_regions(file.network());
   return run_job(context, [&](const Job& job) {
     job.announce("reading the graph");
     blaming(file, [&] {

@@ -81,13 +81,13 @@ RegionResult describe_pattern(const Job& job, const Problem& problem, SignView p
   });
   std::vector<std::uint8_t> packed;
   if (job.ranks().is_root()) {
-    append_packed(pattern, network.neurons(), packed);
+    append_packed(pattern, network.bits(), packed);
   }
   writer.write("nsv", RowRange{0, job.ranks().is_root() ? 1U : 0U}, packed);
 
   std::vector<HalfSpace> half_spaces(facets.size());
   std::ranges::transform(facets, half_spaces.begin(), &Facet::half_space);
-  return {to_text(pattern, network.neurons()),
+  return {to_text(pattern, network.bits()),
           as_rows(map),
           std::move(half_spaces),
           measures.is_bounded,

@@ -38,7 +38,7 @@ class Neighbourhood {
       : job_(job),
         problem_(problem),
         options_(options),
-        neurons_(problem.network.neurons()),
+        neurons_(problem.network.bits()),
         region_(problem.network, problem.domain) {
     choose_details(header_, options);
     check_details(job, problem, header_);

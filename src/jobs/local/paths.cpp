@@ -37,7 +37,7 @@ PathResult as_path_result(std::span<const PairBounds> all) {
 
 /// Whether a proof is likely to fit the budget, and costs little if it does not.
 bool is_small(const Problem& problem) {
-  return problem.domain.dimension() <= 8 && problem.network.neurons() <= 64;
+  return problem.domain.dimension() <= 8 && problem.network.bits() <= 64;
 }
 
 PathResult join_pairs(const Job& job, const Problem& problem, const Points& from, const Points& to,
@@ -47,7 +47,7 @@ PathResult join_pairs(const Job& job, const Problem& problem, const Points& from
   if (!Region::can_find_facets(problem.network, problem.domain)) {
     job.note("the network is too large to search; each path follows the straight segment");
   }
-  const std::size_t neurons = problem.network.neurons();
+  const std::size_t neurons = problem.network.bits();
   std::optional<PathFinder> finder;
   ranks.together([&] {
     require_inside(from, problem.domain, own_rows(ranks, from.size()));

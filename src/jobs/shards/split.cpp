@@ -21,7 +21,7 @@ constexpr std::size_t most_groups = 8;
 
 /// Stops guessing above `enough`. All shards get the same number.
 double rough_regions(RegionSearch& search, const Network& network, double enough) {
-  return grow_population(search, network.neurons(), {.size = 8, .enough = enough}).regions;
+  return grow_population(search, network.bits(), {.size = 8, .enough = enough}).regions;
 }
 
 /// One stage gives the split of the first release, so it is kept where it is quick: in a fraction
@@ -31,7 +31,7 @@ bool needs_stages(RegionSearch& search, const Network& network, std::size_t shar
     return true;
   }
   // A cell takes time in rough proportion to the entries of its linear programs.
-  if (shards <= most_groups || shards * network.inputs() * network.neurons() <= 450'000) {
+  if (shards <= most_groups || shards * network.inputs() * network.bits() <= 450'000) {
     return false;
   }
   // Listing a prefix costs as much as up to 4 regions.
@@ -110,7 +110,7 @@ ShardSplit split_for_shard(RegionSearch& search, const Network& network, Shard s
   const bool has_stages = needs_stages(search, network, shard.count);
   const std::size_t prefixes_per_group =
       has_stages ? prefixes_in_stages(search, network, shard.count) : most_prefixes;
-  ShardGroup group(search, network.neurons(), shard);
+  ShardGroup group(search, network.bits(), shard);
   group.refine(prefixes_per_group * (has_stages ? most_groups : shard.count));
   std::uint64_t checksum = has_stages ? prefixes_per_group : 0;
   for (const Prefix& prefix : group.prefixes()) {

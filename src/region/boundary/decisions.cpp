@@ -90,11 +90,11 @@ Network with_scores(Network network, Winner winner) {
 
 bool DecisionFinder::can_handle(const Network& network, const Domain& domain) {
   return classes_of(network) <= most_classes &&
-         LocalCell::fits_in_memory(network.neurons() + classes_of(network), domain);
+         LocalCell::fits_in_memory(network.bits() + classes_of(network), domain);
 }
 
 DecisionFinder::DecisionFinder(const Network& network, const Domain& domain, Winner winner)
-    : hidden_(network.neurons()),
+    : hidden_(network.bits()),
       classes_(classes_of(network)),
       network_(with_leads(with_scores(network, winner))),
       first_choice_(network_.layers().back().first_neuron - classes_),
@@ -135,7 +135,7 @@ bool DecisionFinder::shares_region() const {
 
 SignVector DecisionFinder::with_leader(SignView pattern, std::size_t leader) const {
   SignVector signs(pattern.begin(), pattern.end());
-  signs.resize(words_for(network_.neurons()));
+  signs.resize(words_for(network_.bits()));
   set_active(signs, first_choice_ + leader, true);
   return signs;
 }
@@ -299,7 +299,7 @@ bool DecisionFinder::vanishes_on_both(std::size_t neuron, std::size_t first, std
 }
 
 const Sketch& DecisionFinder::sketch(std::size_t neuron) {
-  sketches_.resize(network_.neurons());
+  sketches_.resize(network_.bits());
   if (!sketches_[neuron]) {
     sketches_[neuron] = sketch_of(cell_.polyhedron().hyperplanes().rounded(neuron));
   }

@@ -61,7 +61,7 @@ class FacetFinder {
     std::size_t next = kept_.size();
     std::ranges::copy_if(region_.constraints(), std::back_inserter(kept_),
                          [&](const Constraint& constraint) {
-                           return constraint.number >= region_.network().neurons();
+                           return constraint.number >= region_.network().bits();
                          });
     while (next < kept_.size()) {
       kept_[next].sign = -1;

@@ -103,10 +103,10 @@ RegionPolyhedron::RegionPolyhedron(const Network& network, const Domain& domain)
       domain_(domain),
       box_(bounds_of_varying_inputs(domain)),
       extended_(with_output_layer(network)),
-      inputs_(extended_, network.neurons(), make_input_chart(extended_, domain)),
+      inputs_(extended_, network.bits(), make_input_chart(extended_, domain)),
       basis_(row_space_basis(inputs_.chart, box_)),
       balls_(basis_ ? std::vector(basis_->cols(), lp::Bounds{-lp::infinity, lp::infinity}) : box_),
-      pattern_(words_for(extended_.neurons())) {
+      pattern_(words_for(extended_.bits())) {
   // Constraints point into this array, so it must never move.
   unit_rows_.reserve(inputs_.size() * (1 + box_.size()));
 }
@@ -213,7 +213,7 @@ lp::Optimum RegionPolyhedron::maximise(std::span<const Rational> function, doubl
 BoundingRows& RegionPolyhedron::in_orthant() {
   assert(decided_ == inputs_.neurons);
   if (!orthant_) {
-    orthant_.emplace(network_, network_.neurons(), make_chart(network_, domain_));
+    orthant_.emplace(network_, network_.bits(), make_chart(network_, domain_));
   }
   orthant_->hyperplanes.follow(pattern());
   return *orthant_;
@@ -224,7 +224,7 @@ BoundingRows& RegionPolyhedron::in_all_inputs() {
     return inputs_;
   }
   if (!all_inputs_) {
-    all_inputs_.emplace(extended_, network_.neurons(),
+    all_inputs_.emplace(extended_, network_.bits(),
                         make_input_chart(extended_, Domain::unbounded(domain_.inputs())));
   }
   all_inputs_->hyperplanes.follow(pattern_);

@@ -16,9 +16,9 @@ class VertexNamer {
  public:
   /// `classes` is 0 for the vertices of whole regions.
   VertexNamer(const Problem& problem, std::size_t classes)
-      : pattern_words_(words_for(problem.network.neurons())),
+      : pattern_words_(words_for(problem.network.bits())),
         name_(pattern_words_ +
-              words_for(problem.network.neurons() + problem.domain.half_spaces.size() +
+              words_for(problem.network.bits() + problem.domain.half_spaces.size() +
                         2 * problem.domain.dimension() + classes)),
         has_classes_(classes > 0) {}
 

@@ -62,7 +62,7 @@ class MeasuredBuild {
  private:
   RegionStore search(const Problem& problem) {
     const auto search = make_search(problem.network, problem.domain);
-    RegionStore store(problem.network.neurons());
+    RegionStore store(problem.network.bits());
     GraphBuilder builder(true, &store, nullptr);
     start_stage();
     const SearchEffort effort =
