@@ -24,7 +24,7 @@ std::vector<Bottleneck> find_bottlenecks(const Network& network) {
         earliest_source = std::min(earliest_source, source);
       }
     }
-    found[layer] = {earliest_source >= node, has_later_biases};
+    found[layer] = {earliest_source >= node && !layers[layer].is_extremum, has_later_biases};
   }
   return found;
 }

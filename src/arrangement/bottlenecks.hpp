@@ -1,6 +1,6 @@
-// Layers that all later neurons depend on, and on nothing else. Where such a layer puts out zeros,
-// the later neurons see only their biases, and at infinity not even those. Deep and narrow networks
-// have many such points, each of which lies on every later neuron.
+// Rectifier layers that all later neurons depend on, and on nothing else. Where such a layer puts
+// out zeros, the later neurons see only their biases, and at infinity not even those. Deep and
+// narrow networks have many such points, each of which lies on every later neuron.
 #pragma once
 
 #include <vector>

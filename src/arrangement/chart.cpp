@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 #include <utility>
 
 #include "dualgraph/error.hpp"
@@ -17,39 +18,33 @@ struct Column : Coordinate {
   std::size_t exponent = 0;  ///< its coefficients are to be multiplied by this power of two
 };
 
-/// Finds the roots (with no rows yet) and the steps. Returns the nodes to compute for the roots.
-std::vector<std::size_t> plan_steps(const Network& network, Chart& chart) {
+/// Finds the roots (with no rows yet) and the steps.
+void plan_steps(const Network& network, Chart& chart) {
   const auto nodes = network.nodes();
   std::vector<bool> is_affine_in_input(nodes.size());
   for (std::size_t node = 0; node < nodes.size(); ++node) {
-    is_affine_in_input[node] = !std::holds_alternative<Rectifier>(nodes[node].operation) &&
+    is_affine_in_input[node] = !is_hidden(nodes[node]) &&
                                std::ranges::all_of(nodes[node].sources(), [&](std::size_t source) {
                                  return is_affine_in_input[source];
                                });
   }
-  std::vector<std::size_t> before_roots;
   std::vector<bool> is_planned(nodes.size());
   for (const Layer& layer : network.layers()) {
     auto& steps = chart.steps.emplace_back();
-    std::vector<std::pair<std::size_t, bool>> needed{{layer.source, true}};
+    std::vector<std::size_t> needed{layer.source};
     while (!needed.empty()) {
-      const auto [node, feeds_a_step] = needed.back();
+      const std::size_t node = needed.back();
       needed.pop_back();
-      if (is_affine_in_input[node] && feeds_a_step) {
+      if (is_affine_in_input[node]) {
         chart.roots.try_emplace(node);
-      }
-      if (node > 0 && !is_planned[node]) {
+      } else if (!is_planned[node]) {
         is_planned[node] = true;
-        (is_affine_in_input[node] ? before_roots : steps).push_back(node);
-        for (const std::size_t source : nodes[node].sources()) {
-          needed.emplace_back(source, !is_affine_in_input[node]);
-        }
+        steps.push_back(node);
+        std::ranges::copy(nodes[node].sources(), std::back_inserter(needed));
       }
     }
     std::ranges::sort(steps);
   }
-  std::ranges::sort(before_roots);
-  return before_roots;
 }
 
 constexpr std::size_t most_coefficients = std::size_t{1} << 27;
@@ -88,7 +83,7 @@ ExactRows input_rows(const Domain& domain, bool is_centred, std::vector<Column>&
     origins_and_steps.insert(origins_and_steps.end(), {origin, step});
     if (!domain.is_fixed(input)) {
       column_of[input] = columns.size();
-      columns.push_back({{.range = range}, !has_lower && !has_upper});
+      columns.push_back({{.range = range, .axis = columns.size() - 1}, !has_lower && !has_upper});
     }
   }
   const Fractions entries = Fractions::of(origins_and_steps);
@@ -160,8 +155,9 @@ std::vector<Kept> columns_to_keep(const ExactRows& tableau, const std::vector<Co
 /// Half-spaces and roots as rows of one matrix, through which the coordinates are changed.
 class ChartTableau {
  public:
-  ChartTableau(const Network& network, const Domain& domain,
-               std::span<const std::size_t> before_roots, Chart& chart, bool is_centred = false) {
+  ChartTableau(const Network& network, const Domain& domain, Chart& chart,
+               bool is_centred = false) {
+    plan_steps(network, chart);
     check_size(network, domain);
     ExactRows inputs = input_rows(domain, is_centred, columns_);
     tableau_.columns = columns_.size();
@@ -175,19 +171,30 @@ class ChartTableau {
       kept_.push_back({column, false});
     }
     ExactMaps maps(network);
-    maps.set_inputs(std::move(inputs));
-    for (const std::size_t node : before_roots) {
-      maps.evaluate(node, {});
-    }
+    maps.set(0, std::move(inputs));
     for (auto& [node, root] : chart.roots) {
-      first_row_[node] = tableau_.size();
       root.denominator = maps.rows(node).denominator;
+    }
+    const Layer first = network.layers().empty() ? Layer() : network.layers().front();
+    // The functions of a many-way layer are not fixed, so they cannot be coordinates.
+    if (first.is_extremum && !first.is_many_way &&
+        std::ranges::any_of(columns_, &Column::is_free)) {
+      neuron_rows_ = positions(first.width, tableau_.size());
+      for (std::size_t neuron = 0; neuron < first.width; ++neuron) {
+        std::ranges::copy(maps.neuron(neuron), std::back_inserter(tableau_.numerators));
+      }
+    }
+    for (const auto& [node, root] : chart.roots) {
+      first_row_[node] = tableau_.size();
       std::ranges::move(maps.rows(node).numerators, std::back_inserter(tableau_.numerators));
+    }
+    if (first.width > 0 && !first.is_extremum) {
+      neuron_rows_ = positions(first.width, first_row_[first.source]);
     }
   }
 
-  void change_to_orthant(const Network& network) {
-    replace_free_columns(network);
+  void change_to_orthant() {
+    replace_free_columns();
     kept_ = columns_to_keep(tableau_, columns_);
   }
 
@@ -216,7 +223,7 @@ class ChartTableau {
   }
 
  private:
-  void replace_free_columns(const Network& network) {
+  void replace_free_columns() {
     // Dividing a new coordinate by its row's size keeps it in the units of the inputs.
     std::vector<std::size_t> exponents;
     exponents.reserve(tableau_.size());
@@ -229,11 +236,8 @@ class ChartTableau {
         remaining.push_back(row);
       }
     }
-    for (const Layer& layer : network.layers().first(network.layers().empty() ? 0 : 1)) {
-      for (std::size_t neuron = 0; neuron < layer.width; ++neuron) {
-        const std::size_t row = first_row_[layer.source] + neuron;
-        make_coordinate(tableau_, row, {{.neuron = neuron}, false, exponents[row]}, columns_);
-      }
+    for (std::size_t neuron = 0; const std::size_t row : neuron_rows_) {
+      make_coordinate(tableau_, row, {{.neuron = neuron++}, false, exponents[row]}, columns_);
     }
     half_space_rows_ = std::move(remaining);
   }
@@ -249,15 +253,32 @@ class ChartTableau {
   std::vector<Column> columns_{1};
   ExactRows tableau_;
   std::vector<std::size_t> half_space_rows_;  ///< those that are not coordinates
+  std::vector<std::size_t> neuron_rows_;      ///< of the first layer
   std::map<std::size_t, std::size_t> first_row_;
   std::vector<Kept> kept_;
 };
 
+/// Elimination in integers takes seconds for a hundred neurons, and their rank takes far less.
+std::optional<Chart> chart_of_independent_neurons(const Network& network, const Domain& domain) {
+  constexpr std::size_t fewest_neurons = 32;
+  const Layer first = network.layers().empty() ? Layer() : network.layers().front();
+  if (first.is_extremum || first.width < fewest_neurons || first.width > domain.dimension() ||
+      !domain.half_spaces.empty() || domain != without_box(domain)) {
+    return std::nullopt;
+  }
+  const Chart inputs = make_input_chart(network, domain);
+  return inputs.roots.size() == 1 && has_independent_slopes(inputs.roots.begin()->second)
+             ? std::optional(chart_of_neurons(inputs))
+             : std::nullopt;
+}
+
 Chart chart_for_cells(const Network& network, const Domain& domain, bool is_centred) {
+  if (std::optional<Chart> quick = chart_of_independent_neurons(network, domain)) {
+    return std::move(*quick);
+  }
   Chart chart;
-  const std::vector<std::size_t> before_roots = plan_steps(network, chart);
-  ChartTableau tableau(network, domain, before_roots, chart, is_centred);
-  tableau.change_to_orthant(network);
+  ChartTableau tableau(network, domain, chart, is_centred);
+  tableau.change_to_orthant();
   tableau.finish(network, chart);
   return chart;
 }
@@ -289,6 +310,41 @@ bool fits_in_chart(const Network& network, std::size_t varying) {
   return values <= most_coefficients / (1 + varying);
 }
 
+Chart chart_of_neurons(const Chart& box) {
+  const auto& [node, on_box] = *box.roots.begin();
+  Chart chart{.coordinates = {{}},
+              .column_of = box.column_of,
+              .half_spaces = {},
+              .roots = {},
+              .steps = box.steps};
+  for (std::size_t neuron = 0; neuron < on_box.size(); ++neuron) {
+    if (!is_zero(on_box.row(neuron).subspan(1))) {
+      chart.column_of[neuron] = chart.columns();
+      chart.coordinates.push_back({.neuron = neuron});
+    }
+  }
+  chart.set_corners();
+  chart.half_spaces.columns = chart.columns();
+  ExactRows& rows = chart.roots[node];
+  rows = {{std::vector<Integer>(on_box.size() * chart.columns()), on_box.denominator},
+          chart.columns()};
+  for (std::size_t neuron = 0; neuron < on_box.size(); ++neuron) {
+    const std::size_t column = chart.column_of[neuron];
+    rows.row(neuron)[column] =
+        column == 0 ? on_box.row(neuron)[0] : Integer(1) << longest_entry(on_box.row(neuron));
+  }
+  rows.reduce();
+  return chart;
+}
+
+bool needs_elimination(const Network& network, const Domain& domain) {
+  const auto is_free = [&](std::size_t input) {
+    return std::isinf(domain.lower[input]) && std::isinf(domain.upper[input]);
+  };
+  return std::ranges::any_of(positions(domain.inputs()), is_free) &&
+         !chart_of_independent_neurons(network, domain);
+}
+
 Chart make_chart(const Network& network, const Domain& domain) {
   return chart_for_cells(network, domain, false);
 }
@@ -299,8 +355,7 @@ Chart make_centred_chart(const Network& network, const Domain& domain) {
 
 Chart make_input_chart(const Network& network, const Domain& domain) {
   Chart chart;
-  const std::vector<std::size_t> before_roots = plan_steps(network, chart);
-  ChartTableau(network, without_box(domain), before_roots, chart).finish(network, chart);
+  ChartTableau(network, without_box(domain), chart).finish(network, chart);
   return chart;
 }
 

@@ -11,6 +11,7 @@
 #include <cstddef>
 #include <limits>
 #include <map>
+#include <optional>
 #include <vector>
 
 #include "arrangement/exact_maps.hpp"
@@ -30,6 +31,9 @@ struct Coordinate {
   lp::Bounds range{0, lp::infinity};
   /// A free variable is split in two: its positive part, and in the next column its negative part.
   bool is_negative_part = false;
+  /// Its place among the inputs that are not fixed, unless a neuron or a half-space has replaced
+  /// it.
+  std::optional<std::size_t> axis = std::nullopt;
 
   [[nodiscard]] bool is_bounded() const { return range.upper < lp::infinity; }
 };
@@ -66,6 +70,12 @@ struct Chart {
 bool fits_in_chart(const Network& network, std::size_t varying);
 
 Chart make_chart(const Network& network, const Domain& domain);
+/// Whether that replaces free inputs by elimination in integers, which is slow if they are many.
+bool needs_elimination(const Network& network, const Domain& domain);
+
+/// The same chart without its box, if its one root is the first layer, whose neurons are
+/// independent or constant.
+Chart chart_of_neurons(const Chart& box);
 
 /// The same, but an input with bounds on both sides of 0 stays as it is. Regions near the origin of
 /// a huge box then lose no digits. These cells lie in no orthant, so no linear program can use it.

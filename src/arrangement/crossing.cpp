@@ -4,8 +4,18 @@
 #include <bit>
 #include <cassert>
 #include <cmath>
+#include <functional>
 
 namespace dualgraph {
+namespace {
+
+std::size_t layers_up_to_last_extremum(const Network& network) {
+  const std::span<const Layer> layers = network.layers();
+  return layers.rend() -
+         std::find_if(layers.rbegin(), layers.rend(), std::mem_fn(&Layer::is_extremum));
+}
+
+}  // namespace
 
 Crossing::Crossing(const Network& network, const Chart& chart, Hyperplanes& hyperplanes,
                    Arithmetic arithmetic)
@@ -13,9 +23,11 @@ Crossing::Crossing(const Network& network, const Chart& chart, Hyperplanes& hype
       chart_(chart),
       here_(hyperplanes),
       may_round_(arithmetic == Arithmetic::rounded_first),
+      has_extrema_(has_extrema(network)),
       first_skipped_(network.bits()),
       touching_(words_for(network.bits())),
-      vanishing_(network.bits()) {}
+      vanishing_(network.bits()),
+      beyond_(network, hyperplanes, has_ties() ? layers_up_to_last_extremum(network) : 0) {}
 
 void Crossing::clear_from(std::size_t neuron) {
   const std::size_t word = neuron / word_bits;
@@ -34,36 +46,43 @@ std::size_t Crossing::end_of_wanted_neurons() const {
   return first_skipped_;
 }
 
-void Crossing::add_neighbour(std::size_t neuron, SignView signs, Neighbours& found) {
-  std::optional<Normal> normal;
-  for (std::size_t word = neuron / word_bits; word < touching_.size(); ++word) {
-    Word later = touching_[word] & (word == neuron / word_bits ? bit_of(neuron) - 1 : ~Word{0});
-    while (later != 0) {
+// Where several rivals tie on a facet, a later one may win beyond the wall of an earlier one.
+bool Crossing::has_touching_rival(std::size_t wall) const {
+  const std::optional<Choice> choice = many_way_choice(network_, wall);
+  for (std::size_t neuron = wall + 1; choice && neuron < choice->end_neuron(); ++neuron) {
+    if (is_active(touching_, neuron)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+SignView Crossing::neighbour(std::size_t wall, SignView signs) {
+  std::optional<Normal> known_normal;
+  const auto normal = [&] {
+    return known_normal ? *known_normal
+                        : known_normal.emplace(outward_normal({wall, is_active(signs, wall)}));
+  };
+  on_facet_.assign(1, wall);
+  for (std::size_t word = wall / word_bits; word < touching_.size(); ++word) {
+    Word later = touching_[word] & (word == wall / word_bits ? bit_of(wall) - 1 : ~Word{0});
+    for (; later != 0; later ^= std::bit_floor(later)) {
       const std::size_t other = word * word_bits + std::countl_zero(later);
-      later ^= bit_of(other);
       const std::size_t facet = vanishing_[other];
-      if (facet < unknown_facets && facet != neuron) {
-        continue;
-      }
-      if (!normal) {
-        normal = outward_normal({neuron, is_active(signs, neuron)});
-        neighbour_.assign(signs.begin(), signs.end());
-        flip(neighbour_, neuron);
-      }
-      if (facet != unknown_facets || vanishes_on(other, neuron, *normal)) {
-        // A neuron of the wall's own layer is the same function on both sides.
-        set_active(neighbour_, other,
-                   here_.layer_of(other) == here_.layer_of(neuron)
-                       ? is_active_along(here_, other, *normal)
-                       : is_active_across(other, *normal, neighbour_));
+      if (facet == wall || facet == every_facet ||
+          (facet == unknown_facets && vanishes_on(other, wall, normal()))) {
+        on_facet_.push_back(other);
       }
     }
   }
-  if (normal) {
-    found.add(signs, neighbour_);
-  } else {
-    found.flips.push_back(static_cast<std::uint32_t>(neuron));
-  }
+  const auto is_positive = [&](std::size_t neuron, SignView beyond) {
+    // A neuron of the wall's own layer is the same function on both sides, unless it has rivals.
+    const std::size_t layer = here_.layer_of(neuron);
+    return layer == here_.layer_of(wall) && !network_.layers()[layer].is_many_way
+               ? is_active_along(here_, neuron, normal())
+               : is_active_across(neuron, normal(), beyond);
+  };
+  return beyond_.find(signs, on_facet_, std::cref(is_positive));
 }
 
 Crossing::Normal Crossing::outward_normal(Wall wall) {

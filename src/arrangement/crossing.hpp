@@ -1,9 +1,8 @@
 // The neighbour across a facet: the pattern at (a point inside the facet) + epsilon * (the outward
-// normal). Only neurons that are zero all over the facet can change. On the far side each of them
-// is a multiple of the facet's own function, and the sign of that multiple, found layer by layer,
-// is its bit.
+// normal). On the far side, each neuron that is zero all over the facet is a multiple of the
+// facet's own function, and the sign of that multiple is its bit.
 //
-// The lowest neuron that changes is the wall along the facet. A later neuron that vanishes there
+// The lowest of them that is not zero everywhere is the wall. A later neuron that vanishes there
 // cannot have cut the cell, yet touches its closure, so only such neurons are tested.
 #pragma once
 
@@ -12,7 +11,7 @@
 #include <limits>
 #include <optional>
 
-#include "arrangement/hyperplanes.hpp"
+#include "arrangement/pattern_beyond.hpp"
 #include "arrangement/walls.hpp"
 #include "enumeration/cell.hpp"
 #include "lp/constraints.hpp"
@@ -48,6 +47,21 @@ class Crossing {
     return inactive == lp::Proof::has_interior ? Side::both : Side::active;
   }
 
+  /// The side of a neuron that is an implied tie. It then needs no `classify`.
+  std::optional<Side> implied_side(std::size_t neuron) {
+    const std::optional<bool> active = has_ties() ? here_.implied_sign(neuron) : std::nullopt;
+    if (!active) {
+      return std::nullopt;
+    }
+    return note_stable(neuron, *active ? Side::active : Side::inactive);
+  }
+  /// In place of `classify`, for a neuron that is known to have a strict sign on the cell's
+  /// closure.
+  Side note_stable(std::size_t neuron, Side side) {
+    set_active(touching_, neuron, false);
+    return side;
+  }
+
   // A cell that knows the facets on which neurons vanish calls these two in place of `classify`.
   /// Marks this neuron and all later ones as vanishing on none.
   void clear_from(std::size_t neuron);
@@ -60,32 +74,37 @@ class Crossing {
   /// From this neuron on, neighbours that differ in one bit may be left out.
   void skip_flips_from(std::size_t neuron) { first_skipped_ = neuron; }
 
-  /// Adds the neighbours across the inactive ones of the cell's walls for which `is_facet(index)`.
+  /// Adds the later neighbours across the cell's walls for which `is_facet(index)`.
   template <class IsFacet>
   void add_neighbours(std::span<const Wall> walls, const IsFacet& is_facet, SignView signs,
                       Neighbours& found) {
-    const bool only_flips = !has_touching();
+    const bool only_flips = has_only_flips();
     const std::size_t end = only_flips ? first_skipped_ : end_of_wanted_neurons();
     for (std::size_t index = 0; index < walls.size() && walls[index].neuron < end; ++index) {
       // The last wall cut the cell that this one is half of.
-      if (walls[index].active || (index + 1 < walls.size() && !is_facet(index))) {
+      if ((walls[index].active && (only_flips || !has_touching_rival(walls[index].neuron))) ||
+          (index + 1 < walls.size() && !is_facet(index))) {
         continue;
       }
       if (only_flips) {
         found.flips.push_back(static_cast<std::uint32_t>(walls[index].neuron));
-      } else {
-        add_neighbour(walls[index].neuron, signs, found);
+      } else if (const SignView beyond = neighbour(walls[index].neuron, signs);
+                 !walls[index].active || std::ranges::lexicographical_compare(signs, beyond)) {
+        found.add(signs, beyond);
       }
     }
   }
 
-  /// Adds the neighbour across this neuron's facet, whichever side of it the cell is on.
-  void add_neighbour(std::size_t neuron, SignView signs, Neighbours& found);
+  /// The neighbour across this wall's facet, which is valid until the next call.
+  SignView neighbour(std::size_t wall, SignView signs);
 
   /// Whether a neuron that does not cut the cell may be zero on its closure.
-  [[nodiscard]] bool may_touch(std::size_t neuron) const { return is_active(touching_, neuron); }
-  [[nodiscard]] bool has_touching() const {
-    return std::ranges::any_of(touching_, [](Word word) { return word != 0; });
+  bool may_touch(std::size_t neuron) {
+    return is_active(touching_, neuron) || (has_ties() && here_.implied_sign(neuron).has_value());
+  }
+  /// True if each facet is known to flip its wall alone.
+  [[nodiscard]] bool has_only_flips() const {
+    return !has_extrema_ && std::ranges::all_of(touching_, [](Word word) { return word == 0; });
   }
   Normal outward_normal(Wall wall);
   /// Whether the neuron is a multiple of the facet's function.
@@ -99,6 +118,8 @@ class Crossing {
  private:
   static constexpr std::size_t unknown_facets = every_facet - 1;
 
+  [[nodiscard]] bool has_ties() const { return has_extrema_ && may_round_; }
+  [[nodiscard]] bool has_touching_rival(std::size_t wall) const;
   bool is_active_along(Hyperplanes& hyperplanes, std::size_t neuron, Normal normal);
   [[nodiscard]] std::size_t end_of_wanted_neurons() const;
   Normal normal_of(std::size_t facet);
@@ -108,10 +129,12 @@ class Crossing {
   Hyperplanes& here_;
   std::optional<Hyperplanes> across_;
   bool may_round_;
+  bool has_extrema_;
   std::size_t first_skipped_;
   SignVector touching_;  ///< neurons that do not cut, but may be zero on the cell's closure
   std::vector<std::size_t> vanishing_;  ///< by touching neuron: the facet on which it is zero
-  SignVector neighbour_;
+  std::vector<std::size_t> on_facet_;
+  PatternBeyond beyond_;
   std::uint64_t exact_decisions_ = 0;
 };
 

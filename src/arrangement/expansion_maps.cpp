@@ -262,19 +262,18 @@ void ExpansionMaps::evaluate_affine(const Affine& affine, Rows& result) {
   }
 }
 
-void ExpansionMaps::evaluate_rectifier(const Rectifier& rectifier, std::size_t first_neuron,
-                                       SignView signs, Rows& result) {
-  Rows& source = nodes_[rectifier.source];
-  for (std::size_t row = 0; row < rectifier.slopes.size(); ++row) {
-    const double factor = is_active(signs, first_neuron + row) ? 1 : rectifier.slopes[row];
+void ExpansionMaps::evaluate_hidden(const Layer& layer, SignView signs, Rows& result) {
+  Rows& source = nodes_[layer.source];
+  for (std::size_t row = 0; row < result.is_nonzero.size(); ++row) {
+    const auto [from, factor] = passed_on(network_, layer, row, signs);
     if (factor == 1) {
-      std::ranges::copy(numbers_of(source, row), numbers_of(result, row).begin());
-      result.is_nonzero[row] = source.is_nonzero[row];
+      std::ranges::copy(numbers_of(source, from), numbers_of(result, row).begin());
+      result.is_nonzero[row] = source.is_nonzero[from];
     } else if (factor == 0) {
       std::ranges::fill(numbers_of(result, row), 0);
       result.is_nonzero[row] = 0;
     } else {
-      const Operand operand{numbers_of(source, row).data(), source.limbs, factor,
+      const Operand operand{numbers_of(source, from).data(), source.limbs, factor,
                             magnitude_of(factor)};
       set_to_sum(result, row, {&operand, 1}, 0, 1);
     }
@@ -283,13 +282,11 @@ void ExpansionMaps::evaluate_rectifier(const Rectifier& rectifier, std::size_t f
 
 void ExpansionMaps::evaluate(std::size_t node, SignView signs, std::size_t limbs) {
   assert(limbs >= 2);
-  const auto& operation = network_.nodes()[node].operation;
-  if (const auto* rectifier = std::get_if<Rectifier>(&operation)) {
-    const auto layer = std::ranges::find(network_.layers(), node, &Layer::node);
-    evaluate_rectifier(*rectifier, layer->first_neuron, signs,
-                       resize(node, nodes_[rectifier->source].limbs));
+  if (const auto* affine = std::get_if<Affine>(&network_.nodes()[node].operation)) {
+    evaluate_affine(*affine, resize(node, limbs));
   } else {
-    evaluate_affine(std::get<Affine>(operation), resize(node, limbs));
+    const Layer& layer = layer_at(network_, node);
+    evaluate_hidden(layer, signs, resize(node, nodes_[layer.source].limbs));
   }
   nodes_[node].list_nonzero();
 }

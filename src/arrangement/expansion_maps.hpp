@@ -23,7 +23,7 @@ class ExpansionMaps {
   void set(std::size_t node, const ExactRows& exact, std::size_t limbs);
 
   /// Computes a node, in at least two limbs, from sources that are up to date and have as many.
-  /// `signs` is read for a rectifier.
+  /// `signs` is read for a hidden layer.
   void evaluate(std::size_t node, SignView signs, std::size_t limbs);
 
   /// Writes the node's coefficients as single doubles.
@@ -57,8 +57,7 @@ class ExpansionMaps {
         .subspan(row * (rows.limbs + 1) * stride_, (rows.limbs + 1) * stride_);
   }
   void evaluate_affine(const Affine& affine, Rows& result);
-  void evaluate_rectifier(const Rectifier& rectifier, std::size_t first_neuron, SignView signs,
-                          Rows& result);
+  void evaluate_hidden(const Layer& layer, SignView signs, Rows& result);
   /// Writes them from `end` on, and returns the new end.
   Operand* list_operands(const Term& term, std::size_t row, Operand* end) const;
   void set_to_sum(Rows& result, std::size_t row, std::span<const Operand> operands, double bias,

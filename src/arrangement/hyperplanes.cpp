@@ -1,6 +1,7 @@
 #include "arrangement/hyperplanes.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "arrangement/precision.hpp"
 
@@ -14,64 +15,81 @@ Hyperplanes::Hyperplanes(const Network& network, const Chart& chart, int good_bi
       signs_(words_for(network.bits())),
       rounded_(network, chart.columns()),
       expansions_(network, chart.columns()),
-      exact_(network, chart.columns()) {
+      exact_(network),
+      comparisons_(network, rounded_,
+                   [this](std::size_t neuron) { return is_zero(exact(neuron)); }) {
   for (std::uint32_t layer = 0; layer < layers_.size(); ++layer) {
     layer_of_.resize(layers_[layer].end_neuron(), layer);
   }
-  for (const auto& [node, rows] : chart.roots) {
+  load_roots();
+}
+
+void Hyperplanes::load_roots() {
+  for (const auto& [node, rows] : chart_.roots) {
     rounded_.rows(node) = RoundedRows(rows);
+    rounded_.note_new_rows(node);
   }
+  load_expansions();
+  has_exact_roots_ = false;
+  rounded_layers_ = compared_layers_ = 0;
 }
 
 void Hyperplanes::follow(SignView signs) {
   const std::size_t changed = first_difference(signs, signs_);
   if (changed < layer_of_.size()) {
-    const std::size_t unaffected = layer_of_[changed] + 1;
-    rounded_layers_ = std::min(rounded_layers_, unaffected);
-    exact_layers_ = std::min(exact_layers_, unaffected);
+    const std::size_t layer = layer_of_[changed];
+    rounded_layers_ = std::min(rounded_layers_, layer + 1);
+    compared_layers_ = std::min(compared_layers_, layers_[layer].is_many_way ? layer : layer + 1);
+    exact_follows_ = false;
     std::ranges::copy(signs, signs_.begin());
   }
 }
 
-void Hyperplanes::choose_precision() {
-  limbs_ = limbs_by_layer(network_, chart_, rounded_, good_bits_);
-  if (limbs_.front() > 1) {
+void Hyperplanes::load_expansions() {
+  if (!limbs_.empty() && limbs_.front() > 1) {
     for (const auto& [node, rows] : chart_.roots) {
       expansions_.set(node, rows, limbs_.front());
     }
   }
 }
 
+void Hyperplanes::compute_steps(std::size_t layer) {
+  if (limbs_[layer] == 1) {
+    rounded_.evaluate_steps(chart_.steps[layer], signs_);
+    return;
+  }
+  for (const std::size_t node : chart_.steps[layer]) {
+    expansions_.evaluate(node, signs_, limbs_[layer]);
+    expansions_.round(node, rounded_.rows(node));
+    rounded_.note_new_rows(node);
+  }
+}
+
 void Hyperplanes::compute_rounded(std::size_t layer) {
   if (limbs_.empty()) {
-    choose_precision();
+    limbs_ = limbs_by_layer(network_, chart_, rounded_, good_bits_);
+    load_expansions();
   }
-  for (; rounded_layers_ <= layer; ++rounded_layers_) {
-    const std::size_t limbs = limbs_[rounded_layers_];
-    if (limbs == 1) {
-      rounded_.evaluate_steps(chart_.steps[rounded_layers_], signs_);
-      continue;
+  for (; compared_layers_ <= layer; ++compared_layers_) {
+    if (compared_layers_ == rounded_layers_) {
+      compute_steps(rounded_layers_++);
     }
-    for (const std::size_t node : chart_.steps[rounded_layers_]) {
-      expansions_.evaluate(node, signs_, limbs);
-      expansions_.round(node, rounded_.rows(node));
+    if (layers_[compared_layers_].is_extremum) {
+      comparisons_.update(layers_[compared_layers_], signs_);
     }
   }
 }
 
-std::span<const Integer> Hyperplanes::exact(std::size_t neuron) {
-  if (exact_layers_ == 0) {
+ExactMaps& Hyperplanes::exact_maps() {
+  if (!std::exchange(has_exact_roots_, true)) {
     for (const auto& [node, rows] : chart_.roots) {
-      exact_.rows(node) = rows;
+      exact_.set(node, rows);
     }
   }
-  const std::size_t layer = layer_of_[neuron];
-  for (; exact_layers_ <= layer; ++exact_layers_) {
-    for (const std::size_t node : chart_.steps[exact_layers_]) {
-      exact_.evaluate_lazily(node, signs_);
-    }
+  if (!std::exchange(exact_follows_, true)) {
+    exact_.follow(signs_);
   }
-  return exact_.row(layers_[layer].source, neuron - layers_[layer].first_neuron);
+  return exact_;
 }
 
 }  // namespace dualgraph

@@ -4,11 +4,13 @@
 // precision, so that the error bounds of the rounded functions stay small at any depth.
 #pragma once
 
-#include <cassert>
 #include <cstdint>
+#include <optional>
+#include <tuple>
 #include <vector>
 
 #include "arrangement/chart.hpp"
+#include "arrangement/comparisons.hpp"
 #include "arrangement/exact_maps.hpp"
 #include "arrangement/expansion_maps.hpp"
 #include "arrangement/rounded_maps.hpp"
@@ -19,15 +21,40 @@ class Hyperplanes {
  public:
   /// Both must outlive this. The rounded rows keep about `good_bits`, however deep they are.
   Hyperplanes(const Network& network, const Chart& chart, int good_bits = 21);
+  Hyperplanes(const Hyperplanes&) = delete;
+  Hyperplanes& operator=(const Hyperplanes&) = delete;
 
-  /// Sets the signs. A layer depends only on those of the layers before it.
+  /// Sets the signs. A neuron depends only on those of the layers before it, and of its own window.
   void follow(SignView signs);
+  /// Starts afresh, after the chart's roots have been replaced.
+  void load_roots();
 
+  /// A row for each neuron.
   [[nodiscard]] const RoundedRows& rounded_layer(std::size_t layer) {
-    if (layer >= rounded_layers_) {
+    const RoundedRows& source = rounded_source(layer);
+    return layers_[layer].is_extremum ? comparisons_.rows(layers_[layer]) : source;
+  }
+
+  /// A row for each value of the layer's source.
+  [[nodiscard]] const RoundedRows& rounded_source(std::size_t layer) {
+    if (layer >= compared_layers_) {
       compute_rounded(layer);
     }
     return rounded_.rows(layers_[layer].source);
+  }
+
+  /// They are up to date as far as this layer.
+  [[nodiscard]] const Comparisons& comparisons(std::size_t layer) {
+    std::ignore = rounded_source(layer);
+    return comparisons_;
+  }
+
+  /// Whether a neuron is active, if it is a tie that the signs of earlier layers settle.
+  [[nodiscard]] std::optional<bool> implied_sign(std::size_t neuron) {
+    const std::size_t layer = layer_of_[neuron];
+    return layers_[layer].is_extremum && is_active(comparisons(layer).implied(), neuron)
+               ? std::optional(is_active(comparisons_.implied_signs(), neuron))
+               : std::nullopt;
   }
 
   [[nodiscard]] RoundedRow rounded(std::size_t neuron) {
@@ -39,17 +66,20 @@ class Hyperplanes {
   [[nodiscard]] const RoundedRows& rounded_root(std::size_t node) { return rounded_.rows(node); }
 
   /// A positive multiple of the neuron's function.
-  [[nodiscard]] std::span<const Integer> exact(std::size_t neuron);
-  /// That multiple, once `exact` has given the function.
+  [[nodiscard]] std::span<const Integer> exact(std::size_t neuron) {
+    return exact_maps().neuron(neuron);
+  }
+  /// That multiple.
   [[nodiscard]] const Integer& denominator(std::size_t neuron) {
-    assert(layer_of_[neuron] < exact_layers_);
-    return exact_.rows(layers_[layer_of_[neuron]].source).denominator;
+    return exact_maps().denominator(layers_[layer_of_[neuron]].source);
   }
 
   [[nodiscard]] std::size_t layer_of(std::size_t neuron) const { return layer_of_[neuron]; }
 
  private:
-  void choose_precision();
+  ExactMaps& exact_maps();
+  void load_expansions();
+  void compute_steps(std::size_t layer);
   void compute_rounded(std::size_t layer);
 
   const Network& network_;
@@ -62,8 +92,11 @@ class Hyperplanes {
   ExpansionMaps expansions_;
   std::vector<std::size_t> limbs_;  ///< by layer: its precision, where 1 is plain doubles
   ExactMaps exact_;
-  std::size_t rounded_layers_ = 0;  ///< how many are up to date
-  std::size_t exact_layers_ = 0;
+  bool has_exact_roots_ = false;
+  bool exact_follows_ = false;
+  Comparisons comparisons_;
+  std::size_t rounded_layers_ = 0;   ///< how many have their sources up to date
+  std::size_t compared_layers_ = 0;  ///< how many have their neurons so too
 };
 
 }  // namespace dualgraph

@@ -81,8 +81,7 @@ LinearBounds::LinearBounds(const Network& network, const Chart& chart, Hyperplan
       hyperplanes_(hyperplanes),
       relative_error_(sum_error(most_products(network))),
       nodes_(network.nodes().size()),
-      ranges_(network.bits()),
-      relaxations_(network.bits()),
+      ranges_(network.bits(), unknown_range),
       function_(1, chart.columns()) {
   set_cell({}, 0);
 }
@@ -99,7 +98,7 @@ void LinearBounds::set_cell(SignView signs, std::size_t decided, Highest highest
   const std::span layers = network_.layers();
   for (std::size_t layer = 0; layer < layers.size() && layers[layer].first_neuron <= decided;
        ++layer) {
-    nodes_[layers[layer].source].rows = &hyperplanes_.rounded_layer(layer);
+    nodes_[layers[layer].source].rows = &hyperplanes_.rounded_source(layer);
   }
 }
 
@@ -122,8 +121,8 @@ void LinearBounds::prepare_up_to(std::size_t node) {
     state.sizes.assign(next.size(), lp::infinity);
     state.masses.resize(next.size());
     state.weights.resize(next.size());
-    if (std::holds_alternative<Rectifier>(next.operation)) {
-      relax(*std::ranges::find(network_.layers(), prepared_, &Layer::node), state);
+    if (is_hidden(next)) {
+      relax(layer_at(network_, prepared_), state);
     } else if (state.rows != nullptr) {
       measure_rows(state);
     } else if (const auto* affine = std::get_if<Affine>(&next.operation)) {
@@ -158,17 +157,18 @@ void LinearBounds::measure_affine(const Affine& affine, State& state) {
 
 // A line of any slope is above a rectifier once it is so at both ends of the range and at 0. The
 // gaps at the ends are each a difference and a product, so their rounding is relative.
-LinearBounds::Relaxation LinearBounds::relaxation_of(double slope, lp::Bounds range) {
+LinearBounds::Relaxation LinearBounds::relaxation_of(double slope, lp::Bounds range,
+                                                     std::size_t source) {
   const auto [lower, upper] = range;
   if (lower >= 0 || upper <= 0) {
-    const Line line{lower >= 0 ? 1 : slope};
+    const Line line{lower >= 0 ? 1 : slope, 0, source};
     return {line, line};
   }
   const auto line = [&](double tilt, double side) {
     const double left = side * (slope - tilt) * range.lower;
     const double right = side * (1 - tilt) * range.upper;
     const double gap = std::isfinite(left + right) ? std::max({0.0, left, right}) : lp::infinity;
-    return Line{tilt, side * (gap * (1 + sum_error(2)) + error_floor)};
+    return Line{tilt, side * (gap * (1 + sum_error(2)) + error_floor), source};
   };
   const double chord = (upper - slope * lower) / (upper - lower);
   const double tangent = upper > -lower ? 1 : slope;
@@ -177,29 +177,69 @@ LinearBounds::Relaxation LinearBounds::relaxation_of(double slope, lp::Bounds ra
 }
 
 void LinearBounds::relax(const Layer& layer, State& state) {
-  const auto& slopes = std::get<Rectifier>(network_.nodes()[layer.node].operation).slopes;
-  for (std::size_t index = 0; index < layer.width; ++index) {
-    const std::size_t neuron = layer.first_neuron + index;
-    double& size = nodes_[layer.source].sizes[index];
+  State& source = nodes_[layer.source];
+  std::vector<lp::Bounds> ranges(source.sizes.size());
+  for (std::size_t index = 0; index < ranges.size(); ++index) {
     // A layer that is decided needs only sizes, for which the box will do.
-    lp::Bounds range = layer.end_neuron() <= decided_
-                           ? range_over_box(chart_, nodes_[layer.source].rows->row(index))
-                           : range_of_value(layer.source, index);
-    size = std::min(size, largest_size(range));
-    if (neuron < decided_ && is_active(signs_, neuron)) {
-      range.lower = std::max(range.lower, 0.0);
-    } else if (neuron < decided_) {
-      range.upper = std::min(range.upper, 0.0);
-    }
-    ranges_[neuron] = range;
-    const auto [below, above] = relaxations_[neuron] = relaxation_of(slopes[index], range);
-    const auto mass_of = [&](Line line) {
-      return (line.slope == 0 ? 0 : magnitude_of(line.slope) * size) + std::abs(line.intercept);
-    };
-    // The values lie between the lines.
-    state.masses[index] = mass_of(below) + mass_of(above) + error_floor;
-    state.sizes[index] = state.masses[index] * (1 + relative_error_);
+    ranges[index] = layer.end_neuron() <= decided_ ? range_over_box(chart_, source.rows->row(index))
+                                                   : range_of_value(layer.source, index);
+    source.sizes[index] = std::min(source.sizes[index], largest_size(ranges[index]));
   }
+  const auto mass_of = [&](Line line) {
+    return (line.slope == 0 ? 0 : magnitude_of(line.slope) * source.sizes[line.source]) +
+           std::abs(line.intercept);
+  };
+  state.relaxations.resize(state.sizes.size());
+  for (std::size_t unit = 0; unit < state.sizes.size(); ++unit) {
+    const auto [below, above] = state.relaxations[unit] =
+        layer.is_extremum ? relax_window(layer, unit, ranges)
+                          : relax_rectifier(layer, unit, ranges[unit]);
+    // The values lie between the lines.
+    state.masses[unit] = mass_of(below) + mass_of(above) + error_floor;
+    state.sizes[unit] = state.masses[unit] * (1 + relative_error_);
+  }
+}
+
+LinearBounds::Relaxation LinearBounds::relax_rectifier(const Layer& layer, std::size_t unit,
+                                                       lp::Bounds range) {
+  const std::size_t neuron = layer.first_neuron + unit;
+  if (neuron < decided_ && is_active(signs_, neuron)) {
+    range.lower = std::max(range.lower, 0.0);
+  } else if (neuron < decided_) {
+    range.upper = std::min(range.upper, 0.0);
+  }
+  ranges_[neuron] = range;
+  return relaxation_of(std::get<Rectifier>(network_.nodes()[layer.node].operation).slopes[unit],
+                       range, unit);
+}
+
+// A maximum is at least any member, and at most the highest end of their ranges.
+LinearBounds::Relaxation LinearBounds::relax_window(const Layer& layer, std::size_t unit,
+                                                    std::span<const lp::Bounds> ranges) {
+  const Choice choice = network_.choice(layer, unit);
+  if (!layer.is_many_way && choice.members.size() == 2) {
+    const auto [minuend, subtrahend] = choice.operands(choice.first_neuron, 0);
+    ranges_[choice.first_neuron] = {
+        std::nextafter(ranges[minuend].lower - ranges[subtrahend].upper, -lp::infinity),
+        std::nextafter(ranges[minuend].upper - ranges[subtrahend].lower, lp::infinity)};
+  }
+  if (choice.end_neuron() <= decided_) {
+    const Line winner{1, 0, choice.members[choice.winner(signs_)]};
+    return {winner, winner};
+  }
+  const auto worst = [&](std::size_t value) {
+    return choice.takes_least ? -ranges[value].upper : ranges[value].lower;
+  };
+  const auto best = [&](std::size_t value) {
+    return choice.takes_least ? -ranges[value].lower : ranges[value].upper;
+  };
+  const Line leader{1, 0, std::ranges::max(choice.members, {}, worst)};
+  const bool always_wins = std::ranges::all_of(choice.members, [&](std::size_t value) {
+    return value == leader.source || best(value) <= worst(leader.source);
+  });
+  const double limit = best(std::ranges::max(choice.members, {}, best));
+  const Line outer = always_wins ? leader : Line{0, choice.takes_least ? -limit : limit, 0};
+  return choice.takes_least ? Relaxation{outer, leader} : Relaxation{leader, outer};
 }
 
 lp::Bounds LinearBounds::range_of_value(std::size_t node, std::size_t index) {
@@ -243,8 +283,8 @@ void LinearBounds::substitute(std::size_t node, Remainder& remainder) {
     substitute_rows(state);
   } else if (const auto* affine = std::get_if<Affine>(&operation)) {
     substitute_affine(*affine, state, remainder);
-  } else if (std::holds_alternative<Rectifier>(operation)) {
-    substitute_lines(*std::ranges::find(network_.layers(), node, &Layer::node), state, remainder);
+  } else if (is_hidden(network_.nodes()[node])) {
+    substitute_lines(layer_at(network_, node), state, remainder);
   } else if (std::ranges::any_of(state.weights, [](double weight) { return weight != 0; })) {
     remainder.mass = lp::infinity;
   }
@@ -283,11 +323,11 @@ void LinearBounds::substitute_affine(const Affine& affine, State& state, Remaind
 
 void LinearBounds::substitute_lines(const Layer& layer, const State& state, Remainder& remainder) {
   const std::span sums = weights_of_node(layer.source);
-  for (std::size_t index = 0; index < layer.width; ++index) {
+  for (std::size_t index = 0; index < state.weights.size(); ++index) {
     if (const double weight = state.weights[index]; weight != 0) {
-      const Relaxation& relaxation = relaxations_[layer.first_neuron + index];
+      const Relaxation& relaxation = state.relaxations[index];
       const Line line = weight > 0 ? relaxation.above : relaxation.below;
-      sums[index] += weight * line.slope;
+      sums[line.source] += weight * line.slope;
       remainder.constant += weight * line.intercept;
       remainder.mass += magnitude_of(weight) * state.masses[index];
     }

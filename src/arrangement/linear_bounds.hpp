@@ -1,4 +1,4 @@
-// Proved bounds on the nodes of a network over a cell. Each rectifier that is not decided lies
+// Proved bounds on the nodes of a network over a cell. Each hidden unit that is not decided lies
 // between two lines. To bound a combination of a node's values, these lines and the affine steps
 // are substituted back until it is a function of the chart's coordinates, which the cell can bound.
 //
@@ -20,8 +20,7 @@ namespace dualgraph {
 lp::Bounds range_over_box(const Chart& chart, RoundedRow function);
 
 /// All bounds hold on the closure of the cell. One that is not known is infinite, and never NaN.
-/// That is so for outputs behind max pooling, and for a path from the input that the chart leaves
-/// out.
+/// That is so for a path from the input that the chart leaves out.
 class LinearBounds {
  public:
   /// Gives a proved upper bound on an affine function over the cell.
@@ -34,7 +33,8 @@ class LinearBounds {
   /// follow them for as long as it is asked about. Without `highest`, the chart's box stands in.
   void set_cell(SignView signs, std::size_t decided, Highest highest = {});
 
-  /// The range of a neuron's pre-activation. Layers are relaxed when they are first needed.
+  /// The range of a neuron's function, which is not known in a many-way layer. Layers are relaxed
+  /// when they are first needed.
   lp::Bounds range(std::size_t neuron);
   /// An upper bound on the sum of a node's values times these weights.
   double highest(std::size_t node, std::span<const double> weights);
@@ -43,6 +43,7 @@ class LinearBounds {
   struct Line {
     double slope = 0;
     double intercept = 0;
+    std::size_t source = 0;  ///< the value of the layer's source that it is a function of
   };
 
   struct Relaxation {
@@ -57,6 +58,7 @@ class LinearBounds {
     std::vector<double> masses;
     std::vector<double> weights;  ///< in the combination that is being bounded
     bool has_weights = false;
+    std::vector<Relaxation> relaxations;  ///< of a hidden layer, by unit
   };
 
   /// The combination's constant, and the sum of the sizes of all products that were rounded.
@@ -65,12 +67,14 @@ class LinearBounds {
     double mass = 0;
   };
 
-  static Relaxation relaxation_of(double slope, lp::Bounds range);
+  static Relaxation relaxation_of(double slope, lp::Bounds range, std::size_t source);
 
   void prepare_up_to(std::size_t node);
   void measure_rows(State& state) const;
   void measure_affine(const Affine& affine, State& state);
   void relax(const Layer& layer, State& state);
+  Relaxation relax_rectifier(const Layer& layer, std::size_t unit, lp::Bounds range);
+  Relaxation relax_window(const Layer& layer, std::size_t unit, std::span<const lp::Bounds> ranges);
   lp::Bounds range_of_value(std::size_t node, std::size_t index);
 
   std::span<double> weights_of_node(std::size_t node);
@@ -91,7 +95,6 @@ class LinearBounds {
   std::vector<State> nodes_;
   std::size_t prepared_ = 0;        ///< how many nodes are ready to be substituted
   std::vector<lp::Bounds> ranges_;  ///< by neuron
-  std::vector<Relaxation> relaxations_;
   RoundedRows function_;  ///< the part of the combination that has reached the coordinates
 };
 

@@ -3,46 +3,48 @@
 #include <algorithm>
 #include <cassert>
 
+#include "core/rounded_arithmetic.hpp"
+
 namespace dualgraph {
 
 RegionLocator::RegionLocator(const Network& network, const Domain& domain,
                              std::span<const double> centre)
-    : network_(network), perturbation_(domain, centre), rounded_(network, 1), exact_(network) {
+    : network_(network), exact_(network, domain, centre), rounded_(network, 1) {
   rounded_.rows(0) = RoundedRows(domain.inputs(), 1);
 }
 
 void RegionLocator::locate(std::span<const double> point, std::span<Word> pattern) {
   assert(point.size() == network_.inputs());
   std::ranges::fill(pattern, 0);
-  // Each attempt takes in more powers of e, and most points need none.
-  if (!locate_rounded(point, pattern) && !locate_exactly(point, 0, pattern)) {
-    locate_exactly(point, perturbation_.axes(), pattern);
-  }
-}
-
-bool RegionLocator::locate_rounded(std::span<const double> point, std::span<Word> pattern) {
-  RoundedRows& inputs = rounded_.rows(0);
+  exact_.move_to(point);
   for (std::size_t input = 0; input < point.size(); ++input) {
     // With no input exactly zero, a neuron that comes out so is zero around the point too.
-    inputs.set(input, 0, {point[input], error_floor});
+    rounded_.rows(0).set(input, 0, {point[input], error_floor});
   }
-  return pass_forward(network_, rounded_, pattern, 0,
-                      [](RoundedRow row, std::size_t /*neuron*/) { return row[0].is_positive(); });
+  std::size_t node = 1;
+  for (const Layer& layer : network_.layers()) {
+    for (; node < layer.node; ++node) {
+      rounded_.evaluate(node, pattern);
+    }
+    const RoundedRows& source = rounded_.rows(layer.source);
+    decide_layer(
+        network_, layer, pattern, [&](std::size_t index) { return source.row(index)[0]; },
+        [&](Rounded value, std::size_t neuron) {
+          const std::optional<bool> proved = value.is_positive();
+          return proved ? *proved : is_positive_exactly(neuron, pattern);
+        });
+  }
 }
 
-bool RegionLocator::locate_exactly(std::span<const double> point, std::size_t axes,
-                                   std::span<Word> pattern) {
-  exact_.set_inputs(perturbation_.of(point, axes));
-  return pass_forward(
-      network_, exact_, pattern, 0,
-      [&](std::span<const Integer> row, std::size_t /*neuron*/) -> std::optional<bool> {
-        for (const Integer& coefficient : row) {
-          if (sgn(coefficient) != 0) {
-            return sgn(coefficient) > 0;
-          }
-        }
-        return axes == perturbation_.axes() ? std::optional(false) : std::nullopt;
-      });
+bool RegionLocator::is_positive_exactly(std::size_t neuron, SignView pattern) {
+  for (std::size_t order = 0; order < exact_.orders(); ++order) {
+    for (const Integer& coefficient : exact_.polynomial(order, neuron, pattern)) {
+      if (sgn(coefficient) != 0) {
+        return sgn(coefficient) > 0;
+      }
+    }
+  }
+  return false;
 }
 
 }  // namespace dualgraph

@@ -20,13 +20,11 @@ class RegionLocator {
   void locate(std::span<const double> point, std::span<Word> pattern);
 
  private:
-  bool locate_rounded(std::span<const double> point, std::span<Word> pattern);
-  bool locate_exactly(std::span<const double> point, std::size_t axes, std::span<Word> pattern);
+  bool is_positive_exactly(std::size_t neuron, SignView pattern);
 
   const Network& network_;
-  Perturbation perturbation_;
+  PerturbedNeurons exact_;
   RoundedMaps rounded_;
-  ExactMaps exact_;
 };
 
 }  // namespace dualgraph

@@ -5,11 +5,13 @@
 #include <numbers>
 #include <optional>
 
+#include "arrangement/point_pass.hpp"
+
 namespace dualgraph {
 namespace {
 
 /// Fewer layers than this never lose enough to be worth measuring.
-constexpr std::size_t fewest_deep_layers = 5;
+constexpr std::ptrdiff_t fewest_deep_layers = 5;
 /// A layer's own rounding leaves about this many, and each further double adds as many.
 constexpr double bits_per_limb = 44;
 /// More would lie below `error_floor`.
@@ -52,9 +54,9 @@ std::vector<double> measure_error_bits(const Network& network, const Chart& char
       maps.evaluate(node, signs);
     }
     const RoundedRows& rows = maps.rows(layer.source);
-    for (std::size_t index = 0; index < layer.width; ++index) {
-      set_active(signs, layer.first_neuron + index, value_at_probe(rows.row(index)) > 0);
-    }
+    decide_layer(
+        network, layer, signs, [&](std::size_t index) { return value_at_probe(rows.row(index)); },
+        [](double value, std::size_t /*neuron*/) { return value > 0; });
     bits.push_back(typical_error_bits(rows).value_or(bits.empty() ? -50 : bits.back()));
   }
   return bits;
@@ -65,7 +67,11 @@ std::vector<double> measure_error_bits(const Network& network, const Chart& char
 std::vector<std::size_t> limbs_by_layer(const Network& network, const Chart& chart,
                                         RoundedMaps& maps, int good_bits) {
   std::vector<std::size_t> limbs(network.layers().size(), 1);
-  if (limbs.size() < fewest_deep_layers) {
+  // A layer that only follows another, as in a clip or a pooling, adds no sums.
+  const auto has_sums = [&](const Layer& layer) {
+    return std::holds_alternative<Affine>(network.nodes()[layer.source].operation);
+  };
+  if (std::ranges::count_if(network.layers(), has_sums) < fewest_deep_layers) {
     return limbs;
   }
   const std::vector<double> bits = measure_error_bits(network, chart, maps);

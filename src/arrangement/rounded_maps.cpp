@@ -9,7 +9,8 @@ using simd::Doubles;
 using simd::lanes;
 
 /// Multiplies a row by factor / divisor, of which one is 1.
-void scale_row(const double* from, double* to, std::size_t stride, double factor, double divisor) {
+DUALGRAPH_KERNEL void scale_row(const double* from, double* to, std::size_t stride, double factor,
+                                double divisor) {
   for (std::size_t at = 0; at < stride; at += lanes) {
     const Doubles values = simd::load(from + at);
     const Doubles errors = simd::load(from + stride + at);
@@ -20,19 +21,15 @@ void scale_row(const double* from, double* to, std::size_t stride, double factor
   }
 }
 
-DUALGRAPH_KERNEL void rectify(const RoundedRows& source, std::span<const double> slopes,
-                              SignView signs, std::size_t first_neuron, RoundedRows& result) {
-  const std::size_t stride = source.stride();
-  for (std::size_t row = 0; row < source.size(); ++row) {
-    const bool active = is_active(signs, first_neuron + row);
-    if (slopes[row] != 0 && !active) {
-      scale_row(source.data(row), result.data(row), stride, slopes[row], 1);
-      continue;
-    }
-    const simd::Integers keep = simd::Integers{} - static_cast<std::int64_t>(active);
-    for (std::size_t at = 0; at < 2 * stride; at += lanes) {
-      simd::store(result.data(row) + at, keep ? simd::load(source.data(row) + at) : Doubles{});
-    }
+DUALGRAPH_KERNEL void copy_multiple(const double* from, double* to, std::size_t stride,
+                                    double factor) {
+  if (factor != 0 && factor != 1) {
+    scale_row(from, to, stride, factor, 1);
+    return;
+  }
+  const simd::Integers keep = simd::Integers{} - static_cast<std::int64_t>(factor == 1);
+  for (std::size_t at = 0; at < 2 * stride; at += lanes) {
+    simd::store(to + at, keep ? simd::load(from + at) : Doubles{});
   }
 }
 
@@ -53,19 +50,25 @@ std::size_t fan_in(const Affine& affine) {
 RoundedMaps::RoundedMaps(const Network& network, std::size_t columns)
     : network_(network), columns_(columns), nodes_(network.nodes().size()) {
   for (const Layer& layer : network.layers()) {
-    const auto& slopes = std::get<Rectifier>(network.nodes()[layer.node].operation).slopes;
+    const auto* rectifier = std::get_if<Rectifier>(&network.nodes()[layer.node].operation);
     State& state = nodes_[layer.node];
     state.layer = &layer;
-    state.is_relu = std::ranges::all_of(slopes, [](double slope) { return slope == 0; });
+    state.is_relu = rectifier != nullptr &&
+                    std::ranges::all_of(rectifier->slopes, [](double slope) { return slope == 0; });
     state.needs_rows = false;
     nodes_[layer.source].needs_rows = true;
   }
+  bool is_local = has_extrema(network);
   for (const Node& node : network.nodes()) {
     if (const auto* affine = std::get_if<Affine>(&node.operation)) {
       for (const Term& term : affine->terms) {
         nodes_[term.source].needs_rows |= !can_read_through(term);
+        is_local |= std::holds_alternative<Convolution>(term.map);
       }
     }
+  }
+  if (is_local) {
+    changes_.emplace(network);
   }
 }
 
@@ -94,8 +97,9 @@ RoundedMaps::State& RoundedMaps::prepared(std::size_t node) {
 
 void RoundedMaps::evaluate(std::size_t node, SignView signs) {
   if (const Layer* layer = nodes_[node].layer) {
-    rectify(rows(layer->source), std::get<Rectifier>(network_.nodes()[node].operation).slopes,
-            signs, layer->first_neuron, prepared(node).rows);
+    for (std::size_t unit = 0, units = prepared(node).rows.size(); unit < units; ++unit) {
+      evaluate_unit(*layer, unit, signs);
+    }
   } else {
     evaluate_affine(node, {});
   }
@@ -103,11 +107,41 @@ void RoundedMaps::evaluate(std::size_t node, SignView signs) {
 
 void RoundedMaps::evaluate_steps(std::span<const std::size_t> steps, SignView signs) {
   for (const std::size_t node : steps) {
-    if (nodes_[node].layer == nullptr) {
-      evaluate_affine(node, signs);
-    } else if (nodes_[node].needs_rows) {
+    const Layer* layer = nodes_[node].layer;
+    const ValueSet* changed = changes_ ? &changes_->advance(node, signs) : nullptr;
+    const bool is_whole = changed == nullptr || changed->is_all();
+    if (layer == nullptr) {
+      is_whole ? evaluate_affine(node, signs) : update_affine(node, changed->listed());
+    } else if (nodes_[node].needs_rows && is_whole) {
       evaluate(node, signs);
+    } else if (nodes_[node].needs_rows) {
+      for (const std::uint32_t unit : changed->listed()) {
+        evaluate_unit(*layer, unit, signs);
+      }
     }
+  }
+}
+
+void RoundedMaps::evaluate_unit(const Layer& layer, std::size_t unit, SignView signs) {
+  const RoundedRows& source = rows(layer.source);
+  const auto [from, factor] = passed_on(network_, layer, unit, signs);
+  copy_multiple(source.data(from), rows(layer.node).data(unit), source.stride(), factor);
+}
+
+// Each row gets the digits that `evaluate_affine` gives it.
+void RoundedMaps::update_affine(std::size_t node, std::span<const std::uint32_t> changed) {
+  const auto& affine = std::get<Affine>(network_.nodes()[node].operation);
+  State& state = nodes_[node];
+  RoundedRows& sum = state.rows;
+  for (const std::uint32_t row : changed) {
+    copy_multiple(state.bias.data(row), sum.data(row), sum.stride(), 1);
+  }
+  for (std::size_t index = 0; index < affine.terms.size(); ++index) {
+    state.terms[index].add_to(rows(affine.terms[index].source), changed, sum);
+  }
+  for (std::size_t at = 0; !affine.divisors.empty() && at < changed.size(); ++at) {
+    const std::uint32_t row = changed[at];
+    scale_row(sum.data(row), sum.data(row), sum.stride(), 1, affine.divisors[row]);
   }
 }
 

@@ -9,7 +9,6 @@ namespace {
 
 using simd::Doubles;
 using simd::lanes;
-using Tap = RoundedTerm::Tap;
 
 /// Appends, for each group of rows and each column, the group's weights, then their magnitudes.
 void interleave(std::span<const double> weights, std::size_t rows, simd::Array<double>& all) {
@@ -68,6 +67,20 @@ class GroupSums {
   std::array<Doubles, lanes> errors_{};
 };
 
+/// `columns` says where each of the operands has its weights.
+[[gnu::always_inline]] inline GroupSums sum_group(const double* group, const RoundedRows& operands,
+                                                  std::span<const std::uint32_t> columns,
+                                                  std::size_t at) {
+  GroupSums sums;
+  const std::size_t stride = operands.stride();
+  const double* operand = operands.data(0) + at;
+  for (const std::size_t column : columns) {
+    sums.add(group + column * 2 * lanes, operand, stride);
+    operand += 2 * stride;
+  }
+  return sums;
+}
+
 /// Three columns of the sums for two groups of `interleave`, with a vector for each column of a
 /// group. For 3 or 6 columns this takes half the loads of `GroupSums`, which limit its speed.
 class TripleSums {
@@ -103,19 +116,6 @@ class TripleSums {
   std::array<std::array<Doubles, columns>, 4> sums_{};
 };
 
-/// Adds to the first `count` rows of one group of `interleave`, which lie `step` values apart.
-void add_patch(const double* group, std::span<const Tap> patch, const RoundedRows& operands,
-               double* rows, std::size_t step, std::size_t count) {
-  const std::size_t stride = operands.stride();
-  for (std::size_t at = 0; at < stride; at += lanes) {
-    GroupSums sums;
-    for (const Tap tap : patch) {
-      sums.add(group + tap.column * 2 * lanes, operands.data(tap.source) + at, stride);
-    }
-    sums.add_to(rows + at, stride, step, count);
-  }
-}
-
 /// Calls `visit(place in the kernel, input pixel)` for what one output pixel sees.
 template <class Visit>
 void for_each_in_window(const Convolution& map, std::size_t row, std::size_t column,
@@ -133,33 +133,27 @@ void for_each_in_window(const Convolution& map, std::size_t row, std::size_t col
   }
 }
 
-/// The operands of one group's channels that an output pixel sees, without exact zeros.
-std::span<const Tap> list_taps(const Convolution& map, std::size_t group, std::size_t row,
-                               std::size_t column, std::span<const std::uint8_t> is_nonzero,
-                               std::span<Tap> taps) {
-  const std::size_t channels = map.input_channels / map.groups;
-  const std::size_t area = map.input[0] * map.input[1];
-  std::size_t count = 0;
-  for_each_in_window(map, row, column, [&](std::size_t place, std::size_t pixel) {
-    Tap tap{static_cast<std::uint32_t>(place),
-            static_cast<std::uint32_t>(group * channels * area + pixel)};
-    for (std::size_t channel = 0; channel < channels; ++channel) {
-      taps[count] = tap;
-      count += is_nonzero[tap.source];
-      tap.column += map.kernel[0] * map.kernel[1];
-      tap.source += area;
-    }
-  });
-  return taps.first(count);
+/// Those of one sum, which for a sparse map are not packed.
+std::size_t operands_of(const LinearMap& map) {
+  if (const auto* convolution = std::get_if<Convolution>(&map)) {
+    return convolution->weights.size() / convolution->output_channels;
+  }
+  return std::holds_alternative<DenseMap>(map) ? columns_of(map) : 0;
 }
 
-/// Leaves in the first channel whether any has changed.
-void join_channels(const Convolution& map, std::span<std::uint8_t> has_changed) {
-  const std::size_t area = map.input[0] * map.input[1];
-  for (std::size_t first = area; first < has_changed.size(); first += area) {
-    std::ranges::transform(has_changed.first(area), has_changed.subspan(first), has_changed.begin(),
-                           std::bit_or{});
+/// Copies a row, with its errors widened for use in a sum. Returns false if it is an exact zero.
+[[gnu::always_inline]] inline bool pack_row(const double* from, double* to, std::size_t stride,
+                                            double relative) {
+  simd::Integers is_nonzero{};
+  for (std::size_t at = 0; at < stride; at += lanes) {
+    const Doubles values = simd::load(from + at);
+    const Doubles errors = simd::load(from + stride + at);
+    const simd::Integers is_inexact = (values != 0) | (errors != 0);
+    simd::store(to + at, values);
+    simd::store(to + stride + at, widened(values, errors, relative, is_inexact));
+    is_nonzero |= is_inexact;
   }
+  return simd::any(is_nonzero);
 }
 
 }  // namespace
@@ -169,40 +163,8 @@ RoundedTerm::RoundedTerm(const LinearMap& map, std::size_t columns, double relat
       columns_(columns),
       relative_error_(relative_error),
       packed_(packed_weights(map)),
-      operands_(columns_of(map), columns),
-      nonzero_(operands_.size()),
-      is_nonzero_(operands_.size()),
-      has_changed_(operands_.size()) {
-  if (const auto* convolution = std::get_if<Convolution>(&map)) {
-    image_ = RoundedRows(rows_of(map), columns);
-    taps_.resize(convolution->weights.size() / convolution->output_channels);
-  }
-}
-
-DUALGRAPH_KERNEL void RoundedTerm::load_operands(const RoundedRows& source) {
-  const std::size_t stride = source.stride();
-  const double relative = relative_error_;
-  const double* from = source.data(0);
-  double* to = operands_.data(0);
-  const std::span is_nonzero(is_nonzero_);
-  const std::span has_changed(has_changed_);
-  for (std::size_t row = 0; row < is_nonzero.size(); ++row, from += 2 * stride, to += 2 * stride) {
-    simd::Integers flags{};  // 1 for a number that is not an exact zero, 2 for one that has changed
-    for (std::size_t at = 0; at < stride; at += lanes) {
-      const Doubles values = simd::load(from + at);
-      const Doubles errors = simd::load(from + stride + at);
-      const simd::Integers is_inexact = (values != 0) | (errors != 0);
-      const Doubles bounds = widened(values, errors, relative, is_inexact);
-      flags |= (is_inexact & 1) |
-               (((values != simd::load(to + at)) | (bounds != simd::load(to + stride + at))) & 2);
-      simd::store(to + at, values);
-      simd::store(to + stride + at, bounds);
-    }
-    const std::uint64_t any = simd::joined(flags);
-    is_nonzero[row] = any & 1U;
-    has_changed[row] = any & 2U;
-  }
-}
+      operands_(operands_of(map), columns),
+      nonzero_(operands_.size()) {}
 
 DUALGRAPH_KERNEL void RoundedTerm::list_nonzero(const RoundedRows& source) {
   std::size_t count = 0;
@@ -222,14 +184,8 @@ DUALGRAPH_KERNEL void RoundedTerm::pack_operands(const RoundedRows& source) {
   const double relative = relative_error_;
   const double* rows = source.data(0);
   double* to = operands_.data(0);
-  for (const std::size_t row : std::span(nonzero_).first(nonzero_count_)) {
-    for (std::size_t at = 0; at < stride; at += lanes) {
-      const Doubles values = simd::load(rows + row * 2 * stride + at);
-      const Doubles errors = simd::load(rows + row * 2 * stride + stride + at);
-      simd::store(to + at, values);
-      simd::store(to + stride + at,
-                  widened(values, errors, relative, (values != 0) | (errors != 0)));
-    }
+  for (const std::size_t row : nonzero()) {
+    pack_row(rows + row * 2 * stride, to, stride, relative);
     to += 2 * stride;
   }
 }
@@ -243,7 +199,7 @@ DUALGRAPH_KERNEL std::size_t RoundedTerm::add_triples(RoundedRows& sum) const {
     for (std::size_t at = 0; at < columns_; at += TripleSums::columns) {
       TripleSums sums;
       const double* operand = operands_.data(0) + at;
-      for (const std::size_t column : std::span(nonzero_).first(nonzero_count_)) {
+      for (const std::size_t column : nonzero()) {
         sums.add(groups + column * 2 * lanes, step, operand, stride);
         operand += 2 * stride;
       }
@@ -258,13 +214,8 @@ DUALGRAPH_KERNEL void RoundedTerm::add_groups(std::size_t first, RoundedRows& su
   for (; first < sum.size(); first += lanes) {
     const double* group = &packed_[first * operands_.size() * 2];
     for (std::size_t at = 0; at < stride; at += lanes) {
-      GroupSums sums;
-      const double* operand = operands_.data(0) + at;
-      for (const std::size_t column : std::span(nonzero_).first(nonzero_count_)) {
-        sums.add(group + column * 2 * lanes, operand, stride);
-        operand += 2 * stride;
-      }
-      sums.add_to(sum.data(first) + at, stride, 2 * stride, lanes);
+      sum_group(group, operands_, nonzero(), at)
+          .add_to(sum.data(first) + at, stride, 2 * stride, lanes);
     }
   }
 }
@@ -275,82 +226,95 @@ void RoundedTerm::add_dense(const RoundedRows& source, RoundedRows& sum) {
   add_groups(fits_triples ? add_triples(sum) : 0, sum);
 }
 
-DUALGRAPH_KERNEL void RoundedTerm::add_sparse(const SparseMap& map, RoundedRows& sum) const {
+DUALGRAPH_KERNEL void RoundedTerm::add_sparse(const SparseMap& map, const RoundedRows& source,
+                                              std::size_t row, RoundedRows& sum) const {
   const std::size_t stride = sum.stride();
-  for (std::size_t row = 0; row < sum.size(); ++row) {
-    for (std::size_t at = 0; at < stride; at += lanes) {
-      Doubles value = simd::load(sum.data(row) + at);
-      Doubles error = simd::load(sum.data(row) + stride + at);
-      for_each_in_row(map, row, [&](std::size_t source, std::size_t index) {
-        value += map.weights[index] * simd::load(operands_.data(source) + at);
-        error +=
-            magnitude_of(map.weights[index]) * simd::load(operands_.data(source) + stride + at);
-      });
-      simd::store(sum.data(row) + at, value);
-      simd::store(sum.data(row) + stride + at, error);
-    }
+  for (std::size_t at = 0; at < stride; at += lanes) {
+    Doubles value = simd::load(sum.data(row) + at);
+    Doubles error = simd::load(sum.data(row) + stride + at);
+    for_each_in_row(map, row, [&](std::size_t column, std::size_t index) {
+      const Doubles values = simd::load(source.data(column) + at);
+      const Doubles errors = simd::load(source.data(column) + stride + at);
+      value += map.weights[index] * values;
+      error += magnitude_of(map.weights[index]) *
+               widened(values, errors, relative_error_, (values != 0) | (errors != 0));
+    });
+    simd::store(sum.data(row) + at, value);
+    simd::store(sum.data(row) + stride + at, error);
   }
+}
+
+DUALGRAPH_KERNEL void RoundedTerm::pack_patch(const Convolution& map, const RoundedRows& source,
+                                              std::size_t group, std::size_t pixel) {
+  const std::size_t channels = map.input_channels / map.groups;
+  const std::size_t area = map.input[0] * map.input[1];
+  std::size_t count = 0;
+  for_each_in_window(
+      map, pixel / map.output[1], pixel % map.output[1], [&](std::size_t place, std::size_t seen) {
+        for (std::size_t channel = 0; channel < channels; ++channel) {
+          nonzero_[count] = channel * map.kernel[0] * map.kernel[1] + place;
+          const bool is_kept = pack_row(source.data((group * channels + channel) * area + seen),
+                                        operands_.data(count), source.stride(), relative_error_);
+          count += is_kept ? 1 : 0;
+        }
+      });
+  nonzero_count_ = count;
 }
 
 // Each output pixel is a dense layer on its patch.
-DUALGRAPH_KERNEL void RoundedTerm::update_image(const Convolution& map) {
+DUALGRAPH_KERNEL void RoundedTerm::add_pixel(const Convolution& map, const RoundedRows& source,
+                                             std::size_t pixel, RoundedRows& sum) {
   const std::size_t channels = map.output_channels / map.groups;
   const std::size_t area = map.output[0] * map.output[1];
-  const std::size_t row_values = 2 * image_.stride();
-  join_channels(map, has_changed_);
-  for (std::size_t pixel = 0; pixel < area; ++pixel) {
-    const std::size_t row = pixel / map.output[1];
-    const std::size_t column = pixel % map.output[1];
-    std::uint8_t is_stale = 0;
-    for_each_in_window(map, row, column, [&](std::size_t /*place*/, std::size_t seen) {
-      is_stale |= has_changed_[seen];
-    });
-    if (is_stale == 0) {
-      continue;
-    }
-    for (std::size_t at = 0; at < row_values; at += lanes) {
-      for (std::size_t channel = 0; channel < map.output_channels; ++channel) {
-        simd::store(image_.data(channel * area + pixel) + at, Doubles{});
+  const std::size_t stride = sum.stride();
+  for (std::size_t group = 0; group < map.groups; ++group) {
+    pack_patch(map, source, group, pixel);
+    for (std::size_t first = 0; first < channels; first += lanes) {
+      const double* weights =
+          &packed_[(group * simd::padded(channels) + first) * operands_.size() * 2];
+      for (std::size_t at = 0; at < stride; at += lanes) {
+        sum_group(weights, operands_, nonzero(), at)
+            .add_to(sum.data((group * channels + first) * area + pixel) + at, stride,
+                    area * 2 * stride, channels - first);
       }
     }
-    for (std::size_t group = 0; group < map.groups; ++group) {
-      const std::span<const Tap> patch = list_taps(map, group, row, column, is_nonzero_, taps_);
-      for (std::size_t first = 0; first < channels; first += lanes) {
-        add_patch(&packed_[(group * simd::padded(channels) + first) * taps_.size() * 2], patch,
-                  operands_, image_.data((group * channels + first) * area + pixel),
-                  area * row_values, channels - first);
-      }
-    }
-  }
-}
-
-DUALGRAPH_KERNEL void RoundedTerm::add_image(RoundedRows& sum) const {
-  for (std::size_t at = 0; at < sum.size() * 2 * sum.stride(); at += lanes) {
-    simd::store(sum.data(0) + at, simd::load(sum.data(0) + at) + simd::load(image_.data(0) + at));
   }
 }
 
 void RoundedTerm::add_to(const RoundedRows& source, RoundedRows& sum) {
   if (const auto* convolution = std::get_if<Convolution>(map_)) {
-    load_operands(source);
-    update_image(*convolution);
-    add_image(sum);
+    for (std::size_t pixel = 0; pixel < convolution->output[0] * convolution->output[1]; ++pixel) {
+      add_pixel(*convolution, source, pixel, sum);
+    }
   } else if (const auto* sparse = std::get_if<SparseMap>(map_)) {
-    load_operands(source);
-    add_sparse(*sparse, sum);
+    for (std::size_t row = 0; row < sum.size(); ++row) {
+      add_sparse(*sparse, source, row, sum);
+    }
   } else {
     list_nonzero(source);
     add_dense(source, sum);
   }
 }
 
+void RoundedTerm::add_to(const RoundedRows& source, std::span<const std::uint32_t> rows,
+                         RoundedRows& sum) {
+  const auto* convolution = std::get_if<Convolution>(map_);
+  for (const std::uint32_t row : rows) {
+    if (convolution == nullptr) {
+      add_sparse(std::get<SparseMap>(*map_), source, row, sum);
+    } else if (row < convolution->output[0] * convolution->output[1]) {
+      add_pixel(*convolution, source, row, sum);
+    }
+  }
+}
+
 void RoundedTerm::add_rectified_to(const RoundedRows& source, SignView signs,
                                    std::size_t first_neuron, RoundedRows& sum) {
   assert(std::holds_alternative<DenseMap>(*map_));
-  const std::span nonzero(nonzero_);
+  const std::span columns(nonzero_);
   std::size_t count = 0;
-  for (std::size_t row = 0; row < nonzero.size(); ++row) {
-    nonzero[count] = row;
+  for (std::size_t row = 0; row < columns.size(); ++row) {
+    columns[count] = row;
     count += is_active(signs, first_neuron + row) ? 1 : 0;
   }
   nonzero_count_ = count;

@@ -1,9 +1,8 @@
 #include "arrangement/segment_walk.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <limits>
-#include <utility>
+#include <optional>
 
 #include "core/rounded_arithmetic.hpp"
 #include "dualgraph/error.hpp"
@@ -11,13 +10,31 @@
 namespace dualgraph {
 namespace {
 
-/// A neuron along the segment: its value at the start, and its slope.
-using Line = std::array<Rounded, 2>;
 using Polynomial = std::span<const Integer>;
 
-/// No input is an exact zero, so a neuron that comes out as one is zero all over the region.
-bool is_always_zero(const Line& line) {
-  return line[0].is_exact_zero() && line[1].is_exact_zero();
+/// A doubt costs only a few exact rows, so the walk needs fewer bits than the search.
+constexpr int good_bits_of_lines = 12;
+
+ExactRows inputs_along(std::span<const double> from, std::span<const double> to) {
+  std::vector<Rational> entries;
+  entries.reserve(2 * from.size());
+  for (std::size_t input = 0; input < from.size(); ++input) {
+    entries.insert(entries.end(), {from[input], to[input] - Rational(from[input])});
+  }
+  return {Fractions::of(entries), 2};
+}
+
+/// Its only root is the input, so a new segment needs no sums in integers.
+Chart chart_of_segments(const Network& network) {
+  Chart chart;
+  chart.coordinates.resize(2);
+  chart.roots[0] = {{std::vector<Integer>(2 * network.inputs())}, 2};
+  std::size_t node = 1;
+  for (const Layer& layer : network.layers()) {
+    chart.steps.push_back(positions(layer.node - node, node));
+    node = layer.node;
+  }
+  return chart;
 }
 
 /// The sign of `row` where `exit` is zero, for a small e. The last entry of each is its slope.
@@ -35,135 +52,99 @@ int sign_at_root(Polynomial row, Polynomial exit) {
 SegmentWalk::SegmentWalk(const Network& network, const Domain& domain,
                          std::span<const double> centre)
     : network_(network),
-      perturbation_(domain, centre),
-      rounded_(network, 2),
-      exact_(network),
-      lines_(network.bits()) {
-  rounded_.rows(0) = RoundedRows(network.inputs(), 2);
-}
+      exact_(network, domain, centre),
+      chart_(chart_of_segments(network)),
+      lines_(network, chart_, good_bits_of_lines),
+      beyond_(network, lines_, network.layers().size()) {}
 
 std::vector<SignVector> SegmentWalk::regions_between(End from, End to) {
   pattern_.assign(from.pattern.begin(), from.pattern.end());
   std::vector<SignVector> regions{pattern_};
-  load_rounded(from, to);
+  chart_.roots[0] = inputs_along(from.point, to.point);
+  lines_.load_roots();
+  exact_.move_to(from.point, to.point);
+  const auto is_positive_beyond = [&](std::size_t neuron, SignView signs) {
+    const int sign = sign_at_exit(neuron, signs);
+    return (sign != 0 ? sign : sign_of_slope(neuron, signs)) > 0;
+  };
   while (!std::ranges::equal(pattern_, to.pattern)) {
-    if (!step_rounded()) {
-      if (!step_exactly(from, to, 0)) {
-        step_exactly(from, to, perturbation_.axes());
-      }
-      follow_rounded();
-    }
+    lines_.follow(pattern_);
+    list_doubted();
+    keep_first_exit();
+    const SignView next = beyond_.find(pattern_, doubted_, is_positive_beyond);
+    pattern_.assign(next.begin(), next.end());
     regions.push_back(pattern_);
   }
   return regions;
 }
 
-void SegmentWalk::load_rounded(End from, End to) {
-  RoundedRows& inputs = rounded_.rows(0);
-  for (std::size_t input = 0; input < inputs.size(); ++input) {
-    const double change = to.point[input] - from.point[input];
-    inputs.set(input, 0, {from.point[input], error_floor});
-    inputs.set(input, 1, {change, error_floor + sum_error(1) * std::abs(change)});
-  }
-  follow_rounded();
-}
-
-void SegmentWalk::follow_rounded() {
-  pass_forward(network_, rounded_, pattern_, 0, [&](RoundedRow row, std::size_t neuron) {
-    lines_[neuron] = {row[0], row[1]};
-    return is_active(pattern_, neuron);
-  });
-}
-
-/// The next neuron to reach zero, if all others are proved to keep their signs until then.
-std::optional<std::size_t> SegmentWalk::proved_exit() {
-  std::optional<std::size_t> exit;
+/// Floating point proposes the next neuron to reach zero. Those that are proved to keep their signs
+/// until then are left out.
+void SegmentWalk::list_doubted() {
+  doubted_.clear();
+  std::optional<RoundedRow> exit;
   double nearest = std::numeric_limits<double>::infinity();
-  for (std::size_t neuron = 0; neuron < lines_.size(); ++neuron) {
-    const auto [value, slope] = lines_[neuron];
-    if ((is_active(pattern_, neuron) ? slope.value < 0 : slope.value > 0) &&
-        -value.value / slope.value < nearest) {
-      nearest = -value.value / slope.value;
-      exit = neuron;
+  for (std::size_t neuron = 0; neuron < network_.bits(); ++neuron) {
+    const RoundedRow line = lines_.rounded(neuron);
+    if (lines_.implied_sign(neuron).has_value() || line.is_exact_zero()) {
+      continue;
+    }
+    doubted_.push_back(neuron);
+    const double slope = line.values[1];
+    if ((is_active(pattern_, neuron) ? slope < 0 : slope > 0) && line[1].is_proved_nonzero() &&
+        -line.values[0] / slope < nearest) {
+      nearest = -line.values[0] / slope;
+      exit = line;
     }
   }
-  if (!exit || !lines_[*exit][1].is_proved_nonzero()) {
-    return std::nullopt;
+  if (exit) {
+    const Rounded place = -(*exit)[0] * inverse_of((*exit)[1]);
+    std::erase_if(doubted_, [&](std::size_t neuron) {
+      const RoundedRow line = lines_.rounded(neuron);
+      const Rounded value = line[0] + place * line[1];
+      return value.is_proved_nonzero() && (value.value > 0) == is_active(pattern_, neuron);
+    });
   }
-  const Rounded place = -lines_[*exit][0] * inverse_of(lines_[*exit][1]);
-  for (std::size_t neuron = 0; neuron < lines_.size(); ++neuron) {
-    const auto [value, slope] = lines_[neuron];
-    if (neuron != *exit && !is_always_zero(lines_[neuron]) &&
-        (value + place * slope).is_positive() != is_active(pattern_, neuron)) {
-      return std::nullopt;
-    }
-  }
-  return exit;
 }
 
-bool SegmentWalk::step_rounded() {
-  const std::optional<std::size_t> exit = proved_exit();
-  if (!exit) {
-    return false;
-  }
-  SignVector next = pattern_;
-  flip(next, *exit);
-  const bool is_proved = pass_forward(
-      network_, rounded_, next, network_.layer_of(*exit) + 1,
-      [&](RoundedRow row, std::size_t neuron) {
-        // One that was zero all over the region may come alive beyond the facet.
-        const bool was_zero = is_always_zero(std::exchange(lines_[neuron], {row[0], row[1]}));
-        return was_zero ? row[1].is_positive() : is_active(pattern_, neuron);
-      });
-  if (is_proved) {
-    pattern_ = std::move(next);
-  } else {
-    follow_rounded();
-  }
-  return is_proved;
-}
-
-bool SegmentWalk::step_exactly(End from, End to, std::size_t axes) {
-  ExactRows inputs = perturbation_.of(from.point, axes, 1);
-  std::vector<Rational> way;
-  way.reserve(inputs.size());
-  for (std::size_t input = 0; input < inputs.size(); ++input) {
-    way.emplace_back(to.point[input] - Rational(from.point[input]));
-  }
-  const Fractions changes = Fractions::of(way);
-  for (std::size_t input = 0; const Integer& change : changes.numerators) {
-    inputs.row(input++).back() = change;
-  }
-  exact_.set_inputs(std::move(inputs));
-
-  std::vector<Integer> exit;
-  std::size_t exit_neuron = 0;
-  pass_forward(network_, exact_, pattern_, 0, [&](Polynomial row, std::size_t neuron) {
+/// Of the doubted neurons, finds the lowest that is first to reach zero, and drops those before it.
+void SegmentWalk::keep_first_exit() {
+  bool has_exit = false;
+  for (const std::size_t neuron : doubted_) {
     const int wrong_sign = is_active(pattern_, neuron) ? -1 : 1;
-    if (sgn(row.back()) == wrong_sign && (exit.empty() || sign_at_root(row, exit) == wrong_sign)) {
-      exit.assign(row.begin(), row.end());
-      exit_neuron = neuron;
+    const Rounded slope = lines_.rounded(neuron)[1];
+    const bool is_leaving = slope.is_proved_nonzero()
+                                ? slope.value * wrong_sign > 0
+                                : sign_of_slope(neuron, pattern_) == wrong_sign;
+    if (is_leaving && (!has_exit || sign_at_exit(neuron, pattern_) == wrong_sign)) {
+      exit_ = neuron;
+      exit_polynomials_.clear();
+      has_exit = true;
     }
-    return is_active(pattern_, neuron);
-  });
-  if (exit.empty()) {
+  }
+  if (!has_exit) {
     throw Error("a segment does not reach the region of its end");
   }
+  doubted_.erase(doubted_.begin(), std::ranges::find(doubted_, exit_));
+}
 
-  SignVector next = pattern_;
-  const bool is_decided = pass_forward(
-      network_, exact_, next, 0, [&](Polynomial row, std::size_t neuron) -> std::optional<bool> {
-        if (const int sign = sign_at_root(row, exit); sign != 0) {
-          return sign > 0;
-        }
-        const bool is_zero_on_facet =
-            axes == perturbation_.axes() || neuron == exit_neuron || is_always_zero(lines_[neuron]);
-        return is_zero_on_facet ? std::optional(sgn(row.back()) > 0) : std::nullopt;
-      });
-  if (is_decided) {
-    pattern_ = std::move(next);
+int SegmentWalk::sign_at_exit(std::size_t neuron, SignView signs) {
+  for (std::size_t order = 0; order < exact_.orders(); ++order) {
+    if (order == exit_polynomials_.size()) {
+      const Polynomial exit = exact_.polynomial(order, exit_, pattern_);
+      exit_polynomials_.emplace_back(exit.begin(), exit.end());
+    }
+    if (const int sign =
+            sign_at_root(exact_.polynomial(order, neuron, signs), exit_polynomials_[order]);
+        sign != 0) {
+      return sign;
+    }
   }
-  return is_decided;
+  return 0;
+}
+
+int SegmentWalk::sign_of_slope(std::size_t neuron, SignView signs) {
+  return sgn(exact_.polynomial(0, neuron, signs).back());
 }
 
 }  // namespace dualgraph

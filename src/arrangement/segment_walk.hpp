@@ -1,12 +1,12 @@
 // The regions along the segment between two data points, both moved as in point_pass.hpp. That
-// puts the segment in general position, so each step crosses a facet. A step costs one forward
-// pass, however many inputs there are.
+// puts the segment in general position, so each step crosses a facet. A step costs at most one
+// forward pass, however many inputs there are.
 #pragma once
 
 #include <vector>
 
+#include "arrangement/pattern_beyond.hpp"
 #include "arrangement/point_pass.hpp"
-#include "arrangement/rounded_maps.hpp"
 
 namespace dualgraph {
 
@@ -24,19 +24,23 @@ class SegmentWalk {
   std::vector<SignVector> regions_between(End from, End to);
 
  private:
-  void load_rounded(End from, End to);
-  void follow_rounded();
-  [[nodiscard]] std::optional<std::size_t> proved_exit();
-  bool step_rounded();
-  bool step_exactly(End from, End to, std::size_t axes);
+  void list_doubted();
+  void keep_first_exit();
+  /// The sign of a neuron under these signs, where `exit_` is zero.
+  int sign_at_exit(std::size_t neuron, SignView signs);
+  int sign_of_slope(std::size_t neuron, SignView signs);
 
   const Network& network_;
-  Perturbation perturbation_;
-  /// Each node's value at the start, and its change on the way to the end.
-  RoundedMaps rounded_;
-  ExactMaps exact_;
-  std::vector<std::array<Rounded, 2>> lines_;  ///< the same, by neuron
+  PerturbedNeurons exact_;
+  /// A function's value at the start, and its change on the way to the end. Nothing is moved here.
+  Chart chart_;
+  Hyperplanes lines_;
+  PatternBeyond beyond_;
   SignVector pattern_;
+  /// The neurons that may be zero where the segment leaves the region, ascending.
+  std::vector<std::size_t> doubted_;
+  std::size_t exit_ = 0;
+  std::vector<std::vector<Integer>> exit_polynomials_;  ///< by order, once they are needed
 };
 
 }  // namespace dualgraph

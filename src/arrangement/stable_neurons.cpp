@@ -20,6 +20,10 @@ bool is_cheap_to_relax(const Layer& layer, const Chart& chart) {
 
 }  // namespace
 
+Side side_on_box(const Chart& chart, RoundedRow function) {
+  return strict_side(range_over_box(chart, function));
+}
+
 StableNeurons::StableNeurons(const Network& network, const Chart& chart, Hyperplanes& hyperplanes)
     : layers_(network.layers()),
       chart_(chart),
@@ -40,7 +44,7 @@ void StableNeurons::screen_domain(const Network& network) {
     if (!has_proved || !is_cheap_to_relax(layer, chart_)) {
       return;
     }
-    has_proved = false;
+    has_proved = layer.is_many_way;
     for (std::size_t neuron = layer.first_neuron; neuron < layer.end_neuron(); ++neuron) {
       in_domain_[neuron] = strict_side(bounds.range(neuron));
       has_proved = has_proved || in_domain_[neuron] != Side::both;
@@ -49,14 +53,16 @@ void StableNeurons::screen_domain(const Network& network) {
 }
 
 void StableNeurons::enter_layer(std::size_t layer) {
-  if (!is_bounded_) {
-    return;
+  if (!layers_[layer].is_many_way) {
+    screen_cell(layers_[layer].first_neuron, layers_[layer].end_neuron());
   }
-  for (std::size_t neuron = layers_[layer].first_neuron; neuron < layers_[layer].end_neuron();
-       ++neuron) {
+}
+
+void StableNeurons::screen_cell(std::size_t first, std::size_t end) {
+  for (std::size_t neuron = first; is_bounded_ && neuron < end; ++neuron) {
     in_cell_[neuron] = in_domain_[neuron] != Side::both
                            ? in_domain_[neuron]
-                           : strict_side(range_over_box(chart_, hyperplanes_.rounded(neuron)));
+                           : side_on_box(chart_, hyperplanes_.rounded(neuron));
   }
 }
 

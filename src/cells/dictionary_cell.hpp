@@ -22,12 +22,17 @@ class DictionaryCell {
     stable_.enter_layer(layer);
   }
 
+  void enter_window(const Choice& choice, SignView signs) {
+    polyhedron_.enter_window(choice, signs);
+    stable_.enter_window(choice);
+  }
+
   Side side(std::size_t neuron) {
+    if (const std::optional<Side> implied = crossing_.implied_side(neuron)) {
+      return *implied;
+    }
     if (const Side stable = stable_.side(neuron); stable != Side::both) {
-      const auto proof_for = [&](Side wanted) {
-        return wanted == stable ? lp::Proof::has_interior : lp::Proof::empty_closure;
-      };
-      return crossing_.classify(neuron, proof_for(Side::inactive), proof_for(Side::active));
+      return crossing_.note_stable(neuron, stable);
     }
     return crossing_.classify(neuron, polyhedron_.test({neuron, false}),
                               polyhedron_.test({neuron, true}));

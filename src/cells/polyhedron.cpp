@@ -26,9 +26,12 @@ Polyhedron::Polyhedron(const Network& network, Chart chart)
   const std::vector<Bottleneck> bottlenecks = find_bottlenecks(network);
   for (std::size_t layer = 0; layer < network.layers().size(); ++layer) {
     const Layer& neurons = network.layers()[layer];
-    for (std::size_t index = 0; index < neurons.width; ++index) {
-      neurons_[neurons.first_neuron + index].group =
-          neurons.first_neuron + index - index % Assumptions::most_neurons;
+    for (std::size_t neuron = neurons.first_neuron; neuron < neurons.end_neuron(); ++neuron) {
+      // A nogood that outlived a window's winner would name functions that have changed.
+      const std::size_t first = neurons.is_many_way
+                                    ? network.choice(neurons, network.unit_of(neuron)).first_neuron
+                                    : neurons.first_neuron;
+      neurons_[neuron].group = neuron - (neuron - first) % Assumptions::most_neurons;
     }
     neurons_[neurons.first_neuron].starts_layer_of = neurons.width;
     if (!chart_.is_bounded() && bottlenecks[layer].exists) {
@@ -86,6 +89,17 @@ std::uint64_t Polyhedron::recall_refuted_sides(std::size_t neuron) {
   return neurons_[neuron].nogoods.refuted_sides(neuron, assumptions_for(neuron));
 }
 
+void Polyhedron::enter_window(const Choice& choice, SignView signs) {
+  while (!walls_.empty() && walls_.back().neuron >= choice.first_neuron) {
+    pop();
+  }
+  hyperplanes_.follow(signs);
+  forks_[walls_.size()]->neuron = Coordinate::no_neuron;
+  for (std::size_t neuron = choice.first_neuron; neuron < choice.end_neuron(); ++neuron) {
+    neurons_[neuron].nogoods.clear();
+  }
+}
+
 lp::Proof Polyhedron::test(Wall wall) {
   const std::uint64_t refuted =
       forks_[walls_.size()]->neuron == wall.neuron ? 0 : recall_refuted_sides(wall.neuron);
@@ -133,9 +147,8 @@ void Polyhedron::push(Wall wall) {
   State& parent = current();
   if (fork.column == 0) {
     add_row(fork, wall.active);
-  } else if ((constraints().orientation()[fork.column] > 0) != wall.active) {
-    // No row has used this coordinate yet, so nothing changes but its meaning.
-    constraints().negate_column(fork.column);
+  } else {
+    orient(fork.column, wall.active);
   }
   fork.state = fork.has_point_on(wall.active) ? &parent : &fork.side(wall.active);
   if (fork.state != &parent) {
@@ -145,6 +158,17 @@ void Polyhedron::push(Wall wall) {
     }
     parent.dictionary.pop();
   }
+  add_wall(fork, wall);
+}
+
+/// No row has used this coordinate yet, so nothing changes but its meaning.
+void Polyhedron::orient(std::size_t column, bool active) {
+  if ((constraints().orientation()[column] > 0) != active) {
+    constraints().negate_column(column);
+  }
+}
+
+void Polyhedron::add_wall(Fork& fork, Wall wall) {
   fork.push_number = ++pushes_;
   fork.assumptions = assumptions_for(wall.neuron);
   fork.assumptions.sides |= Assumptions::side(wall.neuron, wall.active);
@@ -179,6 +203,29 @@ void Polyhedron::follow(std::span<const Wall> walls) {
   for (const Wall wall : walls.subspan(shared)) {
     push(wall);
   }
+}
+
+void Polyhedron::assign(std::span<const Wall> walls) {
+  walls_.clear();
+  while (constraints().size() > chart_.half_spaces.size()) {
+    constraints().pop();
+  }
+  for (const Wall wall : walls) {
+    Fork& fork = *forks_[walls_.size()];
+    fork.column = chart_.column_of[wall.neuron];
+    fork.row = constraints().size();
+    fork.state = &root_;
+    if (fork.column != 0) {
+      orient(fork.column, wall.active);
+    } else if (constraints().push(hyperplanes_.rounded(wall.neuron)); !wall.active) {
+      constraints().negate_row(fork.row);
+    }
+    add_wall(fork, wall);
+  }
+  for (ProjectedLayer& bottleneck : bottlenecks_) {
+    bottleneck.cell = {};
+  }
+  root_ = system_.fresh_state();
 }
 
 /// The sides are the last walls, as far back as they are in the neuron's group.

@@ -28,6 +28,10 @@ class Polyhedron {
   [[nodiscard]] std::span<const Wall> walls() const { return walls_; }
   [[nodiscard]] std::uint64_t exact_decisions() const { return system_.exact_decisions(); }
 
+  /// Follows the signs, which give a window's neurons new functions, and pops any walls from there
+  /// on.
+  void enter_window(const Choice& choice, SignView signs);
+
   /// Whether the part of the cell on one side of a neuron has an interior. Never Proof::none.
   lp::Proof test(Wall wall);
   bool is_facet(std::size_t wall);
@@ -41,6 +45,13 @@ class Polyhedron {
   void pop();
   /// Pops and pushes until it has these walls.
   void follow(std::span<const Wall> walls);
+  /// Takes these walls at once, with one dictionary for them all. They need not leave an interior.
+  /// From then on, it can no longer test, push or pop.
+  void assign(std::span<const Wall> walls);
+  /// Its rows: the half-spaces, and then the walls that are no coordinates.
+  lp::Constraints& constraints() { return system_.constraints(); }
+  /// Where a wall is among them.
+  [[nodiscard]] std::size_t row_of(std::size_t wall) const { return forks_[wall]->row; }
 
  private:
   using State = lp::System::State;
@@ -91,7 +102,6 @@ class Polyhedron {
     std::optional<lp::Projection> projection;
   };
 
-  lp::Constraints& constraints() { return system_.constraints(); }
   State& current() { return walls_.empty() ? root_ : *forks_[walls_.size() - 1]->state; }
   [[nodiscard]] CellId ancestor(std::size_t depth) const {
     return {depth, depth == 0 ? 0 : forks_[depth - 1]->push_number};
@@ -108,6 +118,8 @@ class Polyhedron {
   }
   void prepare(Fork& fork, std::size_t neuron);
   void add_fork();
+  void orient(std::size_t column, bool active);
+  void add_wall(Fork& fork, Wall wall);
   void add_row(Fork& fork, bool active);
   lp::Proof solve_side(Wall wall);
   bool solve_facet(std::size_t wall);

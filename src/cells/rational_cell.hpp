@@ -26,6 +26,7 @@ class RationalCell {
   RationalCell& operator=(const RationalCell&) = delete;
 
   void enter_layer(std::size_t /*layer*/, SignView signs) { hyperplanes_.follow(signs); }
+  void enter_window(const Choice& /*choice*/, SignView signs) { hyperplanes_.follow(signs); }
 
   Side side(std::size_t neuron) {
     return crossing_.classify(neuron, test({neuron, false}), test({neuron, true}));

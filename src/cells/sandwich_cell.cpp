@@ -5,38 +5,6 @@
 #include <utility>
 
 namespace dualgraph {
-namespace {
-
-/// The chart without the box, if the first layer's neurons are independent or constant. Unlike
-/// `make_chart`, this needs no elimination in integers.
-Chart chart_of_neurons(const Chart& box) {
-  const auto& [node, on_box] = *box.roots.begin();
-  Chart chart{.coordinates = {{}},
-              .column_of = box.column_of,
-              .half_spaces = {},
-              .roots = {},
-              .steps = box.steps};
-  for (std::size_t neuron = 0; neuron < on_box.size(); ++neuron) {
-    if (!is_zero(on_box.row(neuron).subspan(1))) {
-      chart.column_of[neuron] = chart.columns();
-      chart.coordinates.push_back({.neuron = neuron});
-    }
-  }
-  chart.set_corners();
-  chart.half_spaces.columns = chart.columns();
-  ExactRows& rows = chart.roots[node];
-  rows = {{std::vector<Integer>(on_box.size() * chart.columns()), on_box.denominator},
-          chart.columns()};
-  for (std::size_t neuron = 0; neuron < on_box.size(); ++neuron) {
-    const std::size_t column = chart.column_of[neuron];
-    rows.row(neuron)[column] =
-        column == 0 ? on_box.row(neuron)[0] : Integer(1) << longest_entry(on_box.row(neuron));
-  }
-  rows.reduce();
-  return chart;
-}
-
-}  // namespace
 
 std::optional<FirstLayerImage> FirstLayerImage::of(const Network& network, const Domain& domain,
                                                    const Chart& box) {
@@ -74,6 +42,9 @@ void SandwichCell::enter_layer(std::size_t /*layer*/, SignView signs) {
 Side SandwichCell::side(std::size_t neuron) {
   while (!implied_.empty() && implied_.back().neuron >= neuron) {
     implied_.pop_back();
+  }
+  if (const std::optional<Side> tied = crossing_.implied_side(neuron)) {
+    return *tied;
   }
   const auto [inactive, active] = test(neuron);
   const Side side = crossing_.classify(neuron, inactive, active);

@@ -8,6 +8,7 @@
 #pragma once
 
 #include <array>
+#include <cassert>
 #include <optional>
 #include <vector>
 
@@ -36,6 +37,8 @@ class SandwichCell {
   SandwichCell(const Network& network, Chart box, FirstLayerImage image);
 
   void enter_layer(std::size_t layer, SignView signs);
+  /// `Zonotope::may_handle` accepts no many-way layer.
+  static void enter_window(const Choice& /*choice*/, SignView /*signs*/) { assert(false); }
   Side side(std::size_t neuron);
   void push(std::size_t neuron, bool active) { section_.push({neuron, active}); }
   void pop() { section_.pop(); }

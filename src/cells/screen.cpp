@@ -102,7 +102,8 @@ void Screen::look_at(const Polytope& polytope, const VertexTable& table) {
 }
 
 template <std::size_t Coordinates>
-Screen::Sides Screen::sides_in(const RoundedRows& rows, std::size_t first) const {
+Screen::Sides Screen::sides_in(const RoundedRows& rows, std::size_t first,
+                               std::uint32_t ignored) const {
   constexpr std::size_t stride = simd::padded(Coordinates);
   assert(rows.stride() == stride);
   const std::size_t count = std::min(rows_at_once, rows.size() - first);
@@ -127,7 +128,7 @@ Screen::Sides Screen::sides_in(const RoundedRows& rows, std::size_t first) const
                           Integers{first_bit, first_bit / 2, first_bit / 4, first_bit / 8} >> row);
   }
 
-  for (std::uint32_t rest = sides_of(found).undecided; rest != 0;) {
+  for (std::uint32_t rest = sides_of(found).undecided & ~ignored; rest != 0;) {
     // The last row fills any spare lanes.
     FourRows four;
     std::array<std::int64_t, lanes> bits{};
@@ -153,9 +154,11 @@ Screen::Sides Screen::sides_in(const RoundedRows& rows, std::size_t first) const
   return sides_of(found);
 }
 
-DUALGRAPH_KERNEL Screen::Sides Screen::sides(const RoundedRows& rows, std::size_t first) const {
-  return with_constant(coordinates_,
-                       [&](auto size) { return sides_in<decltype(size)::value>(rows, first); });
+DUALGRAPH_KERNEL Screen::Sides Screen::sides(const RoundedRows& rows, std::size_t first,
+                                             std::uint32_t ignored) const {
+  return with_constant(coordinates_, [&](auto size) {
+    return sides_in<decltype(size)::value>(rows, first, ignored);
+  });
 }
 
 }  // namespace dualgraph

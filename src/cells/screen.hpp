@@ -28,14 +28,17 @@ class Screen {
   /// How many of its vertices count. At the others, all rows are zero.
   [[nodiscard]] std::size_t vertices() const { return count_; }
   /// For the rows from `first` on, a multiple of `rows_at_once`. No decided row is zero on a facet.
-  [[nodiscard]] Sides sides(const RoundedRows& rows, std::size_t first) const;
+  /// No more time is spent on the `ignored` ones than their box takes.
+  [[nodiscard]] Sides sides(const RoundedRows& rows, std::size_t first,
+                            std::uint32_t ignored = 0) const;
 
  private:
   using Line = HomogeneousPoint::Line;
 
   void measure(const Polytope& polytope, const VertexTable& table);
   template <std::size_t Coordinates>
-  [[nodiscard]] Sides sides_in(const RoundedRows& rows, std::size_t first) const;
+  [[nodiscard]] Sides sides_in(const RoundedRows& rows, std::size_t first,
+                               std::uint32_t ignored) const;
 
   std::size_t coordinates_;
   bool is_central_;

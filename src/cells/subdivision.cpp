@@ -75,6 +75,7 @@ Subdivision::Subdivision(const Network& network, const Chart& chart, Hyperplanes
     : chart_(chart),
       neurons_(static_cast<PlaneId>(network.bits())),
       keeps_vertices_(keeps_vertices),
+      repeats_last_neuron_(!network.layers().empty() && network.layers().back().is_many_way),
       planes_(network, chart, hyperplanes),
       table_(chart.columns()),
       screen_(chart.columns(), false),
@@ -138,7 +139,7 @@ void Subdivision::open_batch(Polytope& polytope, const RoundedRows& rows, PlaneI
     first += count;
   }
   batch.end = end;
-  batch.keeps_coordinates = end != neurons_;
+  batch.keeps_coordinates = end != neurons_ || repeats_last_neuron_;
   batch.keeps_vertices = batch.keeps_coordinates || keeps_vertices_;
   polytope.may_have_contacts |= screen_.vertices() < polytope.size;
   polytope.column = polytope.open = 0;
@@ -146,6 +147,31 @@ void Subdivision::open_batch(Polytope& polytope, const RoundedRows& rows, PlaneI
     table_.evaluate(polytope, batch);
     double_description_.summarise(polytope, ~ColumnSet{0} >> (Batch::most_columns - batch.columns));
   }
+}
+
+std::size_t Subdivision::first_unconfirmed(const Polytope& polytope, const Layer& layer,
+                                           std::size_t first, const Comparisons& comparisons,
+                                           SignView signs) {
+  constexpr std::size_t step = Screen::rows_at_once;
+  screen_.look_at(polytope, table_);
+  for (std::size_t skipped = (first - layer.first_neuron) % step, start = first - skipped;
+       start < layer.end_neuron(); start += step, skipped = 0) {
+    const auto bits_in = [&](SignView all) {
+      return static_cast<std::uint32_t>(bits_from(all, start) >> step);
+    };
+    const std::uint32_t wanted = ~std::uint32_t{0} >> skipped;
+    const std::uint32_t implied = bits_in(comparisons.implied());
+    std::uint32_t wrong = implied & (bits_in(comparisons.implied_signs()) ^ bits_in(signs));
+    if ((wanted & ~implied) != 0) {
+      const auto [positive, undecided] =
+          screen_.sides(comparisons.rows(layer), start - layer.first_neuron, implied | ~wanted);
+      wrong |= ~implied & (undecided | (positive ^ bits_in(signs)));
+    }
+    if ((wrong & wanted) != 0) {
+      return std::min(start + std::countl_zero(wrong & wanted), layer.end_neuron());
+    }
+  }
+  return layer.end_neuron();
 }
 
 Position Subdivision::locate(Polytope& polytope) {

@@ -37,6 +37,10 @@ class Subdivision {
   /// Row 0 is the plane `first_row`. The planes that get no column have their bits set in `signs`.
   void open_batch(Polytope& polytope, const RoundedRows& rows, PlaneId first_row, PlaneId first,
                   PlaneId end, std::span<Word> signs);
+  /// The first neuron of a layer, from `first` on, that does not plainly have its sign all over the
+  /// polytope; or the layer's end.
+  std::size_t first_unconfirmed(const Polytope& polytope, const Layer& layer, std::size_t first,
+                                const Comparisons& comparisons, SignView signs);
   /// How the polytope lies to the plane of its current column. It is never in doubt.
   Position locate(Polytope& polytope);
   /// Cuts by that plane, unless the polytope has too many facets or vertices.
@@ -57,6 +61,7 @@ class Subdivision {
   const Chart& chart_;
   PlaneId neurons_;
   bool keeps_vertices_;
+  bool repeats_last_neuron_;  ///< it is in a window, which is entered for each winner
   FacetPlanes planes_;
   VertexTable table_;
   Screen screen_;

@@ -22,7 +22,8 @@ VertexCell::VertexCell(const Network& network, const Domain& domain, Chart chart
       hyperplanes_(network, chart_),
       crossing_(network, chart_, hyperplanes_),
       subdivision_(network, chart_, hyperplanes_, keeps_vertices),
-      root_(subdivision_.restart()) {
+      root_(subdivision_.restart()),
+      found_signs_(words_for(network.bits())) {
   owners_.fill(no_owner);
   forks_.push_back(std::make_unique<Fork>());
   move_to_top();
@@ -47,6 +48,13 @@ void VertexCell::enter_layer(std::size_t layer, SignView signs) {
   } else if (current_ != nullptr && bottlenecks_[layer - 1].exists) {
     silence_vertices(layer - 1, signs);
   }
+}
+
+void VertexCell::enter_window(const Choice& choice, SignView signs) {
+  hyperplanes_.follow(signs);
+  fallback_.enter_window(choice, signs);
+  subdivision_.planes().enter_layer(hyperplanes_.layer_of(choice.first_neuron));
+  crossing_.clear_from(choice.first_neuron);
 }
 
 /// The facets of all the neurons of a layer that pass anything on, if each of them is a facet.
@@ -81,18 +89,42 @@ std::size_t VertexCell::settle(std::size_t neuron, std::span<Word> signs) {
   if (current_ == nullptr || chart_.column_of[neuron] != 0) {
     return neuron;
   }
-  Polytope& polytope = *current_;
-  if (neuron >= subdivision_.batch_of(polytope).end) {
+  if (neuron >= subdivision_.batch_of(*current_).end) {
     const std::size_t layer = hyperplanes_.layer_of(neuron);
+    if (layers_[layer].is_many_way) {
+      return settle_windows(layer, neuron, signs);
+    }
     // A neuron that is a coordinate moves a vertex, so a batch stops before it.
-    std::size_t end = layer == 0 ? neuron : layers_[layer].end_neuron();
+    std::size_t end = layer == 0 && !chart_.is_bounded() ? neuron : layers_[layer].end_neuron();
     while (end < layers_[layer].end_neuron() && chart_.column_of[end] == 0) {
       ++end;
     }
-    subdivision_.open_batch(polytope, hyperplanes_.rounded_layer(layer),
-                            static_cast<PlaneId>(layers_[layer].first_neuron),
-                            static_cast<PlaneId>(neuron), static_cast<PlaneId>(end), signs);
+    open_batch(neuron, end, signs);
   }
+  return settle_columns(signs);
+}
+
+/// The winners of the cell before are mostly those of this one too.
+std::size_t VertexCell::settle_windows(std::size_t layer, std::size_t neuron, SignView signs) {
+  const Layer& windows = layers_[layer];
+  hyperplanes_.follow(signs);
+  current_->may_have_contacts = true;
+  const std::size_t open = subdivision_.first_unconfirmed(*current_, windows, neuron,
+                                                          hyperplanes_.comparisons(layer), signs);
+  return open == windows.end_neuron()
+             ? open
+             : network_.choice(windows, network_.unit_of(open)).first_neuron;
+}
+
+void VertexCell::open_batch(std::size_t neuron, std::size_t end, std::span<Word> signs) {
+  const std::size_t layer = hyperplanes_.layer_of(neuron);
+  subdivision_.open_batch(*current_, hyperplanes_.rounded_layer(layer),
+                          static_cast<PlaneId>(layers_[layer].first_neuron),
+                          static_cast<PlaneId>(neuron), static_cast<PlaneId>(end), signs);
+}
+
+std::size_t VertexCell::settle_columns(std::span<Word> signs) {
+  Polytope& polytope = *current_;
   const Batch& batch = subdivision_.batch_of(polytope);
   for (; polytope.column < batch.columns; ++polytope.column) {
     if ((polytope.open >> polytope.column & 1U) != 0) {
@@ -121,6 +153,21 @@ void VertexCell::note_zeros(const Polytope& polytope, std::size_t neuron) {
 }
 
 Side VertexCell::side(std::size_t neuron) {
+  const bool is_in_window = layers_[hyperplanes_.layer_of(neuron)].is_many_way;
+  if (const std::optional<Side> implied = crossing_.implied_side(neuron)) {
+    if (current_ != nullptr) {
+      current_->may_have_contacts = true;
+      current_->column += is_in_window ? 0 : 1;
+    }
+    return *implied;
+  }
+  // The next winner has other functions, so each neuron of a window is a batch of its own.
+  if (is_in_window && current_ != nullptr) {
+    open_batch(neuron, neuron + 1, found_signs_);
+    if (settle_columns(found_signs_) > neuron) {
+      return is_active(found_signs_, neuron) ? Side::active : Side::inactive;
+    }
+  }
   Fork& fork = *forks_[walls_.size()];
   fork.has_parts = current_ != nullptr;
   if (current_ == nullptr) {
@@ -188,7 +235,7 @@ bool VertexCell::is_facet(std::size_t wall) {
 }
 
 void VertexCell::find_neighbours(SignView signs, Neighbours& found) {
-  if (current_ == nullptr || crossing_.has_touching()) {
+  if (current_ == nullptr || !crossing_.has_only_flips()) {
     crossing_.add_neighbours(
         walls_, [this](std::size_t wall) { return is_facet(wall); }, signs, found);
     return;

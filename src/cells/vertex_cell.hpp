@@ -25,6 +25,7 @@ class VertexCell {
   VertexCell(const Network& network, const Domain& domain, Chart chart, bool keeps_vertices);
 
   void enter_layer(std::size_t layer, SignView signs);
+  void enter_window(const Choice& choice, SignView signs);
   std::size_t settle(std::size_t neuron, std::span<Word> signs);
   Side side(std::size_t neuron);
   void push(std::size_t neuron, bool active);
@@ -55,6 +56,9 @@ class VertexCell {
   std::optional<FacetSet> facets_of_output(const Layer& layer, SignView signs);
   void silence_vertices(std::size_t layer, SignView signs);
   void note_zeros(const Polytope& polytope, std::size_t neuron);
+  std::size_t settle_windows(std::size_t layer, std::size_t neuron, SignView signs);
+  void open_batch(std::size_t neuron, std::size_t end, std::span<Word> signs);
+  std::size_t settle_columns(std::span<Word> signs);
   void move_to_top();
 
   const Network& network_;
@@ -69,6 +73,7 @@ class VertexCell {
   Polytope* current_ = nullptr;  ///< null if the cell's vertices are not known
   std::array<std::size_t, FacetPlanes::most_facets> owners_;  ///< by bit: the wall that has it
   std::vector<Wall> walls_;
+  SignVector found_signs_;  ///< of a window's neurons, whose own bits name the winner that is tried
   std::vector<std::unique_ptr<Fork>> forks_;  ///< always more than there are walls
 };
 

@@ -26,6 +26,8 @@ Zonotope::Face::Face(const Zonotope& zonotope)
 
 bool Zonotope::may_handle(const Network& network, const Chart& box) {
   return box.is_bounded() && box.half_spaces.size() == 0 && box.roots.size() == 1 &&
+         !network.layers().front().is_extremum &&
+         std::ranges::none_of(network.layers(), &Layer::is_many_way) &&
          box.roots.contains(network.layers().front().source) &&
          network.layers().front().width <= std::min(box.dimension(), most_dimensions);
 }

@@ -2,6 +2,7 @@
 // words in order gives the bytewise order of numpy.packbits, which is the order of a graph file.
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -44,6 +45,29 @@ constexpr void flip(std::span<Word> signs, std::size_t neuron) {
 
 /// The lowest neuron whose bit differs, or all the bits of the words if none does.
 std::size_t first_difference(SignView left, SignView right);
+
+/// Calls `visit(neuron)` for the bits from `first` up to `end` that differ, ascending. It may
+/// change the bit that it is told of.
+template <class Visit>
+void for_each_difference(SignView left, SignView right, std::size_t first, std::size_t end,
+                         const Visit& visit) {
+  for (std::size_t word = first / word_bits; word * word_bits < end; ++word) {
+    for (Word bits = left[word] ^ right[word]; bits != 0; bits ^= std::bit_floor(bits)) {
+      const std::size_t neuron = word * word_bits + std::countl_zero(bits);
+      if (neuron >= first && neuron < end) {
+        visit(neuron);
+      }
+    }
+  }
+}
+
+/// The bits from `first` on, from the highest bit of a word down.
+constexpr Word bits_from(SignView signs, std::size_t first) {
+  const std::size_t word = first / word_bits;
+  const std::size_t shift = first % word_bits;
+  return signs[word] << shift |
+         (shift > 0 && word + 1 < signs.size() ? signs[word + 1] >> (word_bits - shift) : 0);
+}
 
 std::size_t hamming_distance(SignView left, SignView right);
 

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "core/sign_vector.hpp"
+#include "network/choice.hpp"
 
 namespace dualgraph {
 
@@ -51,9 +52,13 @@ struct Neighbours {
 
 /// A cell starts as the whole domain. Along any path of the search it meets the neurons in order.
 template <class C>
-concept Cell = requires(C cell, std::size_t index, bool active, SignView signs, Neighbours& found) {
+concept Cell = requires(C cell, std::size_t index, bool active, SignView signs, Neighbours& found,
+                        Choice choice) {
   /// Is called before the first neuron of layer `index`, with the bits of the earlier layers.
   cell.enter_layer(index, signs);
+  /// In a many-way layer, this is called before a window's neurons, with the bits of a winner to
+  /// try. The same cell may then be asked about them again, for another winner.
+  cell.enter_window(choice, signs);
   /// Does neuron `index` cut the cell into two full-dimensional parts?
   { cell.side(index) } -> std::same_as<Side>;
   /// Is called only after `side` has said `both`: at most once for each side, with a `pop` between.

@@ -6,16 +6,7 @@ namespace dualgraph {
 
 std::size_t FlipLookup::key_of(SignView pattern) const {
   const std::size_t count = end_neuron_ - first_neuron_;
-  if (count == 0) {
-    return 0;
-  }
-  // The bits lie in one word or two, and the lowest neuron has the highest.
-  const std::size_t offset = first_neuron_ % word_bits;
-  const Word first = pattern[first_neuron_ / word_bits] << offset;
-  const Word second = offset + count > word_bits
-                          ? pattern[first_neuron_ / word_bits + 1] >> (word_bits - offset)
-                          : 0;
-  return (first | second) >> (word_bits - count);
+  return count == 0 ? 0 : bits_from(pattern, first_neuron_) >> (word_bits - count);
 }
 
 void FlipLookup::add(SignView pattern, const Neighbours& neighbours, double share) {

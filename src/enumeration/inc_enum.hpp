@@ -18,6 +18,7 @@
 #include "enumeration/cell.hpp"
 #include "enumeration/flip_lookup.hpp"
 #include "enumeration/search_tree.hpp"
+#include "enumeration/winners.hpp"
 #include "network/network.hpp"
 
 namespace dualgraph {
@@ -29,6 +30,7 @@ concept SkipsFlips = requires(C cell, std::size_t neuron) { cell.skip_flips_from
 /// A cell that decides many neurons at once. Before `side`, it is asked to set the bits of those of
 /// the layer, from `neuron` on, that plainly miss it. It returns the first that it has not decided,
 /// and may also write later bits, which then stay as they are until `side` is asked about them.
+/// In a many-way layer it writes nothing, and passes the windows whose bits are plainly right.
 template <class C>
 concept SettlesRuns = requires(C cell, std::size_t neuron, std::span<Word> signs) {
   { cell.settle(neuron, signs) } -> std::same_as<std::size_t>;
@@ -49,6 +51,7 @@ class IncEnum {
   template <class... Arguments>
   explicit IncEnum(const Network& network, Arguments&&... cell_arguments)
       : cell_(std::forward<Arguments>(cell_arguments)...),
+        network_(network),
         layers_(network.layers()),
         neurons_(network.bits()),
         signs_(words_for(neurons_)) {}
@@ -64,7 +67,8 @@ class IncEnum {
     is_stopped_ = false;
     if constexpr (SkipsFlips<C>) {
       holds_back_ = traversal.finds_neighbours && traversal.on_held_back;
-      const std::size_t width = holds_back_ && !layers_.empty() ? layers_.back().width : 0;
+      const std::size_t width =
+          holds_back_ && !layers_.empty() && !layers_.back().is_many_way ? layers_.back().width : 0;
       lookup_.set_neurons(
           std::max(prefix.length, neurons_ - std::min(width, FlipLookup::most_neurons)), neurons_);
       cell_.skip_flips_from(lookup_.first_neuron());
@@ -108,7 +112,14 @@ class IncEnum {
       if constexpr (SettlesRuns<C>) {
         end = cell_.settle(neuron, signs_);
       }
-      if (end == neuron) {
+      if (end == neuron && layers_[next_layer - 1].is_many_way) {
+        const Choice choice = network_.choice(layers_[next_layer - 1], network_.unit_of(neuron));
+        if (const auto winners = contested_winners(cell_, choice, signs_); !winners.empty()) {
+          choose(choice, winners, next_layer, share, callback);
+          return;
+        }
+        end = choice.end_neuron();
+      } else if (end == neuron) {
         const Side side = cell_.side(neuron);
         if (side == Side::both) {
           split(neuron, next_layer, share, callback);
@@ -116,8 +127,7 @@ class IncEnum {
         }
         set_active(signs_, end++, side == Side::active);
       }
-      if (neuron < prefix_->length && first_difference(signs_, prefix_->signs) <
-                                          std::min({end, prefix_->length, traversal_.depth})) {
+      if (neuron < prefix_->length && leaves_prefix_before(end)) {
         return;
       }
       neuron = end;
@@ -125,17 +135,49 @@ class IncEnum {
     reach_leaf(share, callback);
   }
 
+  [[nodiscard]] bool leaves_prefix_before(std::size_t end) const {
+    return first_difference(signs_, prefix_->signs) <
+           std::min({end, prefix_->length, traversal_.depth});
+  }
+
   void split(std::size_t neuron, std::size_t next_layer, double share, const auto& callback) {
+    branch(neuron, share, callback, [&](bool active, double part) {
+      set_active(signs_, neuron, active);
+      cell_.push(neuron, active);
+      descend(neuron + 1, next_layer, part, callback);
+      cell_.pop();
+    });
+  }
+
+  /// The tree stays binary: the first of these winners has the inactive side of a bit, and the
+  /// others share its active side.
+  void choose(const Choice& choice, std::span<const std::size_t> winners, std::size_t next_layer,
+              double share, const auto& callback) {
+    const std::size_t neuron = choice.first_neuron + winners.front();
+    const bool forks = winners.size() > 1 && neuron < traversal_.depth;
+    choice.set_winner(signs_, winners.front());
+    if (leaves_prefix_before(forks ? neuron : choice.end_neuron())) {
+      return;
+    }
+    if (forks) {
+      branch(neuron, share, callback, [&](bool active, double part) {
+        choose(choice, active ? winners.subspan(1) : winners.first(1), next_layer, part, callback);
+      });
+      return;
+    }
+    const Contest contest = enter_winner(cell_, choice, winners.front(), signs_);
+    descend(choice.end_neuron(), next_layer, share, callback);
+    pop_walls(cell_, contest.walls);
+  }
+
+  void branch(std::size_t neuron, double share, const auto& callback, const auto& search_side) {
     if (const Next next = callback(TreeNode{signs_, neuron, share}); next != Next::proceed) {
       assert(!holds_back_);
       is_stopped_ = next == Next::stop;
       return;
     }
     const auto visit = [&](bool active, double part) {
-      set_active(signs_, neuron, active);
-      cell_.push(neuron, active);
-      descend(neuron + 1, next_layer, part, callback);
-      cell_.pop();
+      search_side(active, part);
       if (holds_back_ && neuron < lookup_.first_neuron()) {
         report_held_back(callback);
       }
@@ -185,6 +227,7 @@ class IncEnum {
   }
 
   C cell_;
+  const Network& network_;
   std::span<const Layer> layers_;
   std::size_t neurons_;
   std::uint64_t leaves_ = 0;

@@ -43,6 +43,9 @@ class Constraints {
   [[nodiscard]] std::span<const double> row(std::size_t index) const {
     return {values(index), stride_};
   }
+  [[nodiscard]] std::span<const double> slacks(std::size_t index) const {
+    return {values(index) + stride_, stride_};
+  }
   /// By column: 1 for a coordinate that is at most 1, and infinity for the others.
   [[nodiscard]] std::span<const double> upper_bounds() const { return upper_bounds_; }
   /// By column: y is this, 1 or -1, times the variable in which rows are given.

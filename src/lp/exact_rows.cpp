@@ -4,6 +4,34 @@
 
 namespace dualgraph {
 
+bool has_independent_slopes(const ExactRows& rows) {
+  constexpr std::uint64_t prime = (std::uint64_t{1} << 31U) - 1;
+  std::vector<std::pair<std::size_t, std::vector<std::uint64_t>>> echelon;
+  for (std::size_t index = 0; index < rows.size(); ++index) {
+    const std::span<const Integer> slopes = rows.row(index).subspan(1);
+    if (is_zero(slopes)) {
+      continue;
+    }
+    std::vector<std::uint64_t> row(slopes.size());
+    std::ranges::transform(slopes, row.begin(), [&](const Integer& slope) {
+      return mpz_fdiv_ui(slope.get_mpz_t(), prime);
+    });
+    for (const auto& [lead, earlier] : echelon) {
+      const std::uint64_t factor = prime - row[lead];
+      for (std::size_t column = 0; column < row.size(); ++column) {
+        row[column] = (row[column] * earlier[lead] + factor * earlier[column]) % prime;
+      }
+    }
+    const std::size_t lead =
+        std::ranges::find_if(row, [](std::uint64_t entry) { return entry != 0; }) - row.begin();
+    if (lead == row.size()) {
+      return false;
+    }
+    echelon.emplace_back(lead, std::move(row));
+  }
+  return true;
+}
+
 void negate(std::span<Integer> row) {
   for (Integer& entry : row) {
     entry = -entry;

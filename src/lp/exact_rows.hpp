@@ -32,6 +32,10 @@ struct ExactRows : Fractions {
 /// pivot.
 void exchange_variable(ExactRows& tableau, std::size_t pivot_row, std::size_t pivot_column);
 
+/// True only if the slopes of the rows that are not constant are linearly independent. It looks at
+/// them modulo a prime, which can miss that.
+bool has_independent_slopes(const ExactRows& rows);
+
 void negate(std::span<Integer> row);
 
 /// The number of bits in the largest entry.

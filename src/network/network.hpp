@@ -114,6 +114,10 @@ inline PassedOn passed_on(const Network& network, const Layer& layer, std::size_
 
 /// The layer of a node that is a rectifier or an extremum.
 const Layer& layer_at(const Network& network, std::size_t node);
+inline bool is_hidden(const Node& node) {
+  return std::holds_alternative<Rectifier>(node.operation) ||
+         std::holds_alternative<Extremum>(node.operation);
+}
 bool has_extrema(const Network& network);
 bool is_max_pool(const Node& node);
 

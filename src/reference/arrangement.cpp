@@ -90,14 +90,29 @@ void Arrangement::enter_layer(std::size_t layer, SignView signs) {
   if (layer > 0) {
     const Layer& previous = network_.layers()[layer - 1];
     node = previous.node;
-    values_[node] = rectify(previous, signs);
+    values_[node] = pass_on(previous, signs);
   }
   const Layer& entered = network_.layers()[layer];
   while (++node < entered.node) {
     values_[node] = apply(std::get<Affine>(network_.nodes()[node].operation));
   }
-  for (std::size_t unit = 0; unit < entered.width; ++unit) {
-    hyperplanes_[entered.first_neuron + unit] = values_[entered.source][unit].normalised();
+  for (std::size_t unit = 0; unit < network_.nodes()[entered.node].size(); ++unit) {
+    if (entered.is_extremum) {
+      enter_window(network_.choice(entered, unit), signs);
+    } else {
+      hyperplanes_[entered.first_neuron + unit] = values_[entered.source][unit].normalised();
+    }
+  }
+}
+
+void Arrangement::enter_window(const Choice& choice, SignView signs) {
+  for (std::size_t neuron = choice.first_neuron; neuron < choice.end_neuron(); ++neuron) {
+    const Functions& source = values_[network_.layers()[network_.layer_of(neuron)].source];
+    const auto [minuend, subtrahend] = choice.operands(neuron, choice.winner(signs));
+    FunctionSum difference(domain_.dimension(), 0);
+    difference.add(1, source[minuend]);
+    difference.add(-1, source[subtrahend]);
+    hyperplanes_[neuron] = difference.divided_by(1).normalised();
   }
 }
 
@@ -117,11 +132,11 @@ Arrangement::Functions Arrangement::apply(const Affine& affine) const {
   return results;
 }
 
-Arrangement::Functions Arrangement::rectify(const Layer& layer, SignView signs) const {
-  const auto& slopes = std::get<Rectifier>(network_.nodes()[layer.node].operation).slopes;
-  Functions results = values_[layer.source];
-  for (std::size_t unit = 0; unit < layer.width; ++unit) {
-    const double slope = is_active(signs, layer.first_neuron + unit) ? 1 : slopes[unit];
+Arrangement::Functions Arrangement::pass_on(const Layer& layer, SignView signs) const {
+  Functions results(network_.nodes()[layer.node].size());
+  for (std::size_t unit = 0; unit < results.size(); ++unit) {
+    const auto [source, slope] = passed_on(network_, layer, unit, signs);
+    results[unit] = values_[layer.source][source];
     for (double& coefficient : results[unit].normal) {
       coefficient *= slope;
     }

@@ -27,6 +27,8 @@ class Arrangement {
 
   /// Computes the hyperplanes of a layer. Earlier layers must have been entered with these `signs`.
   void enter_layer(std::size_t layer, SignView signs);
+  /// Computes those of one window again, for the winner in `signs`.
+  void enter_window(const Choice& choice, SignView signs);
 
   /// Normalised, and positive where the neuron is active.
   [[nodiscard]] const Hyperplane& hyperplane(std::size_t neuron) const {
@@ -38,7 +40,7 @@ class Arrangement {
 
   void choose_coordinates(const Domain& domain);
   [[nodiscard]] Functions apply(const Affine& affine) const;
-  [[nodiscard]] Functions rectify(const Layer& layer, SignView signs) const;
+  [[nodiscard]] Functions pass_on(const Layer& layer, SignView signs) const;
 
   const Network& network_;
   Polyhedron domain_;

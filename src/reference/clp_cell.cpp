@@ -84,13 +84,35 @@ SignVector ClpCell::cross(const Hyperplane& facet, std::span<const Hyperplane> h
     while (layer < network.layer_of(neuron)) {
       arrangement_.enter_layer(++layer, behind);
     }
-    set_active(behind, neuron, dot(arrangement_.hyperplane(neuron).normal, facet.normal) < 0);
+    if (const std::optional<Choice> choice = many_way_choice(network, neuron)) {
+      decide_window(*choice, facet, hyperplanes, behind);
+      neuron = choice->end_neuron() - 1;
+    } else {
+      set_active(behind, neuron, dot(arrangement_.hyperplane(neuron).normal, facet.normal) < 0);
+    }
   }
   // The search goes on from this region's own arrangement.
-  for (std::size_t changed = first_layer.value() + 1; changed <= layer; ++changed) {
+  for (std::size_t changed = first_layer.value(); changed <= layer; ++changed) {
     arrangement_.enter_layer(changed, signs);
   }
   return behind;
+}
+
+/// Of the values that tie with the winner on the facet, the one that rises fastest wins behind it.
+void ClpCell::decide_window(const Choice& choice, const Hyperplane& facet,
+                            std::span<const Hyperplane> hyperplanes, std::span<Word> behind) {
+  const std::size_t winner = choice.winner(behind);
+  std::vector<bool> ties(choice.members.size(), true);
+  for (std::size_t neuron = choice.first_neuron; neuron < choice.end_neuron(); ++neuron) {
+    ties[choice.rival(neuron, winner)] = hyperplanes[neuron].vanishes_on(facet);
+  }
+  choice.hold_tournament(
+      behind, std::ranges::find(ties, true) - ties.begin(),
+      [&](std::size_t member) -> bool { return ties[member]; },
+      [&](std::size_t neuron) {
+        arrangement_.enter_window(choice, behind);
+        return dot(arrangement_.hyperplane(neuron).normal, facet.normal) < 0;
+      });
 }
 
 }  // namespace dualgraph::reference

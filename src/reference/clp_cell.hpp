@@ -22,6 +22,9 @@ class ClpCell {
   ClpCell(const Network& network, const Domain& domain);
 
   void enter_layer(std::size_t layer, SignView signs) { arrangement_.enter_layer(layer, signs); }
+  void enter_window(const Choice& choice, SignView signs) {
+    arrangement_.enter_window(choice, signs);
+  }
   Side side(std::size_t neuron);
   void push(std::size_t neuron, bool active);
   void pop();
@@ -32,6 +35,9 @@ class ClpCell {
   std::optional<Point> witness_within(const Hyperplane& constraint);
   SignVector cross(const Hyperplane& facet, std::span<const Hyperplane> hyperplanes,
                    SignView signs);
+
+  void decide_window(const Choice& choice, const Hyperplane& facet,
+                     std::span<const Hyperplane> hyperplanes, std::span<Word> behind);
 
   Arrangement arrangement_;
   Polyhedron cell_;

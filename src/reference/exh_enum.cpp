@@ -45,7 +45,7 @@ std::vector<Prefix> exh_enum(const Network& network, const Domain& domain) {
 
 bool is_exh_enum_worthwhile(const Network& network, const Domain& domain) {
   constexpr std::size_t widest = 14;
-  return !network.layers().empty() &&
+  return !network.layers().empty() && !network.layers().front().is_many_way &&
          network.layers().front().width <= std::min(domain.dimension(), widest);
 }
 

@@ -4,8 +4,9 @@
 
 #include <algorithm>
 #include <cassert>
+#include <utility>
 
-#include "arrangement/sketch.hpp"
+#include "arrangement/stable_neurons.hpp"
 #include "dualgraph/error.hpp"
 
 namespace dualgraph {
@@ -14,16 +15,6 @@ namespace {
 /// In this many dimensions or fewer, only a small part of the neurons are walls.
 constexpr std::size_t few_dimensions = 16;
 constexpr double most_dictionary_entries = 0x1p28;
-
-Chart checked_chart(const Network& network, const Domain& domain, std::size_t walls) {
-  if (!LocalCell::fits_in_memory(walls, domain)) {
-    throw InputError(fmt::format(
-        "the facets of a region of {} neurons in {} dimensions are above the limit "
-        "(neurons squared times dimensions: 2^28); take a `slice`, or fix inputs with `box`",
-        walls, domain.dimension()));
-  }
-  return make_chart(network, domain);
-}
 
 }  // namespace
 
@@ -35,11 +26,8 @@ void refuse_pattern(std::size_t neuron) {
 }
 
 SignVector WalledCell::neighbour_across(std::size_t wall, SignView signs) {
-  Neighbours one;
-  crossing().add_neighbour(walls()[wall].neuron, signs, one);
-  SignVector across;
-  one.for_each(signs, [&](SignVector pattern) { across = std::move(pattern); });
-  return across;
+  const SignView across = crossing().neighbour(walls()[wall].neuron, signs);
+  return {across.begin(), across.end()};
 }
 
 bool LocalCell::fits_in_memory(std::size_t walls, const Domain& domain) {
@@ -48,9 +36,10 @@ bool LocalCell::fits_in_memory(std::size_t walls, const Domain& domain) {
          neurons * neurons * static_cast<double>(domain.dimension()) <= most_dictionary_entries;
 }
 
-LocalCell::LocalCell(const Network& network, const Domain& domain, std::size_t walls)
-    : neurons_(network.bits()),
-      polyhedron_(network, checked_chart(network, domain, walls)),
+LocalCell::LocalCell(const Network& network, Chart chart)
+    : network_(network),
+      neurons_(network.bits()),
+      polyhedron_(network, std::move(chart)),
       crossing_(network, polyhedron_.chart(), polyhedron_.hyperplanes()),
       signs_(words_for(neurons_)) {}
 
@@ -58,20 +47,40 @@ void LocalCell::enter_region(SignView pattern, std::size_t neurons) {
   assert(neurons <= neurons_);
   SignVector wanted(pattern.begin(), pattern.end());
   wanted.resize(signs_.size());
-  rewind(std::min({in_order_, neurons, first_difference(signs_, wanted)}));
+  std::size_t shared = std::min({in_order_, neurons, first_difference(signs_, wanted)});
+  if (const auto choice = shared < neurons ? many_way_choice(network_, shared) : std::nullopt) {
+    shared = choice->first_neuron;
+  }
+  rewind(shared);
   signs_ = std::move(wanted);
   polyhedron_.hyperplanes().follow(signs_);
+  if (const std::size_t stray = stray_bit(network_, signs_).value_or(neurons); stray < neurons) {
+    refuse_pattern(stray);
+  }
   for (; in_order_ < neurons; ++in_order_) {
+    if (const auto choice = many_way_choice(network_, in_order_);
+        choice && choice->first_neuron == in_order_) {
+      polyhedron_.enter_window(*choice, signs_);
+    }
     if (!narrow({in_order_, is_active(signs_, in_order_)})) {
       refuse_pattern(in_order_);
     }
   }
 }
 
+Side LocalCell::side_of(std::size_t neuron) {
+  if (const std::optional<Side> implied = crossing_.implied_side(neuron)) {
+    return *implied;
+  }
+  const Side stable = side_on_box(polyhedron_.chart(), polyhedron_.hyperplanes().rounded(neuron));
+  return stable != Side::both ? crossing_.note_stable(neuron, stable)
+                              : crossing_.classify(neuron, polyhedron_.test({neuron, false}),
+                                                   polyhedron_.test({neuron, true}));
+}
+
 bool LocalCell::narrow(Wall wall) {
   assert(wall.neuron >= in_order_ && wall.neuron < neurons_);
-  const Side side = crossing_.classify(wall.neuron, polyhedron_.test({wall.neuron, false}),
-                                       polyhedron_.test({wall.neuron, true}));
+  const Side side = side_of(wall.neuron);
   if (side == (wall.active ? Side::inactive : Side::active)) {
     return false;
   }
@@ -90,24 +99,6 @@ void LocalCell::rewind(std::size_t decided) {
     }
   }
   in_order_ = std::min(in_order_, decided);
-}
-
-bool LocalCell::has_only_one_bit_neighbours(SignView pattern) {
-  // With more neurons, testing all pairs costs more than the linear programs that they might save.
-  if (neurons_ > 32 * polyhedron_.chart().columns()) {
-    return false;
-  }
-  polyhedron_.hyperplanes().follow(pattern);
-  std::vector<Sketch> sketches;
-  for (std::size_t neuron = 0; neuron < neurons_; ++neuron) {
-    const Sketch sketch = sketch_of(polyhedron_.hyperplanes().rounded(neuron));
-    if (!std::ranges::all_of(
-            sketches, [&](const Sketch& other) { return are_proved_independent(sketch, other); })) {
-      return false;
-    }
-    sketches.push_back(sketch);
-  }
-  return true;
 }
 
 }  // namespace dualgraph

@@ -12,7 +12,7 @@
 namespace dualgraph {
 
 /// A cell as its walls, which are the neurons that cut it on the way down from the whole domain.
-/// It is a `LocalCell`, a `ReplayedCell` or the cell of a running search.
+/// It is a `LocalCell`, a `RegionCell`, a `ReplayedCell` or the cell of a running search.
 class WalledCell {
  public:
   virtual ~WalledCell() = default;
@@ -23,7 +23,7 @@ class WalledCell {
   /// Which facets meet in each of its vertices, if it has that at hand.
   [[nodiscard]] virtual std::optional<VertexIncidences> incidences() const { return std::nullopt; }
 
-  /// The pattern beyond a wall that is a facet. `signs` is the cell's own pattern.
+  /// The pattern beyond a wall, if that is a facet. `signs` is the cell's own pattern.
   SignVector neighbour_across(std::size_t wall, SignView signs);
 };
 
@@ -35,8 +35,8 @@ class LocalCell final : public WalledCell {
   /// Whether the dictionaries, one for each neuron that may be a wall, fit in about 2 GB.
   static bool fits_in_memory(std::size_t walls, const Domain& domain);
 
-  /// Throws InputError if that many walls do not fit in memory. The network must outlive this.
-  LocalCell(const Network& network, const Domain& domain, std::size_t walls);
+  /// The network must outlive this.
+  LocalCell(const Network& network, Chart chart);
 
   [[nodiscard]] std::span<const Wall> walls() const override { return polyhedron_.walls(); }
   bool is_facet(std::size_t wall) override { return polyhedron_.is_facet(wall); }
@@ -53,10 +53,10 @@ class LocalCell final : public WalledCell {
   [[nodiscard]] SignView signs() const { return signs_; }
   [[nodiscard]] Polyhedron& polyhedron() { return polyhedron_; }
 
-  /// True if no two neurons share a hyperplane, as far as that is quick to prove.
-  bool has_only_one_bit_neighbours(SignView pattern);
-
  private:
+  Side side_of(std::size_t neuron);
+
+  const Network& network_;
   std::size_t neurons_;
   Polyhedron polyhedron_;
   Crossing crossing_;

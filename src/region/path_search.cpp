@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "arrangement/sketch.hpp"
+#include "core/rounded_arithmetic.hpp"
 #include "region/measures/witness.hpp"
 
 namespace dualgraph {
@@ -13,12 +14,22 @@ namespace {
 
 constexpr std::size_t most_known_words = std::size_t{1} << 22;
 
+/// For a neuron of the first layer, from two columns of its source.
+Sketch sketch_of_neuron(const Network& network, const RoundedRows& source, std::size_t neuron) {
+  const Layer& layer = network.layers().front();
+  if (!layer.is_extremum) {
+    return {source.row(neuron)[0], source.row(neuron)[1]};
+  }
+  const auto [left, right] = network.choice(layer, network.unit_of(neuron)).operands(neuron, 0);
+  return {source.row(left)[0] - source.row(right)[0], source.row(left)[1] - source.row(right)[1]};
+}
+
 /// A path must cross every hyperplane of the first layer that separates its ends, and a step
 /// crosses only one. Two that rounding cannot tell apart count as one, which only weakens the
 /// bound.
 SignVector distinct_first_hyperplanes(const Network& network, const Domain& domain) {
   SignVector counted(words_for(network.bits()));
-  if (network.layers().empty()) {
+  if (network.layers().empty() || network.layers().front().is_many_way) {
     return counted;
   }
   // The values at one point and along one direction, both arbitrary, are a sketch.
@@ -36,9 +47,8 @@ SignVector distinct_first_hyperplanes(const Network& network, const Domain& doma
   }
   std::vector<Sketch> distinct;
   for (std::size_t neuron = 0; neuron < layer.width; ++neuron) {
-    const RoundedRow row = maps.rows(layer.source).row(neuron);
-    const Sketch sketch{row[0], row[1]};
-    if (row[1].is_proved_nonzero() && std::ranges::all_of(distinct, [&](const Sketch& other) {
+    const Sketch sketch = sketch_of_neuron(network, maps.rows(layer.source), neuron);
+    if (sketch[1].is_proved_nonzero() && std::ranges::all_of(distinct, [&](const Sketch& other) {
           return are_proved_independent(sketch, other);
         })) {
       distinct.push_back(sketch);
@@ -46,6 +56,16 @@ SignVector distinct_first_hyperplanes(const Network& network, const Domain& doma
     }
   }
   return counted;
+}
+
+/// Finding the facets takes time about neurons squared times dimensions.
+std::size_t cost_of_region_in(const Network& network, const Domain& domain) {
+  constexpr double work_per_unit = 0x1p21;
+  const auto neurons = static_cast<double>(network.bits());
+  return has_large_regions(network, domain)
+             ? static_cast<std::size_t>(neurons * neurons *
+                                        static_cast<double>(domain.dimension()) / work_per_unit)
+             : 1;
 }
 
 std::size_t least_steps(SignView from, SignView to, SignView counted) {
@@ -81,15 +101,13 @@ std::vector<SignVector> way_to(const SignVector& end, const Visits& visits) {
 PathFinder::PathFinder(const Network& network, const Domain& domain, PathEffort effort)
     : network_(network),
       effort_(effort),
+      can_search_(Region::can_find_facets(network, domain)),
+      cost_of_region_(cost_of_region_in(network, domain)),
       centre_(domain_centre(domain)),
       locator_(network, domain, centre_),
       walk_(network, domain, centre_),
       first_hyperplanes_(distinct_first_hyperplanes(network, domain)),
-      region_(network, domain) {
-  if (!Region::can_find_facets(network, domain)) {
-    effort_.budget = 0;
-  }
-}
+      region_(network, domain) {}
 
 BoundedPath PathFinder::find(std::span<const double> from, std::span<const double> to) {
   SignVector start(words_for(network_.bits()));
@@ -98,7 +116,11 @@ BoundedPath PathFinder::find(std::span<const double> from, std::span<const doubl
   locator_.locate(to, goal);
   BoundedPath path{walk_.regions_between({from, start}, {to, goal}),
                    least_steps(start, goal, first_hyperplanes_), hamming_distance(start, goal)};
-  budget_left_ = effort_.budget;
+  budget_left_ = can_search_ ? effort_.budget / cost_of_region_ : 0;
+  // A shorter path has about that many regions, and large ones are too slow to search in vain.
+  if (cost_of_region_ > 1 && budget_left_ < path.hamming) {
+    budget_left_ = 0;
+  }
   has_met_shared_facet_ =
       std::ranges::adjacent_find(path.regions, is_shared_facet) != path.regions.end();
   const std::size_t likely_lower = search(path, SignVector(start.size(), ~Word{0}));

@@ -40,6 +40,10 @@ class PathFinder {
   /// Both points must be in the domain. The result does not depend on earlier calls.
   BoundedPath find(std::span<const double> from, std::span<const double> to);
 
+  [[nodiscard]] bool can_search() const { return can_search_; }
+  /// What listing a region's neighbours takes of the budget. It is 1 unless regions are large.
+  [[nodiscard]] std::size_t cost_of_region() const { return cost_of_region_; }
+
  private:
   /// Returns a bound on the distance, which holds if no step changes two of the `counted` bits.
   std::size_t search(BoundedPath& path, SignView counted);
@@ -47,6 +51,8 @@ class PathFinder {
 
   const Network& network_;
   PathEffort effort_;
+  bool can_search_;
+  std::size_t cost_of_region_;
   std::vector<double> centre_;
   RegionLocator locator_;
   SegmentWalk walk_;

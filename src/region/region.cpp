@@ -1,5 +1,7 @@
 #include "region/region.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cassert>
 #include <cmath>
@@ -22,6 +24,15 @@ bool has_vertices(const Domain& domain) {
   return extent_of(whole) == Extent::bounded;
 }
 
+bool has_large_regions(const Network& network, const Domain& domain) {
+  return !LocalCell::fits_in_memory(network.bits(), domain);
+}
+
+bool Region::can_find_facets(const Network& network, const Domain& domain) {
+  return !has_large_regions(network, domain) ||
+         (fits_in_chart(network, domain.dimension()) && !needs_elimination(network, domain));
+}
+
 InputPlanes& CellView::planes() {
   if (!planes_) {
     polytope_.emplace(planes_.emplace(polyhedron_.emplace(network_, domain_)));
@@ -39,8 +50,23 @@ void CellView::drop_redundant_neurons() {
   }
 }
 
+const Chart& CellView::chart() {
+  if (!chart_ && !Region::can_find_facets(network_, domain_)) {
+    throw InputError(
+        fmt::format("without bounds on its {} inputs, a network of {} neurons needs a first layer "
+                    "of independent "
+                    "rectifiers that nothing skips; give a `box`, or take a `slice`",
+                    domain_.dimension(), network_.bits()));
+  }
+  return chart_ ? *chart_ : chart_.emplace(make_chart(network_, domain_));
+}
+
 LocalCell& CellView::local_cell() {
-  return local_cell_ ? *local_cell_ : local_cell_.emplace(network_, domain_, network_.bits());
+  return local_cell_ ? *local_cell_ : local_cell_.emplace(network_, chart());
+}
+
+RegionCell& CellView::region_cell() {
+  return region_cell_ ? *region_cell_ : region_cell_.emplace(network_, chart());
 }
 
 ReplayedCell* CellView::replayed_cell() {
@@ -48,9 +74,8 @@ ReplayedCell* CellView::replayed_cell() {
     return nullptr;
   }
   if (!replayed_cell_) {
-    Chart chart = make_chart(network_, domain_);
-    replayed_cell_ = VertexCell::can_handle(chart)
-                         ? std::make_unique<ReplayedCell>(network_, domain_, std::move(chart))
+    replayed_cell_ = VertexCell::can_handle(chart())
+                         ? std::make_unique<ReplayedCell>(network_, domain_, chart())
                          : nullptr;
   }
   return replayed_cell_->get();
@@ -63,6 +88,10 @@ WalledCell& CellView::cell() {
   if (ReplayedCell* replayed = replayed_cell()) {
     replayed->enter_region(pattern());
     return *replayed;
+  }
+  if (is_large_region()) {
+    region_cell().enter_region(pattern());
+    return region_cell();
   }
   local_cell().enter_region(pattern(), decided());
   return local_cell();
@@ -135,6 +164,27 @@ std::vector<SignVector> Region::neighbours() {
   return found;
 }
 
+std::vector<SignVector> Region::neighbours(
+    const std::function<bool(const SignVector&)>& is_wanted) {
+  std::vector<SignVector> found;
+  if (live_ == nullptr && replayed_cell() == nullptr) {
+    RegionCell& screen = region_cell();
+    screen.enter_region(pattern());
+    for (std::size_t wall = 0; wall < screen.walls().size(); ++wall) {
+      SignVector beyond = screen.neighbour_across(wall, pattern());
+      if (is_wanted(beyond) && (!is_large_ || screen.is_facet(wall))) {
+        found.push_back(std::move(beyond));
+      }
+    }
+    if (is_large_ || found.empty()) {
+      return found;
+    }
+  }
+  found = neighbours();
+  std::erase_if(found, std::not_fn(is_wanted));
+  return found;
+}
+
 const Neighbours& Region::find_later_neighbours() {
   own_neighbours_.clear();
   for (const SignVector& neighbour : neighbours()) {
@@ -152,14 +202,16 @@ std::vector<PlaneId> Region::facet_planes(const CountTests& count_tests) {
     const std::span<const PlaneId> found = lattice_.facets();
     return {found.begin(), found.end()};
   }
-  // Each neuron is tested for being a wall, each wall for being a facet, and then the domain.
-  std::size_t tests = 2 * decided() + domain_.half_spaces.size() + 2 * domain_.dimension();
+  // Each neuron is tested for being a wall, each wall for being a facet, and then the domain. A
+  // large region's walls take no tests.
+  const std::size_t first = is_large_region() ? 0 : decided();
+  std::size_t tests = first + decided() + domain_.half_spaces.size() + 2 * domain_.dimension();
   const auto count = [&](std::size_t tested) {
     if (count_tests) {
       count_tests(tested, tests);
     }
   };
-  const bool is_slow = count_tests && live_ == nullptr && replayed_cell() == nullptr;
+  const bool is_slow = count_tests && live_ == nullptr && !is_large_ && replayed_cell() == nullptr;
   for (std::size_t neurons = 1; is_slow && neurons < decided(); ++neurons) {
     local_cell().enter_region(pattern(), neurons);
     count(neurons);
@@ -172,12 +224,14 @@ std::vector<PlaneId> Region::facet_planes(const CountTests& count_tests) {
     if (walled.is_facet(wall)) {
       found.push_back(walled.walls()[wall]);
     }
-    count(decided() + wall + 1);
+    count(first + wall + 1);
   }
   drop_redundant_neurons();
-  return facet_planes_of(planes(), found, [&](std::size_t tested, std::size_t /*tests*/) {
-    count(decided() + walls + tested);
-  });
+  return facet_planes_of(
+      planes(), found,
+      [&](std::size_t tested, std::size_t /*tests*/) { count(first + walls + tested); },
+      is_large_region() ? std::bind_front(&RegionCell::is_box_facet, &region_cell())
+                        : IsBoxFacet());
 }
 
 std::vector<Facet> Region::facets(const CountTests& count_tests) {

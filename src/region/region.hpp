@@ -3,14 +3,15 @@
 // share, so it is fastest when patterns come in file order.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <vector>
 
 #include "enumeration/search_tree.hpp"
-#include "region/local_cell.hpp"
 #include "region/measures/facets.hpp"
 #include "region/measures/measures.hpp"
+#include "region/region_cell.hpp"
 #include "region/replayed_cell.hpp"
 
 namespace dualgraph {
@@ -19,6 +20,9 @@ using Vertices = std::vector<std::vector<double>>;
 
 /// Whether the domain is bounded, and of few enough dimensions for a `RegionPolytope`.
 bool has_vertices(const Domain& domain);
+
+/// Whether the facets of one region take seconds to find.
+bool has_large_regions(const Network& network, const Domain& domain);
 
 /// The part of the domain on which the first `decided()` neurons have the signs of `pattern()`.
 class CellView {
@@ -53,7 +57,13 @@ class CellView {
     drop_redundant_neurons();
     return planes().region();
   }
+  const Chart& chart();
   LocalCell& local_cell();
+  RegionCell& region_cell();
+  /// Whether `cell` is a `RegionCell`.
+  [[nodiscard]] bool is_large_region() const {
+    return is_large_ && live_ == nullptr && decided() == network_.bits();
+  }
   WalledCell& cell();
   /// It is null in many dimensions, and for a cell that is no region.
   ReplayedCell* replayed_cell();
@@ -72,6 +82,7 @@ class CellView {
   const Domain& domain_;
   bool has_few_dimensions_ = has_volumes(domain_);
   bool has_vertices_ = has_vertices(domain_);
+  bool is_large_ = has_large_regions(network_, domain_);
   TreeNode node_;
   WalledCell* live_ = nullptr;
   Known known_;
@@ -81,7 +92,9 @@ class CellView {
   std::optional<InputPlanes> planes_;
   std::optional<RegionPolytope> polytope_;
   std::vector<PlaneId> bounding_planes_;
+  std::optional<Chart> chart_;
   std::optional<LocalCell> local_cell_;
+  std::optional<RegionCell> region_cell_;
   std::optional<std::unique_ptr<ReplayedCell>> replayed_cell_;
 };
 
@@ -100,22 +113,22 @@ class Region : public CellView {
     known_ = {};
   }
 
-  /// Neighbours and facets that the search does not supply need a `LocalCell`. This makes it at
-  /// once, for a job that would rather fail early if the network is too large or the domain flat.
-  void prepare_facets() { local_cell(); }
-  /// Whether a network is small enough for that.
-  static bool can_find_facets(const Network& network, const Domain& domain) {
-    return LocalCell::fits_in_memory(network.bits(), domain);
-  }
+  /// Neighbours and facets that the search does not supply need a cell of their own. This makes it
+  /// at once, for a job that would rather fail early if the network is too large or the domain
+  /// flat.
+  void prepare_facets() { region_cell(); }
+  /// Whether a network is small enough for that. Only free inputs can make it too large.
+  static bool can_find_facets(const Network& network, const Domain& domain);
 
   /// The regions across all its facets, in the order of the neurons that make the facets.
   std::vector<SignVector> neighbours();
+  /// Those for which `is_wanted`, which is also asked about patterns that are no neighbours. A wall
+  /// with nothing wanted beyond it takes no linear program.
+  std::vector<SignVector> neighbours(const std::function<bool(const SignVector&)>& is_wanted);
   /// Those that come after it in file order, so that each edge of the graph is listed once.
   const Neighbours& later_neighbours() {
     return node_.neighbours != nullptr ? *node_.neighbours : find_later_neighbours();
   }
-  /// True if a test without linear programs proves that each neighbour differs in a single bit.
-  bool has_only_one_bit_neighbours() { return local_cell().has_only_one_bit_neighbours(pattern()); }
 
   /// The planes of its irredundant half-spaces, ascending.
   std::vector<PlaneId> facet_planes(const CountTests& count_tests = {});

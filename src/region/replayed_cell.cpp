@@ -1,12 +1,14 @@
 #include "region/replayed_cell.hpp"
 
-#include <algorithm>
 #include <utility>
+
+#include "enumeration/winners.hpp"
 
 namespace dualgraph {
 
 ReplayedCell::ReplayedCell(const Network& network, const Domain& domain, Chart chart)
-    : layers_(network.layers()),
+    : network_(network),
+      layers_(network.layers()),
       neurons_(network.bits()),
       cell_(network, domain, std::move(chart), true),
       signs_(words_for(neurons_)) {}
@@ -18,22 +20,33 @@ void ReplayedCell::enter_region(SignView pattern) {
     return;
   }
   const bool goes_on = std::exchange(is_in_region_, false) && is_active(pattern, fork);
-  while (!walls().empty() && (!goes_on || walls().back().neuron > fork)) {
-    cell_.pop();
+  const std::optional<Choice> choice = goes_on ? many_way_choice(network_, fork) : std::nullopt;
+  const std::size_t first = choice ? choice->first_neuron : fork;
+  const std::size_t end = choice ? choice->end_neuron() : fork + 1;
+  bool was_cut = false;
+  for (; !walls().empty() && (!goes_on || walls().back().neuron >= first); cell_.pop()) {
+    was_cut = walls().back().neuron < end;
   }
   if (!goes_on) {
     descend(0, 0, pattern);
-  } else if (walls().empty() || walls().back().neuron != fork) {
+  } else if (!was_cut) {
     refuse_pattern(fork);
   } else {
-    cell_.pop();
-    set_active(signs_, fork, true);
-    cell_.push(fork, true);
-    descend(fork + 1,
-            std::ranges::upper_bound(layers_, fork, {}, &Layer::first_neuron) - layers_.begin(),
-            pattern);
+    if (choice) {
+      enter_window(*choice, pattern);
+    } else {
+      set_active(signs_, fork, true);
+      cell_.push(fork, true);
+    }
+    descend(end, network_.layer_of(fork) + 1, pattern);
   }
   is_in_region_ = true;
+}
+
+void ReplayedCell::enter_window(const Choice& choice, SignView pattern) {
+  if (enter_winner(cell_, choice, choice.winner(pattern), signs_).beaten_by) {
+    refuse_pattern(choice.first_neuron);
+  }
 }
 
 void ReplayedCell::descend(std::size_t neuron, std::size_t next_layer, SignView pattern) {
@@ -43,6 +56,11 @@ void ReplayedCell::descend(std::size_t neuron, std::size_t next_layer, SignView 
     }
     if (const std::size_t end = cell_.settle(neuron, signs_); end > neuron) {
       neuron = end;
+      continue;
+    }
+    if (const std::optional<Choice> choice = many_way_choice(network_, neuron)) {
+      enter_window(*choice, pattern);
+      neuron = choice->end_neuron();
       continue;
     }
     const Side side = cell_.side(neuron);

@@ -25,8 +25,10 @@ class ReplayedCell final : public WalledCell {
   void enter_region(SignView pattern);
 
  private:
+  void enter_window(const Choice& choice, SignView pattern);
   void descend(std::size_t neuron, std::size_t next_layer, SignView pattern);
 
+  const Network& network_;
   std::span<const Layer> layers_;
   std::size_t neurons_;
   VertexCell cell_;

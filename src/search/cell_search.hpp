@@ -82,7 +82,10 @@ class CellSearch : public RegionSearch {
       if (!is_leaf && !needs.inner_cells) {
         return Next::proceed;
       }
-      region_.move_to(node, live);
+      // Some winners of a window need not make a convex set, so the cell before the window is
+      // shown.
+      const auto choice = is_leaf ? std::nullopt : many_way_choice(network_, node.decided);
+      region_.move_to(choice ? TreeNode{node.signs, choice->first_neuron, node.share} : node, live);
       return is_leaf ? visitor.leaf(region_) : visitor.enter(region_);
     });
     if (is_whole) {

@@ -33,6 +33,17 @@ RoundedRows first_layer_slopes(const Network& network, const Domain& domain) {
   return std::move(maps.rows(first.source));
 }
 
+/// Any two values of a window may tie.
+std::size_t hyperplanes_in(const Network& network, const Layer& layer) {
+  std::size_t count = layer.is_many_way ? 0 : layer.width;
+  for (std::size_t unit = 0; layer.is_many_way && unit < network.nodes()[layer.node].size();
+       ++unit) {
+    const std::size_t values = network.choice(layer, unit).members.size();
+    count += values * (values - 1) / 2;
+  }
+  return count;
+}
+
 double length_of(const std::vector<double>& row) {
   return std::sqrt(std::inner_product(row.begin(), row.end(), row.begin(), 0.0));
 }
@@ -43,10 +54,11 @@ double most_regions(const Network& network, const Domain& domain) {
   const std::size_t varying = domain.dimension();
   double product = 1;
   for (const Layer& layer : network.layers()) {
+    const std::size_t planes = hyperplanes_in(network, layer);
     double sum = 1;
     double binomial = 1;
-    for (std::size_t k = 1; k <= std::min(varying, layer.width); ++k) {
-      binomial *= static_cast<double>(layer.width + 1 - k) / static_cast<double>(k);
+    for (std::size_t k = 1; k <= std::min(varying, planes); ++k) {
+      binomial *= static_cast<double>(planes + 1 - k) / static_cast<double>(k);
       sum += binomial;
     }
     product *= sum;
@@ -56,7 +68,7 @@ double most_regions(const Network& network, const Domain& domain) {
 
 // Gram-Schmidt, row by row, since a convolution has thousands of rows and few are needed.
 double least_regions(const Network& network, const Domain& domain) {
-  if (network.layers().empty()) {
+  if (network.layers().empty() || network.layers().front().is_extremum) {
     return 1;
   }
   const RoundedRows slopes = first_layer_slopes(network, domain);

@@ -39,7 +39,7 @@ BallNetwork::BallNetwork(const Network& network, std::vector<HalfSpace> half_spa
       }
     }
   }
-  summands_.resize(most + 1);
+  summands_.resize(most + 2);
 }
 
 void BallNetwork::start(Balls inputs, std::optional<Balls> first_layer) {
@@ -49,6 +49,9 @@ void BallNetwork::start(Balls inputs, std::optional<Balls> first_layer) {
   for (std::size_t node = 1; node < steps_.size(); ++node) {
     steps_[node].computed.reset(network_.nodes()[node].size(), columns);
     point_at_rows(node);
+    if (std::holds_alternative<Extremum>(network_.nodes()[node].operation)) {
+      steps_[node].computed.reset(layer_at(network_, node).width, columns);
+    }
   }
   given_node_ = first_layer ? network_.layers().front().source : 0;
   if (given_node_ != 0) {
@@ -88,7 +91,7 @@ std::span<const double* const> BallNetwork::run(SignView pattern) {
         apply(std::get<Affine>(network_.nodes()[node].operation), steps_[node]);
       }
     }
-    apply(layer, pattern);
+    layer.is_extremum ? choose(layer, pattern) : apply(layer, pattern);
     node = layer.node + 1;
   }
   latest_.assign(pattern.begin(), pattern.end());
@@ -129,6 +132,22 @@ void BallNetwork::apply(const Layer& layer, SignView pattern) {
     if (rectifier.slopes[row] != 0 && !active && source != nullptr) {
       step.computed.set_to_sum(row, std::array{Summand{source, rectifier.slopes[row]}});
       step.values[row] = step.computed.row(row);
+    }
+  }
+}
+
+void BallNetwork::choose(const Layer& layer, SignView pattern) {
+  Step& step = steps_[layer.node];
+  const std::vector<const double*>& source = steps_[layer.source].values;
+  for (std::size_t row = 0; row < step.values.size(); ++row) {
+    const Choice choice = network_.choice(layer, row);
+    const std::size_t winner = choice.winner(pattern);
+    step.values[row] = source[choice.members[winner]];
+    for (std::size_t neuron = choice.first_neuron; neuron < choice.end_neuron(); ++neuron) {
+      const auto [minuend, subtrahend] = choice.operands(neuron, winner);
+      Summand* end = append(append(summands_.data(), source[minuend], 1), source[subtrahend], -1);
+      step.computed.set_to_sum(neuron - layer.first_neuron, {summands_.data(), end});
+      forms_[neuron] = step.computed.row(neuron - layer.first_neuron);
     }
   }
 }

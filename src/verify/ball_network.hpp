@@ -34,12 +34,13 @@ class BallNetwork {
 
  private:
   struct Step {
-    Balls computed;
+    Balls computed;                     ///< for an extremum, its neurons
     std::vector<const double*> values;  ///< null for a zero
   };
 
   void apply(const Affine& affine, Step& step);
   void apply(const Layer& layer, SignView pattern);
+  void choose(const Layer& layer, SignView pattern);
   void point_at_rows(std::size_t node);
 
   const Network& network_;

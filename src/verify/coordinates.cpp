@@ -112,7 +112,7 @@ void Coordinates::choose(const Domain& domain, const std::vector<bool>& is_neede
 }
 
 /// An unbounded input can stay at 0 if the other unbounded ones can stand in for it in every
-/// half-space, and in every path to a neuron that passes no other neuron.
+/// half-space, and in every path to a hidden unit that passes no other.
 std::vector<bool> Coordinates::needed_inputs(IntegerNetwork& network, const Domain& domain) const {
   std::vector<std::size_t> unbounded;
   std::vector<std::size_t> columns;
@@ -133,10 +133,16 @@ std::vector<bool> Coordinates::needed_inputs(IntegerNetwork& network, const Doma
     }
   };
   std::ranges::for_each(half_spaces, add_row);
-  network.run(inputs, [&](std::size_t /*neuron*/, const Form& form) {
-    add_row(form);
-    return IntegerNetwork::State::removed;
-  });
+  network.run(inputs, {[&](std::size_t /*neuron*/, const Form& form) {
+                         add_row(form);
+                         return IntegerNetwork::State::removed;
+                       },
+                       [&](const Choice& choice, std::span<const Form> values) {
+                         for (const std::size_t member : choice.members) {
+                           add_row(values[member]);
+                         }
+                         return std::nullopt;
+                       }});
   std::vector<bool> is_needed(domain.inputs(), true);
   // With many rows and many inputs, the elimination is slow and seldom finds anything.
   constexpr std::size_t few_inputs = 24;

@@ -36,12 +36,25 @@ void set_to_zero(std::vector<Form>& forms, std::size_t count, std::size_t length
 
 }  // namespace
 
+Form comparison(const Choice& choice, std::size_t neuron, std::size_t winner,
+                std::span<const Form> values) {
+  const auto [minuend, subtrahend] = choice.operands(neuron, winner);
+  Form difference = values[minuend];
+  add_multiple(difference, -1, values[subtrahend]);
+  return difference;
+}
+
 IntegerNetwork::IntegerNetwork(const Network& network) : network_(network), steps_(1) {
   const std::size_t last = network.layers().empty() ? 0 : network.layers().back().node;
   for (const Node& node : network.nodes().subspan(1, last)) {
-    const auto* affine = std::get_if<Affine>(&node.operation);
-    steps_.push_back(affine != nullptr ? scaled(*affine)
-                                       : scaled(std::get<Rectifier>(node.operation)));
+    if (const auto* affine = std::get_if<Affine>(&node.operation)) {
+      steps_.push_back(scaled(*affine));
+    } else if (const auto* rectifier = std::get_if<Rectifier>(&node.operation)) {
+      steps_.push_back(scaled(*rectifier));
+    } else {
+      Integer denominator = steps_[node.sources().front()].denominator;
+      steps_.emplace_back().denominator = std::move(denominator);
+    }
   }
 }
 
@@ -110,7 +123,6 @@ void IntegerNetwork::run(const Forms& input, const Decide& decide) {
 void IntegerNetwork::rerun(const Forms& input, const Decide& decide) {
   bool is_stale = !std::exchange(has_run_, true);
   const std::size_t length = input.rows.front().size();
-  std::size_t neuron = 0;
   for (std::size_t index = 1; index < steps_.size(); ++index) {
     const Node& node = network_.nodes()[index];
     Step& step = steps_[index];
@@ -121,24 +133,51 @@ void IntegerNetwork::rerun(const Forms& input, const Decide& decide) {
       }
       continue;
     }
-    const std::vector<Form>& source = values_of(std::get<Rectifier>(node.operation).source, input);
-    step.states.resize(source.size());
-    for (std::size_t row = 0; row < source.size(); ++row) {
-      const State state = decide(neuron++, source[row]);
-      is_stale = std::exchange(step.states[row], state) != state || is_stale;
-    }
+    const Layer& layer = layer_at(network_, index);
+    const std::vector<Form>& source = values_of(layer.source, input);
+    is_stale |= layer.is_extremum ? decide_windows(layer, source, decide, step)
+                                  : decide_rectifiers(layer, source, decide, step);
     if (is_stale) {
       set_to_zero(step.values, node.size(), length);
-      rectify(source, step);
+      pass_on(source, step);
     }
   }
 }
 
-void IntegerNetwork::rectify(const std::vector<Form>& source, Step& step) {
+bool IntegerNetwork::decide_rectifiers(const Layer& layer, const std::vector<Form>& source,
+                                       const Decide& decide, Step& step) {
+  bool has_changed = false;
+  step.states.resize(source.size());
   for (std::size_t row = 0; row < source.size(); ++row) {
+    const State state = decide.rectifier(layer.first_neuron + row, source[row]);
+    has_changed |= std::exchange(step.states[row], state) != state;
+  }
+  return has_changed;
+}
+
+bool IntegerNetwork::decide_windows(const Layer& layer, const std::vector<Form>& source,
+                                    const Decide& decide, Step& step) const {
+  bool has_changed = false;
+  step.passed.resize(network_.nodes()[layer.node].size());
+  for (std::size_t row = 0; row < step.passed.size(); ++row) {
+    const Choice choice = network_.choice(layer, row);
+    const std::optional<std::size_t> winner = decide.window(choice, source);
+    const auto place = winner ? std::optional(choice.members[*winner]) : std::nullopt;
+    has_changed |= std::exchange(step.passed[row], place) != place;
+  }
+  return has_changed;
+}
+
+void IntegerNetwork::pass_on(const std::vector<Form>& source, Step& step) {
+  for (std::size_t row = 0; row < step.states.size(); ++row) {
     if (const State state = step.states[row]; state != State::removed) {
       add_multiple(step.values[row],
                    state == State::active ? step.active_factor : step.factors[row], source[row]);
+    }
+  }
+  for (std::size_t row = 0; row < step.passed.size(); ++row) {
+    if (const std::optional<std::size_t> place = step.passed[row]) {
+      step.values[row] = source[*place];
     }
   }
 }

@@ -7,9 +7,13 @@ namespace dualgraph::verification {
 
 std::optional<Orthant> Orthant::of(const Network& network, IntegerNetwork& integers,
                                    const Domain& domain) {
+  if (network.layers().front().is_extremum) {
+    return std::nullopt;
+  }
   const Coordinates coordinates(integers, domain);
   integers.run(coordinates.inputs,
-               [](std::size_t, const Form&) { return IntegerNetwork::State::removed; });
+               {[](std::size_t, const Form&) { return IntegerNetwork::State::removed; },
+                [](const Choice&, std::span<const Form>) { return std::nullopt; }});
   Forms layer = integers.first_layer(coordinates.inputs);
   Orthant orthant;
   orthant.width_ = layer.rows.size();

@@ -53,7 +53,11 @@ bool skips_first_layer(const Network& network) {
 }
 
 /// With every input non-zero and every neuron active, a ball is zero only if no path leads to it.
+/// No pattern opens all paths through a window.
 std::vector<bool> find_always_vanishing(const Network& network, BallNetwork& balls) {
+  if (has_extrema(network)) {
+    return std::vector<bool>(network.bits());
+  }
   Balls inputs(network.inputs(), 1);
   for (std::size_t input = 0; input < inputs.rows(); ++input) {
     inputs.set(input, 0, Ball::of(1));

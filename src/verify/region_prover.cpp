@@ -15,6 +15,47 @@ State state_in(SignView pattern, std::size_t neuron) {
   return is_active(pattern, neuron) ? State::active : State::inactive;
 }
 
+/// Shows `see(neuron, form)` each neuron's function under a pattern.
+template <class See>
+IntegerNetwork::Decide following(SignView pattern, std::vector<Form>& comparisons, See see) {
+  return {[pattern, see](std::size_t neuron, const Form& form) {
+            see(neuron, form);
+            return state_in(pattern, neuron);
+          },
+          [pattern, see, &comparisons](const Choice& choice, std::span<const Form> values) {
+            const std::size_t winner = choice.winner(pattern);
+            for (std::size_t neuron = choice.first_neuron; neuron < choice.end_neuron(); ++neuron) {
+              see(neuron, comparisons[neuron] = comparison(choice, neuron, winner, values));
+            }
+            return winner;
+          }};
+}
+
+/// Crosses a facet on which only this neuron is zero.
+void turn(const Network& network, std::span<Word> pattern, std::size_t neuron) {
+  if (const std::optional<Choice> choice = many_way_choice(network, neuron)) {
+    choice->set_winner(pattern, choice->rival(neuron, choice->winner(pattern)));
+  } else {
+    flip(pattern, neuron);
+  }
+}
+
+/// Of the members that tie with the winner on a facet, the first with the best derivative.
+std::size_t winner_beyond(const Choice& choice, std::size_t winner,
+                          const std::vector<bool>& is_on_facet, std::span<const Form> derivatives) {
+  std::size_t best = winner;
+  for (std::size_t neuron = choice.first_neuron; neuron < choice.end_neuron(); ++neuron) {
+    const std::size_t rival = choice.rival(neuron, winner);
+    const int order =
+        cmp(derivatives[choice.members[rival]][0], derivatives[choice.members[best]][0]);
+    const bool is_better = choice.takes_least ? order < 0 : order > 0;
+    if (is_on_facet[neuron] && (is_better || (order == 0 && rival < best))) {
+      best = rival;
+    }
+  }
+  return best;
+}
+
 }  // namespace
 
 bool ProvenRegion::borders(SignView pattern) const {
@@ -28,13 +69,17 @@ RegionProver::RegionProver(const Network& network, const Domain& domain, Arithme
       domain_(domain),
       on_region_(network),
       at_point_(on_region_),
-      coordinates_(at_point_, domain) {
+      coordinates_(at_point_, domain),
+      comparisons_(has_extrema(network) ? network.bits() : 0) {
   if (arithmetic == Arithmetic::filtered && !network.layers().empty()) {
     filter_.emplace(network, domain, coordinates_);
   }
 }
 
 std::optional<ProvenRegion> RegionProver::prove(SignView pattern) {
+  if (stray_bit(network_, pattern)) {
+    return std::nullopt;
+  }
   findings_.has_interior = false;
   findings_.roles.assign(network_.bits(), Role::open);
   if (filter_) {
@@ -45,10 +90,9 @@ std::optional<ProvenRegion> RegionProver::prove(SignView pattern) {
   }
   ++exact_regions_;
   std::vector<const Form*> forms;
-  on_region_.rerun(coordinates_.inputs, [&](std::size_t neuron, const Form& form) {
-    forms.push_back(&form);
-    return state_in(pattern, neuron);
-  });
+  on_region_.rerun(coordinates_.inputs,
+                   following(pattern, comparisons_,
+                             [&](std::size_t, const Form& form) { forms.push_back(&form); }));
   if (filter_ && !findings_.are_complete()) {
     filter_->examine(pattern, forms, findings_);
   }
@@ -58,8 +102,8 @@ std::optional<ProvenRegion> RegionProver::prove(SignView pattern) {
   return prove_exactly(pattern, forms);
 }
 
-/// Whether each facet leads to the pattern with its own neuron flipped. A neuron that vanishes on
-/// the region may not do so beyond a facet of an earlier layer.
+/// Whether each facet leads to the pattern in which only its own unit has turned. A neuron that
+/// vanishes on the region may not do so beyond a facet of an earlier layer.
 bool RegionProver::only_flips() const {
   bool follows_facet = false;
   for (const Layer& layer : network_.layers()) {
@@ -80,7 +124,7 @@ ProvenRegion RegionProver::with_flips(SignView pattern) const {
   ProvenRegion region{{}, std::vector<bool>(network_.bits())};
   for (std::size_t neuron = 0; neuron < findings_.roles.size(); ++neuron) {
     if (findings_.roles[neuron] == Role::facet) {
-      flip(region.neighbours.emplace_back(pattern.begin(), pattern.end()), neuron);
+      turn(network_, region.neighbours.emplace_back(pattern.begin(), pattern.end()), neuron);
     } else if (findings_.roles[neuron] == Role::vanishes) {
       region.vanishes[neuron] = true;
     }
@@ -153,7 +197,7 @@ SignVector RegionProver::cross(SignView pattern, const Form& facet,
                                const std::vector<bool>& is_on_facet) {
   SignVector beyond(pattern.begin(), pattern.end());
   if (std::ranges::count(is_on_facet, true) == 1) {
-    flip(beyond, std::ranges::find(is_on_facet, true) - is_on_facet.begin());
+    turn(network_, beyond, std::ranges::find(is_on_facet, true) - is_on_facet.begin());
     return beyond;
   }
   const std::size_t axis =
@@ -164,12 +208,18 @@ SignVector RegionProver::cross(SignView pattern, const Form& facet,
       direction.rows[input][0] = -sgn(facet[axis]) * sgn(coordinates_.inputs.rows[input][axis]);
     }
   }
-  at_point_.run(direction, [&](std::size_t neuron, const Form& derivative) {
+  const auto decide_rectifier = [&](std::size_t neuron, const Form& derivative) {
     if (is_on_facet[neuron]) {
       set_active(beyond, neuron, derivative[0] > 0);
     }
     return state_in(beyond, neuron);
-  });
+  };
+  const auto decide_window = [&](const Choice& choice, std::span<const Form> derivatives) {
+    choice.set_winner(beyond,
+                      winner_beyond(choice, choice.winner(pattern), is_on_facet, derivatives));
+    return choice.winner(beyond);
+  };
+  at_point_.run(direction, {decide_rectifier, decide_window});
   return beyond;
 }
 
@@ -197,11 +247,10 @@ bool RegionProver::contains(SignView pattern, const ProvenRegion& region,
     }
   }
   bool is_inside = true;
-  at_point_.run(input, [&](std::size_t neuron, const Form& value) {
-    const int sign = is_active(pattern, neuron) ? 1 : -1;
-    is_inside = is_inside && (region.vanishes[neuron] || sgn(value[0]) == sign);
-    return state_in(pattern, neuron);
-  });
+  at_point_.run(input, following(pattern, comparisons_, [&](std::size_t neuron, const Form& value) {
+                  const int sign = is_active(pattern, neuron) ? 1 : -1;
+                  is_inside = is_inside && (region.vanishes[neuron] || sgn(value[0]) == sign);
+                }));
   return is_inside;
 }
 

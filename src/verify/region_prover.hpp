@@ -64,6 +64,7 @@ class RegionProver {
   IntegerNetwork on_region_;  ///< always runs on the coordinates
   IntegerNetwork at_point_;
   Coordinates coordinates_;
+  std::vector<Form> comparisons_;  ///< by neuron, of the windows in the latest run
   std::optional<RegionFilter> filter_;
   Findings findings_;
   std::uint64_t exact_regions_ = 0;

@@ -5,6 +5,7 @@
 #include <random>
 
 #include "support/random_networks.hpp"
+#include "support/window_networks.hpp"
 
 namespace dualgraph::testing {
 
@@ -63,6 +64,7 @@ inline Network hard_network(std::uint64_t seed) {
     case 0:
       return residual_network(3, engine);
     case 1:
+      return windowed_problem(seed).network;
     case 2:
       return relu_network(degenerate_case(seed).layers);
     case 3:

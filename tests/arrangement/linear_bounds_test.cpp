@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "arrangement/point_pass.hpp"
 #include "arrangement/stable_neurons.hpp"
 #include "hard_networks.hpp"
 
@@ -13,24 +14,21 @@ class ExactPass {
  public:
   ExactPass(const Network& network, std::span<const double> point)
       : maps_(network), signs_(words_for(network.bits())) {
-    maps_.set_inputs({Fractions::of(point), 1});
-    std::size_t node = 1;
+    maps_.set(0, {Fractions::of(point), 1});
     for (const Layer& layer : network.layers()) {
-      for (; node < layer.node; ++node) {
-        maps_.evaluate(node, signs_);
-      }
-      for (std::size_t index = 0; index < layer.width; ++index) {
-        set_active(signs_, layer.first_neuron + index, value(layer.source, index) > 0);
-      }
-    }
-    for (; node < network.nodes().size(); ++node) {
-      maps_.evaluate(node, signs_);
+      decide_layer(
+          network, layer, signs_, [&](std::size_t index) { return value(layer.source, index); },
+          [](const Rational& lead, std::size_t /*neuron*/) { return lead > 0; });
+      maps_.follow(signs_);
     }
   }
 
   [[nodiscard]] SignView signs() const { return signs_; }
   Rational value(std::size_t node, std::size_t index) {
-    return Rational(maps_.row(node, index)[0]) / maps_.rows(node).denominator;
+    return Rational(maps_.row(node, index)[0]) / maps_.denominator(node);
+  }
+  Rational neuron(const Layer& layer, std::size_t index) {
+    return Rational(maps_.neuron(layer.first_neuron + index)[0]) / maps_.denominator(layer.source);
   }
 
  private:
@@ -60,8 +58,8 @@ void expect_bounds_hold(const Network& network, LinearBounds& bounds, ExactPass&
   for (const Layer& layer : network.layers()) {
     for (std::size_t index = 0; index < layer.width; ++index) {
       const lp::Bounds range = bounds.range(layer.first_neuron + index);
-      ASSERT_TRUE(is_at_most(exact.value(layer.source, index), range.upper));
-      ASSERT_TRUE(is_at_most(-exact.value(layer.source, index), -range.lower));
+      ASSERT_TRUE(is_at_most(exact.neuron(layer, index), range.upper));
+      ASSERT_TRUE(is_at_most(-exact.neuron(layer, index), -range.lower));
     }
   }
   for (std::size_t node = 0; node < network.nodes().size(); ++node) {

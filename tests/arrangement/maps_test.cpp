@@ -78,6 +78,30 @@ TEST(Hyperplanes, RoundedRowsEncloseTheExactOnesInDeepNetworks) {
   expect_enclosures(residual_network(60, engine), engine);
 }
 
+TEST(Hyperplanes, HaveTheSameDigitsAfterFlipsAsFromScratch) {
+  for (std::uint64_t seed = 0; seed < 12; ++seed) {
+    std::mt19937_64 engine(seed);
+    const Network network = seed % 3 == 0 ? residual_network(3, engine) : image_slice(seed).network;
+    const Chart chart = make_chart(network, Domain::cube(2, -0.3, 0.7));
+    Hyperplanes updated(network, chart);
+    SignVector signs = random_signs(network, engine);
+    for (int step = 0; step < 12; ++step) {
+      flip(signs, engine() % network.bits());
+      updated.follow(signs);
+      Hyperplanes fresh(network, chart);
+      fresh.follow(signs);
+      // Later layers are left stale at times, so that several changes reach them at once.
+      for (std::size_t neuron = engine() % network.bits(); neuron-- > 0;) {
+        ASSERT_TRUE(
+            std::ranges::equal(updated.rounded(neuron).values, fresh.rounded(neuron).values));
+        ASSERT_TRUE(
+            std::ranges::equal(updated.rounded(neuron).errors, fresh.rounded(neuron).errors));
+        ASSERT_EQ(updated.implied_sign(neuron), fresh.implied_sign(neuron));
+      }
+    }
+  }
+}
+
 TEST(Hyperplanes, BoundsStaySmallAndZerosStayExactAtAnyDepth) {
   std::mt19937_64 engine(2);
   for (const std::size_t layers : {3, 30, 100}) {
@@ -115,10 +139,8 @@ Network with_leading_bits_removed(Network network, std::span<const Rational> con
 
 ExactMaps exact_maps_of(const Network& network, const ExactRows& inputs, SignView signs) {
   ExactMaps maps(network);
-  maps.set_inputs(inputs);
-  for (std::size_t node = 1; node < network.nodes().size(); ++node) {
-    maps.evaluate(node, signs);
-  }
+  maps.set(0, inputs);
+  maps.follow(signs);
   return maps;
 }
 

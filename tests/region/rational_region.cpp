@@ -132,6 +132,10 @@ RationalRegion::RationalRegion(const Problem& problem, SignView pattern) : domai
       nodes.push_back(rows_of(*affine, nodes));
       continue;
     }
+    if (const auto* extremum = std::get_if<Extremum>(&node.operation)) {
+      nodes.push_back(add_windows(*extremum, nodes[extremum->source], pattern));
+      continue;
+    }
     const auto& rectifier = std::get<Rectifier>(node.operation);
     RationalRows rows = nodes[rectifier.source];
     for (std::size_t unit = 0; unit < rows.size(); ++unit) {
@@ -142,6 +146,29 @@ RationalRegion::RationalRegion(const Problem& problem, SignView pattern) : domai
     nodes.push_back(std::move(rows));
   }
   outputs_ = nodes.back();
+}
+
+RationalRows RationalRegion::add_windows(const Extremum& extremum, const RationalRows& source,
+                                         SignView pattern) {
+  RationalRows rows;
+  for (std::size_t unit = 0; unit + 1 < extremum.window_starts.size(); ++unit) {
+    const std::size_t first = extremum.window_starts[unit];
+    const std::size_t end = extremum.window_starts[unit + 1];
+    std::size_t winner = first;
+    while (winner + 1 < end && is_active(pattern, neurons_.size() + winner - first)) {
+      ++winner;
+    }
+    rows.push_back(source[extremum.members[winner]]);
+    for (std::size_t rival = first; rival < end; ++rival) {
+      if (rival != winner) {
+        RationalRow lead = rows.back();
+        add_multiple(lead, -1, source[extremum.members[rival]]);
+        add_constraint(
+            neurons_.emplace_back(times(lead, extremum.kind == Extremum::Kind::min ? -1 : 1)));
+      }
+    }
+  }
+  return rows;
 }
 
 RationalRow RationalRegion::on_varying(const RationalRow& row) const {

@@ -37,6 +37,9 @@ class RationalRegion {
 
  private:
   [[nodiscard]] RationalRow on_varying(const RationalRow& row) const;
+  /// Adds their neurons, and returns the winners.
+  std::vector<RationalRow> add_windows(const Extremum& extremum,
+                                       const std::vector<RationalRow>& source, SignView pattern);
   void add_constraint(const RationalRow& row);
 
   const Domain& domain_;

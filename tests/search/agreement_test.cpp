@@ -10,6 +10,7 @@
 
 #include "support/problems.hpp"
 #include "support/random_networks.hpp"
+#include "support/window_networks.hpp"
 
 namespace dualgraph::testing {
 namespace {
@@ -101,7 +102,8 @@ INSTANTIATE_TEST_SUITE_P(
                              {1, 1, 0.75, 0.6}},
                       Family{"lopsided", in_lopsided_box, {1, 1, 0.3, 0.6}},
                       Family{"extreme", with_extreme_neurons, {1, 1, 0, 0.8}},
-                      Family{"branching", with_branches, {1, 1, 0.02, 0.8}}),
+                      Family{"branching", with_branches, {1, 1, 0.02, 0.8}},
+                      Family{"windows", windowed_problem, {1, 1, 0, 0.5}}),
     [](const ::testing::TestParamInfo<Family>& tested) { return tested.param.name; });
 
 }  // namespace

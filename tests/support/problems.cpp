@@ -8,6 +8,7 @@
 #include "core/random.hpp"
 #include "io/networks/network_file.hpp"
 #include "support/random_networks.hpp"
+#include "support/window_networks.hpp"
 
 namespace dualgraph::testing {
 namespace {
@@ -50,6 +51,14 @@ void for_each_problem(const std::function<void(const Problem&, const SmallGraph&
             seed % 4 == 3 ? branching_network(seed, domain.inputs()) : relu_network(layers), seed),
         domain};
     check(problem, collect_graph(*make_search(problem.network, domain), problem.network.bits()));
+  }
+  for (std::uint64_t seed = 0; seed < random_cases() / 3 && !::testing::Test::HasFailure();
+       ++seed) {
+    SCOPED_TRACE("windows " + std::to_string(seed));
+    const Problem windowed = windowed_problem(seed);
+    const Problem problem{with_outputs(windowed.network, seed), windowed.domain};
+    check(problem,
+          collect_graph(*make_search(problem.network, problem.domain), problem.network.bits()));
   }
 }
 

@@ -11,7 +11,8 @@ namespace dualgraph::testing {
 /// Set DUALGRAPH_RANDOM_CASES for a longer run.
 std::uint64_t random_cases();
 
-/// The known graphs, and then seeded networks with and without branches. Each has a few outputs.
+/// The known graphs, and then seeded networks with and without branches, and with windows. Each has
+/// a few outputs.
 void for_each_problem(const std::function<void(const Problem&, const SmallGraph&)>& check);
 
 /// Its row, or the number of regions.

@@ -13,6 +13,7 @@
 #include "network/network.hpp"
 #include "support/problems.hpp"
 #include "support/random_networks.hpp"
+#include "support/window_networks.hpp"
 
 namespace dualgraph::testing {
 namespace {
@@ -35,11 +36,18 @@ SignVector any_pattern(const Problem& problem, Random& random, std::vector<doubl
   }
   SignVector pattern(words_for(problem.network.bits()));
   using State = verification::IntegerNetwork::State;
-  verification::IntegerNetwork(problem.network)
-      .run(inputs, [&](std::size_t neuron, const verification::Form& value) {
-        set_active(pattern, neuron, value[0] > 0);
-        return value[0] > 0 ? State::active : State::inactive;
-      });
+  const auto rectify = [&](std::size_t neuron, const verification::Form& value) {
+    set_active(pattern, neuron, value[0] > 0);
+    return value[0] > 0 ? State::active : State::inactive;
+  };
+  const auto choose = [&](const Choice& choice, std::span<const verification::Form> values) {
+    const auto best = std::ranges::max_element(choice.members, {}, [&](std::size_t member) {
+      return Integer(values[member][0] * (choice.takes_least ? -1 : 1));
+    });
+    choice.set_winner(pattern, best - choice.members.begin());
+    return choice.winner(pattern);
+  };
+  verification::IntegerNetwork(problem.network).run(inputs, {rectify, choose});
   return pattern;
 }
 
@@ -157,6 +165,7 @@ INSTANTIATE_TEST_SUITE_P(
                       return Problem{branching_network(seed, domain.inputs()), domain};
                     },
                     0.2},
+        ProblemKind{"windows", windowed_problem, 0.02},
         ProblemKind{"many_inputs", with_many_inputs, 0.2},
         ProblemKind{"extreme_scales", at_extreme_scales, 0.02},
         ProblemKind{"extreme_box", in_extreme_box, 0.05}),

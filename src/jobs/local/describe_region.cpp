@@ -58,6 +58,7 @@ RegionResult describe_pattern(const Job& job, const Problem& problem, SignView p
   std::ignore = metric_of(network, problem.domain, metric);
 
   Region region(network, problem.domain);
+  job.announce("preparing the constraints");
   // The facets come first, since they refuse a network that is too large.
   const std::vector<Facet> facets = job.ranks().together([&] {
     const Stopwatch watch(job.ranks());

@@ -130,6 +130,9 @@ class Neighbourhood {
     std::set<SignVector> fresh;
     std::vector<std::pair<std::size_t, Neighbours>> found;
     const std::string name = fmt::format("level {} of at most {}", depth, options_.radius);
+    if (has_large_regions(problem_.network, problem_.domain)) {
+      job_.announce("finding the facets of a large region");
+    }
     for_each_stolen(job_, {0, level.size()}, expansion_of(name), [&](std::uint64_t row) {
       region_.move_to(level[row]->first);
       Neighbours& neighbours = found.emplace_back(row, Neighbours()).second;
@@ -173,28 +176,17 @@ class Neighbourhood {
                                      : ProgressReport{"joined", "regions of the rim"};
     for_each_stolen(job_, {0, level.size()}, stage, [&](std::uint64_t row) {
       const SignVector& pattern = level[row]->first;
-      region_.move_to(pattern);
-      if (level.size() > 1 &&
-          (has_later_flip_on_rim(pattern) || !region_.has_only_one_bit_neighbours())) {
-        for (const SignVector& neighbour : region_.neighbours()) {
+      // An expanded region has found its edges, and of two others the earlier one does.
+      const auto is_later_on_rim = [&](const SignVector& other) {
+        const auto member = members_.find(other);
+        return member != members_.end() && !member->second.is_expanded && pattern < other;
+      };
+      if (level.size() > 1) {
+        for (const SignVector& neighbour : region_.move_to(pattern).neighbours(is_later_on_rim)) {
           join_if_member(level[row], neighbour);
         }
       }
     });
-  }
-
-  [[nodiscard]] bool has_later_flip_on_rim(SignVector pattern) const {
-    for (std::size_t neuron = 0; neuron < neurons_; ++neuron) {
-      if (!is_active(pattern, neuron)) {
-        flip(pattern, neuron);
-        if (const auto other = members_.find(pattern);
-            other != members_.end() && !other->second.is_expanded) {
-          return true;
-        }
-        flip(pattern, neuron);
-      }
-    }
-    return false;
   }
 
   bool join_if_member(Place place, const SignVector& neighbour) {

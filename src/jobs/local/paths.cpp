@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/wording.hpp"
 #include "dualgraph/error.hpp"
 #include "dualgraph/local_jobs.hpp"
 #include "graph/answers.hpp"
@@ -44,9 +45,6 @@ PathResult join_pairs(const Job& job, const Problem& problem, const Points& from
                       const PathOptions& options) {
   const Team& ranks = job.ranks();
   ResultWriter writer(job, options.store, files_of(problem, from, to));
-  if (!Region::can_find_facets(problem.network, problem.domain)) {
-    job.note("the network is too large to search; each path follows the straight segment");
-  }
   const std::size_t neurons = problem.network.bits();
   std::optional<PathFinder> finder;
   ranks.together([&] {
@@ -55,6 +53,14 @@ PathResult join_pairs(const Job& job, const Problem& problem, const Points& from
     finder.emplace(problem.network, problem.domain,
                    PathEffort{options.budget, options.prove.value_or(is_small(problem))});
   });
+  if (finder->cost_of_region() > 1) {
+    job.note(
+        finder->can_search()
+            ? fmt::format("a region of this large network takes {} of the `budget`; a pair whose "
+                          "Hamming distance that cannot pay for follows the straight segment",
+                          with_commas(finder->cost_of_region()))
+            : "the network is too large to search; each path follows the straight segment");
+  }
   std::vector<Answer<PairBounds>> own;
   RowMap<std::uint8_t> paths;
   for_each_stolen(job, {0, from.size()}, {"joined", "pairs"}, [&](std::uint64_t row) {

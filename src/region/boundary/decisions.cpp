@@ -7,6 +7,7 @@
 
 #include "dualgraph/error.hpp"
 #include "lp/exact_rows.hpp"
+#include "network/face_name.hpp"
 
 namespace dualgraph {
 namespace {
@@ -31,6 +32,16 @@ Network with_leads(Network network) {
                Affine{{{scores, each}, {leader, less}}, std::vector<double>(classes + 1), {}}});
   network.add_rectifier("classes ahead of the leader");
   return network;
+}
+
+Chart checked_chart(const Network& network, const Domain& domain, std::size_t walls) {
+  if (!LocalCell::fits_in_memory(walls, domain)) {
+    throw InputError(fmt::format(
+        "the decision boundary of {} neurons in {} dimensions is above the limit "
+        "(neurons squared times dimensions: 2^28); take a `slice`, or fix inputs with `box`",
+        walls, domain.dimension()));
+  }
+  return make_chart(network, domain);
 }
 
 /// Whether a function is proved to be negative all over the orthant of the chart that `signs`
@@ -99,7 +110,7 @@ DecisionFinder::DecisionFinder(const Network& network, const Domain& domain, Win
       network_(with_leads(with_scores(network, winner))),
       first_choice_(network_.layers().back().first_neuron - classes_),
       blank_(first_choice_ + classes_),
-      cell_(network_, domain, hidden_ + classes_) {}
+      cell_(network_, checked_chart(network_, domain, hidden_ + classes_)) {}
 
 // The cells of the winners tile a convex region, so crossing their walls reaches them all.
 RegionDecisions DecisionFinder::analyse(SignView pattern, Detail detail) {
@@ -274,8 +285,8 @@ std::vector<Word> DecisionFinder::ridges_of(std::size_t facet) {
     for (std::size_t rival = 0; rival < classes_; ++rival) {
       set_active(tied, rival, rival == leader_ || vanishes(lead_of(rival)));
     }
-    std::ranges::transform(positive, zero, std::back_inserter(names),
-                           [](Word active, Word is_zero) { return active & ~is_zero; });
+    name_face(network_, positive, zero);
+    names.insert(names.end(), positive.begin(), positive.end());
     names.insert(names.end(), zero.begin(), zero.end());
     names.insert(names.end(), tied.begin(), tied.end());
   }

@@ -23,6 +23,21 @@ Rounded rectified(Rounded input, double slope) {
   return enclosure(least, most, (1 + std::abs(slope)) * (std::abs(input.value) + input.error));
 }
 
+Rounded chosen(const RoundedRows& source, const Choice& choice) {
+  const double sign = choice.takes_least ? -1 : 1;
+  double least = -lp::infinity;
+  double most = -lp::infinity;
+  double size = 0;  // A sum keeps a NaN, which a maximum could lose.
+  for (const std::size_t member : choice.members) {
+    const auto [value, error] = source.row(member)[0];
+    least = std::max(least, sign * value - error);
+    most = std::max(most, sign * value + error);
+    size += std::abs(value) + error;
+  }
+  const Rounded best = enclosure(least, most, size);
+  return {sign * best.value, best.error};
+}
+
 /// Whether the last layer's weights alone show that `rival` never beats `leader`. Unlike an error
 /// bound, that can prove a tie.
 bool is_dominated(const Network& network, Winner winner, std::size_t rival, std::size_t leader) {
@@ -68,15 +83,18 @@ bool has_plainly_one_class(const Network& network, const Domain& domain, Winner 
     maps.rows(0).set(input, 0, enclosure(lower, upper, std::abs(lower) + std::abs(upper)));
   }
   for (std::size_t node = 1; node < scored.nodes().size(); ++node) {
-    const auto* rectifier = std::get_if<Rectifier>(&scored.nodes()[node].operation);
-    if (rectifier == nullptr) {
+    if (!is_hidden(scored.nodes()[node])) {
       maps.evaluate(node, {});
       continue;
     }
-    maps.rows(node) = RoundedRows(rectifier->slopes.size(), 1);
-    for (std::size_t unit = 0; unit < rectifier->slopes.size(); ++unit) {
-      maps.rows(node).set(
-          unit, 0, rectified(maps.rows(rectifier->source).row(unit)[0], rectifier->slopes[unit]));
+    const Layer& layer = layer_at(scored, node);
+    const RoundedRows& source = maps.rows(layer.source);
+    const auto* rectifier = std::get_if<Rectifier>(&scored.nodes()[node].operation);
+    RoundedRows& values = maps.rows(node) = RoundedRows(scored.nodes()[node].size(), 1);
+    for (std::size_t unit = 0; unit < values.size(); ++unit) {
+      values.set(unit, 0,
+                 rectifier != nullptr ? rectified(source.row(unit)[0], rectifier->slopes[unit])
+                                      : chosen(source, scored.choice(layer, unit)));
     }
   }
   const auto score = [&](std::size_t of) {

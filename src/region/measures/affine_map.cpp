@@ -2,19 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "region/measures/metric.hpp"
 
 namespace dualgraph {
-
-std::size_t ExactPieces::first_stale_node(SignView pattern) const {
-  if (!held_) {
-    return 1;
-  }
-  const auto layer = std::ranges::upper_bound(network_.layers(), first_difference(pattern, *held_),
-                                              {}, &Layer::end_neuron);
-  return layer == network_.layers().end() ? network_.nodes().size() : layer->node;
-}
 
 AffinePiece ExactPieces::of(SignView pattern) {
   // Some inputs at a time, so that memory does not grow with the square of their number.
@@ -23,15 +15,15 @@ AffinePiece ExactPieces::of(SignView pattern) {
   const std::size_t outputs = network_.outputs();
   AffinePiece piece{{outputs, inputs, std::vector<double>(outputs * inputs)},
                     std::vector<double>(outputs)};
+  maps_.follow(pattern);
   for (std::size_t first = 0; first < inputs; first += most_columns) {
     const std::size_t count = std::min(most_columns, inputs - first);
-    ExactRows identity{{std::vector<Integer>(inputs * (1 + count))}, 1 + count};
-    for (std::size_t column = 0; column < count; ++column) {
-      identity.row(first + column)[1 + column] = 1;
-    }
-    maps_.set_inputs(std::move(identity));
-    for (std::size_t node = first_stale_node(pattern); node < network_.nodes().size(); ++node) {
-      maps_.evaluate(node, pattern);
+    if (std::exchange(first_input_, first) != first) {
+      ExactRows identity{{std::vector<Integer>(inputs * (1 + count))}, 1 + count};
+      for (std::size_t column = 0; column < count; ++column) {
+        identity.row(first + column)[1 + column] = 1;
+      }
+      maps_.set(0, std::move(identity));
     }
     const ExactRows& rows = maps_.rows(network_.nodes().size() - 1);
     const auto rounded = [&](const Integer& numerator) {
@@ -42,9 +34,6 @@ AffinePiece ExactPieces::of(SignView pattern) {
       std::ranges::transform(rows.row(output).subspan(1),
                              &piece.weights.weights[output * inputs + first], rounded);
     }
-  }
-  if (inputs <= most_columns) {
-    held_.emplace(pattern.begin(), pattern.end());
   }
   return piece;
 }

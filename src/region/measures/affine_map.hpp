@@ -26,11 +26,9 @@ class ExactPieces {
   AffinePiece of(SignView pattern);
 
  private:
-  [[nodiscard]] std::size_t first_stale_node(SignView pattern) const;
-
   const Network& network_;
   ExactMaps maps_;
-  std::optional<SignVector> held_;  ///< the pattern for which `maps_` is up to date, if any
+  std::optional<std::size_t> first_input_;  ///< of those that are the columns of `maps_`
 };
 
 /// One of a region's neurons or outputs: its constant and then its slopes. Each is proved to be

@@ -75,16 +75,21 @@ class FacetFinder {
     }
   }
 
-  std::vector<PlaneId> with_box_faces() && {
-    const std::vector<std::array<bool, 2>> is_touched = touched_faces();
+  std::vector<PlaneId> with_box_faces(IsBoxFacet is_box_facet) && {
+    if (!is_box_facet) {
+      is_box_facet = [is_touched = touched_faces()](std::size_t axis, bool is_upper) {
+        return is_touched[axis][is_upper ? 1 : 0] ? std::optional(true) : std::nullopt;
+      };
+    }
     for (std::size_t axis = 0; axis < box_.size(); ++axis) {
       for (const bool is_upper : {false, true}) {
         const double bound = is_upper ? box_[axis].upper : box_[axis].lower;
         std::vector<lp::Bounds> beyond = box_;
         beyond[axis] =
             is_upper ? lp::Bounds{bound, lp::infinity} : lp::Bounds{-lp::infinity, bound};
-        if (std::isfinite(bound) &&
-            (is_touched[axis][is_upper ? 1 : 0] || has_interior_in(beyond))) {
+        const std::optional<bool> known =
+            std::isfinite(bound) ? is_box_facet(axis, is_upper) : false;
+        if (known ? *known : has_interior_in(beyond)) {
           facets_.push_back(planes_.face(axis, is_upper));
         }
         count_test();
@@ -190,11 +195,12 @@ const HalfSpace& half_space_of_domain(const Domain& domain, std::size_t number) 
 }  // namespace
 
 std::vector<PlaneId> facet_planes_of(InputPlanes& planes, std::span<const Wall> neuron_facets,
-                                     const CountTests& count_tests) {
+                                     const CountTests& count_tests,
+                                     const IsBoxFacet& is_box_facet) {
   FacetFinder finder(planes, count_tests);
   finder.add_neurons(neuron_facets);
   finder.add_half_spaces();
-  return std::move(finder).with_box_faces();
+  return std::move(finder).with_box_faces(is_box_facet);
 }
 
 Facet facet_on(InputPlanes& planes, PlaneId plane, Rounding rounding) {

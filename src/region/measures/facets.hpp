@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <vector>
 
 #include "arrangement/walls.hpp"
@@ -19,10 +20,13 @@ struct Facet {
 /// Is told how many constraints have been tested, and how many will be at most.
 using CountTests = std::function<void(std::size_t, std::size_t)>;
 
+/// Says whether the lower or the upper face of the box along an axis is a facet, if it can.
+using IsBoxFacet = std::function<std::optional<bool>(std::size_t axis, bool is_upper)>;
+
 /// The planes of the region's irredundant half-spaces, ascending. `neuron_facets` are the walls of
 /// its cell that are facets, and are not counted among the tests.
 std::vector<PlaneId> facet_planes_of(InputPlanes& planes, std::span<const Wall> neuron_facets,
-                                     const CountTests& count_tests = {});
+                                     const CountTests& count_tests, const IsBoxFacet& is_box_facet);
 
 /// How the half-space of a neuron is computed.
 enum class Rounding : std::uint8_t {

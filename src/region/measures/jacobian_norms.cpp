@@ -27,8 +27,8 @@ Network magnitudes_of(const Network& network) {
       for (double& divisor : affine->divisors) {
         divisor = std::min(std::abs(divisor), 1 / least);
       }
-    } else {
-      make_positive(std::get<Rectifier>(node.operation).slopes, least);
+    } else if (auto* rectifier = std::get_if<Rectifier>(&node.operation)) {
+      make_positive(rectifier->slopes, least);
     }
     magnitudes.add(std::move(node));
   }
@@ -42,6 +42,14 @@ std::size_t roundings_in(const Network& network) {
   std::size_t count = 0;
   for (const Node& node : network.nodes()) {
     count += 2;
+    if (const auto* extremum = std::get_if<Extremum>(&node.operation)) {
+      // Windows that overlap may all pass on the same value.
+      std::vector<std::size_t> windows(network.nodes()[extremum->source].size());
+      for (const std::size_t member : extremum->members) {
+        ++windows[member];
+      }
+      count += std::ranges::max(windows);
+    }
     if (const auto* affine = std::get_if<Affine>(&node.operation)) {
       for (const Term& term : affine->terms) {
         std::vector<std::size_t> in_row(node.size());

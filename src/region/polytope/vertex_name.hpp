@@ -3,11 +3,12 @@
 // no other point has that name.
 #pragma once
 
-#include <optional>
+#include <algorithm>
 #include <span>
 #include <vector>
 
 #include "core/sign_vector.hpp"
+#include "network/face_name.hpp"
 #include "region/polytope/region_polytope.hpp"
 
 namespace dualgraph {
@@ -16,7 +17,8 @@ class VertexNamer {
  public:
   /// `classes` is 0 for the vertices of whole regions.
   VertexNamer(const Problem& problem, std::size_t classes)
-      : pattern_words_(words_for(problem.network.bits())),
+      : network_(&problem.network),
+        pattern_words_(words_for(problem.network.bits())),
         name_(pattern_words_ +
               words_for(problem.network.bits() + problem.domain.half_spaces.size() +
                         2 * problem.domain.dimension() + classes)),
@@ -35,23 +37,25 @@ class VertexNamer {
     const std::span<Word> zeros = std::span(name_).subspan(pattern_words_);
     for (const PlaneId plane : polytope.planes_at(vertex)) {
       flip(zeros, plane);
-      if (plane < planes.first_half_space()) {
-        set_active(name_, plane, false);
-      }
     }
+    name_face(*network_, std::span(name_).first(pattern_words_), zeros);
     if (has_classes_) {
       flip(zeros, planes.tie(planes.leader()));
     }
     return name_;
   }
 
-  /// The planes through the vertex of a whole region.
-  void list_planes(SignView name, std::vector<PlaneId>& planes) const {
+  /// The planes through a vertex of the whole region that has this pattern.
+  void list_planes(SignView name, SignView pattern, std::vector<PlaneId>& planes) {
+    std::ranges::copy(name, name_.begin());
+    const std::span<Word> zeros = std::span(name_).subspan(pattern_words_);
+    zeros_in_region(*network_, name.first(pattern_words_), pattern, zeros);
     planes.clear();
-    list_set_bits(name.subspan(pattern_words_), planes);
+    list_set_bits(zeros, planes);
   }
 
  private:
+  const Network* network_;
   std::size_t pattern_words_;
   SignVector name_;
   bool has_classes_;
