@@ -57,7 +57,7 @@ add_layer(search dualgraph_engine USES core network lp enumeration arrangement c
 add_layer(topology dualgraph_engine USES core network lp enumeration arrangement cells region search)
 
 add_layer(parallel dualgraph_engine USES core)
-add_layer(graph dualgraph_engine USES core network enumeration parallel)
+add_layer(graph dualgraph_engine USES core enumeration parallel)
 add_layer(results dualgraph_engine USES core network parallel)
 add_layer(verify dualgraph_engine USES core network results)
 add_layer(jobs dualgraph_engine USES core system network lp enumeration arrangement cells region

@@ -1,12 +1,5 @@
 #!/usr/bin/env bash
 set -euo pipefail
-export LC_ALL=C
-
-root=$(dirname "${BASH_SOURCE[0]}")/..
-program=$root/build/dualgraph
-second=''
-public_folder=''
-limit=120
 
 # A network, its domain, and a job: a command on its graph, or an option of its build.
 rows=(
@@ -32,38 +25,12 @@ usage() {
   cat << 'END'
 Usage: tools/benchmark_geometry.sh [OPTION...] [PATTERN]
 Times proofs and geometry on one thread, whole process, beside the plain build of the same graph.
-A time is the best of three runs, or of one if that takes over 10 seconds.
-  -p PROGRAM  the program to time (default: build/dualgraph)
-  -c PROGRAM  a second one, such as an earlier release; a - marks a job that it refuses
-  -l SECONDS  the time limit of a run (default: 120)
-  -e FOLDER   holds, at any depth, the files that are not shipped; without it their rows are skipped
-  PATTERN     an extended regular expression that picks rows by "NETWORK DOMAIN JOB"
+PATTERN is an extended regular expression that picks rows by "NETWORK DOMAIN JOB".
 END
 }
 
-# Prints the path of a file, or fails.
-find_file() {
-  find -L "$root/tests/data" ${public_folder:+"$public_folder"} \
-    \( -name "$1" -o -name "$1.npz" \) -print -quit | grep .
-}
-
-# Usage: best_seconds PROGRAM WORD...
-best_seconds() {
-  local words=("$@" --json) best=$limit start status
-  [[ $("$1" build --help) != *--threads* ]] || words+=(--threads 1)
-  for _ in 1 2 3; do
-    start=$EPOCHREALTIME
-    status=0
-    timeout --foreground "$limit" "${words[@]}" > "$scratch/summary" 2> /dev/null || status=$?
-    if ((status != 0)); then
-      ((status == 124)) && echo ">$limit" || echo -
-      return
-    fi
-    best=$(awk "BEGIN { t = $EPOCHREALTIME - $start; printf \"%.2f\", t < $best ? t : $best }")
-    ((${best%.*} < 10)) || break
-  done
-  echo "$best"
-}
+# shellcheck source=tools/timing.sh
+source "$(dirname "${BASH_SOURCE[0]}")/timing.sh"
 
 benchmark() {
   local network domain build words plain regions seconds
@@ -90,20 +57,6 @@ print_row() {
   printf '%-24s %-14s %-14s %8s %9s %8s %8s %10s %10s\n' "$@"
 }
 
-while getopts p:c:l:e:h option; do
-  case $option in
-    p) program=$OPTARG ;;
-    c) second=$OPTARG ;;
-    l) limit=$OPTARG ;;
-    e) public_folder=$OPTARG ;;
-    h) usage && exit 0 ;;
-    *) usage >&2 && exit 2 ;;
-  esac
-done
-shift $((OPTIND - 1))
-
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
 print_row network domain job regions 'build, s' seconds ratio us/region "${second:+second, s}"
 for row in "${rows[@]}"; do
   if grep -qE -- "${1:-.}" <<< "$row"; then

@@ -18,10 +18,10 @@
 
 namespace dualgraph {
 
-enum class Arithmetic : std::uint8_t { rounded_first, exact_only };
-
 class Crossing {
  public:
+  enum class Arithmetic : std::uint8_t { rounded_first, exact_only };
+
   static constexpr std::size_t every_facet = std::numeric_limits<std::size_t>::max();
 
   /// A column in which a facet's function is not zero, and the way out of the cell along it.

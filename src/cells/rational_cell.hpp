@@ -16,7 +16,7 @@ class RationalCell {
   RationalCell(const Network& network, Chart chart)
       : chart_(std::move(chart)),
         hyperplanes_(network, chart_),
-        crossing_(network, chart_, hyperplanes_, Arithmetic::exact_only),
+        crossing_(network, chart_, hyperplanes_, Crossing::Arithmetic::exact_only),
         simplex_(chart_.bounds()) {
     if (!has_interior()) {
       refuse_flat_domain();

@@ -9,9 +9,10 @@
 #include <vector>
 
 #include "core/sign_vector.hpp"
-#include "network/choice.hpp"
 
 namespace dualgraph {
+
+struct Choice;
 
 /// The side of a neuron on which a cell lies. A neuron that is zero all over the cell is inactive.
 enum class Side : std::uint8_t { inactive, active, both };
@@ -53,7 +54,7 @@ struct Neighbours {
 /// A cell starts as the whole domain. Along any path of the search it meets the neurons in order.
 template <class C>
 concept Cell = requires(C cell, std::size_t index, bool active, SignView signs, Neighbours& found,
-                        Choice choice) {
+                        const Choice& choice) {
   /// Is called before the first neuron of layer `index`, with the bits of the earlier layers.
   cell.enter_layer(index, signs);
   /// In a many-way layer, this is called before a window's neurons, with the bits of a winner to

@@ -7,6 +7,7 @@
 
 #include "dualgraph/error.hpp"
 #include "enumeration/cell.hpp"
+#include "network/choice.hpp"
 
 namespace dualgraph {
 

@@ -57,8 +57,11 @@ class Redundancy::Search {
     nearest_.clear();
     std::vector<std::size_t> broken{reversed};
     for (int round = 0; round < most_rounds && !broken.empty(); ++round) {
-      if (!std::ranges::all_of(broken, [&](std::size_t at) { return require(at, reversed); })) {
-        return refute(reversed);
+      const bool is_met =
+          std::ranges::all_of(broken, [&](std::size_t at) { return require(at, reversed); });
+      // Together with the box, the multipliers are mostly a proof long before the search fails.
+      if (Verdict verdict = refute(reversed); !is_met || verdict.proof != Proof::none) {
+        return verdict;
       }
       const Eigen::VectorXd point = point_at(nearest_.solution());
       const Eigen::VectorXd values = values_.times(point);

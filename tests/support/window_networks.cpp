@@ -83,7 +83,7 @@ class WindowMaker {
   Tensor rescaled(const Tensor& x) {
     return random_.below(4) == 0
                ? builder_.add(builder_.multiply(x, {{}, {random_.below(2) == 0 ? -0.7 : 0.3}}),
-                              {{}, {0.1}})
+                              Array{{}, {0.1}})
                : x;
   }
 
