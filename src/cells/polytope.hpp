@@ -77,6 +77,18 @@ struct Polytope {
   ColumnSet positive = 0;
   /// If false, no plane that has been met passes through a vertex, except those of its facets.
   bool may_have_contacts = false;
+  // These two are kept only for `OriginTies`, and may miss what is true.
+  bool holds_origin = false;    ///< in its closure
+  FacetSet through_origin = 0;  ///< the facets whose planes pass through it
+
+  /// The number of the vertex that is known to be the origin, or else `size`.
+  [[nodiscard]] std::size_t origin() const {
+    std::size_t vertex = through_origin != 0 ? 0 : size;
+    while (vertex < size && (incidences[vertex] & ~through_origin) != 0) {
+      ++vertex;
+    }
+    return vertex;
+  }
 };
 
 /// A bounded polytope without its numbers. The ids of the box's faces follow those of the

@@ -59,17 +59,19 @@ template <std::size_t... At>
 
 // A vertex at which all rows are zero would leave them all undecided. It takes d such vertices to
 // make a facet, so fewer are left out.
-DUALGRAPH_KERNEL void Screen::measure(const Polytope& polytope, const VertexTable& table) {
+DUALGRAPH_KERNEL void Screen::measure(const Polytope& polytope, const VertexTable& table,
+                                      std::size_t zero_vertex) {
   const std::size_t stride = simd::padded(coordinates_);
   const Integers ignored{is_central_ ? -1 : 0};
   const double* const* const vertices = vertices_.data();
   std::size_t count = 0;
   std::size_t left_out = 0;
-  for (const Place place : std::span(polytope.places).first(polytope.size)) {
-    const double* vertex = vertices_[count] = table.numbers_at(place);
+  for (std::size_t index = 0; index < polytope.size; ++index) {
+    const double* vertex = vertices_[count] = table.numbers_at(polytope.places[index]);
     const bool is_left_out =
-        !simd::any(((simd::load(vertex + lanes) != 0) & ~ignored) |
-                   (stride > lanes ? simd::load(vertex + 3 * lanes) != 0 : Integers{})) &&
+        (index == zero_vertex ||
+         !simd::any(((simd::load(vertex + lanes) != 0) & ~ignored) |
+                    (stride > lanes ? simd::load(vertex + 3 * lanes) != 0 : Integers{}))) &&
         ++left_out + 1 < coordinates_;
     count += is_left_out ? 0 : 1;
   }
@@ -96,9 +98,9 @@ DUALGRAPH_KERNEL void Screen::measure(const Polytope& polytope, const VertexTabl
   }
 }
 
-void Screen::look_at(const Polytope& polytope, const VertexTable& table) {
+void Screen::look_at(const Polytope& polytope, const VertexTable& table, bool without_origin) {
   vertices_.resize(std::max(vertices_.size(), polytope.size));
-  measure(polytope, table);
+  measure(polytope, table, without_origin ? polytope.origin() : polytope.size);
 }
 
 template <std::size_t Coordinates>

@@ -23,8 +23,9 @@ class Screen {
   Screen(std::size_t coordinates, bool is_central)
       : coordinates_(coordinates), is_central_(is_central) {}
 
-  /// The table may not grow while this is in use.
-  void look_at(const Polytope& polytope, const VertexTable& table);
+  /// The table may not grow while this is in use. `without_origin` says that the rows in question
+  /// are zero at the vertex `Polytope::origin`.
+  void look_at(const Polytope& polytope, const VertexTable& table, bool without_origin = false);
   /// How many of its vertices count. At the others, all rows are zero.
   [[nodiscard]] std::size_t vertices() const { return count_; }
   /// For the rows from `first` on, a multiple of `rows_at_once`. No decided row is zero on a facet.
@@ -35,7 +36,7 @@ class Screen {
  private:
   using Line = HomogeneousPoint::Line;
 
-  void measure(const Polytope& polytope, const VertexTable& table);
+  void measure(const Polytope& polytope, const VertexTable& table, std::size_t zero_vertex);
   template <std::size_t Coordinates>
   [[nodiscard]] Sides sides_in(const RoundedRows& rows, std::size_t first,
                                std::uint32_t ignored) const;

@@ -79,12 +79,17 @@ Subdivision::Subdivision(const Network& network, const Chart& chart, Hyperplanes
       planes_(network, chart, hyperplanes),
       table_(chart.columns()),
       screen_(chart.columns(), false),
+      tie_screen_(screen_),
       signs_(table_, planes_),
       double_description_(table_, chart.dimension()),
       domain_(cut_out_domain()),
       domain_end_(table_.end()) {
   // The domain's half-spaces need not vanish at the origin, even if the neurons do.
   screen_ = Screen(chart.columns(), vanishes_at_origin(network, chart));
+  if (domain_ && OriginTies::can_serve(network, chart)) {
+    origin_ties_.emplace(network, chart);
+    domain_->holds_origin = true;
+  }
 }
 
 std::optional<Polytope> Subdivision::cut_out_domain() {
@@ -153,7 +158,11 @@ std::size_t Subdivision::first_unconfirmed(const Polytope& polytope, const Layer
                                            std::size_t first, const Comparisons& comparisons,
                                            SignView signs) {
   constexpr std::size_t step = Screen::rows_at_once;
+  const bool has_origin = polytope.origin() < polytope.size;
   screen_.look_at(polytope, table_);
+  if (has_origin) {
+    tie_screen_.look_at(polytope, table_, true);
+  }
   for (std::size_t skipped = (first - layer.first_neuron) % step, start = first - skipped;
        start < layer.end_neuron(); start += step, skipped = 0) {
     const auto bits_in = [&](SignView all) {
@@ -162,10 +171,14 @@ std::size_t Subdivision::first_unconfirmed(const Polytope& polytope, const Layer
     const std::uint32_t wanted = ~std::uint32_t{0} >> skipped;
     const std::uint32_t implied = bits_in(comparisons.implied());
     std::uint32_t wrong = implied & (bits_in(comparisons.implied_signs()) ^ bits_in(signs));
-    if ((wanted & ~implied) != 0) {
-      const auto [positive, undecided] =
-          screen_.sides(comparisons.rows(layer), start - layer.first_neuron, implied | ~wanted);
-      wrong |= ~implied & (undecided | (positive ^ bits_in(signs)));
+    const std::uint32_t tied = has_origin ? bits_in(origin_ties_->zeros()) : 0;
+    for (const auto& [screen, rows] : {std::pair{&screen_, wanted & ~implied & ~tied},
+                                       {&tie_screen_, wanted & ~implied & tied}}) {
+      if (rows != 0) {
+        const auto [positive, undecided] =
+            screen->sides(comparisons.rows(layer), start - layer.first_neuron, ~rows);
+        wrong |= rows & (undecided | (positive ^ bits_in(signs)));
+      }
     }
     if ((wrong & wanted) != 0) {
       return std::min(start + std::countl_zero(wrong & wanted), layer.end_neuron());
@@ -174,9 +187,18 @@ std::size_t Subdivision::first_unconfirmed(const Polytope& polytope, const Layer
   return layer.end_neuron();
 }
 
+bool Subdivision::is_zero_at_origin(const Polytope& polytope) const {
+  return polytope.holds_origin &&
+         is_active(origin_ties_->zeros(), batch_of(polytope).planes[polytope.column]);
+}
+
 Position Subdivision::locate(Polytope& polytope) {
   Position position = Position::of(polytope);
   if (position.is_in_doubt) {
+    if (const std::size_t origin = polytope.origin();
+        origin < polytope.size && is_zero_at_origin(polytope)) {
+      table_.set_value(polytope.places[origin], batch_of(polytope), polytope.column, {});
+    }
     signs_.decide(polytope, batches_[polytope.batch]);
     position = Position::of(polytope);
   }
@@ -192,6 +214,17 @@ bool Subdivision::cut(const Polytope& polytope, const Position& position, Cut& c
   double_description_.cut(polytope, batch_of(polytope), position, FacetSet{1} << cut.bit,
                           cut.parts);
   cut.table_end = table_.end();
+  if (origin_ties_) {
+    const FacetSet facet = FacetSet{1} << cut.bit;
+    const bool is_through = is_zero_at_origin(polytope);
+    const std::optional<bool> side = batch_of(polytope).rows[polytope.column][0].is_positive();
+    for (const bool is_positive : {false, true}) {
+      Polytope& part = cut.parts[is_positive ? 1 : 0];
+      part.holds_origin = is_through || (polytope.holds_origin && side == is_positive);
+      part.through_origin =
+          part.holds_origin ? (polytope.through_origin & ~facet) | (is_through ? facet : 0) : 0;
+    }
+  }
   return true;
 }
 

@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "arrangement/origin_ties.hpp"
 #include "cells/double_description.hpp"
 #include "cells/screen.hpp"
 #include "cells/vertex_signs.hpp"
@@ -37,6 +38,12 @@ class Subdivision {
   /// Row 0 is the plane `first_row`. The planes that get no column have their bits set in `signs`.
   void open_batch(Polytope& polytope, const RoundedRows& rows, PlaneId first_row, PlaneId first,
                   PlaneId end, std::span<Word> signs);
+  /// Is called when the winners of a many-way layer have changed.
+  void follow_winners(const Layer& layer, SignView signs) {
+    if (origin_ties_) {
+      origin_ties_->follow(layer, signs);
+    }
+  }
   /// The first neuron of a layer, from `first` on, that does not plainly have its sign all over the
   /// polytope; or the layer's end.
   std::size_t first_unconfirmed(const Polytope& polytope, const Layer& layer, std::size_t first,
@@ -57,6 +64,8 @@ class Subdivision {
 
  private:
   std::optional<Polytope> cut_out_domain();
+  /// For the plane of its current column.
+  [[nodiscard]] bool is_zero_at_origin(const Polytope& polytope) const;
 
   const Chart& chart_;
   PlaneId neurons_;
@@ -65,6 +74,8 @@ class Subdivision {
   FacetPlanes planes_;
   VertexTable table_;
   Screen screen_;
+  Screen tie_screen_;  ///< for the rows that are zero at the origin
+  std::optional<OriginTies> origin_ties_;
   VertexSigns signs_;
   DoubleDescription double_description_;
   std::vector<Batch> batches_{1};

@@ -53,7 +53,9 @@ void VertexCell::enter_layer(std::size_t layer, SignView signs) {
 void VertexCell::enter_window(const Choice& choice, SignView signs) {
   hyperplanes_.follow(signs);
   fallback_.enter_window(choice, signs);
-  subdivision_.planes().enter_layer(hyperplanes_.layer_of(choice.first_neuron));
+  const std::size_t layer = hyperplanes_.layer_of(choice.first_neuron);
+  subdivision_.planes().enter_layer(layer);
+  subdivision_.follow_winners(layers_[layer], signs);
   crossing_.clear_from(choice.first_neuron);
 }
 
@@ -108,6 +110,7 @@ std::size_t VertexCell::settle(std::size_t neuron, std::span<Word> signs) {
 std::size_t VertexCell::settle_windows(std::size_t layer, std::size_t neuron, SignView signs) {
   const Layer& windows = layers_[layer];
   hyperplanes_.follow(signs);
+  subdivision_.follow_winners(windows, signs);
   current_->may_have_contacts = true;
   const std::size_t open = subdivision_.first_unconfirmed(*current_, windows, neuron,
                                                           hyperplanes_.comparisons(layer), signs);

@@ -79,17 +79,19 @@ TEST(Windows, GiveTheGraphsThatTheVerifierProves) {
 
 TEST(Windows, GiveSlicesOfImagesThatAreProvedAndHoldEveryPoint) {
   std::size_t regions = 0;
-  for (std::uint64_t seed = 0; seed < 1 + random_cases() / 20 && !HasFailure(); ++seed) {
+  for (std::uint64_t seed = 0; seed < 2 + random_cases() / 20 && !HasFailure(); ++seed) {
     SCOPED_TRACE(seed);
-    const Problem problem = image_slice(seed);
+    const Problem problem = seed % 2 == 0 ? image_slice(seed) : image_surroundings(seed);
     const SmallGraph graph = whole_graph(problem);
     regions += graph.regions.size();
     expect_proved(problem, graph);
     EXPECT_TRUE(graph_with(CellKind::dictionary, problem.network, problem.domain) == graph);
+    const Domain& box = problem.domain;
     Random random(seed);
     SignVector pattern(words_for(problem.network.bits()));
     for (int trial = 0; trial < 50; ++trial) {
-      const std::array point{random.between(0.2, 0.35), random.between(0.2, 0.35)};
+      const std::array point{random.between(box.lower[0], box.upper[0]),
+                             random.between(box.lower[1], box.upper[1])};
       unpack(evaluate(problem.network, point).patterns, pattern);
       EXPECT_LT(id_in(graph, pattern), graph.regions.size());
     }

@@ -137,4 +137,15 @@ Problem image_slice(std::uint64_t seed) {
   return {sliced(image_network(seed, side), images), Domain::cube(2, 0.2, 0.35)};
 }
 
+Problem image_surroundings(std::uint64_t seed) {
+  constexpr std::size_t side = 8;
+  Random random(seed, 3);
+  std::vector images(3, plain_image(seed, side));
+  for (std::size_t pixel = 0; pixel < side * side; ++pixel) {
+    images[1][pixel] += random.between(-1, 1);
+    images[2][pixel] += random.between(-1, 1);
+  }
+  return {sliced(image_network(seed, side), images), Domain::cube(2, -0.01, 0.01)};
+}
+
 }  // namespace dualgraph::testing

@@ -18,5 +18,7 @@ Network image_network(std::uint64_t seed, std::size_t side);
 std::vector<double> plain_image(std::uint64_t seed, std::size_t side);
 /// Such a network on the plane through three such images.
 Problem image_slice(std::uint64_t seed);
+/// The same on a plane around one such image, whose ties all pass through the origin.
+Problem image_surroundings(std::uint64_t seed);
 
 }  // namespace dualgraph::testing

@@ -14,7 +14,7 @@ struct Facet {
   static constexpr std::int32_t of_domain = -1;
 
   HalfSpace half_space;             ///< in all inputs
-  std::int32_t neuron = of_domain;  ///< the lowest that changes across it
+  std::int32_t neuron = of_domain;  ///< the lowest whose hyperplane holds it
 };
 
 /// Is told how many constraints have been tested, and how many will be at most.
