@@ -96,13 +96,20 @@ class NetworkBuilder {
   /// A hidden layer, with slopes that are broadcast to x.
   Tensor rectify(const Tensor& x, const Array& slopes);
   /// Element by element, of operands that are broadcast. One at least is a tensor. The maximum of
-  /// a tensor and zeros is a rectifier.
+  /// a tensor and zeros is a rectifier. An infinite constant that cannot win gets no bit.
   Tensor extremum(std::span<const Operand> operands, Extremum::Kind kind);
   /// This keeps the axes, with an extent of 1.
   Tensor extremum_over(const Tensor& x, std::span<const std::size_t> axes, Extremum::Kind kind);
+  /// Each window lists places in x.
+  Tensor extremum_in(const Tensor& x, std::span<const Shape> windows, Extremum::Kind kind);
   /// min(max(x, lower), upper): a layer with the bits x > lower, and one with x > upper. A bound
   /// that is infinite gets none.
-  Tensor clip(const Tensor& x, double lower, double upper);
+  Tensor clip(const Tensor& x, const Array& lower, const Array& upper);
+  Tensor clip(const Tensor& x, double lower, double upper) {
+    return clip(x, Array{{}, {lower}}, Array{{}, {upper}});
+  }
+  /// Rises from 0 at -reach to 1 at reach.
+  Tensor hard_sigmoid(const Tensor& x, double reach);
 
   /// Leaves out the nodes that `output` does not depend on.
   Network finish(const Tensor& output) &&;

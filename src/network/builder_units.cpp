@@ -1,10 +1,13 @@
 // The builder's hidden layers: rectifiers, maxima, minima and clips.
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <cassert>
 #include <cmath>
 #include <limits>
 
+#include "dualgraph/error.hpp"
 #include "network/builder.hpp"
 
 namespace dualgraph {
@@ -14,10 +17,29 @@ const Shape& shape_of(const Operand& operand) {
   return std::visit([](const auto& either) -> const Shape& { return either.shape; }, operand);
 }
 
+constexpr double no_limit = std::numeric_limits<double>::infinity();
+
+bool is_all(const Array& constant, double value) {
+  return std::ranges::count(constant.values, value) == std::ssize(constant.values);
+}
+
 bool is_all_zeros(const Operand& operand) {
   const auto* constant = std::get_if<Array>(&operand);
-  return constant != nullptr &&
-         std::ranges::all_of(constant->values, [](double value) { return value == 0; });
+  return constant != nullptr && is_all(*constant, 0);
+}
+
+/// A window for each place in the stacked operands, without the constants that are `absent`.
+SparseMap windows_across(std::span<const double> constants, std::size_t size, double absent) {
+  SparseMap windows;
+  for (std::size_t place = 0; place < size; ++place) {
+    for (std::size_t member = place; member < constants.size(); member += size) {
+      if (constants[member] != absent) {
+        windows.column_of.push_back(member);
+      }
+    }
+    windows.row_starts.push_back(windows.column_of.size());
+  }
+  return windows;
 }
 
 }  // namespace
@@ -43,7 +65,7 @@ Tensor NetworkBuilder::extremum(std::span<const Operand> operands, Extremum::Kin
   const std::size_t size = size_of(shape);
   Shape stacked = shape;
   stacked.insert(stacked.begin(), operands.size());
-  reserve({checked_size(stacked, most_computed_values)});
+  reserve({3, checked_size(stacked, most_computed_values)});
   Affine stack{{}, std::vector(size_of(stacked), 0.0), {}};
   for (std::size_t first = 0; const Operand& operand : operands) {
     const Selection own = broadcasting(shape_of(operand), shape);
@@ -57,8 +79,11 @@ Tensor NetworkBuilder::extremum(std::span<const Operand> operands, Extremum::Kin
     first += size;
   }
   assert(!stack.terms.empty());
+  const double absent = kind == Extremum::Kind::min ? no_limit : -no_limit;
+  SparseMap windows = windows_across(stack.bias, size, absent);
+  std::ranges::replace(stack.bias, absent, 0.0);
   const Tensor all = append(std::move(stacked), std::move(stack));
-  return choose(all, runs_along(all, Shape{0}).first, std::move(shape), kind);
+  return choose(all, std::move(windows), std::move(shape), kind);
 }
 
 Tensor NetworkBuilder::extremum_over(const Tensor& x, std::span<const std::size_t> axes,
@@ -70,15 +95,32 @@ Tensor NetworkBuilder::extremum_over(const Tensor& x, std::span<const std::size_
   return choose(x, std::move(windows), std::move(shape), kind);
 }
 
-Tensor NetworkBuilder::clip(const Tensor& x, double lower, double upper) {
-  constexpr double none = std::numeric_limits<double>::infinity();
+Tensor NetworkBuilder::extremum_in(const Tensor& x, std::span<const Shape> windows,
+                                   Extremum::Kind kind) {
+  SparseMap rows;
+  for (const Shape& window : windows) {
+    if (window.empty() || std::ranges::max(window) >= size_of(x.shape)) {
+      throw InputError(fmt::format("the window {} needs places from 0 to {}", describe(window),
+                                   size_of(x.shape) - 1));
+    }
+    reserve({2, window.size()});
+    rows.column_of.insert(rows.column_of.end(), window.begin(), window.end());
+    rows.row_starts.push_back(rows.column_of.size());
+  }
+  return choose(x, std::move(rows), {windows.size()}, kind);
+}
+
+Tensor NetworkBuilder::clip(const Tensor& x, const Array& lower, const Array& upper) {
+  using Pair = std::array<Operand, 2>;
   // A tie goes to the first operand, so each bit is set only where x is above its bound.
   const Tensor raised =
-      lower == -none ? x
-                     : extremum(std::array<Operand, 2>{Array{{}, {lower}}, x}, Extremum::Kind::max);
-  return upper == none
-             ? raised
-             : extremum(std::array<Operand, 2>{raised, Array{{}, {upper}}}, Extremum::Kind::min);
+      is_all(lower, -no_limit) ? x : extremum(Pair{lower, x}, Extremum::Kind::max);
+  return is_all(upper, no_limit) ? raised : extremum(Pair{raised, upper}, Extremum::Kind::min);
+}
+
+Tensor NetworkBuilder::hard_sigmoid(const Tensor& x, double reach) {
+  // No double is 1 / 6, but a divisor is exact.
+  return clip(divide(add(x, Array{{}, {reach}}), {{}, {2 * reach}}), 0, 1);
 }
 
 Tensor NetworkBuilder::choose(const Tensor& x, SparseMap windows, Shape shape,

@@ -60,6 +60,14 @@ void renumber_sources(Node& node, const std::function<std::size_t(std::size_t)>&
              node.operation);
 }
 
+void append_network(Network& network, const Network& next) {
+  const std::size_t output = network.nodes().size() - 1;
+  for (Node node : next.nodes().subspan(1)) {
+    renumber_sources(node, [&](std::size_t source) { return source + output; });
+    network.add(std::move(node));
+  }
+}
+
 Network simplified(std::vector<Node> nodes) {
   std::vector<std::size_t> readers = count_readers(nodes);
   for (std::size_t node = 1; node < nodes.size(); ++node) {

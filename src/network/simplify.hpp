@@ -14,4 +14,7 @@ Network simplified(std::vector<Node> nodes);
 /// Replaces the number of each node that `node` is computed from.
 void renumber_sources(Node& node, const std::function<std::size_t(std::size_t)>& new_number);
 
+/// Feeds the network's output to `next`.
+void append_network(Network& network, const Network& next);
+
 }  // namespace dualgraph

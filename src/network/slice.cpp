@@ -86,10 +86,7 @@ Network sliced(const Network& network, std::span<const std::vector<double>> poin
   }
   result.add({slice_name, network.nodes().front().shape,
               Affine{{{shares_node, mixture}}, std::vector<double>(network.inputs()), {}}});
-  for (Node node : network.nodes().subspan(1)) {
-    renumber_sources(node, [](std::size_t source) { return source + slice_node; });
-    result.add(std::move(node));
-  }
+  append_network(result, network);
   return result;
 }
 

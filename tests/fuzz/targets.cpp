@@ -94,11 +94,12 @@ void apply_keras_layers(const std::string& text) {
   KerasTensor last{builder.input(), ""};
   for (const Json& layer : json.at("layers").list()) {
     const std::vector<KerasTensor> inputs(layer.find("twice") == nullptr ? 1 : 2, last);
-    last = apply_keras_layer(builder, layer, inputs, [&] {
+    const auto read_weights = [&] {
       std::vector<Array> weights;
       std::ranges::transform(layer.at("weights").list(), std::back_inserter(weights), &Json::array);
       return weights;
-    });
+    };
+    last = apply_keras_layer(builder, layer, inputs, read_weights, 3);
   }
 }
 

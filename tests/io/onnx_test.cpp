@@ -224,11 +224,11 @@ TEST_F(OnnxTest, RefusesByOperatorAndNode) {
   refused("t = Softmax(x) y = Mul(t,b)", "Softmax node 't'");
   refused("y = Elu(x)", "Elu node 'y': the operator is not supported");
   refused("y = Relu<cap=6.0>(x)", "attribute 'cap'");
-  refused("y = Clip<min=0.0, max=6.0>(x)", "[0, 6]");
+  refused("y = Clip(x,x)", "depends on the network's input");
   refused("y = Mul(x,x)", "not piecewise linear");
   refused("y = Cast<to=7>(x)", "not linear");
   refused("y = Softmax<axis=0>(x)", "single value");
-  refused("y = Abs(x)", "Abs node 'y': the operator is not supported");
+  refused("y = Floor(x)", "Floor node 'y': the operator is not supported");
   expect_refusal(model("1,1000000,1000000", "", "y = Relu(x)"), "limit");
   expect_refusal(model("1,4,4", "int64[6] p = {0,0,0,0,0,4000000}", "y = Pad(x,p)"), "limit");
   expect_refusal(model("N,M", "", "y = Relu(x)"), "no fixed shape");

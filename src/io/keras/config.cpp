@@ -1,6 +1,7 @@
 #include "io/keras/config.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "core/text.hpp"
 #include "io/containers/refuse.hpp"
@@ -111,6 +112,12 @@ bool holds_only_null(const Json& wrapped) {
   }
   return json.is<Json::List>() ? std::ranges::all_of(json.list(), holds_only_null)
                                : json.is<std::monostate>();
+}
+
+/// Whether a keyword names the operand at that place in a call.
+bool is_operand_number(const std::string& key, std::size_t place) {
+  constexpr std::array<std::string_view, 3> names{"inputs", "y clip_value_min", "clip_value_max"};
+  return place < names.size() && is_listed(names[place], key);
 }
 
 /// Keras 3 records the default of an augmentation, training=True, and predict() overrides it.
@@ -243,7 +250,7 @@ KerasCall keras_call(const Json& layer, const Json& node) {
     if (holds_only_null(value) || key == "name") {
       continue;
     }
-    if ((key == "inputs" && arguments == 0) || (key == "y" && arguments == 1)) {
+    if (is_operand_number(key, arguments)) {
       walk.add(value);
       ++arguments;
     } else if (key != "training") {

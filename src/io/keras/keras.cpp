@@ -296,6 +296,16 @@ std::string keras_member(const ZipArchive& archive, const std::string& name, std
   });
 }
 
+/// Few models need it, so one that is missing or damaged is only unknown.
+KerasVersion keras_version_from(const std::function<std::string()>& read) {
+  try {
+    const std::string text = read();
+    return parse_count(text.substr(0, text.find('.'))).value_or(0);
+  } catch (const Error&) {
+    return 0;
+  }
+}
+
 }  // namespace
 
 LoadedNetwork read_keras_hdf5(const hdf5::Group& file, const ReadingOptions& options) {
@@ -306,7 +316,8 @@ LoadedNetwork read_keras_hdf5(const hdf5::Group& file, const ReadingOptions& opt
   }
   const Json model = parse_keras_model(file.text("model_config"));
   WeightsByName weights(file.group("model_weights"), model);
-  return network_from_keras(model, std::bind_front(&WeightsByName::of, &weights), options);
+  const KerasVersion version = keras_version_from([&] { return file.text("keras_version"); });
+  return network_from_keras(model, std::bind_front(&WeightsByName::of, &weights), version, options);
 }
 
 LoadedNetwork read_keras_archive(const ZipArchive& archive, const ReadingOptions& options) {
@@ -314,7 +325,12 @@ LoadedNetwork read_keras_archive(const ZipArchive& archive, const ReadingOptions
   hdf5::Group file =
       hdf5::open_image(keras_member(archive, "model.weights.h5", most_keras_weight_bytes));
   WeightsByClass weights(std::move(file), model);
-  return network_from_keras(model, std::bind_front(&WeightsByClass::of, &weights), options);
+  const KerasVersion version = keras_version_from([&] {
+    const Json metadata = parse_json(keras_member(archive, "metadata.json", most_text_bytes));
+    return metadata.at("keras_version").text();
+  });
+  return network_from_keras(model, std::bind_front(&WeightsByClass::of, &weights), version,
+                            options);
 }
 
 }  // namespace dualgraph

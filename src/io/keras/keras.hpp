@@ -7,6 +7,7 @@
 #include "io/containers/json.hpp"
 #include "io/containers/zip_archive.hpp"
 #include "io/hdf5/hdf5.hpp"
+#include "io/keras/layers.hpp"
 #include "io/networks/network_file.hpp"
 
 namespace dualgraph {
@@ -20,6 +21,6 @@ using KerasWeightSource = std::function<std::vector<Array>(const Json&)>;
 
 /// Only what the chosen output depends on has to be supported. Throws Error.
 LoadedNetwork network_from_keras(const Json& model, const KerasWeightSource& weights,
-                                 const ReadingOptions& options);
+                                 KerasVersion version, const ReadingOptions& options);
 
 }  // namespace dualgraph

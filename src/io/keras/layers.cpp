@@ -12,21 +12,8 @@
 namespace dualgraph {
 namespace {
 
-/// Keras counts the batch axis too, or from the end.
-Shape keras_axes(KerasLayer& layer) {
-  Shape found;
-  const auto rank = static_cast<double>(layer.x.shape.size());
-  for (const double axis : layer.settings.at("axis").array().values) {
-    if (axis == 0 || std::abs(axis) > rank || axis != std::floor(axis)) {
-      refuse("cannot work along the axis {}", axis);
-    }
-    found.push_back(static_cast<std::size_t>(axis < 0 ? rank + axis : axis - 1));
-  }
-  return found;
-}
-
 std::size_t only_keras_axis(KerasLayer& layer) {
-  const Shape axes = keras_axes(layer);
+  const Shape axes = layer.axes();
   if (axes.size() != 1) {
     refuse("needs exactly one axis");
   }
@@ -70,7 +57,7 @@ Tensor keras_normalisation(KerasLayer& layer) {
           : layer.weights(3);
   statistics.resize(2);
   Shape kept(layer.x.shape.size(), 1);
-  for (const std::size_t axis : settings.find("axis") != nullptr ? keras_axes(layer) : Shape()) {
+  for (const std::size_t axis : settings.find("axis") != nullptr ? layer.axes() : Shape()) {
     kept[axis] = layer.x.shape[axis];
   }
   for (Array& array : statistics) {
@@ -134,23 +121,10 @@ Tensor keras_repeat(KerasLayer& layer) {
   return layer.builder.select(layer.x, broadcasting(layer.x.shape, shape));
 }
 
-Tensor keras_relu(KerasLayer& layer) {
-  KerasSettings& settings = layer.settings;
-  if (settings.find("max_value") != nullptr || settings.number("threshold", 0) != 0) {
-    refuse("is a ReLU with a max_value or a threshold, which is not supported");
-  }
-  const double usual = layer.kind == "LeakyReLU" ? 0.3 : 0;
-  return layer.builder.rectify(
-      layer.x, {{}, {settings.number("negative_slope", settings.number("alpha", usual))}});
-}
-
-Tensor keras_parametric_relu(KerasLayer& layer) {
-  return layer.builder.rectify(layer.x, layer.weights(1)[0]);
-}
-
 /// Add, Subtract and Average.
 Tensor keras_sum(KerasLayer& layer) {
   NetworkBuilder& builder = layer.builder;
+  layer.require_equal_ranks();
   const bool subtracts = layer.kind == "Subtract";
   Tensor total = layer.x;
   if (subtracts && layer.inputs[0].constant) {
@@ -160,9 +134,6 @@ Tensor keras_sum(KerasLayer& layer) {
     if (other.constant) {
       total = subtracts ? builder.subtract(total, *other.constant)
                         : builder.add(total, *other.constant);
-    } else if (other.tensor.shape.size() != layer.x.shape.size()) {
-      // Keras and NumPy line up tensors of unequal rank differently.
-      refuse("joins the shapes {} and {}", describe(layer.x.shape), describe(other.tensor.shape));
     } else if (&other.tensor != &layer.x) {
       total = subtracts ? builder.subtract(total, other.tensor) : builder.add(total, other.tensor);
     }
@@ -238,6 +209,20 @@ const std::map<std::string, KerasStep>& keras_steps() {
       {"ReLU", {keras_relu, computes}},
       {"LeakyReLU", {keras_relu, computes}},
       {"PReLU", {keras_parametric_relu, computes}},
+      {"Relu6", {keras_activation_operation, computes}},
+      {"HardSigmoid", {keras_activation_operation, computes}},
+      {"HardTanh", {keras_activation_operation, computes}},
+      {"Abs", {keras_absolute, computes}},
+      {"Absolute", {keras_absolute, computes}},
+      {"Clip", {keras_clip, computes}},
+      {"clip_by_value", {keras_clip, computes, 3}},
+      {"Maximum", {keras_extremum, computes, any}},
+      {"Minimum", {keras_extremum, computes, any}},
+      {"Max", {keras_extremum_over_axes, keeps}},
+      {"Min", {keras_extremum_over_axes, keeps}},
+      {"Amax", {keras_extremum_over_axes, keeps}},
+      {"Amin", {keras_extremum_over_axes, keeps}},
+      {"MaxPool", {keras_pooling, keeps}},
       {"Add", {keras_sum, computes, any}},
       {"Average", {keras_sum, computes, any}},
       {"Subtract", {keras_sum, computes, 2}},
@@ -250,9 +235,17 @@ const std::map<std::string, KerasStep>& keras_steps() {
 
 /// The class, or for what Keras 2 records of `a + b` and the like, the class that does the same.
 std::string keras_kind(const Json& layer, KerasSettings& settings) {
-  static const std::map<std::string, std::string> operators{
-      {"__operators__.add", "Add"},  {"math.add", "Add"},        {"math.subtract", "Subtract"},
-      {"math.multiply", "Multiply"}, {"math.truediv", "Divide"}, {"nn.relu", "Relu"}};
+  static const std::map<std::string, std::string> operators{{"__operators__.add", "Add"},
+                                                            {"math.add", "Add"},
+                                                            {"math.subtract", "Subtract"},
+                                                            {"math.multiply", "Multiply"},
+                                                            {"math.truediv", "Divide"},
+                                                            {"nn.relu", "Relu"},
+                                                            {"nn.relu6", "Relu6"},
+                                                            {"math.abs", "Abs"},
+                                                            {"math.maximum", "Maximum"},
+                                                            {"math.minimum", "Minimum"},
+                                                            {"clip_by_value", "clip_by_value"}};
   if (keras_class(layer) == "Reshape" && settings.find("newshape") != nullptr) {
     return "keras.ops.reshape";
   }
@@ -320,16 +313,14 @@ KerasTensor take_keras_step(KerasLayer& layer) {
   return result;
 }
 
-KerasTensor activated(NetworkBuilder& builder, KerasTensor x, const std::string& activation,
+KerasTensor activated(const KerasLayer& step, KerasTensor x, const std::string& activation,
                       const std::string& layer) {
-  constexpr double keras_leaky_slope = 0.2;
   if (activation == "linear") {
     return x;
   }
   refuse_dropped(x);
-  if (activation == "relu" || activation == "leaky_relu") {
-    return {builder.rectify(x.tensor, {{}, {activation == "relu" ? 0 : keras_leaky_slope}}), "",
-            x.is_integer};
+  if (const std::optional<Tensor> units = keras_units(step, x.tensor, activation)) {
+    return {*units, "", x.is_integer};
   }
   if (!is_listed("softmax log_softmax sigmoid tanh", activation)) {
     refuse("has the activation {}, which is not supported", activation);
@@ -341,7 +332,7 @@ KerasTensor activated(NetworkBuilder& builder, KerasTensor x, const std::string&
 
 KerasTensor apply_keras_layer(NetworkBuilder& builder, const Json& layer,
                               const std::vector<KerasTensor>& inputs,
-                              const KerasArrays& read_weights) {
+                              const KerasArrays& read_weights, KerasVersion version) {
   if (!is_built_into_keras(layer)) {
     refuse("is a custom {}, whose code is not in the file; export the model to ONNX",
            keras_class(layer));
@@ -359,19 +350,20 @@ KerasTensor apply_keras_layer(NetworkBuilder& builder, const Json& layer,
       keras_class(*activation) == "PReLU") {
     refuse("has a PReLU as its activation; make that a layer of its own");
   }
-  KerasLayer step{builder, kind, std::move(settings), inputs, first->tensor, read_weights};
+  KerasLayer step{builder, kind, std::move(settings), inputs, first->tensor, read_weights, version};
   const KerasTensor result =
       is_idle_at_inference(kind) && inputs.size() == 1 ? *first : take_keras_step(step);
   if (activation == nullptr) {
-    return activated(builder, result, kind == "Softmax" ? "softmax" : "linear", keras_name(layer));
+    return activated(step, result, kind == "Softmax" ? "softmax" : "linear", keras_name(layer));
   }
   if (activation->is<std::string>()) {
-    return activated(builder, result, activation->text(), keras_name(layer));
+    return activated(step, result, activation->text(), keras_name(layer));
   }
   if (activation->at("config").is<std::string>()) {
     refuse("has the custom activation {}", activation->at("config").text());
   }
-  return apply_keras_layer(builder, *activation, {result}, [] { return std::vector<Array>(); });
+  return apply_keras_layer(
+      builder, *activation, {result}, [] { return std::vector<Array>(); }, version);
 }
 
 Array for_one_sample(Array constant, std::size_t sample_axes) {
@@ -402,6 +394,27 @@ std::vector<Array> KerasLayer::kernels_and_bias(std::size_t kernels) {
   std::vector<Array> arrays = weights(kernels + (settings.flag("use_bias", true) ? 1 : 0));
   arrays.resize(kernels + 1);
   return arrays;
+}
+
+// Keras counts the batch axis too, or from the end.
+Shape KerasLayer::axes() {
+  Shape found;
+  const auto rank = static_cast<double>(x.shape.size());
+  for (const double axis : settings.at("axis").array().values) {
+    if (axis == 0 || std::abs(axis) > rank || axis != std::floor(axis)) {
+      refuse("cannot work along the axis {}", axis);
+    }
+    found.push_back(static_cast<std::size_t>(axis < 0 ? rank + axis : axis - 1));
+  }
+  return found;
+}
+
+void KerasLayer::require_equal_ranks() const {
+  for (const KerasTensor& other : inputs) {
+    if (!other.constant && other.tensor.shape.size() != x.shape.size()) {
+      refuse("joins the shapes {} and {}", describe(x.shape), describe(other.tensor.shape));
+    }
+  }
 }
 
 bool KerasLayer::is_channels_last() {

@@ -24,9 +24,12 @@ struct KerasTensor {
 
 using KerasArrays = std::function<std::vector<Array>()>;
 
+/// The major version of the Keras that saved a model, or 0 if the file does not say.
+using KerasVersion = std::size_t;
+
 KerasTensor apply_keras_layer(NetworkBuilder& builder, const Json& layer,
                               const std::vector<KerasTensor>& inputs,
-                              const KerasArrays& read_weights);
+                              const KerasArrays& read_weights, KerasVersion version);
 
 /// A constant that is broadcast against a batch, without the batch's axis.
 Array for_one_sample(Array constant, std::size_t sample_axes);
@@ -39,12 +42,30 @@ struct KerasLayer {
   const std::vector<KerasTensor>& inputs;
   const Tensor& x;  ///< the first input that is no constant
   const KerasArrays& read_weights;
+  KerasVersion version;
 
   [[nodiscard]] std::vector<Array> weights(std::size_t count);
   /// That many kernels, and then the bias, which is empty if the layer has none.
   [[nodiscard]] std::vector<Array> kernels_and_bias(std::size_t kernels);
   [[nodiscard]] bool is_channels_last();
+  /// The setting "axis", without the batch axis.
+  [[nodiscard]] Shape axes();
+  /// Keras and NumPy line up tensors of unequal rank differently, so those are refused.
+  void require_equal_ranks() const;
 };
+
+/// The hidden layer for the name of an activation, if that is piecewise linear.
+std::optional<Tensor> keras_units(const KerasLayer& layer, const Tensor& x,
+                                  const std::string& activation);
+
+// The steps of the hidden layers that slide no window.
+Tensor keras_relu(KerasLayer& layer);
+Tensor keras_parametric_relu(KerasLayer& layer);
+Tensor keras_activation_operation(KerasLayer& layer);
+Tensor keras_absolute(KerasLayer& layer);
+Tensor keras_clip(KerasLayer& layer);
+Tensor keras_extremum(KerasLayer& layer);
+Tensor keras_extremum_over_axes(KerasLayer& layer);
 
 // The steps of the layers that have a 1D and a 2D form.
 Tensor keras_convolution(KerasLayer& layer);

@@ -30,6 +30,7 @@ using KerasInputs = std::map<std::string, KerasValue>;
 struct KerasRun {
   NetworkBuilder& builder;
   const KerasWeightSource& weights;
+  KerasVersion version;
   /// The result of each call, by a path such as "encoder/dense".
   std::map<std::string, std::vector<KerasValues>> results = {};
 };
@@ -208,8 +209,8 @@ class KerasModel {
       return {through_input_layer(layer, arguments[0])};
     }
     run_.builder.begin_layer(keras_name(layer));
-    result.computed =
-        apply_keras_layer(run_.builder, layer, tensors, [&] { return run_.weights(layer); });
+    result.computed = apply_keras_layer(
+        run_.builder, layer, tensors, [&] { return run_.weights(layer); }, run_.version);
     return {result};
   }
 
@@ -425,10 +426,10 @@ std::vector<std::string> notices_about(const std::vector<OuterInput>& entries,
 
 /// Returns nothing if the output does not need some inputs. It marks those, for another attempt.
 std::optional<LoadedNetwork> network_on(std::vector<OuterInput>& entries, const Json& model,
-                                        const KerasWeightSource& weights,
+                                        const KerasWeightSource& weights, KerasVersion version,
                                         const ReadingOptions& options) {
   NetworkBuilder builder(joined_shape(entries));
-  KerasRun run{builder, weights};
+  KerasRun run{builder, weights, version};
   const KerasInputs inputs = split_input(builder, entries);
   KerasModel outermost(run, model, "");
   KerasValues outputs = is_sequential(model)
@@ -465,11 +466,11 @@ std::optional<LoadedNetwork> network_on(std::vector<OuterInput>& entries, const 
 }  // namespace
 
 LoadedNetwork network_from_keras(const Json& model, const KerasWeightSource& weights,
-                                 const ReadingOptions& options) {
+                                 KerasVersion version, const ReadingOptions& options) {
   std::vector<OuterInput> entries = outer_inputs(model, weights);
   std::optional<LoadedNetwork> loaded;
   while (!loaded) {
-    loaded = network_on(entries, model, weights, options);
+    loaded = network_on(entries, model, weights, version, options);
   }
   return std::move(*loaded);
 }

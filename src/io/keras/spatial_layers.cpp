@@ -171,6 +171,9 @@ Tensor keras_transposed_convolution(KerasLayer& layer) {
 }
 
 Tensor keras_pooling(KerasLayer& layer) {
+  if (layer.x.shape.size() < 2) {
+    refuse("does not fit an input of shape {}", describe(layer.x.shape));
+  }
   return pooled_by(layer, keras_window(layer, "pool_size"));
 }
 

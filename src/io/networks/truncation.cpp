@@ -9,6 +9,16 @@
 #include "network/simplify.hpp"
 
 namespace dualgraph {
+namespace {
+
+/// Whether the node is the upper bound of a clip, whose lower bound is the layer `first`.
+bool ends_clip(std::span<const Node> nodes, std::size_t node, std::size_t first) {
+  const auto* extremum = std::get_if<Extremum>(&nodes[node].operation);
+  return extremum != nullptr && extremum->kind == Extremum::Kind::min &&
+         extremum->source == first + 1 && nodes[first + 1].sources() == Shape{first};
+}
+
+}  // namespace
 
 Network truncated_at(const Network& network, const std::string& name, CutPoints cut_points) {
   const std::span<const Node> nodes = network.nodes();
@@ -16,12 +26,16 @@ Network truncated_at(const Network& network, const std::string& name, CutPoints 
   std::vector<std::size_t> hidden;
   std::vector<std::size_t> affine;
   for (std::size_t node = 1; node < nodes.size(); ++node) {
-    const bool is_hidden = std::holds_alternative<Rectifier>(nodes[node].operation);
-    if (is_hidden || cut_points == CutPoints::any_layer) {
-      choices.push_back(nodes[node].name);
-      if (nodes[node].name == name) {
-        (is_hidden ? hidden : affine).push_back(node);
+    const bool is_hidden = !std::holds_alternative<Affine>(nodes[node].operation);
+    if (!is_hidden && cut_points == CutPoints::hidden_layer) {
+      continue;
+    }
+    choices.push_back(nodes[node].name);
+    if (nodes[node].name == name) {
+      if (!hidden.empty() && ends_clip(nodes, node, hidden.back())) {
+        hidden.pop_back();
       }
+      (is_hidden ? hidden : affine).push_back(node);
     }
   }
   const std::vector<std::size_t>& found = hidden.empty() ? affine : hidden;

@@ -13,7 +13,8 @@ namespace dualgraph {
 /// their names say.
 enum class CutPoints : std::uint8_t { any_layer, hidden_layer };
 
-/// If a hidden layer and an affine one share the name, the hidden one is meant. Throws InputError.
+/// If a hidden layer and an affine one share the name, the hidden one is meant, and of a
+/// clip's two layers the second. Throws InputError.
 Network truncated_at(const Network& network, const std::string& name, CutPoints cut_points);
 
 /// Refuses a name that does not pick one tensor: `matches` is 0 or more than 1.

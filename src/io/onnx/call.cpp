@@ -336,7 +336,8 @@ void refuse_after_ending(const Value& x) {
 
 const Operator* find_operator(std::string_view type) {
   static const std::array tables{shape_operators(), constant_operators(), arithmetic_operators(),
-                                 layer_operators(), resize_operators(),   ending_operators()};
+                                 layer_operators(), unit_operators(),     resize_operators(),
+                                 ending_operators()};
   for (const std::vector<Operator>& table : tables) {
     if (const auto found = std::ranges::find(table, type, &Operator::type); found != table.end()) {
       return &*found;

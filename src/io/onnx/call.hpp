@@ -142,6 +142,7 @@ std::vector<Operator> shape_operators();
 std::vector<Operator> constant_operators();
 std::vector<Operator> arithmetic_operators();
 std::vector<Operator> layer_operators();
+std::vector<Operator> unit_operators();
 std::vector<Operator> resize_operators();
 std::vector<Operator> ending_operators();
 

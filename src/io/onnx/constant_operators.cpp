@@ -88,10 +88,6 @@ Value on_mod(const Call& call) {
       }));
 }
 
-Value on_abs(const Call& call) {
-  return value_of(mapped(call.array(0), [](double value) { return std::abs(value); }));
-}
-
 Value on_floor(const Call& call) {
   return value_of(mapped(call.unrounded_array(0), [](double value) { return std::floor(value); }));
 }
@@ -133,7 +129,6 @@ Value on_pow(const Call& call) {
 
 std::vector<Operator> constant_operators() {
   return {
-      {"Abs", on_abs, 1, "", Takes::constants},
       {"And", on_test<std::logical_and<>>, 2, "", Takes::constants},
       {"Ceil", on_ceil, 1, "", Takes::constants},
       {"Constant", on_constant, 0, "value value_float value_floats value_int value_ints",
@@ -145,7 +140,6 @@ std::vector<Operator> constant_operators() {
       {"GreaterOrEqual", on_test<std::greater_equal<>>, 2, "", Takes::constants},
       {"Less", on_test<std::less<>>, 2, "", Takes::constants},
       {"LessOrEqual", on_test<std::less_equal<>>, 2, "", Takes::constants},
-      {"Min", extremum_of_constants, any_number, "", Takes::constants},
       {"Mod", on_mod, 2, "fmod", Takes::constants},
       {"Not", on_not, 1, "", Takes::constants},
       {"Or", on_test<std::logical_or<>>, 2, "", Takes::constants},

@@ -1,7 +1,6 @@
-// Convolutions, poolings, normalisation and the rectifiers.
+// Convolutions, poolings and normalisation.
 
 #include <algorithm>
-#include <limits>
 #include <utility>
 
 #include "io/containers/refuse.hpp"
@@ -9,8 +8,6 @@
 
 namespace dualgraph::onnx_io {
 namespace {
-
-constexpr double infinity = std::numeric_limits<double>::infinity();
 
 Tensor image_of(const Call& call) {
   const Tensor& x = call.tensor(0);
@@ -174,69 +171,6 @@ Value on_batch_normalization(const Call& call) {
                                           .epsilon = call.number("epsilon", 1e-5F)}));
 }
 
-Value rectified(const Call& call, const Tensor& x, const Array& slopes) {
-  const Shape stored = without_batch(x.shape);
-  const Array each{stored, selected(slopes, broadcasting(slopes.shape, x.shape)).values};
-  return value_of(reshaped(call.builder.rectify(reshaped(x, stored), each), x.shape));
-}
-
-/// Convex networks keep their weights positive in this way.
-Value clipped_constant(const Call& call, double lower, double upper) {
-  Array result = call.array(0);
-  for (double& value : result.values) {
-    value = std::min(std::max(value, lower), upper);
-  }
-  return value_of(std::move(result));
-}
-
-Value on_relu(const Call& call) {
-  return call.value(0).tensor ? rectified(call, call.tensor(0), {{}, {0}})
-                              : clipped_constant(call, 0, infinity);
-}
-
-Value on_leaky_relu(const Call& call) {
-  return rectified(call, call.tensor(0), {{}, {call.number("alpha", 0.01F)}});
-}
-
-Value on_prelu(const Call& call) {
-  const Tensor& x = call.tensor(0);
-  Array slopes = call.array(1);
-  if (call.opset < 7 && slopes.shape.size() == 1 && x.shape.size() > 2) {
-    slopes.shape.resize(x.shape.size() - 1, 1);  // one per channel
-  }
-  return rectified(call, x, slopes);
-}
-
-Value on_clip(const Call& call) {
-  constexpr double largest = std::numeric_limits<float>::max();
-  const double lower = call.number("min", 1, -infinity);
-  const double upper = call.number("max", 2, infinity);
-  if (!call.value(0).tensor) {
-    return clipped_constant(call, lower, upper);
-  }
-  if (lower == 0 && upper >= largest) {
-    return on_relu(call);
-  }
-  if (lower <= -largest && upper >= largest) {
-    return call.value(0);
-  }
-  refuse("it clips to [{:g}, {:g}], and only [0, inf) is a ReLU", lower, upper);
-}
-
-Value on_max(const Call& call) {
-  if (!call.has(0) || !call.operand()->tensor) {
-    return extremum_of_constants(call);
-  }
-  const std::size_t computed = call.value(0).tensor ? 0 : 1;
-  const Value& bound = call.value(1 - computed);
-  const Tensor& x = call.tensor(computed);
-  if (call.inputs.size() != 2 || bound.tensor || common_shape(x.shape, bound.shape) != x.shape ||
-      !std::ranges::all_of(bound.constant.array->values, [](double value) { return value == 0; })) {
-    refuse("only the maximum of a tensor and 0 is a ReLU");
-  }
-  return rectified(call, x, {{}, {0}});
-}
-
 }  // namespace
 
 std::vector<Operator> layer_operators() {
@@ -245,19 +179,14 @@ std::vector<Operator> layer_operators() {
        "auto_pad ceil_mode count_include_pad dilations kernel_shape pads strides", Takes::reals},
       {"BatchNormalization", on_batch_normalization, 5,
        "epsilon momentum spatial training_mode is_test", Takes::reals},
-      {"Clip", on_clip, 3, "min max", Takes::anything},
       {"Conv", on_conv, 3, "auto_pad dilations group kernel_shape pads strides", Takes::reals},
       {"ConvTranspose", on_conv_transpose, 3,
        "auto_pad dilations group kernel_shape output_padding output_shape pads strides",
        Takes::reals},
       {"GlobalAveragePool", on_average_pool, 1, "", Takes::reals},
       {"GlobalMaxPool", on_max_pool, 1, "", Takes::anything},
-      {"LeakyRelu", on_leaky_relu, 1, "alpha", Takes::reals},
-      {"Max", on_max, any_number, "", Takes::anything},
       {"MaxPool", on_max_pool, 1,
        "auto_pad ceil_mode dilations kernel_shape pads storage_order strides", Takes::anything},
-      {"PRelu", on_prelu, 2, "", Takes::sums},
-      {"Relu", on_relu, 1, "", Takes::anything},
   };
 }
 

@@ -6,6 +6,7 @@
 #include <iterator>
 #include <map>
 
+#include "core/text.hpp"
 #include "io/containers/refuse.hpp"
 #include "io/onnx/call.hpp"
 
@@ -76,11 +77,12 @@ std::vector<std::string> final_outputs(const Model& model, const Dependencies& d
   return outputs.empty() ? model.outputs : outputs;
 }
 
-/// An operator that is not known may be anything, so it counts as a hidden layer.
+/// An operator that is not known may be anything, so it counts as a hidden layer. Abs, Min and
+/// pooling do not count, since that would change which output is read of some models.
 bool is_hidden_layer(const Step* step) {
   const Operator* known = find_operator(step->type);
-  return known == nullptr || step->type.ends_with("Relu") || step->type == "Clip" ||
-         step->type == "Max";
+  return known == nullptr || step->type.ends_with("Relu") ||
+         is_listed("Clip HardSigmoid Max ReduceMax ReduceMin", step->type);
 }
 
 bool has_weights(const Step* step) {

@@ -212,6 +212,51 @@ def test_keras_constants():
         check(after_relu(last), x, expected)
 
 
+def test_keras_clips_maxima_and_minima():
+    x, h, given = 4 * normal(20, 2, 2), tensor("h"), tensor("x")
+    limits = {"clip_value_min": [-1, 0], "clip_value_max": 2}
+    for last, expected in [
+        (layer("ReLU", "y", given, max_value=2.5), x.clip(0, 2.5)),
+        (
+            layer("ReLU", "y", given, max_value=2, negative_slope=0.5),
+            np.maximum(x, x / 2).clip(None, 2),
+        ),
+        (layer("Activation", "y", given, activation="relu6"), x.clip(0, 6)),
+        (layer("Activation", "y", given, activation="hard_tanh"), x.clip(-1, 1)),
+        (layer("Relu6", "y", given), x.clip(0, 6)),
+        (layer("Absolute", "y", given), abs(x)),
+        (layer("Clip", "y", given, x_min=[-1, 0], x_max=2), x.clip([-1, 0], 2)),
+        (
+            layer("TFOpLambda", "y", given, keywords=limits, function="clip_by_value"),
+            x.clip([-1, 0], 2),
+        ),
+        (layer("Maximum", "y", [given, constant([[[1, 2], [3, 4]]]), h]), x.clip([[1, 2], [3, 4]])),
+        (layer("Minimum", "y", h, 3), x.clip(0, 3)),
+        (layer("Max", "y", given, axis=[1], keepdims=False), x.max(1)),
+        (layer("Amin", "y", given, axis=-1, keepdims=True), x.min(2)),
+        (layer("GlobalMaxPooling1D", "y", given), x.max(1)),
+        (
+            layer("MaxPool", "y", given, pool_size=2, strides=1, padding="same"),
+            np.stack([x.max(1), x[:, 1]], 1),
+        ),
+    ]:
+        check(after_relu(last), x, expected)
+
+
+@pytest.mark.parametrize(("version", "slope"), [("2.2.4-tf", 1 / 5), ("3.10.0", 1 / 6)])
+def test_the_slope_of_a_hard_sigmoid_follows_the_version_of_keras(version, slope):
+    x = 3 * normal(9, 2)
+    with h5py.File(one_layer("Activation", [2], activation="hard_sigmoid"), "r+") as file:
+        file.attrs["keras_version"] = version
+        config = file.attrs["model_config"]
+    with zipfile.ZipFile("model.keras", "w") as archive:
+        archive.writestr("config.json", config)
+        archive.writestr("metadata.json", json.dumps({"keras_version": version}))
+        archive.write("model.h5", "model.weights.h5")
+    for network in ("model.h5", "model.keras"):
+        check(network, x, np.clip(slope * x + 0.5, 0, 1))
+
+
 H = tensor("h")
 KERAS_REFUSALS = {
     "Multiply of two tensors": layer("Multiply", "y", [H, H]),
@@ -223,7 +268,12 @@ KERAS_REFUSALS = {
     "other than tensors and numbers": layer("GetItem", "y", H, {"class_name": "__slice__"}),
     "keras.ops.reshape": layer("Reshape", "y", H, newshape=[-1, 4]),
     "the setting 'novelty'": layer("ReLU", "y", H, novelty=1),
-    "max_value": layer("ReLU", "y", H, max_value=6),
+    "threshold": layer("ReLU", "y", H, threshold=1),
+    "its slope is negative": layer("ReLU", "y", H, max_value=1, negative_slope=-1),
+    "does not say which saved it": layer("Activation", "y", H, activation="hard_sigmoid"),
+    "lower bound above": layer("Clip", "y", H, x_min=1, x_max=0),
+    "mixes the samples": layer("Max", "y", H, axis=None),
+    "the setting 'initial'": layer("Min", "y", H, axis=1, initial=0),
     "the dtype int8": layer("Dense", "y", H, dtype="int8_from_float32"),
     "PReLU as its activation": layer("Dense", "y", H, activation=layer("PReLU", "p")),
     "interpolation bilinear": layer("UpSampling1D", "y", H, size=2, interpolation="bilinear"),
@@ -336,6 +386,53 @@ def test_endings_of_chains_and_graph_files():
     with h5py.File("later.h5", "r+") as file:
         file.attrs["format_version"] += 1
     check_refused("format version 2.*use a newer one", "later.h5")
+
+
+def save_json(*layers):
+    Path("model.json").write_text(json.dumps({"layers": layers}))
+    return "model.json"
+
+
+def test_json_units():
+    x, first = 4 * normal(20, 4), {"weights": np.eye(4).tolist()}
+    lower, upper = [-1, None, 0, None], [1, 2, None, None]
+    for activation, keys, expected, bits in [
+        ("abs", {}, abs(x), 4),
+        ("relu6", {}, x.clip(0, 6), 8),
+        ("hardtanh", {}, x.clip(-1, 1), 8),
+        ("hard_sigmoid", {}, functional.hardsigmoid(torch.tensor(x)).numpy(), 8),
+        ("clip", {"max": 2}, x.clip(None, 2), 4),
+        ("clip", {"min": lower, "max": upper}, x.clip([-1, -99, 0, -99], [1, 2, 99, 99]), 4),
+        ("maxout", {"pieces": 2}, x.reshape(-1, 2, 2).max(2), 2),
+        ("max", {}, x.max(1), 3),
+        ("min", {"windows": [[3, 0, 1], [1]]}, np.c_[x[:, [0, 1, 3]].min(1), x[:, 1]], 2),
+    ]:
+        network = save_json(first | keys | {"activation": activation})
+        check(network, x, expected)
+        assert Program().run("info", network)["neurons"] == bits
+    check(save_json(first, {"activation": "min"}), x, relu(x).min(1))
+
+    for cause, keys in {
+        "neither 'min' nor 'max'": {"activation": "clip"},
+        "'min' above its 'max'": {"activation": "clip", "min": 1, "max": 0},
+        "2 values of 'max' for 4 units": {"activation": "clip", "max": [1, 2]},
+        "relu6 does not take": {"activation": "relu6", "max": 3},
+        "groups of 3 pieces": {"activation": "maxout", "pieces": 3},
+        "places from 0 to 3": {"activation": "max", "windows": [[0, 4]]},
+        "empty shape": {"activation": "max", "windows": []},
+    }.items():
+        check_refused(f"layer 1: .*{cause}", save_json(first | keys))
+
+
+def test_a_network_ends_after_both_bounds_of_a_clip():
+    x, first = 4 * normal(20, 2), {"weights": np.eye(2).tolist(), "activation": "hardtanh"}
+    network = save_json(first | {"name": "a"}, {"activation": "max"}, {"weights": [[2]]})
+    Program().run("build", network, output="graph.h5")
+    for source in (network, "graph.h5"):
+        check(source, x, x.clip(-1, 1), tensor="a")
+        check(source, x, x.clip(-1, 1).max(1), tensor="max2")
+    twice = save_json(first | {"name": "a"}, first | {"name": "a"})
+    check_refused("2 tensors named 'a'", twice, tensor="a")
 
 
 def test_foreign_formats_are_named():
