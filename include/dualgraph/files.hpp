@@ -27,7 +27,7 @@ enum class DecimalMark : std::uint8_t { automatic, point, comma };
 /// How to read a data set and what to do to it, in the order of the steps. The manual explains the
 /// options of the same names. Lists are texts, such as "0,1,5-9".
 struct PointsOptions {
-  std::string path = {};
+  std::string path = {};  ///< or one point, such as "0.5,-1", if no file has that name
   std::string part = {};
 
   std::string array = {};
@@ -52,6 +52,8 @@ struct PointsOptions {
 
   /// Stands for an empty `part` if the file has several. It is for the program's own use.
   std::string usual_part = {};
+  /// Otherwise labels only serve to choose points, and are not read unless they do.
+  bool needs_labels = true;
 };
 
 /// Points in the shape of the network's input.

@@ -27,7 +27,7 @@ Report run_region(const Invocation& run) {
   const bool is_graph = id || is_result_file(run.arguments.required("network"), run.context);
   const auto graph = is_graph ? std::optional(load_unchanged_graph(run)) : std::nullopt;
   const Problem problem = graph ? graph->problem() : load_problem(run);
-  const auto at = id ? std::nullopt : std::optional(load_data(run, "at", problem.network));
+  const auto at = id ? std::nullopt : std::optional(load_unlabelled(run, "at", problem.network));
   const RegionOptions options{run.output(), metric_choice(run.arguments)};
   const RegionResult region = id ? describe_region(*graph, *id, options, run.context)
                                  : describe_region(problem, *at, options, run.context);
@@ -53,16 +53,18 @@ Report run_region(const Invocation& run) {
 }  // namespace
 
 Command region_command() {
-  return {"region",
-          "Give one region's affine map, facets and measures",
-          "(GRAPH.h5 --id I | NETWORK --at DATA) -o OUT.h5",
-          {"network"},
-          with_data_options(with_problem_options({{"id", "I", "a region of the graph"},
-                                                  {"at", "DATA", "the region of this point"},
-                                                  {"output", "OUT.h5", "the file to write", 'o'},
-                                                  metric_option()}),
-                            {"at", "slice"}),
-          run_region};
+  return {
+      "region",
+      "Give one region's affine map, facets and measures",
+      "(GRAPH.h5 --id I | NETWORK --at DATA) -o OUT.h5",
+      {"network"},
+      with_data_options(with_problem_options(
+                            {{"id", "I", "a region of the graph"},
+                             {"at", "DATA", "the region of this point: a file, or typed as 0.5,-1"},
+                             {"output", "OUT.h5", "the file to write", 'o'},
+                             metric_option()}),
+                        {"at", "slice"}),
+      run_region};
 }
 
 }  // namespace dualgraph::cli

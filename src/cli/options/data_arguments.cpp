@@ -16,7 +16,11 @@ PointsOptions data_options(const Arguments& arguments, const std::string& set) {
   };
   PointsOptions options;
   options.path = arguments.required(set);
-  options.usual_part = set == "train" || set == "test" ? set : "";
+  if (set == "train" || set == "test") {
+    options.usual_part = set;
+  } else if (set == "around" && arguments.text("test")) {
+    options.usual_part = "train";
+  }
   for (const auto& [name, text] : {std::pair{"part", &options.part},
                                    {"array", &options.array},
                                    {"labels", &options.labels},
@@ -39,7 +43,7 @@ PointsOptions data_options(const Arguments& arguments, const std::string& set) {
   options.shrink = arguments.count(key("shrink")).value_or(1);
   // A slice leads no other set, since other points are coordinates in it.
   for (const auto& [leader, follower] :
-       {std::pair{"train", "test"}, {"from", "to"}, {"data", "to"}}) {
+       {std::pair{"train", "test"}, {"around", "test"}, {"from", "to"}, {"data", "to"}}) {
     if (set == follower && arguments.text(leader)) {
       options.columns_like = std::make_shared<PointsOptions>(data_options(arguments, leader));
     }
@@ -80,6 +84,12 @@ std::vector<Option> with_data_options(std::vector<Option> options,
 
 Points load_data(const Invocation& run, const std::string& set, const Network& network) {
   return read_points(data_options(run.arguments, set), network, run.context);
+}
+
+Points load_unlabelled(const Invocation& run, const std::string& set, const Network& network) {
+  PointsOptions options = data_options(run.arguments, set);
+  options.needs_labels = false;
+  return read_points(options, network, run.context);
 }
 
 Points load_points(const Invocation& run, const std::string& set,

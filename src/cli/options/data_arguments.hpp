@@ -16,9 +16,12 @@ namespace dualgraph::cli {
 std::vector<Option> with_data_options(std::vector<Option> options,
                                       const std::vector<std::string>& sets = {});
 
-/// The sets named "train" and "test" take that part of a file that has several. The columns of
-/// "test" are matched with those of "train", and "to" with "from" or "data".
+/// The sets named "train" and "test" take that part of a file that has several, and "around" stands
+/// for "train" beside a "test". The columns of "test" are matched with those of "train", and "to"
+/// with "from" or "data".
 Points load_data(const Invocation& run, const std::string& set, const Network& network);
+/// The same for a command that has no use for labels.
+Points load_unlabelled(const Invocation& run, const std::string& set, const Network& network);
 /// The same without a network, as `read_points` does it.
 Points load_points(const Invocation& run, const std::string& set,
                    std::optional<std::size_t> inputs);

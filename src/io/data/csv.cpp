@@ -267,7 +267,8 @@ class TableReader {
     numbers.finish();
     StoredData data(PackedArray::of({rows, columns_.values.size()}, values));
     data.columns = column_names();
-    if (columns_.label && options_.wants_labels() && !names_label_file(options_)) {
+    if (columns_.label && options_.wants_labels() && !options_.ignores_labels() &&
+        !names_label_file(options_)) {
       add_labels(data, labels);
     }
     if (!heading_.doubtful_lines.empty()) {

@@ -23,6 +23,10 @@ struct DataOptions : PointsOptions {
   bool is_for_network = true;  ///< otherwise labels need no order, and are only told apart
 
   [[nodiscard]] bool wants_labels() const { return labels != "none"; }
+  /// A column that `labels` names is then still left out of the points.
+  [[nodiscard]] bool ignores_labels() const {
+    return !needs_labels && classes.empty() && !per_class;
+  }
   [[nodiscard]] const std::string& wanted_part() const { return part.empty() ? usual_part : part; }
 };
 

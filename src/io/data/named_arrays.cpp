@@ -124,7 +124,7 @@ Entry choose_points(const Entries& entries, const DataOptions& options) {
 
 std::optional<Entry> choose_labels(const Entries& entries, const std::string& points,
                                    const DataOptions& options) {
-  if (!options.wants_labels() || names_label_file(options)) {
+  if (!options.wants_labels() || options.ignores_labels() || names_label_file(options)) {
     return std::nullopt;
   }
   if (!options.labels.empty()) {
@@ -172,7 +172,10 @@ StoredData read_named(const Entries& entries, const DataOptions& options, const 
   const std::string part = part_of(points, point_words).value_or("");
   const bool is_other_part =
       !part.empty() && !options.wanted_part().empty() && part != words_of(options.wanted_part());
-  if (all_arrays(entries).size() > (labels ? 2 : 1) || is_other_part) {
+  const Entries candidates = arrays_named(entries, [&](const std::string& name) {
+    return name == points || !options.ignores_labels() || !part_of(name, label_words);
+  });
+  if (candidates.size() > (labels ? 2 : 1) || is_other_part) {
     data.notes.push_back(fmt::format("read {}{}", points, labels ? " and " + labels->path : ""));
   }
   for (const Entry& entry : entries) {

@@ -52,6 +52,10 @@ void require_finite(const PackedArray& points, std::size_t row_values,
   }
 }
 
+std::string name_in_messages(const DataOptions& options) {
+  return is_typed_point(options.path) ? "the typed point" : options.path;
+}
+
 /// The values stay as the file has them, and a point is converted when it is asked for.
 Points as_points(StoredData& stored, const DataOptions& options, const Shape& input) {
   const Shape row_shape(stored.points.shape.begin() + 1, stored.points.shape.end());
@@ -72,7 +76,7 @@ Points as_points(StoredData& stored, const DataOptions& options, const Shape& in
           size_of(input),
           std::move(chosen.rows),
           stored.labels ? Points::Labels(std::move(chosen.labels)) : std::nullopt,
-          {options.path, stored.files, chosen.of_other_classes}};
+          {name_in_messages(options), stored.files, chosen.of_other_classes}};
 }
 
 /// Such as x, y, z or x1, x2, x3: names that say no more than the positions do.
@@ -111,8 +115,9 @@ Points read_shaped(DataOptions options, const Shape& input, const Context& conte
       // Without a network, the two sets need not lie in one space.
       options.column_order->allows_others = !options.is_for_network;
     }
-    StoredData stored = about(options.path, [&] { return read_stored_data(options, inputs); });
-    Points points = about(options.path, [&] {
+    const std::string name = name_in_messages(options);
+    StoredData stored = about(name, [&] { return read_stored_data(options, inputs); });
+    Points points = about(name, [&] {
       const Shape shape =
           input.empty() ? Shape{values_per_point(stored.points.shape, options)} : input;
       count_points_first(stored.points.shape, shape);
@@ -124,7 +129,7 @@ Points read_shaped(DataOptions options, const Shape& input, const Context& conte
     lock.unlock();  // A callback may wait for another thread.
     for (const std::string& note : stored.notes) {
       if (processes.is_root() && context.on_note) {
-        context.on_note(options.path + ": " + note);
+        context.on_note(name + ": " + note);
       }
     }
     return points;

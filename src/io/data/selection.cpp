@@ -107,7 +107,8 @@ ChosenRows choose_rows(StoredData& data, const DataOptions& options) {
     data.labels.reset();
     data.notes.emplace_back("the labels are neither whole numbers nor one-hot, and are not used");
   }
-  if (!data.label_names.empty() && labels && options.classes.empty() && options.is_for_network) {
+  if (!data.label_names.empty() && labels && options.classes.empty() && options.is_for_network &&
+      options.needs_labels) {
     refuse(
         "the labels are words such as '{}'; list them in the order of the network's outputs with "
         "`classes`, or give `labels` none",

@@ -7,6 +7,7 @@
 #include <array>
 #include <map>
 
+#include "core/text.hpp"
 #include "io/containers/input_file.hpp"
 #include "io/containers/refuse.hpp"
 
@@ -197,7 +198,7 @@ void attach_labels(StoredData& data, const fs::path& file, const std::string& pa
 
 StoredData read_with_labels(const fs::path& file, const DataOptions& options, std::size_t inputs) {
   StoredData data = read_one_file(file, options, inputs);
-  if (!options.wants_labels()) {
+  if (!options.wants_labels() || options.ignores_labels()) {
     data.labels.reset();
   } else if (const auto sibling = sibling_labels(file);
              sibling && !data.labels && options.labels.empty()) {
@@ -262,7 +263,29 @@ std::vector<fs::path> files_of(const DataOptions& options) {
   return {names.begin(), names.end()};
 }
 
+StoredData typed_point(const DataOptions& options) {
+  if (!options.array.empty() || !options.ignore.empty()) {
+    refuse("has no arrays or columns, so `array` and `ignore` do not apply");
+  }
+  const std::vector<std::string_view> pieces = split(options.path, ',');
+  std::vector<double> values(pieces.size());
+  std::ranges::transform(pieces, values.begin(), [](std::string_view piece) {
+    const std::optional<double> value = parse_double(trim(piece));
+    if (!value) {
+      refuse("'{}' is not a number", piece);
+    }
+    return *value;
+  });
+  return StoredData(PackedArray::of({1, values.size()}, values));
+}
+
 }  // namespace
+
+bool is_typed_point(const std::string& path) {
+  const std::vector<std::string_view> pieces = split(path, ',');
+  return !pieces.empty() && parse_double(trim(pieces[0])) && !is_there(path) &&
+         !std::ranges::all_of(pieces, [](std::string_view piece) { return is_there(trim(piece)); });
+}
 
 bool names_label_file(const DataOptions& options) {
   std::error_code error;
@@ -270,6 +293,9 @@ bool names_label_file(const DataOptions& options) {
 }
 
 StoredData read_stored_data(const DataOptions& options, std::size_t inputs) {
+  if (is_typed_point(options.path)) {
+    return typed_point(options);
+  }
   std::optional<StoredData> whole;
   std::optional<ColumnNames> order = options.column_order;
   const std::vector<fs::path> files = files_of(options);
@@ -295,6 +321,9 @@ StoredData read_stored_data(const DataOptions& options, std::size_t inputs) {
     whole->notes.push_back(fmt::format("read {}, which is not named as the part '{}' is",
                                        files[0].filename().string(), options.wanted_part()));
   }
+  if (options.ignores_labels()) {
+    return std::move(*whole);
+  }
   if (names_label_file(options)) {
     attach_labels(*whole, options.labels, options.wanted_part());
   } else if (options.wants_labels() && !options.labels.empty() && !whole->labels) {
@@ -304,6 +333,9 @@ StoredData read_stored_data(const DataOptions& options, std::size_t inputs) {
 }
 
 std::optional<ColumnNames> read_column_names(const DataOptions& options, std::size_t inputs) {
+  if (is_typed_point(options.path)) {
+    return std::nullopt;
+  }
   for (const fs::path& file : about(options.path, [&] { return files_of(options); })) {
     std::vector<std::string> names = about(file, [&] {
       return format_of(file) == DataFormat::table

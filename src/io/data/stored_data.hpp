@@ -54,6 +54,9 @@ struct StoredData {
   explicit StoredData(PackedArray stored_points) : points(std::move(stored_points)) {}
 };
 
+/// Whether it starts with a number, as "0.5,-1" does, and is not the name of a file or of several.
+bool is_typed_point(const std::string& path);
+
 /// Whether the option `labels` is a file, and not an array or a column.
 bool names_label_file(const DataOptions& options);
 
