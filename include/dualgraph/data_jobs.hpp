@@ -1,5 +1,5 @@
 // The jobs on data sets. Options have the meaning that the manual gives for the commands `eval`,
-// `occupancy` and `generalization`.
+// `occupancy`, `generalization` and `complexity`.
 #pragma once
 
 #include <cstdint>
@@ -105,5 +105,39 @@ GeneralizationResult analyse_generalization(const Problem& problem, const Points
                                             const Points& test,
                                             const GeneralizationOptions& options,
                                             const Context& context);
+
+struct ComplexityOptions {
+  double radius = 0;           ///< half the side of a cube, and above 0
+  std::size_t dimensions = 2;  ///< of a cube
+  std::uint64_t seed = 0;
+  std::optional<Points> test = {};  ///< more points, to set against the others
+  Store store = {};
+};
+
+struct ComplexityResult {
+  /// The quartiles lie between the sorted counts, as those of NumPy do.
+  struct Summary {
+    double mean = 0;
+    double deviation = 0;
+    std::uint64_t least = 0;
+    double lower_quartile = 0;
+    double median = 0;
+    double upper_quartile = 0;
+    std::uint64_t most = 0;
+  };
+  struct Set {
+    std::vector<std::uint64_t> regions;  ///< for each point
+    std::optional<Summary> summary;      ///< absent without points
+  };
+
+  Set around;
+  std::optional<Set> test;
+  Datasets datasets;
+};
+
+/// Counts the regions in a cube around each point, within a random flat that depends only on the
+/// seed and the point's row. The cubes are not cut to the problem's domain.
+ComplexityResult measure_complexity(const Problem& problem, const Points& around,
+                                    const ComplexityOptions& options, const Context& context);
 
 }  // namespace dualgraph

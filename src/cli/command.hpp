@@ -34,6 +34,7 @@ Command audit_command();
 Command boundary_command();
 Command build_command();
 Command compare_command();
+Command complexity_command();
 Command distance_command();
 Command estimate_command();
 Command eval_command();

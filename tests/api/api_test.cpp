@@ -109,6 +109,12 @@ class EveryJob : public ::testing::Test {
            return analyse_generalization(problem_, train_, test_, {.store = store}, context)
                .datasets;
          }},
+        {"complexity",
+         [&](S store, C context) {
+           return measure_complexity(problem_, train_,
+                                     {.radius = 0.5, .test = test_, .store = store}, context)
+               .datasets;
+         }},
         {"explore",
          [&](S store, C context) {
            return explore(problem_, random_points(5, 2), {.radius = 3, .store = store}, context)
@@ -347,6 +353,8 @@ TEST(Api, RefusesBadValues) {
   expect_refusal("3 values", [&] { find_paths(problem, three, three, {}, {}); });
   expect_refusal("3 values", [&] { find_persistence(three, {}, {}); });
   expect_refusal("`skip_outside`", [&] { count_occupancy(graph, Points({5, 5}, 2), {}, {}); });
+  expect_refusal("3 values", [&] { measure_complexity(problem, three, {.radius = 1}, {}); });
+  expect_refusal("`radius`", [&] { measure_complexity(problem, Points({0, 0}, 2), {}, {}); });
   expect_refusal("`widths`", [&] { measure_expressivity({}, {}, {}); });
   expect_refusal("half-spaces", [&] {
     measure_expressivity({.widths = {2, 1}, .box = {{0, 0}, {1, 1}, {{{1, 1}, 1}}}}, {}, {});

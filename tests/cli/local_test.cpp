@@ -12,7 +12,8 @@ TEST_F(ProgramTest, GivesLocalResultsAlikeAtAnyNumberOfRanks) {
   for (const std::string job :
        {"explore net.npz --around a.csv --radius 5 --max-regions 70 --measures",
         "path net.npz --from a.csv --to a.csv --to-rows 3,2,1,0", "region g.h5 --id 7",
-        "boundary ternary.h5", "generalization g.h5 --train a.csv --test a.csv"}) {
+        "complexity net.npz --around a.csv --test a.csv --radius 2", "boundary ternary.h5",
+        "generalization g.h5 --train a.csv --test a.csv"}) {
     ASSERT_EQ(run(job + " -o one.h5").status, 0) << job;
     ASSERT_EQ(run(job + " -o three.h5", 3).status, 0) << job;
     EXPECT_EQ(contents_of("one.h5"), contents_of("three.h5")) << job;
@@ -50,9 +51,44 @@ TEST_F(ProgramTest, NoCommandReplacesItsData) {
         "distance g.h5 --from a.csv --to b.csv", "distance g.h5 --from b.csv --to a.csv",
         "generalization g.h5 --train a.csv --test b.csv",
         "generalization net.npz --train b.csv --test a.csv", "occupancy g.h5 a.csv",
-        "voronoi a.csv", "persistence a.csv", "persistence b.csv --to a.csv"}) {
+        "complexity net.npz --around a.csv --radius 1",
+        "complexity net.npz --around b.csv --test a.csv --radius 1", "voronoi a.csv",
+        "persistence a.csv", "persistence b.csv --to a.csv"}) {
     expect_refusal(job + " -o a.csv", "input of this job");
   }
+}
+
+TEST_F(ProgramTest, TakesATypedPointAndNeedsNoLabels) {
+  const auto pattern_at = [&](const std::string& point) {
+    return json_of("region net.npz -o out.h5 --at " + point)["pattern"];
+  };
+  write_file(folder_.path() / "plain.csv", "-0.5,1.25\n");
+  const Json expected = pattern_at("plain.csv");
+  write_file(folder_.path() / "words.csv", "x,y,label\n-0.5,1.25,cat\n");
+  write_file(folder_.path() / "gaps.csv", "x,y,kind\n9,9,1\n-0.5,1.25,\n");
+  write_file(folder_.path() / "7,-7", "-0.5,1.25\n");
+  for (const std::string point :
+       {"-0.5,1.25", "'-.5, 125e-2'", "-2,5 --scale 1/4", "words.csv", "words.csv --classes cat",
+        "words.csv --per-class 1", "gaps.csv --labels kind --rows 1", "7,-7"}) {
+    EXPECT_EQ(pattern_at(point), expected) << point;
+  }
+  EXPECT_NE(pattern_at("7,-7.0"), expected);
+  const std::string region = "region net.npz -o out.h5 --at ";
+  expect_refusal(region + "1,2,3", "the typed point");
+  expect_refusal(region + "1,two", "'two' is not a number");
+  expect_refusal(region + "1,", "'' is not a number");
+  expect_refusal(region + "1,nan", "is nan");
+}
+
+TEST_F(ProgramTest, RefusesBadFlats) {
+  const std::string job = "complexity net.npz --around 0,0 -o out.h5";
+  expect_refusal(job, "no radius");
+  for (const std::string radius : {"0", "-1", "inf", "nan", "wide"}) {
+    expect_refusal(fmt::format("{} --radius {}", job, radius), "--radius needs a finite number");
+  }
+  expect_refusal(job + " --radius 1 --dimensions 0", "--dimensions must be from 1 to 2");
+  expect_refusal(job + " --radius 1 --dimensions 3", "--dimensions must be from 1 to 2", 2);
+  EXPECT_FALSE(exists(folder_.path() / "out.h5"));
 }
 
 TEST_F(ProgramTest, RefusesBadLocalJobs) {

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from dualgraph.aliases import PathLike
 from dualgraph.errors import InputError
-from dualgraph.plot import comparison, distances, expressivity, graphs, topology
+from dualgraph.plot import comparison, complexity, distances, expressivity, graphs, topology
 from dualgraph.plot.layout import PlotOptions
 from dualgraph.results import Graph, open_result
 
@@ -32,6 +32,7 @@ PLOTTERS: dict[str, dict[str, Plotter]] = {
     "dualgraph-path": {"distances": distances.bounds},
     "dualgraph-boundary": {"distances": distances.to_boundary},
     "dualgraph-compare": {"changes": comparison.changes},
+    "dualgraph-complexity": {"complexity": complexity.counts},
     "dualgraph-expressivity": {
         "auto": expressivity.curves_or_sweep,
         "spread": expressivity.curves,

@@ -1,0 +1,25 @@
+"""The number of regions around training and test points."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from dualgraph.plot.layout import PlotOptions, histograms, names_of, panels
+from dualgraph.results import Result
+
+
+def counts(results: Sequence[Result], _: PlotOptions) -> Figure:
+    all_axes = panels(len(results), size=(5, 3.6))
+    for axes, result, name in zip(all_axes, results, names_of(results), strict=True):
+        sets = {"Points": "regions"}
+        if "test" in result:
+            sets = {"Training": "regions", "Test": "test/regions"}
+        found = {label: result[dataset].astype(float) for label, dataset in sets.items()}
+        histograms(
+            axes,
+            {f"{label}: median {np.median(x):,.10g}": x for label, x in found.items() if len(x)},
+        )
+        cube = f"{result.attrs['dimensions']}-D cube of radius {result.attrs['radius']:g}"
+        axes.set(title=name, xlabel=f"Regions in a {cube}", ylabel="Share of the points")
+    return all_axes[0].figure
