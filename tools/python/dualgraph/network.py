@@ -35,6 +35,50 @@ class Rectifier(NamedTuple):
     source: int
     slopes: Floats
 
+    @property
+    def bits(self) -> int:
+        return len(self.slopes)
+
+    def on_regions(self, maps: Floats, active: Array) -> tuple[Floats, Floats]:
+        """The maps of its bits and its values, from its source's. `active` is [bits, regions]."""
+        return maps, maps * np.where(active, 1, self.slopes[:, None])[:, :, None]
+
+    def at_points(self, before: Floats) -> tuple[Floats, Array]:
+        """Its values, and the piece that each unit is on."""
+        return np.where(before > 0, before, self.slopes[:, None] * before), before > 0
+
+
+class Extremum(NamedTuple):
+    """A window of k members has k - 1 bits, of which as many are set as precede its winner."""
+
+    source: int
+    starts: Array
+    members: Array
+    sign: int  # 1 for a maximum, and -1 for a minimum
+
+    @property
+    def bits(self) -> int:
+        return len(self.members) - len(self.starts) + 1
+
+    def on_regions(self, maps: Floats, active: Array) -> tuple[Floats, Floats]:
+        """Bit j compares the winner with member j if it is set, and otherwise with member j + 1."""
+        windows = np.repeat(np.arange(len(self.starts) - 1), np.diff(self.starts) - 1)
+        set_before = np.cumsum(np.vstack([np.zeros_like(active[:1]), active]), axis=0)
+        first_bits = self.starts - np.arange(len(self.starts))
+        winners = self.starts[:-1, None] + np.diff(set_before[first_bits], axis=0)
+        rivals = (np.arange(self.bits) + windows + 1)[:, None] - active
+        regions = np.arange(active.shape[1])
+        passed_on, other = maps[self.members[winners], regions], maps[self.members[rivals], regions]
+        lead = passed_on[windows] - other
+        lead[np.abs(lead) < CANCELLED * np.abs(other)] = 0
+        return lead * np.where(active, self.sign, -self.sign)[:, :, None], passed_on
+
+    def at_points(self, before: Floats) -> tuple[Floats, Array]:
+        # A short window repeats its last member, which then cannot be the first of the best.
+        places = self.starts[:-1, None] + np.arange(np.diff(self.starts).max())
+        values = self.sign * before[self.members[np.minimum(places, self.starts[1:, None] - 1)]]
+        return self.sign * values.max(axis=1), values.argmax(axis=1)
+
 
 def convolution_matrix(term: h5py.Group) -> sparse.csr_matrix:
     attrs, weights = attributes_of(term), term["weights"][()]
@@ -69,12 +113,15 @@ def read_term(term: h5py.Group) -> tuple[int, Floats | sparse.csr_matrix]:
     return attrs["source"], term["weights"][()]
 
 
-def read_node(node: h5py.Group) -> Affine | Rectifier:
+def read_node(node: h5py.Group) -> Affine | Rectifier | Extremum:
     attrs = attributes_of(node)
     if attrs["kind"] == "rectifier":
         return Rectifier(attrs["source"], node["slopes"][()])
+    if attrs["kind"] in ("max_pool", "max", "min"):
+        starts, members = (node[x][()].astype(np.int64) for x in ("window_starts", "members"))
+        return Extremum(attrs["source"], starts, members, -1 if attrs["kind"] == "min" else 1)
     if attrs["kind"] != "affine":
-        raise InputError(f"a layer of the kind '{attrs['kind']}' has no linear regions")
+        raise InputError(f"a layer is of the unknown kind '{attrs['kind']}'")
     terms = [read_term(node[str(index)]) for index in range(attrs["terms"])]
     return Affine(terms, node["bias"][()], node["divisors"][()])
 
@@ -86,11 +133,12 @@ class Network:
             groups = [file[f"network/{i}"] for i in range(file["network"].attrs["nodes"])]
             self.size = sum(int(np.prod(group.attrs["shape"])) for group in groups)
             self.nodes = [read_node(group) for group in groups[1:]]
+        self.size += sum(node.bits for node in self.nodes if isinstance(node, Extremum))
 
     def preactivations(self, inputs: Floats, patterns: Array) -> Floats:
-        """Affine maps [regions, neurons, k + 1], given the inputs' maps [inputs, k + 1].
+        """Affine maps [regions, bits, k + 1], given the inputs' maps [inputs, k + 1].
 
-        A map's last entry is its constant.
+        A bit is set where its map is positive. A map's last entry is its constant.
         """
         values = [np.repeat(inputs[:, None, :], len(patterns), axis=1)]
         layers = [values[0][:0]]
@@ -99,9 +147,10 @@ class Network:
                 values.append(node.apply(values))
                 continue
             first = sum(map(len, layers))
-            active = patterns[:, first : first + len(node.slopes)].T
-            layers.append(values[node.source])
-            values.append(layers[-1] * np.where(active, 1, node.slopes[:, None])[:, :, None])
+            active = patterns[:, first : first + node.bits].T
+            of_bits, of_values = node.on_regions(values[node.source], active)
+            layers.append(of_bits)
+            values.append(of_values)
         return np.concatenate(layers).swapaxes(0, 1)
 
     def evaluate(self, inputs: Floats) -> tuple[Floats, Floats]:
@@ -119,8 +168,9 @@ class Network:
                 total = node.bias[:, None] + sum(x @ values[source] for source, x in node.terms)
                 values.append(total / node.divisors[:, None] if len(node.divisors) else total)
                 continue
-            before = values[node.source]
-            values.append(np.where(before > 0, before, node.slopes[:, None] * before))
+            after, pieces = node.at_points(values[node.source])
+            values.append(after)
             # Whole numbers, so that the sum is the same for all points of a region.
-            marks += random.integers(1, 256, len(before)).astype(np.float32) @ (before > 0)
+            weights = random.integers(1, 256, len(after)).astype(np.float32)
+            marks += weights @ pieces.astype(np.float32)
         return values[-1], marks % 256 / 255

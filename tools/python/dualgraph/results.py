@@ -122,6 +122,10 @@ class Result:
         packed = self[name]
         return np.unpackbits(packed, axis=1, count=self.attributes(name)["neurons"]).view(bool)
 
+    def patterns(self) -> Array:
+        """The same with the bits of max pooling, which an evaluation keeps out of its `nsv`."""
+        return self.sign_vectors("pattern") if "pattern" in self else self.sign_vectors()
+
 
 class Region(NamedTuple):
     """On { x : A x <= b } the network is weights x + bias. No row of A can be left out."""
