@@ -1,5 +1,4 @@
 #include "core/text.hpp"
-#include "jobs/build/graph_schema.hpp"
 #include "onnx_fixture.hpp"
 #include "support/world.hpp"
 
@@ -303,28 +302,17 @@ TEST_F(OnnxTest, BuildsLeakyAndResidualNetworksAsTheirDenseForms) {
   EXPECT_EQ(direct("r = Relu(p) h = Add(r,p)"), dense("{2,4,6,-8,-1,-2,-3,4}"));
 }
 
-TEST_F(OnnxTest, StoresAMaxPoolingButBuildsNoGraphOfIt) {
+TEST_F(OnnxTest, StoresAMaxPoolingWithItsGraph) {
   const Network network = load(model("1,1,3", "", "y = MaxPool<kernel_shape=[2]>(x)")).network;
   BuildOptions options;
   options.network = file_;
-  options.count_only = true;
+  options.output = folder_.path() / "graph.h5";
   for (const Method method : {Method::automatic, Method::reference}) {
     options.method = method;
-    EXPECT_TRUE(outcome_of([&] {
-                  build(options, MPI_COMM_SELF);
-                }).starts_with("bad input: layer 'y' is a max pooling"));
+    EXPECT_EQ(build(options, MPI_COMM_SELF).regions, 4);
+    EXPECT_EQ(open_graph(options.output).network(), network);
+    EXPECT_EQ(verify(read_graph(options.output, {}), {}, {}).checked_edges, 4);
   }
-
-  const auto graph = folder_.path() / "graph.h5";
-  const Domain domain = Domain::unbounded(3);
-  ResultWriter writer(world_.job, file_store(graph), {});
-  begin_graph(writer, {network, domain}, {});
-  writer.commit();
-  EXPECT_EQ(open_graph(graph).network(), network);
-
-  EXPECT_TRUE(outcome_of([&] {
-                verify(read_graph(graph, {}), {}, {});
-              }).starts_with("bad input: layer 'y'"));
 }
 
 TEST(OnnxFiles, HaveTheirKnownCounts) {

@@ -1,5 +1,5 @@
 // Clips, maxima and minima. The expected values are worked out by hand.
-#include "io/onnx_fixture.hpp"
+#include "onnx_fixture.hpp"
 
 namespace dualgraph::testing {
 namespace {

@@ -13,7 +13,10 @@ from dualgraph import Program, export_module, open_result
 from dualgraph.plane import Plane
 from dualgraph.plot import draw
 
-pytestmark = pytest.mark.filterwarnings("error:the export was not compared")
+pytestmark = [
+    pytest.mark.filterwarnings("ignore::torch.jit.TracerWarning", "ignore:The shape inference"),
+    pytest.mark.filterwarnings("error:the export was not compared"),
+]
 DATA = Path(__file__).parents[3] / "tests/data"
 ANSWERS = json.loads((DATA / "faces/answers.json").read_text())
 
