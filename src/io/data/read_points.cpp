@@ -129,7 +129,7 @@ Points read_shaped(DataOptions options, const Shape& input, const Context& conte
     lock.unlock();  // A callback may wait for another thread.
     for (const std::string& note : stored.notes) {
       if (processes.is_root() && context.on_note) {
-        context.on_note(name + ": " + note);
+        context.on_note(fmt::format("{}: {}", name, note));
       }
     }
     return points;

@@ -132,6 +132,8 @@ class FlatCounter final : public Worker, Visitor {
   }
 
  private:
+  using Visitor::give_away;
+
   [[nodiscard]] Network network_around(std::uint64_t point) const {
     auto set = sets_.begin();
     for (; point >= set->size(); ++set) {

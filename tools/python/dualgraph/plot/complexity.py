@@ -16,6 +16,10 @@ def counts(results: Sequence[Result], _: PlotOptions) -> Figure:
         if "test" in result:
             sets = {"Training": "regions", "Test": "test/regions"}
         found = {label: result[dataset].astype(float) for label, dataset in sets.items()}
+        # A few points often have many times the regions of the rest.
+        both = np.concatenate(list(found.values()))
+        if len(both) and both.max() > max(100, 10 * both.min()):
+            axes.set_xscale("log")
         histograms(
             axes,
             {f"{label}: median {np.median(x):,.10g}": x for label, x in found.items() if len(x)},

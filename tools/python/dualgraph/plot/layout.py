@@ -63,13 +63,15 @@ def names_of(results: Sequence[Result]) -> list[str]:
 
 
 def histograms(axes: Axes, groups: dict[str, Array], colours: Sequence[str] = ()) -> None:
-    """Each group's shares over common bins, which hold whole numbers evenly."""
+    """Each group's shares over common bins, which hold whole numbers evenly on a linear axis."""
     values = np.concatenate([np.empty(0), *groups.values()])
     if len(values) == 0:
         axes.text(0.5, 0.5, "no points", ha="center", transform=axes.transAxes)
         return
     count = int(np.clip(np.sqrt(len(values)) / 2, 10, 40))
-    if np.all(values == np.round(values)):
+    if axes.get_xscale() == "log":
+        bins = np.geomspace(values.min(), values.max(), count + 1)
+    elif np.all(values == np.round(values)):
         step = math.ceil(np.ptp(values) / count) if np.ptp(values) > 40 else 1
         bins = np.arange(values.min() - 0.5, values.max() + step, step)
         axes.xaxis.set_major_locator(
