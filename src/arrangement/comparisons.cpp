@@ -1,6 +1,7 @@
 #include "arrangement/comparisons.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 namespace dualgraph {
@@ -105,6 +106,17 @@ void Comparisons::update(const Layer& layer, SignView signs) {
     }
   }
   changed.clear();
+}
+
+void Comparisons::add_implied_zeros(std::span<Word> zero) const {
+  for (std::size_t word = 0; word < implied_.size(); ++word) {
+    for (Word rest = implied_[word]; rest != 0; rest &= rest - 1) {
+      const std::size_t neuron = (word + 1) * word_bits - 1 - std::countr_zero(rest);
+      if (repeated_[neuron] == no_neuron || is_active(zero, repeated_[neuron])) {
+        zero[word] |= bit_of(neuron);
+      }
+    }
+  }
 }
 
 /// Follows two values back through steps that treat them alike, to a ReLU that silences one.

@@ -33,6 +33,8 @@ class Comparisons {
   [[nodiscard]] std::optional<std::size_t> repeated(std::size_t neuron) const {
     return repeated_[neuron] != no_neuron ? std::optional(repeated_[neuron]) : std::nullopt;
   }
+  /// Given the other neurons that are zero on a face, this sets the implied ones that are.
+  void add_implied_zeros(std::span<Word> zero) const;
 
  private:
   static constexpr std::size_t no_neuron = std::numeric_limits<std::size_t>::max();

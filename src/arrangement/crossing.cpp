@@ -7,15 +7,6 @@
 #include <functional>
 
 namespace dualgraph {
-namespace {
-
-std::size_t layers_up_to_last_extremum(const Network& network) {
-  const std::span<const Layer> layers = network.layers();
-  return layers.rend() -
-         std::find_if(layers.rbegin(), layers.rend(), std::mem_fn(&Layer::is_extremum));
-}
-
-}  // namespace
 
 Crossing::Crossing(const Network& network, const Chart& chart, Hyperplanes& hyperplanes,
                    Arithmetic arithmetic)
@@ -23,11 +14,11 @@ Crossing::Crossing(const Network& network, const Chart& chart, Hyperplanes& hype
       chart_(chart),
       here_(hyperplanes),
       may_round_(arithmetic == Arithmetic::rounded_first),
-      has_extrema_(has_extrema(network)),
+      has_rivals_(std::ranges::any_of(network.layers(), &Layer::is_many_way)),
       first_skipped_(network.bits()),
       touching_(words_for(network.bits())),
       vanishing_(network.bits()),
-      beyond_(network, hyperplanes, has_ties() ? layers_up_to_last_extremum(network) : 0) {}
+      beyond_(network, hyperplanes) {}
 
 void Crossing::clear_from(std::size_t neuron) {
   const std::size_t word = neuron / word_bits;
@@ -82,7 +73,8 @@ SignView Crossing::neighbour(std::size_t wall, SignView signs) {
                ? is_active_along(here_, neuron, normal())
                : is_active_across(neuron, normal(), beyond);
   };
-  return beyond_.find(signs, on_facet_, std::cref(is_positive));
+  return beyond_.find(signs, on_facet_, has_implied() ? here_.compared_end() : 0,
+                      std::cref(is_positive));
 }
 
 Crossing::Normal Crossing::outward_normal(Wall wall) {

@@ -49,7 +49,7 @@ class Crossing {
 
   /// The side of a neuron that is an implied tie. It then needs no `classify`.
   std::optional<Side> implied_side(std::size_t neuron) {
-    const std::optional<bool> active = has_ties() ? here_.implied_sign(neuron) : std::nullopt;
+    const std::optional<bool> active = may_round_ ? here_.implied_sign(neuron) : std::nullopt;
     if (!active) {
       return std::nullopt;
     }
@@ -100,12 +100,10 @@ class Crossing {
 
   /// Whether a neuron that does not cut the cell may be zero on its closure.
   bool may_touch(std::size_t neuron) {
-    return is_active(touching_, neuron) || (has_ties() && here_.implied_sign(neuron).has_value());
+    return is_active(touching_, neuron) || (may_round_ && here_.implied_sign(neuron).has_value());
   }
   /// True if each facet is known to flip its wall alone.
-  [[nodiscard]] bool has_only_flips() const {
-    return !has_extrema_ && std::ranges::all_of(touching_, [](Word word) { return word == 0; });
-  }
+  bool has_only_flips() { return !has_rivals_ && !has_any(touching_) && !has_implied(); }
   Normal outward_normal(Wall wall);
   /// Whether the neuron is a multiple of the facet's function.
   bool vanishes_on(std::size_t neuron, std::size_t facet, Normal normal);
@@ -118,7 +116,13 @@ class Crossing {
  private:
   static constexpr std::size_t unknown_facets = every_facet - 1;
 
-  [[nodiscard]] bool has_ties() const { return has_extrema_ && may_round_; }
+  static bool has_any(SignView bits) {
+    return std::ranges::any_of(bits, [](Word word) { return word != 0; });
+  }
+  bool has_implied() {
+    const Comparisons* comparisons = may_round_ ? here_.all_comparisons() : nullptr;
+    return comparisons != nullptr && has_any(comparisons->implied());
+  }
   [[nodiscard]] bool has_touching_rival(std::size_t wall) const;
   bool is_active_along(Hyperplanes& hyperplanes, std::size_t neuron, Normal normal);
   [[nodiscard]] std::size_t end_of_wanted_neurons() const;
@@ -129,7 +133,7 @@ class Crossing {
   Hyperplanes& here_;
   std::optional<Hyperplanes> across_;
   bool may_round_;
-  bool has_extrema_;
+  bool has_rivals_;  ///< some layer is many-way
   std::size_t first_skipped_;
   SignVector touching_;  ///< neurons that do not cut, but may be zero on the cell's closure
   std::vector<std::size_t> vanishing_;  ///< by touching neuron: the facet on which it is zero

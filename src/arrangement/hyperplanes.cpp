@@ -20,6 +20,7 @@ Hyperplanes::Hyperplanes(const Network& network, const Chart& chart, int good_bi
                    [this](std::size_t neuron) { return is_zero(exact(neuron)); }) {
   for (std::uint32_t layer = 0; layer < layers_.size(); ++layer) {
     layer_of_.resize(layers_[layer].end_neuron(), layer);
+    compared_end_ = layers_[layer].is_extremum ? layer + 1 : compared_end_;
   }
   load_roots();
 }

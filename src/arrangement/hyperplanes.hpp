@@ -49,6 +49,13 @@ class Hyperplanes {
     return comparisons_;
   }
 
+  /// Those of all layers, or null for a network without any.
+  [[nodiscard]] const Comparisons* all_comparisons() {
+    return compared_end_ > 0 ? &comparisons(compared_end_ - 1) : nullptr;
+  }
+  /// The layer after the last extremum.
+  [[nodiscard]] std::size_t compared_end() const { return compared_end_; }
+
   /// Whether a neuron is active, if it is a tie that the signs of earlier layers settle.
   [[nodiscard]] std::optional<bool> implied_sign(std::size_t neuron) {
     const std::size_t layer = layer_of_[neuron];
@@ -87,6 +94,7 @@ class Hyperplanes {
   int good_bits_;
   std::span<const Layer> layers_;
   std::vector<std::uint32_t> layer_of_;
+  std::size_t compared_end_ = 0;
   SignVector signs_;
   RoundedMaps rounded_;
   ExpansionMaps expansions_;

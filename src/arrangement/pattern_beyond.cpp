@@ -4,15 +4,13 @@
 
 namespace dualgraph {
 
-PatternBeyond::PatternBeyond(const Network& network, Hyperplanes& here, std::size_t tracked)
-    : network_(network), here_(here), tracked_(tracked) {}
-
 SignView PatternBeyond::find(SignView signs, std::span<const std::size_t> on_facet,
-                             const IsPositive& is_positive) {
+                             std::size_t tracked, const IsPositive& is_positive) {
   const std::span<const Layer> layers = network_.layers();
   const std::size_t wall = on_facet.front();
   const std::size_t first = here_.layer_of(wall);
   on_facet_ = on_facet;
+  tracked_ = tracked;
   beyond_.assign(signs.begin(), signs.end());
   if (first < tracked_) {
     (changes_ ? *changes_ : changes_.emplace(network_)).start_from(signs);

@@ -17,13 +17,13 @@ class PatternBeyond {
   /// Says whether a neuron is positive beyond the facet, given the bits there that it depends on.
   using IsPositive = std::function<bool(std::size_t neuron, SignView beyond)>;
 
-  /// In the first `tracked` layers, this finds the implied neurons and the rows that are exact
-  /// zeros by itself. The network and the hyperplanes must outlive it.
-  PatternBeyond(const Network& network, Hyperplanes& here, std::size_t tracked);
+  /// Both must outlive this.
+  PatternBeyond(const Network& network, Hyperplanes& here) : network_(network), here_(here) {}
 
-  /// The hyperplanes must follow `signs`. `on_facet` ascends from the wall, and has all the other
-  /// neurons that may be zero on the facet. The result is valid until the next call.
-  SignView find(SignView signs, std::span<const std::size_t> on_facet,
+  /// The hyperplanes must follow `signs`. `on_facet` ascends from the wall, and has all other
+  /// neurons that may be zero on the facet. In the first `tracked` layers, it may leave out those
+  /// that are implied or exact zeros. The result is valid until the next call.
+  SignView find(SignView signs, std::span<const std::size_t> on_facet, std::size_t tracked,
                 const IsPositive& is_positive);
 
  private:
@@ -34,7 +34,7 @@ class PatternBeyond {
 
   const Network& network_;
   Hyperplanes& here_;
-  std::size_t tracked_;
+  std::size_t tracked_ = 0;
   std::optional<Changes> changes_;
   std::span<const std::size_t> on_facet_;
   SignVector beyond_;

@@ -55,7 +55,7 @@ SegmentWalk::SegmentWalk(const Network& network, const Domain& domain,
       exact_(network, domain, centre),
       chart_(chart_of_segments(network)),
       lines_(network, chart_, good_bits_of_lines),
-      beyond_(network, lines_, network.layers().size()) {}
+      beyond_(network, lines_) {}
 
 std::vector<SignVector> SegmentWalk::regions_between(End from, End to) {
   pattern_.assign(from.pattern.begin(), from.pattern.end());
@@ -71,7 +71,8 @@ std::vector<SignVector> SegmentWalk::regions_between(End from, End to) {
     lines_.follow(pattern_);
     list_doubted();
     keep_first_exit();
-    const SignView next = beyond_.find(pattern_, doubted_, is_positive_beyond);
+    const SignView next =
+        beyond_.find(pattern_, doubted_, network_.layers().size(), is_positive_beyond);
     pattern_.assign(next.begin(), next.end());
     regions.push_back(pattern_);
   }

@@ -75,7 +75,8 @@ struct Polytope {
   ColumnSet open = 0;
   /// Of the other columns, those that are positive inside the cell.
   ColumnSet positive = 0;
-  /// If false, no plane that has been met passes through a vertex, except those of its facets.
+  /// If false, no plane that has been met passes through a vertex, except those of its facets
+  /// and the implied ones of `Comparisons`.
   bool may_have_contacts = false;
   // These two are kept only for `OriginTies`, and may miss what is true.
   bool holds_origin = false;    ///< in its closure

@@ -154,12 +154,13 @@ void Subdivision::open_batch(Polytope& polytope, const RoundedRows& rows, PlaneI
   }
 }
 
-std::size_t Subdivision::first_unconfirmed(const Polytope& polytope, const Layer& layer,
+std::size_t Subdivision::first_unconfirmed(Polytope& polytope, const Layer& layer,
                                            std::size_t first, const Comparisons& comparisons,
                                            SignView signs) {
   constexpr std::size_t step = Screen::rows_at_once;
   const bool has_origin = polytope.origin() < polytope.size;
   screen_.look_at(polytope, table_);
+  polytope.may_have_contacts |= has_origin || screen_.vertices() < polytope.size;
   if (has_origin) {
     tie_screen_.look_at(polytope, table_, true);
   }

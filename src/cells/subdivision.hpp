@@ -46,7 +46,7 @@ class Subdivision {
   }
   /// The first neuron of a layer, from `first` on, that does not plainly have its sign all over the
   /// polytope; or the layer's end.
-  std::size_t first_unconfirmed(const Polytope& polytope, const Layer& layer, std::size_t first,
+  std::size_t first_unconfirmed(Polytope& polytope, const Layer& layer, std::size_t first,
                                 const Comparisons& comparisons, SignView signs);
   /// How the polytope lies to the plane of its current column. It is never in doubt.
   Position locate(Polytope& polytope);

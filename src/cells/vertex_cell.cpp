@@ -111,7 +111,6 @@ std::size_t VertexCell::settle_windows(std::size_t layer, std::size_t neuron, Si
   const Layer& windows = layers_[layer];
   hyperplanes_.follow(signs);
   subdivision_.follow_winners(windows, signs);
-  current_->may_have_contacts = true;
   const std::size_t open = subdivision_.first_unconfirmed(*current_, windows, neuron,
                                                           hyperplanes_.comparisons(layer), signs);
   return open == windows.end_neuron()
@@ -158,9 +157,8 @@ void VertexCell::note_zeros(const Polytope& polytope, std::size_t neuron) {
 Side VertexCell::side(std::size_t neuron) {
   const bool is_in_window = layers_[hyperplanes_.layer_of(neuron)].is_many_way;
   if (const std::optional<Side> implied = crossing_.implied_side(neuron)) {
-    if (current_ != nullptr) {
-      current_->may_have_contacts = true;
-      current_->column += is_in_window ? 0 : 1;
+    if (current_ != nullptr && !is_in_window) {
+      ++current_->column;
     }
     return *implied;
   }

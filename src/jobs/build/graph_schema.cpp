@@ -51,8 +51,8 @@ void lay_out_edges(Schema& group, const GraphHeader& header) {
   }
 }
 
-/// The bytes of one row of each dataset that has rows.
-double row_bytes_in(const Schema& group) {
+/// The bytes of its datasets.
+double bytes_in(const Schema& group) {
   std::size_t bytes = 0;
   group.for_each_table([&](const std::string& /*path*/, const Schema::Table& table) {
     bytes += size_of(table.shape) * bytes_of(table.type);
@@ -82,16 +82,20 @@ void begin_graph(ResultWriter& writer, const Problem& problem, const GraphHeader
 }
 
 double graph_bytes(const Problem& problem, GraphHeader header, GraphSize size) {
+  Schema no_region;
   Schema region;
   Schema edge;
+  header.regions = 0;
+  lay_out_regions(no_region, header, problem);
+  const double fixed = bytes_in(no_region);
   header.regions = header.edges = header.jumps = 1;
   lay_out_regions(region, header, problem);
   const double details = header.shard ? 0 : detail_bytes_per_region(problem, header);
   header.regions = static_cast<std::uint64_t>(std::min(size.regions, 0x1p63));
   lay_out_edges(edge, header);
-  return static_cast<double>(stored_bytes(problem)) +
-         size.regions * (row_bytes_in(region) + details) +
-         (header.is_compact ? size.jumps : size.edges) * row_bytes_in(edge);
+  return static_cast<double>(stored_bytes(problem)) + fixed +
+         size.regions * (bytes_in(region) - fixed + details) +
+         (header.is_compact ? size.jumps : size.edges) * bytes_in(edge);
 }
 
 void require_shared_store(const Job& job, const Store& store) {

@@ -100,7 +100,7 @@ void HeldDetails::complete(const Job& job, PatternList patterns, std::vector<Str
 }
 
 void HeldDetails::append_point(Region& region, std::uint32_t vertex, std::vector<double>& points) {
-  namer_.list_planes(vertices_.name_of(vertex), region.pattern(), planes_);
+  namer_.list_planes(vertices_.name_of(vertex), region.planes(), planes_);
   append_vertex(region.planes(), planes_, points);
 }
 

@@ -47,6 +47,11 @@ class InputPlanes {
   [[nodiscard]] int sign(PlaneId plane) const { return region_.sign_of(plane); }
   std::vector<lp::ExactConstraint> exact(std::span<const PlaneId> planes);
 
+  /// Null for a network without extrema.
+  [[nodiscard]] const Comparisons* comparisons() const {
+    return rows_.hyperplanes.all_comparisons();
+  }
+
   /// Puts the faces at the box's open ends this far from the origin.
   void close_box(const Integer& reach);
   /// Gives the classes their planes, until the polyhedron moves.

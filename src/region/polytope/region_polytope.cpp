@@ -96,8 +96,11 @@ void RegionPolytope::add_contacts() {
     return;
   }
   std::vector<std::pair<std::uint32_t, PlaneId>> contacts;
+  const Comparisons* comparisons = planes_->comparisons();
   for (PlaneId plane = 0; plane < planes_->tie(0); ++plane) {
-    if (!value_at(plane, hull()).is_proved_nonzero()) {
+    const bool is_implied = comparisons != nullptr && plane < planes_->first_half_space() &&
+                            is_active(comparisons->implied(), plane);
+    if (!is_implied && !value_at(plane, hull()).is_proved_nonzero()) {
       find_signs(plane);
       for (std::uint32_t vertex = 0; vertex < size(); ++vertex) {
         if (signs_[vertex] == 0) {

@@ -34,7 +34,8 @@ class RegionPolytope {
   /// If that leaves no interior, nothing changes.
   Cut cut(PlaneId plane);
   /// At first a vertex's list has at least its facets. This adds all other neurons and bounds of
-  /// the domain that pass through it. It comes before any cut by a class.
+  /// the domain that pass through it, except the implied neurons of `Comparisons`. It comes before
+  /// any cut by a class.
   void add_contacts();
   [[nodiscard]] bool has_all_contacts() const { return has_all_contacts_; }
 

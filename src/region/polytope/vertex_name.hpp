@@ -38,6 +38,9 @@ class VertexNamer {
     for (const PlaneId plane : polytope.planes_at(vertex)) {
       flip(zeros, plane);
     }
+    if (const Comparisons* comparisons = planes.comparisons()) {
+      comparisons->add_implied_zeros(zeros);
+    }
     name_face(*network_, std::span(name_).first(pattern_words_), zeros);
     if (has_classes_) {
       flip(zeros, planes.tie(planes.leader()));
@@ -45,11 +48,15 @@ class VertexNamer {
     return name_;
   }
 
-  /// The planes through a vertex of the whole region that has this pattern.
-  void list_planes(SignView name, SignView pattern, std::vector<PlaneId>& planes) {
+  /// The planes through a vertex of the whole region at which `region` is, without implied ones.
+  void list_planes(SignView name, const InputPlanes& region, std::vector<PlaneId>& planes) {
     std::ranges::copy(name, name_.begin());
     const std::span<Word> zeros = std::span(name_).subspan(pattern_words_);
-    zeros_in_region(*network_, name.first(pattern_words_), pattern, zeros);
+    zeros_in_region(*network_, name.first(pattern_words_), region.region().pattern(), zeros);
+    const Comparisons* comparisons = region.comparisons();
+    for (std::size_t word = 0; comparisons != nullptr && word < pattern_words_; ++word) {
+      zeros[word] &= ~comparisons->implied()[word];
+    }
     planes.clear();
     list_set_bits(zeros, planes);
   }
