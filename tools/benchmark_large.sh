@@ -5,8 +5,8 @@ set -euo pipefail
 rows=(
   'cnn-avgpool build --slice DATA --rows 0-2 --box 0.1:0.5'
   'cnn-maxpool build --slice DATA --rows 0-2 --box 0.1:0.5'
-  'cnn-avgpool complexity --around DATA --radius RA'
-  'cnn-maxpool complexity --around DATA --radius RM'
+  'cnn-avgpool complexity --around DATA --radius 0.18'
+  'cnn-maxpool complexity --around DATA --radius 1e-6'
   'mlp-784-128-64-10 region --at DATA --rows 0'
   'mlp-784-128-64-10 explore --around DATA --rows 0 --radius 1'
   'mlp-784-128-64-10 region --at DATA --rows 0 --box 0:1'

@@ -5,7 +5,7 @@
 #include <limits>
 #include <optional>
 
-#include "lp/analytic_centre.hpp"
+#include "lp/interior_point.hpp"
 #include "lp/least_norm.hpp"
 
 namespace dualgraph::lp {
@@ -201,7 +201,7 @@ class Redundancy::Search {
   std::vector<double> scratch_;
   MixedRows values_;
   MixedRows slacks_;
-  std::optional<Centre> centre_;
+  std::optional<InnerPoint> centre_;
   Eigen::MatrixXd normals_;  ///< a column for each constraint, in the coordinates of `point_at`
   Eigen::VectorXd lengths_;
   LeastNorm nearest_;

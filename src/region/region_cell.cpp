@@ -131,29 +131,41 @@ bool RegionCell::is_facet(std::size_t wall) {
   if (proof != lp::Proof::none) {
     return proof == lp::Proof::has_interior;
   }
-  return !is_ruled_out(wall, blamed) && polyhedron_.is_facet(wall);
+  return (blamed.empty() || !is_ruled_out(wall, blamed)) && polyhedron_.is_facet(wall);
 }
 
-/// A wall that only touches the region needs exact arithmetic, but mostly on a few rows: the winner
-/// of a window is positive if a loser is.
-bool RegionCell::is_ruled_out(std::size_t wall, std::span<const std::size_t> rows) {
+/// A wall that only touches the region has a proof in which terms cancel exactly: the winner of a
+/// window is positive if a loser is. Rounding the blamed rows afresh shows their exact zeros, and
+/// integers are quick on a few.
+bool RegionCell::is_ruled_out(std::size_t wall, std::span<const std::size_t> blamed) {
   constexpr std::size_t few_rows = 16;
-  if (rows.empty() || rows.size() > few_rows) {
-    return false;
-  }
+  constexpr double margin = 0x1p-30;
   const Chart& chart = polyhedron_.chart();
-  std::vector<Wall> blamed;
-  std::vector<lp::ExactColumn> columns(chart.columns());
+  ExactRows rows{{{chart.half_spaces.numerators}}, chart.columns()};
+  std::vector<std::size_t> negated_columns;
   for (std::size_t index = 0; index < walls_.size(); ++index) {
-    const Wall side{walls_[index].neuron, walls_[index].active != (index == wall)};
-    if (const std::size_t column = chart.column_of[side.neuron]; column != 0) {
-      columns[column].is_positive = side.active;
-    } else if (std::ranges::count(rows, polyhedron_.row_of(index)) > 0) {
-      blamed.push_back(side);
+    const auto [neuron, active] = walls_[index];
+    const std::size_t column = chart.column_of[neuron];
+    if (column != 0 && active == (index == wall)) {
+      negated_columns.push_back(column);
+    } else if (column == 0 && std::ranges::count(blamed, polyhedron_.row_of(index)) > 0) {
+      std::ranges::copy(hyperplanes_.exact(neuron), std::back_inserter(rows.numerators));
+      if (active == (index == wall)) {
+        negate(rows.row(rows.size() - 1));
+      }
     }
   }
-  return !lp::ExactSimplex(chart.bounds())
-              .has_interior(exact_constraints(chart, hyperplanes_, blamed), columns);
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    for (const std::size_t column : negated_columns) {
+      rows.row(row)[column] *= -1;
+    }
+  }
+  lp::System system(chart.bounds(), rows);
+  if (blamed.size() <= few_rows) {
+    return !system.has_interior(margin);
+  }
+  const lp::Proof proof = system.try_to_prove(margin);
+  return proof == lp::Proof::no_interior || proof == lp::Proof::empty_closure;
 }
 
 std::optional<bool> RegionCell::is_box_facet(std::size_t axis, bool is_upper) {

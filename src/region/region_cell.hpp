@@ -33,7 +33,7 @@ class RegionCell final : public WalledCell {
   void drop_repeated_walls();
   bool repeats(Wall later, Wall earlier);
   lp::Redundancy& redundancy();
-  bool is_ruled_out(std::size_t wall, std::span<const std::size_t> rows);
+  bool is_ruled_out(std::size_t wall, std::span<const std::size_t> blamed);
 
   const Network& network_;
   Polyhedron polyhedron_;

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "lp/fixed_stride.hpp"
+#include "lp/interior_point.hpp"
 #include "lp/ratio_queue.hpp"
 
 namespace dualgraph {
@@ -12,6 +13,7 @@ namespace {
 
 /// A smaller entry is taken for the rounding noise of a zero. Rows start with a length of 1.
 constexpr double least_pivot = 0x1p-36;
+constexpr std::size_t most_simplex_entries = std::size_t{1} << 19;
 /// A bound may be missed by this share of the radius.
 constexpr double ball_tolerance = 0x1p-34;
 
@@ -210,7 +212,7 @@ DUALGRAPH_KERNEL bool BoxBall::solve() {
   return stride_ == few ? solve(few) : solve(stride_);
 }
 
-void BoxBall::read_centre() {
+void BoxBall::read_solution() {
   const auto place = [&](std::size_t variable, double value) {
     if (variable <= dimension()) {
       ball_.centre[variable - 1] += value;
@@ -218,11 +220,48 @@ void BoxBall::read_centre() {
   };
   for (std::size_t column = 1; column < nonbasic_.size(); ++column) {
     place(nonbasic_[column], columns_[column]);
+    if (nonbasic_[column] > dimension()) {
+      duals_.emplace_back(nonbasic_[column] - dimension() - 1, -row(objective_)[column]);
+    }
   }
   for (std::size_t index = 0; index < size(); ++index) {
     if (index != objective_) {
       place(basic_[index], values_[index]);
     }
+  }
+}
+
+// The variables are the inputs, each from 0 to 1 across the box, and the radius.
+void BoxBall::solve_from_inside() {
+  std::vector<double> entries(dimension() + 2);
+  const double unit = half_of(std::ranges::min(box_, {}, half_of));
+  const auto row_at = [&](std::size_t index) -> std::span<const double> {
+    std::ranges::fill(entries, 0);
+    if (index >= size()) {
+      const std::size_t axis = (index - size()) / 2;
+      const bool is_upper = (index - size()) % 2 == 1;
+      entries[0] = is_upper ? 1 : 0;
+      entries[1 + axis] = is_upper ? -1 : 1;
+      entries.back() = -shrink_ * unit / (2 * half_of(box_[axis]));
+      return entries;
+    }
+    entries[0] = row(index)[0] / unit;
+    for (std::size_t axis = 0; axis < dimension(); ++axis) {
+      entries[1 + axis] = 2 * half_of(box_[axis]) * row(index)[1 + axis] / unit;
+      entries[0] -= entries[1 + axis] / 2;
+    }
+    entries.back() = -1;
+    return entries;
+  };
+  const lp::MixedRows rows(static_cast<Eigen::Index>(size() + 2 * dimension()), std::ssize(entries),
+                           row_at);
+  const lp::InnerPoint best = lp::minimise_inside(
+      rows, -Eigen::VectorXd::Unit(rows.columns() - 1, rows.columns() - 2), measure_accuracy / 16);
+  for (std::size_t axis = 0; axis < dimension(); ++axis) {
+    ball_.centre[axis] += (2 * best.point[1 + axis] - 1) * half_of(box_[axis]);
+  }
+  for (std::size_t index = 0; index < size(); ++index) {
+    duals_.emplace_back(index, best.duals[index]);
   }
 }
 
@@ -233,11 +272,14 @@ bool BoxBall::propose(InputPlanes& all, std::span<const PlaneId> planes,
   ball_.centre.resize(dimension());
   std::ranges::transform(box, ball_.centre.begin(), middle_of);
   load(all, planes, metric);
-  if (size() > 0) {
+  duals_.clear();
+  if (size() * dimension() > most_simplex_entries) {
+    solve_from_inside();
+  } else if (size() > 0) {
     if (!solve()) {
       return false;
     }
-    read_centre();
+    read_solution();
   }
   // The radius is taken afresh from the centre, which sheds the drift of the pivots.
   ball_.radius = proved_radius_ = lp::infinity;
@@ -278,9 +320,8 @@ bool BoxBall::is_largest() {
   std::ranges::fill(slopes, 0);
   std::ranges::fill(errors, 0);
   double needed = 0;
-  for (std::size_t column = 1; column < nonbasic_.size(); ++column) {
-    const std::size_t index = nonbasic_[column] - dimension() - 1;
-    const double weight = index < size() ? -row(objective_)[column] / lengths_[index].value : 0;
+  for (const auto& [index, dual] : duals_) {
+    const double weight = dual / lengths_[index].value;
     if (weight > 0) {
       needed += weight * (lengths_[index].value - lengths_[index].error);
       for (std::size_t at = 0; at <= dimension(); ++at) {

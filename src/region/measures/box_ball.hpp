@@ -5,9 +5,12 @@
 // r becomes the value at which the basis gives u = r, and one solve is enough. The long-step ratio
 // test moves many inputs to their other bound at once: see I. Maros, "A generalized dual phase-2
 // simplex algorithm", European Journal of Operational Research 149, 2003.
+//
+// With thousands of sparse planes that method stalls, and an interior point method takes its place.
 #pragma once
 
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "region/polytope/input_planes.hpp"
@@ -42,7 +45,8 @@ class BoxBall {
   [[nodiscard]] std::pair<std::size_t, double> most_violated() const;
   std::size_t entering_column(auto stride, std::size_t leaving, double violation);
   void pivot(auto stride, std::size_t leaving, std::size_t entering);
-  void read_centre();
+  void read_solution();
+  void solve_from_inside();
 
   std::vector<lp::Bounds> box_;
   double shrink_ = 0;  ///< how far the centre's bounds move in for each unit of radius
@@ -68,6 +72,8 @@ class BoxBall {
   double radius_ = 0;
 
   Ball ball_;
+  std::vector<std::pair<std::size_t, double>>
+      duals_;  ///< the planes that limit it, and their weights
   double proved_radius_ = 0;
 };
 
