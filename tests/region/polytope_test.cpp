@@ -89,6 +89,20 @@ void expect_rounded_vertex(RegionPolytope& polytope, std::size_t vertex, const R
   }
 }
 
+/// Those in the vertex's list, and the ties that follow from them.
+SignVector neurons_through(RegionPolytope& polytope, std::size_t vertex, const Network& network) {
+  SignVector zeros(words_for(network.bits()));
+  for (const PlaneId plane : polytope.planes_at(vertex)) {
+    if (plane < network.bits()) {
+      flip(zeros, plane);
+    }
+  }
+  if (const Comparisons* comparisons = polytope.planes().comparisons()) {
+    comparisons->add_implied_zeros(zeros);
+  }
+  return zeros;
+}
+
 TEST(Polytope, NamesEachVertexByAllTheNeuronsThroughIt) {
   std::size_t degenerate = 0;
   std::size_t trusted = 0;
@@ -104,9 +118,10 @@ TEST(Polytope, NamesEachVertexByAllTheNeuronsThroughIt) {
       degenerate += polytope.is_simple() ? 0 : 1;
       for (std::size_t vertex = 0; vertex < polytope.size(); ++vertex) {
         const RationalRow point = exact_vertex(polytope, vertex, problem.domain);
+        const SignVector zeros = neurons_through(polytope, vertex, problem.network);
         for (PlaneId neuron = 0; neuron < problem.network.bits(); ++neuron) {
-          const bool is_listed = std::ranges::binary_search(polytope.planes_at(vertex), neuron);
-          EXPECT_EQ(sgn(value_at_vertex(truth.neuron(neuron), point)), is_listed ? 0 : 1);
+          EXPECT_EQ(sgn(value_at_vertex(truth.neuron(neuron), point)),
+                    is_active(zeros, neuron) ? 0 : 1);
         }
         book.add(namer.name_of(polytope, vertex), point);
         expect_rounded_vertex(polytope, vertex, point, problem.domain);
