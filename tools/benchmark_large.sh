@@ -12,7 +12,6 @@ rows=(
   'mlp-784-128-64-10 region --at DATA --rows 0 --box 0:1'
   'eran_mnist_relu_9_200 region --at DATA --rows 0 --box 0:1'
   'cnn-avgpool region --at DATA --rows 0 --box 0:1'
-  'cnn-maxpool region --at DATA --rows 0 --box 0:1'
   'eran_mnist_relu_9_200 path --from DATA --from-rows 0-49 --to DATA --to-rows 50-99 --box 0:1'
   'cnn-maxpool path --from DATA --from-rows 0 --to DATA --to-rows 1 --box 0:1'
 )

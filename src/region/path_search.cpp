@@ -121,7 +121,9 @@ BoundedPath PathFinder::find(std::span<const double> from, std::span<const doubl
   if (cost_of_region_ > 1 && budget_left_ < path.hamming) {
     budget_left_ = 0;
   }
+  // In a window of three or more, a change of the winner often changes two bits.
   has_met_shared_facet_ =
+      std::ranges::any_of(network_.layers(), &Layer::is_many_way) ||
       std::ranges::adjacent_find(path.regions, is_shared_facet) != path.regions.end();
   const std::size_t likely_lower = search(path, SignVector(start.size(), ~Word{0}));
   if (effort_.proves || has_met_shared_facet_) {

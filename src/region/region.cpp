@@ -24,13 +24,26 @@ bool has_vertices(const Domain& domain) {
   return extent_of(whole) == Extent::bounded;
 }
 
+namespace {
+
+/// Whether the inputs reach the network only through a few rectifiers, which can replace them.
+bool has_narrow_entry(const Network& network, const Domain& domain) {
+  constexpr std::size_t most_rows = 128;
+  const Layer& first = network.layers().front();
+  return !first.is_extremum && first.width + domain.half_spaces.size() <= most_rows &&
+         make_input_chart(network, domain).roots.size() == 1;
+}
+
+}  // namespace
+
 bool has_large_regions(const Network& network, const Domain& domain) {
   return !LocalCell::fits_in_memory(network.bits(), domain);
 }
 
 bool Region::can_find_facets(const Network& network, const Domain& domain) {
   return !has_large_regions(network, domain) ||
-         (fits_in_chart(network, domain.dimension()) && !needs_elimination(network, domain));
+         (fits_in_chart(network, domain.dimension()) &&
+          (!needs_elimination(network, domain) || has_narrow_entry(network, domain)));
 }
 
 InputPlanes& CellView::planes() {
@@ -51,12 +64,13 @@ void CellView::drop_redundant_neurons() {
 }
 
 const Chart& CellView::chart() {
-  if (!chart_ && !Region::can_find_facets(network_, domain_)) {
+  // Making a chart that does not fit gives its own reason.
+  if (!chart_ && fits_in_chart(network_, domain_.dimension()) &&
+      !Region::can_find_facets(network_, domain_)) {
     throw InputError(
-        fmt::format("without bounds on its {} inputs, a network of {} neurons needs a first layer "
-                    "of independent "
-                    "rectifiers that nothing skips; give a `box`, or take a `slice`",
-                    domain_.dimension(), network_.bits()));
+        fmt::format("a network of {} neurons with such a first layer is too large for {} inputs "
+                    "without bounds; give a `box`, or take a `slice`",
+                    network_.bits(), domain_.dimension()));
   }
   return chart_ ? *chart_ : chart_.emplace(make_chart(network_, domain_));
 }

@@ -117,7 +117,7 @@ class Region : public CellView {
   /// at once, for a job that would rather fail early if the network is too large or the domain
   /// flat.
   void prepare_facets() { region_cell(); }
-  /// Whether a network is small enough for that. Only free inputs can make it too large.
+  /// Whether a network is small enough for that.
   static bool can_find_facets(const Network& network, const Domain& domain);
 
   /// The regions across all its facets, in the order of the neurons that make the facets.

@@ -44,7 +44,7 @@ Schema& reserve_bits(Schema& group, const std::string& name, std::uint64_t rows,
 /// For each bit of a pattern: the node of its unit, and the unit's place in that node.
 std::vector<std::size_t> units_of_bits(const Network& network);
 /// Reserves a dataset, by default "nsv" (neuron sign vectors), for that many packed patterns.
-/// Unless every unit has one bit, it also writes "units".
+/// For a network with extrema, it also writes "units".
 void reserve_patterns(Schema& group, std::uint64_t rows, const Network& network,
                       const std::string& name = "nsv");
 /// Reserves "nsv" for patterns `without_pooling`.

@@ -78,6 +78,10 @@ TEST_F(ProgramTest, TakesATypedPointAndNeedsNoLabels) {
   expect_refusal(region + "1,two", "'two' is not a number");
   expect_refusal(region + "1,", "'' is not a number");
   expect_refusal(region + "1,nan", "is nan");
+
+  write_file(folder_.path() / "label.csv", "0\n");
+  EXPECT_TRUE(json_of("eval net.npz 1,2 -o out.h5 --labels label.csv")["accuracy"].is_number());
+  expect_refusal("eval net.npz 1,2 -o out.h5 --labels missing.csv", "no file of labels");
 }
 
 TEST_F(ProgramTest, RefusesBadFlats) {

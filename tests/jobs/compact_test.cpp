@@ -9,6 +9,7 @@
 #include "support/graphs.hpp"
 #include "support/outcome.hpp"
 #include "support/scratch_folder.hpp"
+#include "support/window_networks.hpp"
 #include "support/world.hpp"
 
 namespace dualgraph::testing {
@@ -102,6 +103,15 @@ TEST_F(CompactTest, GivesTheAnswersOfThePlainForm) {
     }
     EXPECT_EQ(verify(compact, {.sample = 40}, context_).checked_edges,
               verify(plain, {.sample = 40}, context_).checked_edges);
+  }
+}
+
+TEST_F(CompactTest, ConvertsAGraphWithMaxPoolingBothWays) {
+  const Problem problem = image_slice(0);
+  for (const bool compact : {false, true}) {
+    const Graph source(built(problem, {.compact = compact}));
+    EXPECT_EQ(contents_of(written([&](const Store& store) { convert(source, {store}, context_); })),
+              contents_of(built(problem, {.compact = !compact})));
   }
 }
 

@@ -56,6 +56,21 @@ TEST(LargeRegion, AsksForABoxIfItsFreeInputsWouldTakeAnElimination) {
   EXPECT_THROW(Region(problem.network, problem.domain).prepare_facets(), InputError);
 }
 
+TEST(LargeRegion, TakesFreeInputsBehindANarrowFirstLayer) {
+  const Problem problem{generic_network({784, 3, 600, 1}, 0)};
+  ASSERT_TRUE(has_large_regions(problem.network, problem.domain));
+  SignVector pattern(words_for(problem.network.bits()));
+  unpack(evaluate(problem.network, std::vector(784, 0.1)).patterns, pattern);
+  const std::vector<SignVector> found =
+      Region(problem.network, problem.domain).move_to(pattern).neighbours();
+  EXPECT_GE(found.size(), 3U);
+  for (const SignVector& neighbour : found) {
+    const std::vector<SignVector> back =
+        Region(problem.network, problem.domain).move_to(neighbour).neighbours();
+    EXPECT_EQ(std::ranges::count(back, pattern), 1);
+  }
+}
+
 TEST(Region, TakesAWideFirstLayerAsItsCoordinatesOnlyIfThatIsIndependent) {
   for (const bool has_copy : {false, true}) {
     const Network generic = generic_network({36, 32, 3, 1}, 0);

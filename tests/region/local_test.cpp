@@ -174,6 +174,8 @@ TEST(PathFinder, EnclosesTheDistanceOnAnyBudgetAndProvesItOnALargeOne) {
         const BoundedPath path = finder.find(from, grid_point(problem.domain, random));
         expect_true_bounds(path, graph, distances);
         EXPECT_TRUE(effort.budget <= 1000 || path.proven == Proven::yes);
+        EXPECT_TRUE(path.proven != Proven::unless_facets_are_shared ||
+                    std::ranges::none_of(problem.network.layers(), &Layer::is_many_way));
       }
     }
   });

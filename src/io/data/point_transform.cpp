@@ -7,6 +7,7 @@
 
 #include "io/containers/array.hpp"
 #include "io/containers/refuse.hpp"
+#include "io/data/stored_data.hpp"
 
 namespace dualgraph {
 namespace {
@@ -103,7 +104,7 @@ std::string likely_cause(std::size_t values, std::size_t inputs, const DataOptio
 }
 
 std::string advice_on_columns(std::size_t values, std::size_t inputs, const DataOptions& options) {
-  return values > inputs && options.shrink == 1
+  return values > inputs && options.shrink == 1 && !is_typed_point(options.path)
              ? "; in a table, leave out row names, an index or other columns with `ignore`, and "
                "name the label with `labels` (both take first, last or a name)"
              : "";

@@ -263,6 +263,35 @@ std::vector<fs::path> files_of(const DataOptions& options) {
   return {names.begin(), names.end()};
 }
 
+StoredData read_files(const DataOptions& options, std::size_t inputs) {
+  std::optional<StoredData> whole;
+  std::optional<ColumnNames> order = options.column_order;
+  const std::vector<fs::path> files = files_of(options);
+  for (const fs::path& file : files) {
+    const auto read = [&] {
+      StoredData data = read_with_labels(file, options, inputs);
+      if (order) {
+        match_columns(data, *order);
+      } else if (!data.columns.empty()) {
+        order = {file, data.columns};
+      }
+      if (whole) {
+        append_file(*whole, std::move(data), file);
+      } else {
+        whole = std::move(data);
+      }
+    };
+    file == options.path ? read() : about(file.filename(), read);
+  }
+  if (const std::string_view part = part_by_name(files[0]);
+      files[0] != options.path && !part.empty() && !options.wanted_part().empty() &&
+      part != options.wanted_part()) {
+    whole->notes.push_back(fmt::format("read {}, which is not named as the part '{}' is",
+                                       files[0].filename().string(), options.wanted_part()));
+  }
+  return std::move(*whole);
+}
+
 StoredData typed_point(const DataOptions& options) {
   if (!options.array.empty() || !options.ignore.empty()) {
     refuse("has no arrays or columns, so `array` and `ignore` do not apply");
@@ -293,43 +322,17 @@ bool names_label_file(const DataOptions& options) {
 }
 
 StoredData read_stored_data(const DataOptions& options, std::size_t inputs) {
-  if (is_typed_point(options.path)) {
-    return typed_point(options);
-  }
-  std::optional<StoredData> whole;
-  std::optional<ColumnNames> order = options.column_order;
-  const std::vector<fs::path> files = files_of(options);
-  for (const fs::path& file : files) {
-    const auto read = [&] {
-      StoredData data = read_with_labels(file, options, inputs);
-      if (order) {
-        match_columns(data, *order);
-      } else if (!data.columns.empty()) {
-        order = {file, data.columns};
-      }
-      if (whole) {
-        append_file(*whole, std::move(data), file);
-      } else {
-        whole = std::move(data);
-      }
-    };
-    file == options.path ? read() : about(file.filename(), read);
-  }
-  if (const std::string_view part = part_by_name(files[0]);
-      files[0] != options.path && !part.empty() && !options.wanted_part().empty() &&
-      part != options.wanted_part()) {
-    whole->notes.push_back(fmt::format("read {}, which is not named as the part '{}' is",
-                                       files[0].filename().string(), options.wanted_part()));
-  }
+  StoredData data =
+      is_typed_point(options.path) ? typed_point(options) : read_files(options, inputs);
   if (options.ignores_labels()) {
-    return std::move(*whole);
+    return data;
   }
   if (names_label_file(options)) {
-    attach_labels(*whole, options.labels, options.wanted_part());
-  } else if (options.wants_labels() && !options.labels.empty() && !whole->labels) {
+    attach_labels(data, options.labels, options.wanted_part());
+  } else if (options.wants_labels() && !options.labels.empty() && !data.labels) {
     refuse("there is no file of labels '{}'", options.labels);
   }
-  return std::move(*whole);
+  return data;
 }
 
 std::optional<ColumnNames> read_column_names(const DataOptions& options, std::size_t inputs) {

@@ -26,8 +26,7 @@ Network truncated_at(const Network& network, const std::string& name, CutPoints 
   std::vector<std::size_t> hidden;
   std::vector<std::size_t> affine;
   for (std::size_t node = 1; node < nodes.size(); ++node) {
-    const bool is_hidden = !std::holds_alternative<Affine>(nodes[node].operation);
-    if (!is_hidden && cut_points == CutPoints::hidden_layer) {
+    if (!is_hidden(nodes[node]) && cut_points == CutPoints::hidden_layer) {
       continue;
     }
     choices.push_back(nodes[node].name);
@@ -35,7 +34,7 @@ Network truncated_at(const Network& network, const std::string& name, CutPoints 
       if (!hidden.empty() && ends_clip(nodes, node, hidden.back())) {
         hidden.pop_back();
       }
-      (is_hidden ? hidden : affine).push_back(node);
+      (is_hidden(nodes[node]) ? hidden : affine).push_back(node);
     }
   }
   const std::vector<std::size_t>& found = hidden.empty() ? affine : hidden;

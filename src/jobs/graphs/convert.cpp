@@ -93,8 +93,8 @@ Schema details_in(const GraphReader& file) {
 
 /// A user may have added datasets, whose types and meaning are unknown here.
 void refuse_other_datasets(const GraphReader& file, const Schema& details) {
-  std::vector<std::string> known{"regions/nsv", "regions/facets", "edges/pairs", "edges/neuron",
-                                 "edges/jumps", "domain/centre",  "slice/points"};
+  std::vector<std::string> known{"regions/nsv",  "regions/units", "regions/facets", "edges/pairs",
+                                 "edges/neuron", "edges/jumps",   "domain/centre",  "slice/points"};
   Schema problem = details;
   store_network(problem["network"], file.network());
   store_domain(problem["domain"], file.domain());
