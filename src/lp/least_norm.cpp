@@ -87,11 +87,9 @@ Eigen::VectorXd LeastNorm::solution() const {
   return normals_.leftCols(size()) * multipliers_.head(size());
 }
 
-Eigen::VectorXd LeastNorm::shift(Eigen::VectorXd rise) const {
+Eigen::VectorXd LeastNorm::shift(const Eigen::VectorXd& rise) const {
   const auto factor = factor_.topLeftCorner(size(), size()).triangularView<Eigen::Upper>();
-  factor.transpose().solveInPlace(rise);
-  factor.solveInPlace(rise);
-  return normals_.leftCols(size()) * rise;
+  return normals_.leftCols(size()) * factor.solve(factor.transpose().solve(rise));
 }
 
 }  // namespace dualgraph::lp

@@ -25,7 +25,7 @@ class LeastNorm {
   [[nodiscard]] Eigen::VectorXd multipliers() const { return multipliers_.head(size()); }
   [[nodiscard]] Eigen::VectorXd solution() const;
   /// What is added to the solution if the bounds of the tight inequalities rise by this much.
-  [[nodiscard]] Eigen::VectorXd shift(Eigen::VectorXd rise) const;
+  [[nodiscard]] Eigen::VectorXd shift(const Eigen::VectorXd& rise) const;
 
  private:
   [[nodiscard]] Eigen::Index size() const { return std::ssize(tight_); }

@@ -160,9 +160,9 @@ class Redundancy::Search {
   // The check takes the coordinates' whole range, so the bounds need no multipliers. A reversed
   // bound is one more row.
   Verdict refute(std::size_t reversed) {
-    constexpr double noise = 1e-9;
+    constexpr double negligible_share = 1e-9;
     const Eigen::VectorXd weights = nearest_.multipliers();
-    const double least = noise * weights.maxCoeff();
+    const double least = negligible_share * weights.maxCoeff();
     std::vector<double> multipliers(rows_ + 1);
     Verdict verdict;
     for (Eigen::Index place = 0; const std::size_t index : nearest_.tight()) {

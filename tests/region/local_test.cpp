@@ -86,7 +86,7 @@ std::vector<SignVector> neighbours_of(WalledCell& cell, SignView pattern) {
 std::size_t expect_same_box_facets(RegionCell& cell, Region& region) {
   std::size_t decided = 0;
   const std::vector<PlaneId> facets = region.facet_planes();
-  InputPlanes& planes = region.planes();
+  const InputPlanes& planes = region.planes();
   for (PlaneId plane = planes.face(0, false); plane < planes.tie(0); ++plane) {
     const auto [axis, is_upper, bound] = planes.as_face(plane).value();
     if (const auto is_facet =

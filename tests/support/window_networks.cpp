@@ -38,7 +38,7 @@ class WindowMaker {
   }
 
  private:
-  Array numbers(Shape shape) {
+  Array numbers(const Shape& shape) {
     Array array{shape, std::vector<double>(size_of(shape))};
     std::ranges::generate(array.values, [&] {
       return is_generic_ ? random_.between(-1, 1) : static_cast<double>(random_.below(5)) / 2 - 1;

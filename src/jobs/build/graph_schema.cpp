@@ -82,12 +82,12 @@ void begin_graph(ResultWriter& writer, const Problem& problem, const GraphHeader
 }
 
 double graph_bytes(const Problem& problem, GraphHeader header, GraphSize size) {
-  Schema no_region;
+  Schema without_rows;
   Schema region;
   Schema edge;
   header.regions = 0;
-  lay_out_regions(no_region, header, problem);
-  const double fixed = bytes_in(no_region);
+  lay_out_regions(without_rows, header, problem);
+  const double fixed = bytes_in(without_rows);
   header.regions = header.edges = header.jumps = 1;
   lay_out_regions(region, header, problem);
   const double details = header.shard ? 0 : detail_bytes_per_region(problem, header);

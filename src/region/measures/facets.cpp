@@ -83,13 +83,7 @@ class FacetFinder {
     }
     for (std::size_t axis = 0; axis < box_.size(); ++axis) {
       for (const bool is_upper : {false, true}) {
-        const double bound = is_upper ? box_[axis].upper : box_[axis].lower;
-        std::vector<lp::Bounds> beyond = box_;
-        beyond[axis] =
-            is_upper ? lp::Bounds{bound, lp::infinity} : lp::Bounds{-lp::infinity, bound};
-        const std::optional<bool> known =
-            std::isfinite(bound) ? is_box_facet(axis, is_upper) : false;
-        if (known ? *known : has_interior_in(beyond)) {
+        if (has_box_facet(axis, is_upper, is_box_facet)) {
           facets_.push_back(planes_.face(axis, is_upper));
         }
         count_test();
@@ -99,6 +93,17 @@ class FacetFinder {
   }
 
  private:
+  bool has_box_facet(std::size_t axis, bool is_upper, const IsBoxFacet& ask_first) {
+    const double bound = is_upper ? box_[axis].upper : box_[axis].lower;
+    if (const std::optional<bool> known =
+            std::isfinite(bound) ? ask_first(axis, is_upper) : false) {
+      return *known;
+    }
+    std::vector<lp::Bounds> beyond = box_;
+    beyond[axis] = is_upper ? lp::Bounds{bound, lp::infinity} : lp::Bounds{-lp::infinity, bound};
+    return has_interior_in(beyond);
+  }
+
   void count_test() {
     if (count_tests_) {
       count_tests_(++tested_, region_.domain().half_spaces.size() + 2 * box_.size());
