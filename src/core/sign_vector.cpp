@@ -1,5 +1,7 @@
 #include "core/sign_vector.hpp"
 
+#include <endian.h>
+
 #include <algorithm>
 #include <bit>
 #include <cassert>
@@ -28,7 +30,10 @@ std::size_t hamming_distance(SignView left, SignView right) {
   assert(left.size() <= right.size());
   std::size_t distance = 0;
   for (std::size_t word = 0; word < left.size(); ++word) {
-    distance += std::popcount(left[word] ^ right[word]);
+    // Most words are equal, and without an instruction for it, counting is a call.
+    if (left[word] != right[word]) {
+      distance += std::popcount(left[word] ^ right[word]);
+    }
   }
   return distance;
 }
@@ -55,8 +60,13 @@ void list_set_bits(SignView signs, std::vector<std::uint32_t>& neurons) {
 
 void pack(SignView signs, std::span<std::uint8_t> bytes) {
   assert(bytes.size() <= signs.size_bytes());
-  for (std::size_t byte = 0; byte < bytes.size(); ++byte) {
-    bytes[byte] = static_cast<std::uint8_t>(signs[byte / sizeof(Word)] >> shift_of_byte(byte));
+  const std::size_t whole = bytes.size() / sizeof(Word);
+  for (std::size_t word = 0; word < whole; ++word) {
+    const Word swapped = htobe64(signs[word]);
+    std::memcpy(&bytes[word * sizeof(Word)], &swapped, sizeof swapped);
+  }
+  for (std::size_t byte = whole * sizeof(Word); byte < bytes.size(); ++byte) {
+    bytes[byte] = static_cast<std::uint8_t>(signs[whole] >> shift_of_byte(byte));
   }
 }
 

@@ -105,7 +105,7 @@ class RegionWalk {
 
   /// A walk that reads neighbours must do so exactly once at each region.
   void read_neighbours(Neighbours& neighbours) {
-    log_offset_ = graph_.store().log().read(log_offset_, neighbours);
+    log_offset_ = graph_.store().log().read(log_offset_, pattern(), neighbours);
   }
 
   void advance() {

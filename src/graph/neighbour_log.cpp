@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <functional>
+#include <utility>
 
 #include "dualgraph/error.hpp"
 
@@ -29,7 +30,7 @@ void read_mask(std::span<const std::uint8_t> mask, std::span<std::uint32_t> flip
 
 }  // namespace
 
-void NeighbourLog::append(const Neighbours& neighbours) {
+void NeighbourLog::append(SignView pattern, const Neighbours& neighbours) {
   const auto& [flips, patterns] = neighbours;
   if (std::ranges::adjacent_find(flips, std::greater_equal{}) != flips.end()) {
     throw Error("the search listed a region's neighbours out of order");
@@ -49,14 +50,49 @@ void NeighbourLog::append(const Neighbours& neighbours) {
     }
   }
   if (!patterns.empty()) {
+    append_patterns(pattern, patterns);
+  }
+}
+
+void NeighbourLog::append_patterns(SignView own, std::span<const Word> patterns) {
+  differences_.assign({0, patterns.size() / own.size()});
+  for (std::size_t start = 0; start < patterns.size(); start += own.size()) {
+    const std::size_t count = differences_.size();
+    differences_.push_back(0);
+    for (std::size_t word = 0, previous = 0; word < own.size(); ++word) {
+      for (Word rest = own[word] ^ patterns[start + word]; rest != 0; ++differences_[count]) {
+        const std::size_t neuron = word * word_bits + std::countl_zero(rest);
+        differences_.push_back(neuron - std::exchange(previous, neuron));
+        rest ^= bit_of(neuron);
+      }
+    }
+  }
+  // A gap takes a byte or two, and a word up to ten.
+  const bool prefers_words = differences_.size() > 4 * patterns.size();
+  if (prefers_words) {
     append_number(patterns.size());
-    for (const Word word : patterns) {
-      append_number(word);
+  }
+  for (const std::uint64_t number : prefers_words ? patterns : std::span(differences_)) {
+    append_number(number);
+  }
+}
+
+void NeighbourLog::read_patterns(std::size_t& offset, SignView own,
+                                 std::vector<Word>& patterns) const {
+  patterns.resize(read_number(offset));
+  for (Word& word : patterns) {
+    word = read_number(offset);
+  }
+  for (std::size_t rest = patterns.empty() ? read_number(offset) : 0; rest > 0; --rest) {
+    patterns.insert(patterns.end(), own.begin(), own.end());
+    for (std::size_t bits = read_number(offset), neuron = 0; bits > 0; --bits) {
+      neuron += read_number(offset);
+      flip(std::span(patterns).last(own.size()), neuron);
     }
   }
 }
 
-std::size_t NeighbourLog::read(std::size_t offset, Neighbours& neighbours) const {
+std::size_t NeighbourLog::read(std::size_t offset, SignView pattern, Neighbours& neighbours) const {
   auto& [flips, patterns] = neighbours;
   const std::uint64_t heading = read_number(offset);
   flips.resize(heading / 2);
@@ -69,9 +105,9 @@ std::size_t NeighbourLog::read(std::size_t offset, Neighbours& neighbours) const
       neuron = previous += read_number(offset);
     }
   }
-  patterns.resize(heading % 2 == 0 ? 0 : read_number(offset));
-  for (Word& word : patterns) {
-    word = read_number(offset);
+  patterns.clear();
+  if (heading % 2 != 0) {
+    read_patterns(offset, pattern, patterns);
   }
   return offset;
 }

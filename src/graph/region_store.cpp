@@ -18,7 +18,7 @@ void RegionStore::add(SignView pattern) {
 
 void RegionStore::add(SignView pattern, const Neighbours& neighbours) {
   add(pattern);
-  log_.append(neighbours);
+  log_.append(pattern, neighbours);
   runs_.back().edges += edge_count(neighbours, words());
 }
 

@@ -212,15 +212,31 @@ TEST(NeighbourLog, TakesTheShorterOfMaskAndGaps) {
   }
   const Neighbours few{{3, 900}, {}};
   NeighbourLog log(1000);
-  log.append(many);
-  log.append(few);
+  const SignVector own(words_for(1000));
+  log.append(own, many);
+  log.append(own, few);
   Neighbours read;
-  const std::size_t second = log.read(0, read);
+  const std::size_t second = log.read(0, own, read);
   EXPECT_EQ(read.flips, many.flips);
   EXPECT_EQ(second, 2 + 125);
-  EXPECT_EQ(log.read(second, read), second + 1 + 1 + 2);
+  EXPECT_EQ(log.read(second, own, read), second + 1 + 1 + 2);
   EXPECT_EQ(read.flips, few.flips);
-  EXPECT_THROW(log.append({{5, 5}, {}}), Error);
+  EXPECT_THROW(log.append(own, {{5, 5}, {}}), Error);
+}
+
+TEST(NeighbourLog, TakesTheShorterOfWordsAndDifferingBits) {
+  const SignVector own{0, 1, ~Word{0}};
+  const Neighbours near{{}, {bit_of(0), 0, ~Word{0}, 0, 3, ~Word{1}}};
+  const Neighbours far{{}, {0, 1, 0}};
+  NeighbourLog log(3 * word_bits);
+  log.append(own, near);
+  log.append(own, far);
+  Neighbours read;
+  const std::size_t second = log.read(0, own, read);
+  EXPECT_EQ(read.patterns, near.patterns);
+  EXPECT_EQ(second, 3 + 3 + 3);
+  EXPECT_EQ(log.read(second, own, read), second + 2 + 3);
+  EXPECT_EQ(read.patterns, far.patterns);
 }
 
 }  // namespace
