@@ -14,7 +14,7 @@ Crossing::Crossing(const Network& network, const Chart& chart, Hyperplanes& hype
       chart_(chart),
       here_(hyperplanes),
       may_round_(arithmetic == Arithmetic::rounded_first),
-      has_rivals_(std::ranges::any_of(network.layers(), &Layer::is_many_way)),
+      has_rivals_(has_many_way_layer(network)),
       first_skipped_(network.bits()),
       touching_(words_for(network.bits())),
       vanishing_(network.bits()),

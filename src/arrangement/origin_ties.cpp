@@ -8,8 +8,7 @@ namespace dualgraph {
 
 bool OriginTies::can_serve(const Network& network, const Chart& chart) {
   const auto holds_zero = [](const Coordinate& coordinate) { return coordinate.range.lower < 0; };
-  return std::ranges::any_of(network.layers(), &Layer::is_many_way) && chart.dimension() > 1 &&
-         chart.half_spaces.size() == 0 &&
+  return has_many_way_layer(network) && chart.dimension() > 1 && chart.half_spaces.size() == 0 &&
          std::ranges::all_of(std::span(chart.coordinates).subspan(1), holds_zero);
 }
 

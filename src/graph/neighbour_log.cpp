@@ -59,13 +59,12 @@ void NeighbourLog::append_patterns(SignView own, std::span<const Word> patterns)
   for (std::size_t start = 0; start < patterns.size(); start += own.size()) {
     const std::size_t count = differences_.size();
     differences_.push_back(0);
-    for (std::size_t word = 0, previous = 0; word < own.size(); ++word) {
-      for (Word rest = own[word] ^ patterns[start + word]; rest != 0; ++differences_[count]) {
-        const std::size_t neuron = word * word_bits + std::countl_zero(rest);
-        differences_.push_back(neuron - std::exchange(previous, neuron));
-        rest ^= bit_of(neuron);
-      }
-    }
+    std::size_t previous = 0;
+    for_each_difference(own, patterns.subspan(start), 0, own.size() * word_bits,
+                        [&](std::size_t neuron) {
+                          differences_.push_back(neuron - std::exchange(previous, neuron));
+                          ++differences_[count];
+                        });
   }
   // A gap takes a byte or two, and a word up to ten.
   const bool prefers_words = differences_.size() > 4 * patterns.size();

@@ -2,8 +2,8 @@
 //
 //   2 * (number of flips) + (1 if there are whole patterns)
 //   the flips: a packed mask of all neurons, or the gaps between them if that is shorter
-//   if there are whole patterns: their number of words, then the words. If they are long and
-//     nearly the region's own: 0, their number, and for each the number of its differing bits and
+//   if there are whole patterns: their number of words, then the words. If they are nearly the
+//     region's own: 0, their number, and for each the number of its differing bits and
 //     the gaps between them
 //
 // Numbers take 7 bits a byte, low bits first, so most take one byte.

@@ -243,7 +243,7 @@ Evaluation evaluate(const Network& network, std::span<const double> points) {
 
 std::vector<std::uint8_t> without_pooling(const Network& network,
                                           std::span<const std::uint8_t> patterns) {
-  if (network.neurons() == network.bits()) {
+  if (!has_max_pool(network)) {
     return {patterns.begin(), patterns.end()};
   }
   std::vector<std::uint8_t> kept;

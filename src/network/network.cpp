@@ -224,6 +224,10 @@ bool has_extrema(const Network& network) {
   return std::ranges::any_of(network.layers(), &Layer::is_extremum);
 }
 
+bool has_many_way_layer(const Network& network) {
+  return std::ranges::any_of(network.layers(), &Layer::is_many_way);
+}
+
 bool is_max_pool(const Node& node) {
   const auto* extremum = std::get_if<Extremum>(&node.operation);
   return extremum != nullptr && extremum->kind == Extremum::Kind::max_pool;

@@ -119,6 +119,10 @@ inline bool is_hidden(const Node& node) {
          std::holds_alternative<Extremum>(node.operation);
 }
 bool has_extrema(const Network& network);
+bool has_many_way_layer(const Network& network);
+inline bool has_max_pool(const Network& network) {
+  return network.neurons() < network.bits();
+}
 bool is_max_pool(const Node& node);
 
 /// The window of a neuron, if its layer is many-way.

@@ -123,7 +123,7 @@ BoundedPath PathFinder::find(std::span<const double> from, std::span<const doubl
   }
   // In a window of three or more, a change of the winner often changes two bits.
   has_met_shared_facet_ =
-      std::ranges::any_of(network_.layers(), &Layer::is_many_way) ||
+      has_many_way_layer(network_) ||
       std::ranges::adjacent_find(path.regions, is_shared_facet) != path.regions.end();
   const std::size_t likely_lower = search(path, SignVector(start.size(), ~Word{0}));
   if (effort_.proves || has_met_shared_facet_) {

@@ -7,6 +7,7 @@
 #include "cli/options/shard_option.hpp"
 #include "core/about.hpp"
 #include "core/wording.hpp"
+#include "network/network.hpp"
 #include "network/shape.hpp"
 #include "parallel/job.hpp"
 #include "results/format.hpp"
@@ -36,7 +37,7 @@ void report_layers(Report& report, std::span<const HiddenLayer> layers, const st
 }
 
 void report_network(Report& report, const Network& network) {
-  const bool has_pooling = network.neurons() < network.bits();
+  const bool has_pooling = has_max_pool(network);
   report.show("inputs", network.inputs());
   report.show("outputs", network.outputs());
   report.show("neurons", network.neurons());

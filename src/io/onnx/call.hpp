@@ -161,6 +161,7 @@ Value placeholder_for(const Call& call);
 /// Add, Sub, Mul or Div, where `a` or `b` comes from a dropped operator.
 Value arithmetic_on_ending(const Call& call, const Value& a, const Value& b);
 Value concatenate_endings(const Call& call, std::size_t axis);
+Array mapped(Array array, const std::function<double(double)>& rule);
 /// Max or Min.
 Value extremum_of_constants(const Call& call);
 /// Div, which rounds towards zero.

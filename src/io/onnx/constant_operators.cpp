@@ -18,11 +18,6 @@ Array pairwise(const Array& a, const Array& b, const std::function<double(double
   return result;
 }
 
-Array mapped(Array array, const std::function<double(double)>& rule) {
-  std::ranges::transform(array.values, array.values.begin(), rule);
-  return array;
-}
-
 double remainder_of(double dividend, double divisor) {
   if (divisor == 0) {
     refuse("it divides by zero");
@@ -149,6 +144,11 @@ std::vector<Operator> constant_operators() {
       {"Sqrt", on_sqrt, 1, "", Takes::constants},
       {"Xor", on_test<std::not_equal_to<>>, 2, "", Takes::constants},
   };
+}
+
+Array mapped(Array array, const std::function<double(double)>& rule) {
+  std::ranges::transform(array.values, array.values.begin(), rule);
+  return array;
 }
 
 Value extremum_of_constants(const Call& call) {

@@ -28,11 +28,8 @@ Value clipped_input(const Call& call, double lower, double upper) {
   if (const std::optional<Tensor>& x = call.value(0).tensor) {
     return value_of(reshaped(call.builder.clip(one_sample(*x), lower, upper), x->shape));
   }
-  Array result = call.array(0);
-  for (double& value : result.values) {
-    value = std::min(std::max(value, lower), upper);
-  }
-  return value_of(std::move(result));
+  return value_of(
+      mapped(call.array(0), [&](double value) { return std::min(std::max(value, lower), upper); }));
 }
 
 Value on_relu(const Call& call) {
@@ -56,11 +53,7 @@ Value on_abs(const Call& call) {
   if (call.value(0).tensor) {
     return rectified(call, call.tensor(0), {{}, {-1}});
   }
-  Array result = call.array(0);
-  for (double& value : result.values) {
-    value = std::abs(value);
-  }
-  return value_of(std::move(result));
+  return value_of(mapped(call.array(0), [](double value) { return std::abs(value); }));
 }
 
 Value on_clip(const Call& call) {

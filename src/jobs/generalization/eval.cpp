@@ -40,7 +40,7 @@ EvalResult evaluate_points(const Job& job, const Problem& problem, const Points&
   const std::vector<std::int32_t> labels = ranks.together([&] {
     return data.labels() ? class_labels(data, classes_of(network)) : std::vector<std::int32_t>();
   });
-  const bool has_pooling = network.neurons() < network.bits();
+  const bool has_pooling = has_max_pool(network);
   writer.begin("eval", [&](Schema& root) {
     mark_winner(root, options.winner);
     root.reserve("outputs", NumberType::float64, {data.size(), network.outputs()});
