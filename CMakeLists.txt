@@ -3,6 +3,7 @@ project(dualgraph VERSION 0.1.0 LANGUAGES C CXX
   DESCRIPTION "The exact dual graph of a ReLU network, in parallel")
 
 option(DUALGRAPH_TESTS "Build the tests" OFF)
+option(DUALGRAPH_PYTHON "Build the Python extension, for the interpreter Python_EXECUTABLE" OFF)
 option(DUALGRAPH_UNITY "Compile each folder as one unit: faster from cold, slower after an edit" ON)
 option(DUALGRAPH_SANITIZE "Use the address and undefined-behaviour sanitizers" OFF)
 option(DUALGRAPH_SANITIZE_THREADS "Use the thread sanitizer" OFF)
@@ -31,6 +32,9 @@ find_package(nlohmann_json REQUIRED)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-psabi)
 # Lets square roots be vectorised. It changes no result.
 add_compile_options(-fno-math-errno)
+# The libraries also go into the Python extension. These flags keep that from slowing down a call.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+add_compile_options(-fno-semantic-interposition -fvisibility-inlines-hidden)
 # An outer project that names no build type would make it many times slower.
 add_compile_options($<$<CONFIG:>:-O2>)
 # The project's own assertions are on wherever the tests are built.

@@ -38,11 +38,14 @@ add_library(dualgraph STATIC)
 add_library(dualgraph::dualgraph ALIAS dualgraph)
 target_link_libraries(dualgraph PUBLIC dualgraph_engine MPI::MPI_CXX PRIVATE ${dualgraph_file_libraries})
 
+add_library(dualgraph_command_set STATIC EXCLUDE_FROM_ALL)
+target_link_libraries(dualgraph_command_set PUBLIC dualgraph)
+
 add_executable(dualgraph_program)
 set_target_properties(dualgraph_program PROPERTIES OUTPUT_NAME dualgraph INSTALL_RPATH_USE_LINK_PATH ON)
 set_target_properties(dualgraph_engine dualgraph dualgraph_program PROPERTIES
   ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-target_link_libraries(dualgraph_program PRIVATE dualgraph Boost::program_options)
+target_link_libraries(dualgraph_program PRIVATE dualgraph_command_set Boost::program_options)
 
 add_layer(core dualgraph_engine WITH PkgConfig::DEFLATE PkgConfig::GMP ZLIB::ZLIB)
 add_layer(system dualgraph_engine USES core)
@@ -68,8 +71,23 @@ add_layer(io dualgraph USES core system network parallel results mpi
   WITH MPI::MPI_CXX ${dualgraph_file_libraries})
 add_layer(compat dualgraph USES parallel WITH MPI::MPI_CXX)
 
-# The program reaches the jobs only through include/dualgraph.
-add_layer(cli dualgraph_program USES core network parallel results mpi io WITH Boost::program_options)
+# The commands reach the jobs only through include/dualgraph.
+add_layer(commands dualgraph_command_set USES core network parallel results io)
+add_layer(cli dualgraph_program USES core parallel mpi io commands WITH Boost::program_options)
+
+if(DUALGRAPH_PYTHON)
+  find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
+  find_package(pybind11 REQUIRED CONFIG)
+  Python_add_library(dualgraph_extension MODULE WITH_SOABI)
+  set_target_properties(dualgraph_extension PROPERTIES
+    OUTPUT_NAME _engine LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/python)
+  target_link_libraries(dualgraph_extension PRIVATE dualgraph_command_set)
+  # Its copies of Eigen, fmt and the like must not meet those of another extension.
+  target_link_options(dualgraph_extension PRIVATE LINKER:--exclude-libs,ALL)
+  add_layer(python dualgraph_extension USES core network parallel results io commands
+    WITH pybind11::headers Python::Module)
+  set_target_properties(dualgraph_python PROPERTIES CXX_VISIBILITY_PRESET hidden)
+endif()
 
 # The tests see every layer.
 add_library(dualgraph_internals INTERFACE)

@@ -65,7 +65,8 @@ target_link_libraries(io_tests PRIVATE ${dualgraph_onnx_prefix}onnx)  # for its 
 # These tests start the launcher themselves.
 add_test_program(cli)
 add_dependencies(cli_tests dualgraph_program)
-target_sources(cli_tests PRIVATE ../src/cli/progress_line.cpp )
+target_sources(cli_tests PRIVATE ../src/cli/progress_line.cpp)
+target_link_libraries(cli_tests PRIVATE dualgraph_command_set)
 target_compile_definitions(cli_tests PRIVATE
   DUALGRAPH_PROGRAM="$<TARGET_FILE:dualgraph_program>"
   DUALGRAPH_LAUNCHER="${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG}")

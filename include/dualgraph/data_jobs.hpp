@@ -28,6 +28,9 @@ struct EvalResult {
 EvalResult evaluate(const Problem& problem, const Points& points, const EvalOptions& options,
                     const Context& context);
 
+/// The id of each point's region. Throws InputError if a point lies in none of the graph's.
+std::vector<std::uint64_t> locate(const Graph& graph, const Points& points, const Context& context);
+
 struct OccupancyOptions {
   bool skip_outside = false;  ///< leave out the points outside the domain, rather than refuse them
   Store store = {};

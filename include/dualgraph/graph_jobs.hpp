@@ -129,6 +129,17 @@ struct ConvertOptions {
 /// gives. Throws InputError for a part of a graph.
 Datasets convert(const Graph& graph, const ConvertOptions& options, const Context& context);
 
+struct DetailOptions {
+  bool affine_maps = false;
+  bool vertices = false;  ///< these need a bounded domain of at most 6 dimensions
+  bool measures = false;
+  SliceMetric metric = SliceMetric::slice;  ///< of the measures
+  Store store = {};
+};
+
+/// Those datasets of `geometry` and `measures`, as `build` would have stored them with the graph.
+Datasets find_details(const Graph& graph, const DetailOptions& options, const Context& context);
+
 struct VerifyOptions {
   std::optional<std::uint64_t> sample = {};  ///< how many random regions to check, instead of all
   std::uint64_t seed = 0;

@@ -75,7 +75,7 @@ void read_setting(std::string_view line, const Command& command, Settings& setti
 std::string parse_section(std::string_view line) {
   line = without_comment(line);
   std::string name = lower_case(trim(line.substr(1, line.size() - 2)));
-  if (!line.ends_with(']') || find_command(all_commands(), name) == nullptr) {
+  if (!line.ends_with(']') || !commands::find_command(name)) {
     throw InputError(fmt::format("the section '{}' names no command", line));
   }
   return name;

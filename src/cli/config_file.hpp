@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "cli/arguments.hpp"
+#include "cli/words.hpp"
 
 namespace dualgraph::cli {
 

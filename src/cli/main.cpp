@@ -6,17 +6,21 @@
 #include <exception>
 #include <optional>
 #include <system_error>
-#include <tuple>
 
-#include "cli/invocation.hpp"
+#include "cli/help.hpp"
 #include "cli/progress_line.hpp"
 #include "cli/signals.hpp"
+#include "commands/invocation.hpp"
 #include "core/wording.hpp"
 #include "mpi/environment.hpp"
 #include "parallel/job.hpp"
 
 namespace dualgraph::cli {
 namespace {
+
+using commands::Arguments;
+using commands::Invocation;
+using commands::Report;
 
 enum Status : std::uint8_t { done = 0, failed = 1, bad_input = 2, stopped = 3 };
 
@@ -40,21 +44,20 @@ Request read_request(std::span<const std::string> words) {
   if (name == "--version") {
     return {version_line, nullptr, {}};
   }
-  const std::vector<Command> commands = all_commands();
-  const Command* command = find_command(commands, name);
-  if (command == nullptr) {
+  const std::optional<Command> command = commands::find_command(name);
+  if (!command) {
     throw InputError(fmt::format("'{}' is not a command; see 'dualgraph --help'", name));
   }
-  const Arguments arguments(*command, words.subspan(2));
+  const Arguments arguments = parse_arguments(*command, words.subspan(2));
   if (arguments.flag("help") || arguments.flag("version")) {
     return {arguments.flag("help") ? command_help(*command) : version_line, nullptr, {}};
   }
   // Whatever is missing is refused before any input is read.
   for (const std::string& operand : command->operands) {
-    std::ignore = arguments.list(operand);
+    arguments.require(operand);
   }
   if (command->usage.find(" -o ") != std::string::npos && !arguments.flag("count-only")) {
-    std::ignore = arguments.required("output");
+    arguments.require("output");
   }
   return {"", command->run, arguments};
 }
@@ -65,18 +68,15 @@ std::string respond(Context context, const Request& request, std::span<const std
     return request.text;
   }
   const Arguments& arguments = *request.arguments;
-  if (arguments.count("threads") == 0U) {
-    throw InputError("--threads must be at least 1");
-  }
   ProgressLine progress(stderr, !arguments.flag("quiet"));
-  context.threads = arguments.count("threads").value_or(0);
   context.on_progress = [&](const ProgressReport& now) { progress.show(now); };
   context.on_note = [&](const std::string& note) { progress.note(with_flags(note)); };
   if (arguments.text("checkpoint")) {
     context.should_stop = is_stop_asked;
   }
   context.command_line = quoted_for_shell(words);
-  const Invocation run{arguments, std::move(context)};
+  Invocation run(arguments, std::move(context));
+  run.respell = with_flags;
   const Report report = request.run(run);
   return arguments.flag("json") ? report.json() : report.text();
 }

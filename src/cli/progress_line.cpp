@@ -4,39 +4,17 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cmath>
 #include <condition_variable>
 #include <functional>
 #include <utility>
 
+#include "commands/progress.hpp"
 #include "core/wording.hpp"
 
 namespace dualgraph::cli {
 namespace {
 
 constexpr const char* erase_line = "\r\x1b[K";
-
-std::string describe_progress(const ProgressReport& progress) {
-  std::string text(progress.verb);
-  if (!progress.noun.empty()) {
-    text += fmt::format(" {} {}", with_commas(progress.count), progress.noun);
-  }
-  const double rate =
-      progress.seconds > 0 ? static_cast<double>(progress.count) / progress.seconds : 0;
-  if (progress.verb != "writing" && rate >= 1) {
-    text += fmt::format(", {}/s", with_commas(std::llround(rate)));
-  }
-  const double share = std::min(progress.share, 1.0);
-  if (share > 0 && progress.part.empty()) {
-    return text + fmt::format(", {:.1f}% done, {} left", 100 * share,
-                              rough_duration(progress.seconds * (1 - share) / share));
-  }
-  if (share > 0) {
-    text += fmt::format(", {:.1f}% of {}", 100 * share, progress.part);
-  }
-  // Where the end cannot be told, the time so far shows that the job is alive.
-  return text + fmt::format(", {} so far", rough_duration(progress.seconds));
-}
 
 }  // namespace
 
@@ -94,10 +72,10 @@ void ProgressLine::draw(const ProgressReport& progress) {
     last_line_ = 0;
   }
   if (is_terminal_) {
-    std::fputs((erase_line + describe_progress(progress)).c_str(), stream_);
+    std::fputs((erase_line + commands::describe_progress(progress)).c_str(), stream_);
     needs_erasing_ = true;
   } else if (progress.seconds - last_line_ >= std::clamp(last_line_ / 2, 1.0, 60.0)) {
-    std::fputs((describe_progress(progress) + "\n").c_str(), stream_);
+    std::fputs((commands::describe_progress(progress) + "\n").c_str(), stream_);
     last_line_ = progress.seconds;
   }
 }

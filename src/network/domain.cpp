@@ -71,11 +71,15 @@ Domain parse_box(std::string_view text, std::size_t inputs) {
     domain.lower.push_back(parse_bound(bounds[0]));
     domain.upper.push_back(parse_bound(bounds[1]));
   }
-  if (domain.inputs() == 1) {
-    domain = Domain::cube(inputs, domain.lower[0], domain.upper[0]);
+  return box_for(std::move(domain), inputs);
+}
+
+Domain box_for(Domain box, std::size_t inputs) {
+  if (box.inputs() == 1) {
+    box = Domain::cube(inputs, box.lower[0], box.upper[0]);
   }
-  check_domain(domain, inputs);
-  return domain;
+  check_domain(box, inputs);
+  return box;
 }
 
 bool bound_input(Domain& domain, std::size_t input, double coefficient, double offset) {

@@ -11,6 +11,8 @@ namespace dualgraph {
 
 /// Reads "LO:HI" for every input, or "LO:HI,LO:HI,..." for each. Throws InputError.
 Domain parse_box(std::string_view text, std::size_t inputs);
+/// A box of one interval stands for all inputs. Throws InputError if it does not fit them.
+Domain box_for(Domain box, std::size_t inputs);
 
 /// Adds coefficient * x[input] <= offset to the box, and returns true, if a double is that bound.
 bool bound_input(Domain& domain, std::size_t input, double coefficient, double offset);

@@ -40,6 +40,10 @@ struct GraphHeader {
   bool has_half_spaces = false;
   SliceMetric metric = SliceMetric::slice;  ///< of the measures
 
+  // `find_details` can leave out a half of the geometry, which a graph file never does.
+  bool omits_maps = false;
+  bool omits_vertices = false;
+
   /// The edges that have rows: in /edges/pairs, or else in /edges/jumps.
   [[nodiscard]] std::uint64_t listed_edges() const { return is_compact ? jumps : edges; }
   /// Whether /regions/facets has a row for each region.

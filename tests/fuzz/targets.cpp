@@ -22,11 +22,6 @@
 
 namespace dualgraph {
 
-// Stands in for the program's table, which would link everything.
-std::vector<cli::Command> cli::all_commands() {
-  return {{"build", "", "", {"network"}, {{"box", "BOX", ""}, {"count-only", "", ""}}}};
-}
-
 namespace {
 
 /// The seeds have that many.
@@ -110,7 +105,8 @@ Target target_named(const char* name) {
   const std::map<std::string, Target> targets{
       {"box", [](Text text) { describe(parse_box(text, seed_inputs)); }},
       {"cifar", [](Text bytes) { read_data(bytes, {16, 16, 3}, 2); }},
-      {"config", [](Text text) { cli::read_config_file(as_file(text), cli::all_commands()[0]); }},
+      {"config",
+       [](Text text) { cli::read_config_file(as_file(text), commands::build_command()); }},
       {"csv", [](Text text) { read_data(text, {seed_inputs}); }},
       {"half_spaces", read_domain},
       {"idx", [](Text bytes) { read_data(bytes, {seed_inputs}, 2); }},

@@ -424,10 +424,9 @@ const NumberType* number_type(std::int64_t code) {
   return nullptr;
 }
 
-Model read_model(const fs::path& file) {
+Model parse_model(const std::string& bytes, const fs::path& file) {
   onnx::ModelProto proto;
-  if (!proto.ParseFromString(read_bytes(file, std::numeric_limits<int>::max())) ||
-      !proto.has_graph()) {
+  if (!proto.ParseFromString(bytes) || !proto.has_graph()) {
     refuse("is not a whole ONNX model: it is cut off or damaged");
   }
   return Decoder(file).decode(proto);

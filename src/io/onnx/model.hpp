@@ -80,7 +80,7 @@ struct Model {
   std::vector<std::filesystem::path> external_files;
 };
 
-/// Throws InputError.
-Model read_model(const std::filesystem::path& file);
+/// External weights are looked for beside the file. Throws InputError.
+Model parse_model(const std::string& bytes, const std::filesystem::path& file);
 
 }  // namespace dualgraph::onnx_io

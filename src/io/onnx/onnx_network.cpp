@@ -235,8 +235,15 @@ bool looks_like_onnx(const std::filesystem::path& file) {
 }
 
 LoadedNetwork read_onnx_network(const std::filesystem::path& file, const ReadingOptions& options) {
+  return parse_onnx_network(read_bytes(file, std::numeric_limits<int>::max()), options, file);
+}
+
+LoadedNetwork parse_onnx_network(std::string bytes, const ReadingOptions& options,
+                                 const std::filesystem::path& file) {
   try {
-    return onnx_io::read_network_of(onnx_io::read_model(file), options);
+    // The bytes are freed before the network takes its room.
+    const onnx_io::Model model = onnx_io::parse_model(std::exchange(bytes, {}), file);
+    return onnx_io::read_network_of(model, options);
   } catch (const InputError& error) {
     throw InputError(onnx_io::on_one_line(error.what()));
   }

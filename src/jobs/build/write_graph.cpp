@@ -10,14 +10,6 @@
 namespace dualgraph {
 namespace {
 
-std::vector<Stretch> stretches_of(const DistributedGraph& graph) {
-  std::vector<Stretch> stretches;
-  for (const PlacedRun& run : graph.own_runs()) {
-    stretches.push_back({{run.first_id, run.regions}, run.first_index});
-  }
-  return stretches;
-}
-
 class BatchWriter {
  public:
   BatchWriter(const Job& job, const DistributedGraph& graph, ResultWriter& writer,
@@ -109,7 +101,7 @@ WriteReport write_graph(const Job& job, const DistributedGraph& graph, ResultWri
   sought.has_witnesses = sought.has_witnesses && !details.copies_witnesses;
   HeldDetails held = details.held ? std::move(*details.held)
                                   : HeldDetails(problem, sought, graph.store().budget());
-  held.complete(job, graph.store().patterns(), stretches_of(graph), graph.regions());
+  held.complete(job, graph);
   begin_graph_or_advise(writer, problem, header, graph, [&](Schema& root) {
     details.lay_out_copied ? details.lay_out_copied(root)
                            : lay_out_details(root, problem, header, held.sizes());

@@ -54,6 +54,17 @@ void Occupancy::write(Schema& group) const {
   }
 }
 
+std::vector<std::uint64_t> locate(const Graph& graph, const Points& points,
+                                  const Context& context) {
+  if (graph.shard()) {
+    throw InputError(graph.reader().name() + ": is a shard, whose regions have no ids");
+  }
+  require_inputs(points, graph.problem().network.inputs());
+  return run_job(context, [&](const Job& job) {
+    return LoadedRegions(job, graph.reader()).locate(points).ids;
+  });
+}
+
 OccupancyResult count_occupancy(const Graph& graph, const Points& points,
                                 const OccupancyOptions& options, const Context& context) {
   return run_job(context, [&](const Job& job) {

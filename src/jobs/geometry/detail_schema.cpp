@@ -31,6 +31,10 @@ void lay_out_half_spaces(Schema& group, std::uint64_t regions, std::uint64_t cou
 
 }  // namespace
 
+bool stores_vertices(const GraphHeader& header, const Domain& domain) {
+  return header.has_geometry && !header.omits_vertices && has_vertices(domain);
+}
+
 void lay_out_vertex_lists(Schema& group, std::uint64_t lists, ListSizes sizes) {
   group.reserve("ids", needs_wide_ids(sizes.vertices) ? NumberType::uint64 : NumberType::uint32,
                 {sizes.vertex_ids});
@@ -45,11 +49,11 @@ void lay_out_details(Schema& root, const Problem& problem, const GraphHeader& he
   if (header.has_measures) {
     lay_out_measures(root["regions"], regions, problem.domain);
   }
-  if (header.has_geometry) {
+  if (header.has_geometry && !header.omits_maps) {
     root.reserve("regions/weights", NumberType::float64, {regions, outputs, inputs});
     root.reserve("regions/bias", NumberType::float64, {regions, outputs});
   }
-  if (header.has_geometry && has_vertices(problem.domain)) {
+  if (stores_vertices(header, problem.domain)) {
     root.reserve("vertices/points", NumberType::float64, {sizes.vertices, inputs});
     lay_out_vertex_lists(root["regions/vertices"], regions, sizes);
   }
@@ -94,14 +98,16 @@ void check_details(const Job& job, const Problem& problem, const GraphHeader& he
   if (header.metric != SliceMetric::slice && !header.has_measures) {
     throw InputError("`metric` needs `measures`; points and maps are in the slice's coordinates");
   }
-  if (header.has_geometry && !fits_in_chart(problem.network, problem.network.inputs())) {
+  if (header.has_geometry && !header.omits_maps &&
+      !fits_in_chart(problem.network, problem.network.inputs())) {
     throw InputError(
         "the network is too large for affine maps in all its inputs; take a `slice` instead");
   }
   if (header.has_half_spaces && !Region::can_find_facets(problem.network, problem.domain)) {
     Region(problem.network, problem.domain).prepare_facets();
   }
-  if (header.has_geometry && has_volumes(problem.domain) && !has_vertices(problem.domain)) {
+  if (header.has_geometry && !header.omits_vertices && has_volumes(problem.domain) &&
+      !has_vertices(problem.domain)) {
     job.note("the domain is unbounded, so the geometry has no vertices; a `box` would give them");
   }
 }

@@ -17,6 +17,8 @@ struct ListSizes {
   std::uint64_t half_spaces = 0;
 };
 
+bool stores_vertices(const GraphHeader& header, const Domain& domain);
+
 /// Reserves those that the header asks for.
 void lay_out_details(Schema& root, const Problem& problem, const GraphHeader& header,
                      ListSizes sizes);

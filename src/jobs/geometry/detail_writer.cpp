@@ -60,10 +60,10 @@ void DetailWriter::add_lists(Region& region, std::size_t index, RegionId row) {
 Next DetailWriter::leaf(Region& region) {
   const std::size_t index = stretches_.front().first_index + done_in_stretch_;
   add_measures(region, index);
-  if (header_.has_geometry) {
+  if (header_.has_geometry && !header_.omits_maps) {
     region.append_affine_map(columns_.weights, columns_.biases);
-    add_lists(region, index, stretches_.front().rows.first + done_in_stretch_);
   }
+  add_lists(region, index, stretches_.front().rows.first + done_in_stretch_);
   if (++done_in_stretch_ == stretches_.front().rows.count) {
     stretches_ = stretches_.subspan(1);
     done_in_stretch_ = 0;
@@ -96,8 +96,10 @@ void DetailWriter::write_measures(std::span<const RowRange> rows) {
 }
 
 void DetailWriter::write_geometry(std::span<const RowRange> rows) {
-  writer_.write("regions/weights", rows, columns_.weights);
-  writer_.write("regions/bias", rows, columns_.biases);
+  if (!header_.omits_maps) {
+    writer_.write("regions/weights", rows, columns_.weights);
+    writer_.write("regions/bias", rows, columns_.biases);
+  }
   if (held_.has_vertices()) {
     columns_.vertex_lists.write_offsets(writer_, "regions/vertices");
     writer_.write("regions/vertices/ids", columns_.vertex_lists.items(), columns_.vertex_ids);

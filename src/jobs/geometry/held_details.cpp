@@ -8,7 +8,7 @@ namespace dualgraph {
 HeldDetails::HeldDetails(const Problem& problem, const GraphHeader& header, MemoryBudget* budget)
     : problem_(problem),
       budget_(budget),
-      has_vertices_(header.has_geometry && dualgraph::has_vertices(problem.domain)),
+      has_vertices_(stores_vertices(header, problem.domain)),
       has_facets_(header.has_half_spaces),
       measure_row_(header, problem.domain.inputs()),
       measures_(budget),
@@ -97,6 +97,14 @@ void HeldDetails::complete(const Job& job, PatternList patterns, std::vector<Str
     vertex_lists_.place(ranks, stretches_);
     vertices_.number(ranks, vertex_lists_);
   }
+}
+
+void HeldDetails::complete(const Job& job, const DistributedGraph& graph) {
+  std::vector<Stretch> stretches;
+  for (const PlacedRun& run : graph.own_runs()) {
+    stretches.push_back({{run.first_id, run.regions}, run.first_index});
+  }
+  complete(job, graph.store().patterns(), std::move(stretches), graph.regions());
 }
 
 void HeldDetails::append_point(Region& region, std::uint32_t vertex, std::vector<double>& points) {

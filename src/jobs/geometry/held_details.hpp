@@ -5,6 +5,7 @@
 
 #include <vector>
 
+#include "graph/distributed_graph.hpp"
 #include "graph/pattern_list.hpp"
 #include "graph/shared_vertices.hpp"
 #include "jobs/geometry/detail_schema.hpp"
@@ -32,6 +33,7 @@ class HeldDetails {
   /// vertices. The stretches are those of the patterns, among `regions` in all.
   void complete(const Job& job, PatternList patterns, std::vector<Stretch> stretches,
                 std::uint64_t regions);
+  void complete(const Job& job, const DistributedGraph& graph);
 
   // The rest is for after that.
   [[nodiscard]] std::span<const Stretch> stretches() const { return stretches_; }

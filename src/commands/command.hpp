@@ -1,0 +1,60 @@
+// A command is a description of its arguments and a function: options in, one call, a report out.
+// The program and the Python extension both run these, so they take and report the same.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace dualgraph::commands {
+
+class Arguments;
+class Report;
+struct Invocation;
+
+struct Option {
+  std::string name;
+  std::string value;  ///< its placeholder in the help; empty for a flag
+  std::string help;   ///< empty for one that the help does not list
+  char letter = 0;
+};
+
+struct Command {
+  std::string name;
+  std::string summary;
+  std::string usage;                  ///< what follows the name in the help
+  std::vector<std::string> operands;  ///< their keys in a config file
+  std::vector<Option> options;        ///< besides those that every command has
+  /// Collective. An Error must be thrown on all ranks or none. Rank 0's report is printed.
+  Report (*run)(const Invocation&) = nullptr;
+  bool repeats_last_operand = false;
+};
+
+Command audit_command();
+Command boundary_command();
+Command build_command();
+Command compare_command();
+Command complexity_command();
+Command distance_command();
+Command estimate_command();
+Command eval_command();
+Command explore_command();
+Command export_command();
+Command expressivity_command();
+Command generalization_command();
+Command info_command();
+Command merge_command();
+Command occupancy_command();
+Command path_command();
+Command persistence_command();
+Command region_command();
+Command stats_command();
+Command verify_command();
+Command voronoi_command();
+
+/// The table of commands, in the order of the help.
+std::vector<Command> all_commands();
+std::optional<Command> find_command(std::string_view name);
+
+}  // namespace dualgraph::commands

@@ -1,0 +1,111 @@
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "commands/invocation.hpp"
+#include "commands/options/problem_options.hpp"
+#include "commands/options/shard_option.hpp"
+#include "commands/shared.hpp"
+
+namespace dualgraph::commands {
+namespace {
+
+constexpr std::array<std::string_view, 2> boundary_kinds{"voronoi", "exact"};
+
+/// No ranges: 2-10-1 would be a list of nine layers.
+std::vector<std::size_t> plain_counts(const Arguments& arguments, const std::string& name) {
+  const auto* text = arguments.held<std::string>(name);
+  if (text != nullptr && text->find('-') != std::string::npos) {
+    arguments.refuse(name, "whole numbers between commas");
+  }
+  const std::vector<std::int64_t> numbers = arguments.integers(name);
+  if (std::ranges::any_of(numbers, [](std::int64_t number) { return number < 0; })) {
+    arguments.refuse(name, "ints from 0 up");
+  }
+  return {numbers.begin(), numbers.end()};
+}
+
+Sampling sampling_options(const Arguments& arguments) {
+  Sampling sampling;
+  sampling.widths = plain_counts(arguments, "widths");
+  sampling.samples = arguments.count("samples").value_or(sampling.samples);
+  sampling.points = arguments.count("points").value_or(sampling.points);
+  sampling.seed = arguments.count("seed").value_or(sampling.seed);
+  sampling.boundary = arguments.choice<BoundaryKind>("boundary", boundary_kinds);
+  sampling.leaky_slope = leaky_slope(arguments).value_or(0);
+  sampling.grid = arguments.count("grid").value_or(sampling.grid);
+  sampling.is_scattered = arguments.flag("scatter");
+  sampling.box = box_option(arguments, 2).value_or(sampling.box);
+  if (arguments.has("between")) {
+    const std::vector<std::size_t> ends = plain_counts(arguments, "between");
+    if (ends.size() != 2) {
+      throw InputError("`between` needs the numbers of two samples, as 0,1");
+    }
+    sampling.between = {ends[0], ends[1]};
+  }
+  return sampling;
+}
+
+Report run_expressivity(const Invocation& run) {
+  const Sampling sampling = sampling_options(run.arguments);
+  const ExpressivityOptions options{order_option(run.arguments), run.arguments.flag("keep-points"),
+                                    shard_option(run.arguments), run.output()};
+  const ExpressivityResult result = measure_expressivity(sampling, options, run.context);
+  Report report;
+  report_study(report, result, options.shard);
+  return run.with_ending(report, result.datasets);
+}
+
+void report_spread(Report& report, const std::string& key, const std::string& label,
+                   ExpressivityResult::Spread spread) {
+  report.set(key + "/value", spread.value);
+  report.set(key + "/low", spread.low);
+  report.set(key + "/high", spread.high);
+  report.line(label, fmt::format("{:.4f} ({:.4f} to {:.4f}) at t = 1", spread.value, spread.low,
+                                 spread.high));
+}
+
+}  // namespace
+
+int order_option(const Arguments& arguments) {
+  return 1 + arguments.choice<int>("order", std::array<std::string_view, 2>{"1", "2"});
+}
+
+void report_study(Report& report, const ExpressivityResult& summary, std::optional<Shard> shard) {
+  const Sampling& sampling = summary.sampling;
+  report.set("widths", sampling.widths);
+  report.line("widths", fmt::format("{}", fmt::join(sampling.widths, ",")));
+  report.show("parameters", sampling.parameters());
+  report.show("boundary", std::string(boundary_kinds[static_cast<std::size_t>(sampling.boundary)]));
+  report_shard(report, shard);
+  report.show("samples", summary.samples);
+  report.show("with_boundary", summary.with_boundary);
+  for (const auto& [name, all, with_boundary] : summary.spreads) {
+    report_spread(report, "spread/" + name, "spread " + name, all);
+    report_spread(report, "spread_with_boundary/" + name, "  with boundary", with_boundary);
+  }
+}
+
+Command expressivity_command() {
+  return {"expressivity",
+          "Measure an architecture's topological expressive power",
+          "--widths 2,5,5,1 -o OUT.h5",
+          {},
+          {{"widths", "LIST", "the 2 inputs, the hidden layers and the outputs"},
+           {"output", "OUT.h5", "the file to write", 'o'},
+           {"samples", "N", "random networks (default: 2000)"},
+           {"points", "N", "on each boundary (default: 1000)"},
+           {"seed", "S", "chooses both (default: 0)"},
+           {"boundary", "KIND", "voronoi (default; between labelled points) or exact"},
+           {"order", "1|2", "of the Wasserstein distance (default: 1)"},
+           {"keep-points", "", "store the points of each boundary"},
+           {"shard", "I/N", "find the diagrams of share I of N (from 0), for merge"},
+           {"box", "LO:HI[,LO:HI]", "the inputs (default: -1:1)"},
+           {"leaky-slope", "SLOPE", "of the activation below zero (default: 0)"},
+           {"grid", "N", "voronoi labels N x N points (default: 100)"},
+           {"scatter", "", "label as many random points instead"},
+           {"between", "I,J", "sample the straight path from network I to network J"}},
+          run_expressivity};
+}
+
+}  // namespace dualgraph::commands

@@ -1,0 +1,26 @@
+#include "commands/options/class_options.hpp"
+
+#include "commands/invocation.hpp"
+
+namespace dualgraph::commands {
+
+Option lowest_wins_option() {
+  return {"lowest-wins", "", "the class is the first of the smallest outputs, as in ACAS Xu"};
+}
+
+Winner winner_of(const Arguments& arguments) {
+  return arguments.flag("lowest-wins") ? Winner::lowest : Winner::highest;
+}
+
+void report_winner(Report& report, Winner winner) {
+  report.set("lowest_wins", winner == Winner::lowest);
+  if (winner == Winner::lowest) {
+    report.line("class", "the lowest output wins");
+  }
+}
+
+Option skip_outside_option() {
+  return {"skip-outside", "", "leave out the points that lie outside the domain"};
+}
+
+}  // namespace dualgraph::commands

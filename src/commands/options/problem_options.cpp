@@ -1,0 +1,94 @@
+#include "commands/options/problem_options.hpp"
+
+#include <cmath>
+
+#include "commands/invocation.hpp"
+#include "commands/options/data_arguments.hpp"
+#include "io/domains/domain_choice.hpp"
+#include "network/domain.hpp"
+#include "network/slice.hpp"
+#include "results/result_writer.hpp"
+
+namespace dualgraph::commands {
+namespace {
+
+/// With the domain that its file has, if any.
+Problem load_network(const Invocation& run, const std::string& operand) {
+  if (const auto* problem = run.arguments.held<Problem>(operand)) {
+    return *problem;
+  }
+  ProblemOptions options;
+  options.network = run.arguments.required(operand);
+  options.leaky_slope = leaky_slope(run.arguments);
+  options.tensor = run.arguments.text("tensor");
+  return read_problem(options, run.context);
+}
+
+Problem sliced_problem(const Problem& whole, const Points& corners) {
+  check_slice_size(corners.size());
+  std::vector<std::vector<double>> points(corners.size());
+  for (std::size_t row = 0; row < corners.size(); ++row) {
+    points[row] = corners.point(row);
+  }
+  Problem problem{sliced(whole.network, points)};
+  problem.files = files_of(whole, corners);
+  return problem;
+}
+
+}  // namespace
+
+std::vector<Option> with_network_options(std::vector<Option> options) {
+  options.insert(options.end(),
+                 {{"tensor", "NAME", "the output, or inner tensor, at which the network ends"},
+                  {"leaky-slope", "SLOPE", "for a file that names no activation (default: ReLU)"}});
+  return options;
+}
+
+std::vector<Option> with_problem_options(std::vector<Option> options) {
+  options.insert(options.end(),
+                 {{"box", "LO:HI[,LO:HI...]", "bounds for all inputs, or for each"},
+                  {"domain", "FILE", "VNN-LIB, or half-spaces A x <= b in .npz, HDF5 or JSON"},
+                  {"domain-branch", "I", "the branch of a VNN-LIB disjunction, from 0"},
+                  {"slice", "DATA", "the flat through these points; --box then bounds its t"}});
+  return with_network_options(std::move(options));
+}
+
+std::optional<double> leaky_slope(const Arguments& arguments) {
+  return arguments.real("leaky-slope", "a number",
+                        [](double slope) { return std::isfinite(slope); });
+}
+
+std::optional<Domain> box_option(const Arguments& arguments, std::size_t inputs) {
+  if (const auto* box = arguments.held<Domain>("box")) {
+    return box_for(*box, inputs);
+  }
+  const std::optional<std::string> text = arguments.text("box");
+  return text ? std::optional(parse_box(*text, inputs)) : std::nullopt;
+}
+
+Problem load_problem(const Invocation& run, const std::string& operand) {
+  const Arguments& arguments = run.arguments;
+  Problem problem = load_network(run, operand);
+  const Team& processes = processes_of(run.context);
+  if (arguments.has("slice")) {
+    const Points corners = load_data(run, "slice", problem.network);
+    problem = processes.together([&] { return sliced_problem(problem, corners); });
+  }
+  DomainChoice choice{box_option(arguments, problem.network.inputs())};
+  if (const auto* half_spaces = arguments.held<Domain>("domain")) {
+    choice.half_spaces = half_spaces->half_spaces;
+  } else {
+    choice.file = arguments.text("domain");
+  }
+  choice.branch = arguments.count("domain-branch");
+  return with_domain(std::move(problem), choice, run.context);
+}
+
+Report problem_report(const Invocation& run, const Problem& problem) {
+  Report report;
+  run.show_file(report, "network");
+  report.show("domain", describe(problem.domain));
+  return report;
+}
+
+}  // namespace dualgraph::commands

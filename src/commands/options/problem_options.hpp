@@ -1,0 +1,27 @@
+// The options of every command that reads a network.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "commands/command.hpp"
+#include "dualgraph/network.hpp"
+
+namespace dualgraph::commands {
+
+/// A command's own options, then those for reading a network.
+std::vector<Option> with_network_options(std::vector<Option> options);
+/// The same, and those that choose a domain. A slice needs the options for data too.
+std::vector<Option> with_problem_options(std::vector<Option> options);
+
+std::optional<double> leaky_slope(const Arguments& arguments);
+std::optional<Domain> box_option(const Arguments& arguments, std::size_t inputs);
+
+/// From an operand, and whichever of those options the command has.
+Problem load_problem(const Invocation& run, const std::string& operand = "network");
+
+/// The first lines of a report on a network.
+Report problem_report(const Invocation& run, const Problem& problem);
+
+}  // namespace dualgraph::commands

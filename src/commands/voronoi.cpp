@@ -1,0 +1,37 @@
+
+#include "commands/invocation.hpp"
+#include "commands/options/data_arguments.hpp"
+
+namespace dualgraph::commands {
+namespace {
+
+Report run_voronoi(const Invocation& run) {
+  VoronoiOptions options;
+  options.points = run.arguments.count("points").value_or(options.points);
+  options.seed = run.arguments.count("seed").value_or(options.seed);
+  const Points data = load_points(run, "data", std::nullopt);
+  options.store = run.output();
+  const VoronoiResult result = sample_voronoi_boundary(data, options, run.context);
+
+  Report report;
+  run.show_file(report, "data");
+  report.show("labelled_points", result.labelled_points);
+  report.show("dimension", data.inputs());
+  report.show("points", options.points);
+  return run.with_ending(report, result.datasets);
+}
+
+}  // namespace
+
+Command voronoi_command() {
+  return {"voronoi",
+          "Sample the boundary between labelled points",
+          "DATA -o OUT.h5",
+          {"data"},
+          with_data_options({{"output", "OUT.h5", "the file to write", 'o'},
+                             {"points", "N", "on the boundary (default: 1000)"},
+                             {"seed", "S", "chooses them (default: 0)"}}),
+          run_voronoi};
+}
+
+}  // namespace dualgraph::commands

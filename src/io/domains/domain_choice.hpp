@@ -1,0 +1,23 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <vector>
+
+#include "dualgraph/context.hpp"
+#include "dualgraph/network.hpp"
+
+namespace dualgraph {
+
+/// The domain is the intersection of all that is given.
+struct DomainChoice {
+  std::optional<Domain> box;
+  std::optional<std::vector<HalfSpace>> half_spaces = {};
+  std::optional<std::filesystem::path> file = {};
+  std::optional<std::size_t> branch = {};  ///< of a disjunction in the file
+};
+
+/// Collective. The problem keeps its own domain if nothing is given.
+Problem with_domain(Problem problem, const DomainChoice& choice, const Context& context);
+
+}  // namespace dualgraph

@@ -1,0 +1,29 @@
+// A job runs on a thread of its own and never touches Python. The calling thread waits for it
+// without the GIL, and wakes now and then to pass on its news and to let Python handle signals.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <type_traits>
+
+#include "commands/invocation.hpp"
+#include "python/arguments.hpp"
+
+namespace dualgraph::python {
+
+/// The listener's `progress` and `note` get lines of text. If they or a signal's handler raise, as
+/// on Ctrl-C, the job is stopped first.
+void wait_for(const commands::Command& command, const py::dict& given, const py::object& listener,
+              const std::function<void(const commands::Invocation&)>& job);
+
+/// The same, with the job's result.
+template <class Job>
+auto result_of(const commands::Command& command, const py::dict& given, const py::object& listener,
+               const Job& job) {
+  std::optional<std::invoke_result_t<Job, const commands::Invocation&>> result;
+  wait_for(command, given, listener,
+           [&](const commands::Invocation& run) { result.emplace(job(run)); });
+  return std::move(result).value();
+}
+
+}  // namespace dualgraph::python
