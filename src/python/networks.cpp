@@ -6,7 +6,6 @@
 #include "core/about.hpp"
 #include "io/onnx/onnx_network.hpp"
 #include "network/builder.hpp"
-#include "network/forward.hpp"
 #include "network/simplify.hpp"
 #include "python/bindings.hpp"
 #include "python/waiting.hpp"
@@ -88,8 +87,8 @@ void bind_networks(py::module_& module) {
   py::class_<Problem>(module, "Problem")
       .def_property_readonly("input_shape", of_network(&Network::input_shape))
       .def_property_readonly("outputs", of_network(&Network::outputs))
-      .def_property_readonly("classes", of_network(&classes_of))
-      .def_property_readonly("neurons", of_network(&Network::neurons));
+      .def_property_readonly("neurons", of_network(&Network::neurons))
+      .def_property_readonly("bits", of_network(&Network::bits));
   module.def("from_arrays", &from_arrays);
   module.def("from_onnx", &from_onnx);
   module.def("read_network", &read_network);

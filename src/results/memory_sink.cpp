@@ -46,6 +46,19 @@ std::size_t values_in_row(const Schema::Table& table) {
   return size_of({table.shape.begin() + 1, table.shape.end()});
 }
 
+void fill_rows(Schema::Table& table, std::span<const RowRange> ranges, Values values) {
+  const std::size_t width = values_in_row(table);
+  std::size_t done = 0;
+  for (const auto [first, count] : ranges) {
+    assert(first + count <= table.shape[0]);
+    const auto* next = static_cast<const std::byte*>(values.data) + done * bytes_of(values.type);
+    convert({values.type, next, count * width}, table.type,
+            table.bytes->data() + first * width * bytes_of(table.type));
+    done += count * width;
+  }
+  assert(done == values.count);
+}
+
 class MemoryNode final : public StoredNode {
  public:
   MemoryNode(std::shared_ptr<const Schema> schema, std::string path)
@@ -140,20 +153,18 @@ class MemorySink final : public Sink {
 
   void write(const std::string& dataset, std::span<const RowRange> ranges, Values values) override {
     Schema::Table& table = (*schema_)[dataset].table.value();
+    if (processes_.size() == 1) {
+      fill_rows(table, ranges, values);
+      return;
+    }
     Bytes own;
     processes_.together([&] {
       own.resize(values.count * bytes_of(table.type));
       convert(values, table.type, own.data());
     });
     const Bytes all = processes_.concatenate<std::byte>(own).items;
-    const std::size_t row_bytes = values_in_row(table) * bytes_of(table.type);
-    auto next = all.begin();
-    for (const auto [first, count] : processes_.concatenate(ranges).items) {
-      assert(first + count <= table.shape[0]);
-      next =
-          std::ranges::copy_n(next, count * row_bytes, table.bytes->begin() + first * row_bytes).in;
-    }
-    assert(next == all.end());
+    fill_rows(table, processes_.concatenate(ranges).items,
+              {table.type, all.data(), all.size() / bytes_of(table.type)});
   }
 
   Datasets commit() override {

@@ -10,12 +10,20 @@ class InputError(ValueError):
     """Bad input or usage: status 2 of a command."""
 
 
+class ArgumentError(InputError, TypeError):
+    """An argument is not of the type that its message names."""
+
+
 class ProgramError(RuntimeError):
-    """The dualgraph program failed, or was stopped, for another reason than its input."""
+    """The dualgraph program or a job failed, or was stopped, for another reason than its input."""
 
     def __init__(self, message: str, status: int) -> None:
         super().__init__(message)
         self.status = status
+
+    def __reduce__(self) -> tuple[type, tuple[str, int]]:
+        """So that it can come back from a pool of processes."""
+        return type(self), (str(self), self.status)
 
 
 class CommandLine(argparse.ArgumentParser):

@@ -1,7 +1,9 @@
-"""Compares a PyTorch module with what the program reads from its export."""
+"""Compares a PyTorch module with what dualgraph reads from its export."""
 
 import copy
 import io
+import warnings
+from collections.abc import Callable
 from contextlib import redirect_stderr, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,12 +14,17 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_map
 
 from dualgraph.aliases import Floats, PathLike
+from dualgraph.engine import call, compiled
 from dualgraph.errors import InputError
+from dualgraph.model import Network
 from dualgraph.program import Program
 from dualgraph.results import Result
 
 # The program ends a network before a final one of these.
 HEADS = {"softmax", "log_softmax", "sigmoid", "tanh", "logsumexp", "exp", "argmax", "max"}
+
+# The values of one of the export's outputs, or of its only one, at some points.
+Outputs = Callable[[str | None, Floats], Floats]
 
 
 class Unchecked(Exception):  # noqa: N818
@@ -124,37 +131,30 @@ def agrees(found: Floats, index: int, own: Values, precise: Values, slack: float
     return bool((below < above).all())
 
 
-def exported_outputs(
-    export: Path,
-    tensor: str | None,
-    points: Floats,
-    program: Program | PathLike | None,
-    folder: Path,
+def outputs_from_program(
+    export: Path, program: Program | PathLike | None, folder: Path, tensor: str | None, x: Floats
 ) -> Floats:
+    if not isinstance(program, Program):
+        program = Program(program)
     try:
-        if not isinstance(program, Program):
-            program = Program(program)
-        with redirect_stderr(io.StringIO()):
-            # The program takes one sample of a larger batch, if it can.
-            inputs = program.run("info", export, tensor=tensor)["inputs"]
-            np.save(folder / "points.npy", points.reshape(-1, inputs))
-            program.run(
-                "eval", export, folder / "points.npy", tensor=tensor, output=folder / "y.h5"
-            )
+        # The program takes one sample of a larger batch, if it can.
+        inputs = program.run("info", export, tensor=tensor)["inputs"]
+        np.save(folder / "points.npy", x.reshape(-1, inputs))
+        program.run("eval", export, folder / "points.npy", tensor=tensor, output=folder / "y.h5")
     except InputError as error:
-        raise Unchecked(str(error).removeprefix(f"{export}: ")) from error
-    return Result(folder / "y.h5")["outputs"].reshape(len(points), -1)
+        raise InputError(str(error).removeprefix(f"{export}: ")) from error
+    return Result(folder / "y.h5")["outputs"]
+
+
+def outputs_from_engine(export: bytes, tensor: str | None, x: Floats) -> Floats:
+    network = Network(call(compiled.from_onnx, {"tensor": tensor}, export))
+    return network.eval(x.reshape(-1, network.inputs))["outputs"]
 
 
 def check_export(
-    module: torch.nn.Module,
-    example: torch.Tensor,
-    export: Path,
-    names: list[str],
-    program: Program | PathLike | None,
-    scratch: Path,
+    module: torch.nn.Module, example: torch.Tensor, names: list[str], outputs_of: Outputs
 ) -> None:
-    """Raises InputError for a mismatch, and Unchecked if the program cannot read the export."""
+    """Raises InputError for a mismatch, and Unchecked if the export cannot be read."""
     if not torch.is_tensor(example):
         raise Unchecked("the example is not one tensor")
     trials = []
@@ -174,9 +174,10 @@ def check_export(
     unchecked = None
     for index, name in enumerate(names):
         try:
-            rows = exported_outputs(export, name if names[1:] else None, points, program, scratch)
-        except Unchecked as cause:
-            unchecked = cause
+            with redirect_stderr(io.StringIO()):
+                rows = outputs_of(name if names[1:] else None, points).reshape(len(points), -1)
+        except InputError as cause:
+            unchecked = Unchecked(cause)
             continue
         # An output that happens to be near 0 at one point is no more accurate there.
         slack = 1e-6 * np.median(np.abs(rows).max(axis=1))
@@ -190,3 +191,12 @@ def check_export(
                 )
     if unchecked:
         raise unchecked
+
+
+def compare_or_warn(
+    module: torch.nn.Module, example: torch.Tensor, names: list[str], outputs_of: Outputs
+) -> None:
+    try:
+        check_export(module, example, names, outputs_of)
+    except Unchecked as cause:
+        warnings.warn(f"the export was not compared with the module: {cause}", stacklevel=3)

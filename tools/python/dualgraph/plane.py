@@ -1,9 +1,10 @@
 """The regions of a graph with two free inputs as polygons, from the network in its file.
 
-This is for pictures: it works in floating point, so a sliver may come out empty.
+This is for pictures without the extension: it works in floating point, so a sliver may come out
+empty.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -68,6 +69,10 @@ def free_inputs(graph: Graph) -> Array:
     return np.flatnonzero(graph["domain/lower"] < graph["domain/upper"])
 
 
+def free_bounds(graph: Graph) -> Floats:
+    return np.column_stack([graph["domain/lower"], graph["domain/upper"]])[free_inputs(graph)]
+
+
 def around_unit_interval(bounds: Floats) -> Floats:
     """Finite bounds, which show 0 and 1 where they may."""
     low, high = bounds.T
@@ -85,7 +90,7 @@ class Plane:
                 f"{graph.path} has {len(self.inputs)} free inputs, and a picture of regions needs 2"
             )
         lower, upper = graph["domain/lower"], graph["domain/upper"]
-        self.bounds = np.column_stack([lower, upper])[self.inputs]
+        self.bounds = free_bounds(graph)
         self.embedding = np.zeros((len(lower), 3))
         self.embedding[:, 2] = np.where(lower == upper, lower, 0)
         self.embedding[self.inputs, [0, 1]] = 1
@@ -122,25 +127,28 @@ class Plane:
         return {region: polygon for region, polygon in enumerate(clipped) if polygon is not None}
 
     def default_window(self) -> Floats:
-        """The domain, or where that is unbounded, the corners of regions without outliers."""
-        if np.isfinite(self.bounds).all():
-            return self.bounds
-        if self.graph.is_slice:
-            return around_unit_interval(self.bounds)
-        reach = FAR * max(1, np.abs(self.bounds[np.isfinite(self.bounds)]).max(initial=0))
-        far = np.array([[-reach, reach]] * 2)
-        polygons = self.polygons(far).values()
-        corners = np.concatenate([np.empty((0, 2)), *(polygon.corners for polygon in polygons)])
-        corners = corners[np.abs(corners).max(axis=1) < 0.99 * reach]
-        outline = self.outline(far)
-        if len(corners) == 0:
-            corners = nearest_points(polygons)
-        elif outline is None or np.abs(outline.corners).max() >= 0.99 * reach:
-            corners = without_outliers(corners)
-        low, high = corners.min(axis=0), corners.max(axis=0)
-        extent = np.where(high - low > 1e-6, high - low, max((high - low).max(), 4))
-        window = np.column_stack([low - extent / 4, high + extent / 4])
-        return np.clip(window, self.bounds[:, :1], self.bounds[:, 1:])
+        return default_window(self.graph, lambda window: list(self.polygons(window).values()))
+
+
+def default_window(graph: Graph, polygons_in: Callable[[Floats], list[Polygon]]) -> Floats:
+    """The domain, or where that is unbounded, the corners of regions without outliers."""
+    bounds = free_bounds(graph)
+    if np.isfinite(bounds).all():
+        return bounds
+    if graph.is_slice or len(bounds) == 1:
+        return around_unit_interval(bounds)
+    reach = FAR * max(1, np.abs(bounds[np.isfinite(bounds)]).max(initial=0))
+    polygons = polygons_in(np.array([[-reach, reach]] * 2))
+    corners = np.concatenate([np.empty((0, 2)), *(polygon.corners for polygon in polygons)])
+    is_near = np.abs(corners).max(axis=1) < 0.99 * reach
+    if not is_near.any():
+        corners = nearest_points(polygons)
+    elif not is_near.all():
+        corners = without_outliers(corners[is_near])
+    low, high = corners.min(axis=0), corners.max(axis=0)
+    extent = np.where(high - low > 1e-6, high - low, max((high - low).max(), 4))
+    window = np.column_stack([low - extent / 4, high + extent / 4])
+    return np.clip(window, bounds[:, :1], bounds[:, 1:])
 
 
 def without_outliers(points: Floats) -> Floats:

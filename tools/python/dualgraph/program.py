@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from dualgraph.aliases import PathLike
+from dualgraph.engine import CHECKOUT_BUILD
 from dualgraph.errors import InputError, ProgramError
 
 
@@ -19,8 +20,7 @@ def find_program(path: PathLike | None = None) -> str:
         if found := shutil.which(os.fspath(named)):
             return found
         raise InputError(f"{named} is not a program")
-    checkout = (Path(__file__) / "../../../..").resolve()
-    if found := shutil.which("dualgraph") or shutil.which(str(checkout / "build/dualgraph")):
+    if found := shutil.which("dualgraph") or shutil.which(str(CHECKOUT_BUILD / "dualgraph")):
         return found
     raise InputError("the dualgraph program was not found: put it on PATH or set DUALGRAPH")
 

@@ -1,15 +1,18 @@
-"""From a PyTorch module to its graph."""
+"""From a PyTorch module to its network and its graph."""
 
 import inspect
+import io
 import shutil
 import tempfile
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from dualgraph.aliases import PathLike
+from dualgraph.arrays import floats, refuse_type
+from dualgraph.engine import call, compiled
 from dualgraph.errors import InputError
 from dualgraph.program import Program
 from dualgraph.results import Graph
@@ -43,6 +46,33 @@ def evaluating(module: "torch.nn.Module") -> Iterator[None]:
                 setattr(part, name, buffer)
 
 
+def write_onnx(
+    module: "torch.nn.Module", example: "torch.Tensor", target: str | io.BytesIO
+) -> list[str]:
+    """Returns the names of the outputs. The module must be in evaluation mode."""
+    import torch
+
+    from dualgraph.export_check import output_names
+
+    # The exporter that became the default in PyTorch 2.9 rewrites weights as it optimises.
+    known = inspect.signature(torch.onnx.export).parameters
+    exporter = {"dynamo": False} if "dynamo" in known else {}
+    names = output_names(module, example)
+    # Folding would round a normalisation into its convolution, which is another network.
+    # PyTorch 1.13 folds whenever it is the exporter that sets the evaluation mode.
+    torch.onnx.export(
+        module,
+        (example.clone() if torch.is_tensor(example) else example,),
+        target,
+        opset_version=13,
+        do_constant_folding=False,
+        training=torch.onnx.TrainingMode.PRESERVE,
+        output_names=names,
+        **exporter,
+    )
+    return names
+
+
 def export_module(
     module: "torch.nn.Module",
     example: "torch.Tensor",
@@ -54,38 +84,38 @@ def export_module(
 
     Raises InputError, and writes nothing, if the export is another function than the module.
     """
-    import torch
+    from dualgraph.export_check import compare_or_warn, outputs_from_program
 
-    from dualgraph.export_check import Unchecked, check_export, output_names
-
-    # The exporter that became the default in PyTorch 2.9 rewrites weights as it optimises.
-    known = inspect.signature(torch.onnx.export).parameters
-    exporter = {"dynamo": False} if "dynamo" in known else {}
     target = Path(path).absolute()
     # Beside the file, since ranks on other nodes share that folder but not /tmp.
     with tempfile.TemporaryDirectory(prefix="dualgraph-", dir=target.parent) as scratch:
         draft = Path(scratch, "export", target.name)
         draft.parent.mkdir()
         with evaluating(module):
-            names = output_names(module, example)
-            # Folding would round a normalisation into its convolution, which is another network.
-            # PyTorch 1.13 folds whenever it is the exporter that sets the evaluation mode.
-            torch.onnx.export(
-                module,
-                (example.clone() if torch.is_tensor(example) else example,),
-                str(draft),
-                opset_version=13,
-                do_constant_folding=False,
-                training=torch.onnx.TrainingMode.PRESERVE,
-                output_names=names,
-                **exporter,
-            )
-            try:
-                check_export(module, example, draft, names, program, Path(scratch))
-            except Unchecked as cause:
-                warnings.warn(f"the export was not compared with the module: {cause}", stacklevel=2)
+            names = write_onnx(module, example, str(draft))
+            outputs = partial(outputs_from_program, draft, program, Path(scratch))
+            compare_or_warn(module, example, names, outputs)
         for file in draft.parent.iterdir():  # Above 2 GiB, the weights are files of their own.
             shutil.copyfile(file, target.parent / file.name)
+
+
+def read_module(module: Any, example: Any, tensor: str | None) -> "compiled.Problem":
+    """As `export_module`, but into the extension and with no file."""
+    import torch
+
+    from dualgraph.export_check import compare_or_warn, outputs_from_engine
+
+    if not isinstance(module, torch.nn.Module):
+        refuse_type("model", "a torch.nn.Module", module)
+    if not torch.is_tensor(example):
+        like = next(module.parameters(), torch.zeros(()))
+        example = torch.tensor(floats("example", example, "a tensor or an array")).to(like)
+    export = io.BytesIO()
+    with evaluating(module):
+        names = write_onnx(module, example, export)
+        problem = call(compiled.from_onnx, {"tensor": tensor}, export.getvalue())
+        compare_or_warn(module, example, names, partial(outputs_from_engine, export.getvalue()))
+    return problem
 
 
 def build_graph(

@@ -1,6 +1,6 @@
-"""Figures of result files."""
+"""Figures of results."""
 
-from dualgraph.plot.figures import draw, save_figure
+from dualgraph.plot.figures import animate, draw, save_figure
 from dualgraph.plot.layout import PlotOptions
 
-__all__ = ["PlotOptions", "draw", "save_figure"]
+__all__ = ["PlotOptions", "animate", "draw", "save_figure"]

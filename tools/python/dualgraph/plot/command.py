@@ -8,12 +8,24 @@ from dataclasses import fields
 from pathlib import Path
 
 from dualgraph.errors import CommandLine
+from dualgraph.plot.colours import MEASURES
 from dualgraph.plot.figures import PLOTTERS, save_figure
 from dualgraph.plot.layout import PlotOptions
 
+LAYERS = {
+    "fill": "their colours",
+    "walls": "the lines between them",
+    "boundary": "the decision boundary",
+    "dual": "the dual graph",
+    "anchors": "the points that span a slice",
+    "legend": "the legend or the colour bar",
+    "title": "the counts",
+}
+
 
 def plot(arguments: argparse.Namespace) -> None:
-    options = PlotOptions(**{x.name: getattr(arguments, x.name) for x in fields(PlotOptions)})
+    given = {x.name: getattr(arguments, x.name, None) for x in fields(PlotOptions)}
+    options = PlotOptions(**{name: x for name, x in given.items() if x is not None})
     save_figure(arguments.results, arguments.output, options, arguments.dpi)
 
 
@@ -27,13 +39,23 @@ def main(words: Sequence[str] | None = None) -> int:
     kinds = "; ".join(f"{name}: {', '.join(kinds)}" for name, kinds in PLOTTERS.items())
     add = line.add_argument
     add("results", nargs="+", metavar="RESULT.h5", help="files of one format")
-    add("-o", "--output", required=True, metavar="FIGURE", help="a .png, .pdf or .svg file")
+    add(
+        "-o",
+        "--output",
+        required=True,
+        metavar="FIGURE",
+        help="a .png, .pdf, .svg, .gif or .html file",
+    )
     add("--kind", help=f"another figure than the first of its format ({kinds})")
     add("--dpi", type=int, default=120, help="the resolution of a PNG (default: 120)")
     add("--window", metavar="LO:HI[,LO:HI]", help="regions: the part of the plane to show")
     add("--data", type=Path, metavar="DATA.npz", help="regions: points x, with labels y, to show")
     add("--path", type=int, nargs=2, metavar=("U", "V"), help="regions: marks a shortest path")
-    add("--boundary", action="store_true", help="regions: shows the decision boundary")
+    add("--color", metavar="BY", help=f"regions: class, {', '.join(MEASURES)}")
+    add("--cmap", metavar="NAME", help="regions: Matplotlib's colour map for that")
+    add("--metric", help="regions: on a slice, input (true angles; default) or slice")
+    for layer, shown in LAYERS.items():
+        add(f"--{layer}", action=argparse.BooleanOptionalAction, help=f"regions: {shown}")
     add("--lowest-wins", action="store_true", help="regions: the smallest output is the class")
     add("--samples", type=int, nargs="+", metavar="I", help="boundaries, diagram: which to show")
     add("--scale", type=float, default=1, metavar="T", help="sweep: of the spread (default: 1)")

@@ -31,14 +31,14 @@ def draw_changes(axes: Axes, result: Result, what: str) -> None:
     axes.legend(fontsize="small", frameon=False, loc="upper center", ncol=3)
 
 
-def changes(results: Sequence[Result], _: PlotOptions) -> Figure:
+def changes(results: Sequence[Result], options: PlotOptions) -> Figure:
     charts = [
         (result, name, what)
         for result, name in zip(results, names_of(results), strict=True)
         for what in ("regions", "edges")
         if what in result
     ]
-    all_axes = panels(len(charts), 2, size=(5, 3.6))
+    all_axes = panels(len(charts), 2, size=(5, 3.6), ax=options.ax)
     for axes, (result, name, what) in zip(all_axes, charts, strict=True):
         draw_changes(axes, result, what)
         if len(results) > 1:

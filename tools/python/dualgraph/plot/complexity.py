@@ -9,8 +9,8 @@ from dualgraph.plot.layout import PlotOptions, histograms, names_of, panels
 from dualgraph.results import Result
 
 
-def counts(results: Sequence[Result], _: PlotOptions) -> Figure:
-    all_axes = panels(len(results), size=(5, 3.6))
+def counts(results: Sequence[Result], options: PlotOptions) -> Figure:
+    all_axes = panels(len(results), size=(5, 3.6), ax=options.ax)
     for axes, result, name in zip(all_axes, results, names_of(results), strict=True):
         sets = {"Points": "regions"}
         if "test" in result:

@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 from dualgraph.plot.layout import METRIC_NAMES, PlotOptions, histograms, names_of, panels
 from dualgraph.results import Generalization, Result
 
+DEFAULTS = PlotOptions()
 GROUP_COLOURS = ("tab:blue", "tab:red", "tab:orange")
 METRIC_STYLES = {
     "bin": {"color": "tab:purple", "linewidth": 2.5},
@@ -50,10 +51,12 @@ def draw_both_rocs(all_axes: Sequence[Axes], result: Generalization, prefix: str
     )
 
 
-def rows_of_groups(results: Sequence[Generalization], with_roc: bool) -> Figure:
+def rows_of_groups(
+    results: Sequence[Generalization], with_roc: bool, options: PlotOptions = DEFAULTS
+) -> Figure:
     """A row for each result. Bin distance, where there is one, stands for Hamming distance too."""
     columns = 4 if with_roc else 2
-    axes = panels(columns * len(results), columns, size=(4, 3.4))
+    axes = panels(columns * len(results), columns, size=(4, 3.4), ax=options.ax)
     for row, (result, name) in enumerate(zip(results, names_of(results), strict=True)):
         first, second, *rest = axes[columns * row : columns * (row + 1)]
         first.set_title(name, loc="left")
@@ -64,24 +67,26 @@ def rows_of_groups(results: Sequence[Generalization], with_roc: bool) -> Figure:
     return axes[0].figure
 
 
-def groups(results: Sequence[Generalization], _: PlotOptions) -> Figure:
-    return rows_of_groups(results, with_roc=False)
+def groups(results: Sequence[Generalization], options: PlotOptions) -> Figure:
+    return rows_of_groups(results, with_roc=False, options=options)
 
 
-def groups_and_roc(results: Sequence[Generalization], _: PlotOptions) -> Figure:
-    return rows_of_groups(results, with_roc=True)
+def groups_and_roc(results: Sequence[Generalization], options: PlotOptions) -> Figure:
+    return rows_of_groups(results, with_roc=True, options=options)
 
 
-def roc(results: Sequence[Generalization], _: PlotOptions) -> Figure:
-    axes = panels(2 * len(results), 2, size=(4, 4))
+def roc(results: Sequence[Generalization], options: PlotOptions) -> Figure:
+    axes = panels(2 * len(results), 2, size=(4, 4), ax=options.ax)
     for row, (result, name) in enumerate(zip(results, names_of(results), strict=True)):
         draw_both_rocs(axes[2 * row : 2 * row + 2], result, f"{name}\n")
     return axes[0].figure
 
 
-def columns(results: Sequence[Result], datasets: dict[str, str], rows: str) -> Figure:
+def columns(
+    results: Sequence[Result], datasets: dict[str, str], rows: str, options: PlotOptions = DEFAULTS
+) -> Figure:
     """Histograms of distances, by their label."""
-    all_axes = panels(len(results))
+    all_axes = panels(len(results), ax=options.ax)
     for axes, result, name in zip(all_axes, results, names_of(results), strict=True):
         found = {label: result[dataset] for label, dataset in datasets.items()}
         histograms(axes, {label: values[values >= 0] for label, values in found.items()})
@@ -89,14 +94,14 @@ def columns(results: Sequence[Result], datasets: dict[str, str], rows: str) -> F
     return all_axes[0].figure
 
 
-def nearest(results: Sequence[Result], _: PlotOptions) -> Figure:
-    return columns(results, {"Bin": "bin", "Hamming": "hamming"}, "points")
+def nearest(results: Sequence[Result], options: PlotOptions) -> Figure:
+    return columns(results, {"Bin": "bin", "Hamming": "hamming"}, "points", options)
 
 
-def bounds(results: Sequence[Result], _: PlotOptions) -> Figure:
+def bounds(results: Sequence[Result], options: PlotOptions) -> Figure:
     datasets = {"Upper bound": "upper", "Hamming": "hamming", "Lower bound": "lower"}
-    return columns(results, datasets, "pairs")
+    return columns(results, datasets, "pairs", options)
 
 
-def to_boundary(results: Sequence[Result], _: PlotOptions) -> Figure:
-    return columns(results, {"To the boundary": "regions/distance"}, "regions")
+def to_boundary(results: Sequence[Result], options: PlotOptions) -> Figure:
+    return columns(results, {"To the boundary": "regions/distance"}, "regions", options)

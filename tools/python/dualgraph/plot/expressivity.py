@@ -17,8 +17,8 @@ DIMENSIONS = ("h0", "h1")
 SETTINGS = ("samples", "points", "boundary", "order", "leaky_slope", "grid", "scatter", "between")
 
 
-def curves(results: Sequence[Expressivity], _: PlotOptions) -> Figure:
-    all_axes = panels(2, size=(5, 4))
+def curves(results: Sequence[Expressivity], options: PlotOptions) -> Figure:
+    all_axes = panels(2, size=(5, 4), ax=options.ax)
     for axes, dimension in zip(all_axes, DIMENSIONS, strict=True):
         for index, result in enumerate(results):
             for with_boundary, style in ((False, "-"), (True, "--")):
@@ -45,7 +45,7 @@ def spread_at(result: Expressivity, dimension: str, options: PlotOptions) -> Flo
     t, *curve = result.spread(dimension, options.with_boundary)
     (found,) = np.nonzero(np.isclose(t, options.scale, rtol=0.01, atol=0))
     if len(found) == 0:
-        raise InputError(f"{result.path} has no scale {options.scale}; try a power of ten")
+        raise InputError(f"{result._name} has no scale {options.scale}; try a power of ten")
     return np.array(curve)[:, found[0]]
 
 
@@ -75,7 +75,7 @@ def sweep(results: Sequence[Expressivity], options: PlotOptions) -> Figure:
             raise InputError(f"the results differ in --{name.replace('_', '-')}")
     if len({(*x["domain/lower"], *x["domain/upper"]) for x in results}) > 1:
         raise InputError("the results differ in --box")
-    all_axes = iter(panels(6))
+    all_axes = iter(panels(6, ax=options.ax))
     for dimension in DIMENSIONS:
         for measure in ("Depth", "Width", "Parameters"):
             draw_sweep(axes := next(all_axes), results, dimension, measure, options)
@@ -98,9 +98,9 @@ def embedded(distances: Floats) -> Floats:
         return mapper.fit_transform(distances)
 
 
-def embedding(results: Sequence[Expressivity], _: PlotOptions) -> Figure:
+def embedding(results: Sequence[Expressivity], options: PlotOptions) -> Figure:
     """Figure 3 of the poster. Equal diagrams are one point, or they would fill a cloud."""
-    all_axes = iter(panels(2 * len(results), 2, size=(5, 4)))
+    all_axes = iter(panels(2 * len(results), 2, size=(5, 4), ax=options.ax))
     for result in results:
         for dimension in DIMENSIONS:
             axes, distances = next(all_axes), result.distances(dimension)

@@ -1,17 +1,31 @@
 """Chooses the figure for a result."""
 
 import io
-from collections.abc import Callable, Sequence
+import numbers
+import tempfile
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
 from matplotlib.figure import Figure
 
 from dualgraph.aliases import PathLike
-from dualgraph.errors import InputError
-from dualgraph.plot import comparison, complexity, distances, expressivity, graphs, topology
+from dualgraph.arrays import is_path, refuse_type
+from dualgraph.errors import ArgumentError, InputError
+from dualgraph.plot import (
+    comparison,
+    complexity,
+    distances,
+    expressivity,
+    graphs,
+    occupancy,
+    topology,
+)
+from dualgraph.plot.animation import Animation, animation_of
 from dualgraph.plot.layout import PlotOptions
-from dualgraph.results import Graph, open_result
+from dualgraph.plot.picture import pictures_of
+from dualgraph.results import Graph, Result, open_result
 
 Plotter = Callable[[Sequence[Any], PlotOptions], Figure]
 
@@ -31,6 +45,7 @@ PLOTTERS: dict[str, dict[str, Plotter]] = {
     "dualgraph-distance": {"distances": distances.nearest},
     "dualgraph-path": {"distances": distances.bounds},
     "dualgraph-boundary": {"distances": distances.to_boundary},
+    "dualgraph-occupancy": {"occupancy": occupancy.crowding},
     "dualgraph-compare": {"changes": comparison.changes},
     "dualgraph-complexity": {"complexity": complexity.counts},
     "dualgraph-expressivity": {
@@ -45,18 +60,47 @@ PLOTTERS: dict[str, dict[str, Plotter]] = {
     "dualgraph-persistence": {"diagram": topology.diagrams},
 }
 
-ENDINGS = (".png", ".pdf", ".svg")
+ENDINGS = (".png", ".pdf", ".svg", ".gif", ".html")
+
+Results = Result | PathLike | Sequence[Result | PathLike]
 
 
-def draw(paths: Sequence[PathLike], options: PlotOptions | None = None) -> Figure:
-    """One figure of one or several results of the same format."""
-    options = options or PlotOptions()
-    results = [open_result(path) for path in paths]
+def opened(results: Results) -> list[Result]:
+    listed: Any = [results] if isinstance(results, Result) or is_path(results) else results
+    if not isinstance(listed, Iterable):
+        refuse_type("paths", "a result or its path, or a list of those", results)
+    return [x if isinstance(x, Result) else open_result(x) for x in listed]
+
+
+def opened_graphs(results: Results) -> list[Graph]:
+    found = opened(results)
+    graphs = [result for result in found if isinstance(result, Graph)]
+    if not graphs or len(graphs) < len(found):
+        raise InputError("an animation or a page shows regions, so it needs graphs")
+    return graphs
+
+
+def chosen(options: PlotOptions | None, keywords: Mapping[str, Any]) -> PlotOptions:
+    if not isinstance(options, PlotOptions | None):
+        refuse_type("options", "PlotOptions", options)
+    known = [field.name for field in fields(PlotOptions)]
+    if unknown := [name for name in keywords if name not in known]:
+        raise ArgumentError(f"`{unknown[0]}` is not one of the options {', '.join(known)}")
+    return replace(options or PlotOptions(), **keywords)
+
+
+def with_true_angles(options: PlotOptions) -> PlotOptions:
+    return replace(options, metric=options.metric or "input")
+
+
+def draw(paths: Results, options: PlotOptions | None = None, **keywords: Any) -> Figure:
+    """One figure of one or several results of the same format. Keywords are options too."""
+    options, results = chosen(options, keywords), opened(paths)
     formats = sorted({"dualgraph-graph" if isinstance(x, Graph) else x.format for x in results})
     if len(formats) != 1:
         raise InputError(f"a figure needs results of one format, not {formats}")
     if not (kinds := PLOTTERS.get(formats[0])):
-        raise InputError(f"{paths[0]} is a {formats[0]} file, which has no figure")
+        raise InputError(f"{results[0]._name} is a {formats[0]} file, which has no figure")
     if formats[0] == "dualgraph-expressivity" and any("shard" in x.attrs for x in results):
         raise InputError("a shard has no figure; merge the shards first")
     if options.kind and options.kind not in kinds:
@@ -66,13 +110,67 @@ def draw(paths: Sequence[PathLike], options: PlotOptions | None = None) -> Figur
     except InputError:
         raise
     except (LookupError, ValueError) as error:
-        names = ", ".join(map(str, paths))
+        names = ", ".join(result._name for result in results)
         raise InputError(f"the datasets of {names} do not fit together: {error}") from error
 
 
+def draw_on_axes(result: Result, ax: Any, keywords: Mapping[str, Any]) -> Any:
+    """Without axes it makes them with pyplot, so that a notebook shows them."""
+    options = with_true_angles(chosen(None, keywords))
+    if ax is not None:
+        draw(result, options, ax=ax)
+        return ax
+    from matplotlib import pyplot
+
+    figure = pyplot.figure(constrained_layout=True)
+    try:
+        draw(result, options, ax=figure)
+    except BaseException:
+        pyplot.close(figure)
+        raise
+    all_axes = [axes for axes in figure.axes if axes.get_label() != "<colorbar>"]
+    return all_axes[0] if len(all_axes) == 1 else all_axes
+
+
+def animate(
+    graphs: Results, titles: Sequence[object] | None = None, fps: float = 5, **keywords: Any
+) -> Animation:
+    """A frame of regions for each graph. Keywords are those of `Graph.plot`."""
+    if not isinstance(fps, numbers.Real) or not fps > 0:
+        refuse_type("fps", "a number above 0", fps)
+    options = with_true_angles(chosen(None, keywords))
+    return animation_of(opened_graphs(graphs), options, titles, fps)
+
+
+def contents_of(paths: Results, ending: str, options: PlotOptions, dpi: int) -> bytes:
+    if ending == ".html":
+        from dualgraph.plot.page import page_of  # Plotly is optional.
+
+        graph, *others = opened_graphs(paths)
+        if others:
+            raise InputError("a page shows one graph")
+        (picture,) = pictures_of([graph], options)
+        return page_of(picture, graph.path.stem if graph.path else "").encode(errors="replace")
+    if ending == ".gif":
+        with tempfile.TemporaryDirectory(prefix="dualgraph-") as scratch:
+            draft = Path(scratch, "draft.gif")
+            animation_of(opened_graphs(paths), options, None, 5).save(draft, dpi=dpi)
+            return draft.read_bytes()
+    image = io.BytesIO()
+    draw(paths, options).savefig(image, format=ending[1:], dpi=dpi)
+    return image.getvalue()
+
+
 def save_figure(
-    paths: Sequence[PathLike], output: PathLike, options: PlotOptions | None = None, dpi: int = 120
+    paths: Results,
+    output: PathLike,
+    options: PlotOptions | None = None,
+    dpi: int = 120,
+    **keywords: Any,
 ) -> None:
+    """A still figure, an animation as .gif, or an interactive page as .html."""
+    if not is_path(output):
+        refuse_type("output", "a str or a Path", output)
     output = Path(output)
     if output.suffix.lower() not in ENDINGS:
         raise InputError(f"the figure's name must end in one of {', '.join(ENDINGS)}: {output}")
@@ -80,7 +178,6 @@ def save_figure(
         raise InputError(f"{output} is a folder, or lies in none")
     if not 10 <= dpi <= 1200:
         raise InputError(f"the resolution must be from 10 to 1200 dpi, not {dpi}")
+    options = with_true_angles(chosen(options, keywords))
     # In memory first, so that a failure leaves an existing figure as it was.
-    image = io.BytesIO()
-    draw(paths, options).savefig(image, format=output.suffix[1:].lower(), dpi=dpi)
-    output.write_bytes(image.getvalue())
+    output.write_bytes(contents_of(paths, output.suffix.lower(), options, dpi))

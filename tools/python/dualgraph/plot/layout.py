@@ -1,16 +1,20 @@
 """What all figures share."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.colors import Colormap, Normalize
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
+from numpy.typing import ArrayLike
 
-from dualgraph.aliases import Array
+from dualgraph.aliases import Array, Box, Data, Metric
+from dualgraph.arrays import refuse_type
+from dualgraph.errors import InputError
 from dualgraph.results import Result
 
 CLASS_COLOURS = ("C0", "C1", "C2", "C3", "C5", "C6", "C7", "C8", "C9")
@@ -26,22 +30,60 @@ METRIC_NAMES = {
 
 @dataclass(frozen=True)
 class PlotOptions:
+    """docs/figures.md explains each. A layer that is None is shown where it helps."""
+
     kind: str | None = None
-    window: str | None = None
-    data: Path | None = None
+    window: Box | None = None
+    data: Data | None = None
     path: Sequence[int] | None = None
-    boundary: bool = False
+    boundary: bool | None = None
     samples: Sequence[int] | None = None
     scale: float = 1
     with_boundary: bool = False
     lowest_wins: bool = False
+    ax: Axes | Sequence[Axes] | Figure | None = None
+    labels: Hashable = None
+    color: str | ArrayLike | None = None
+    cmap: str | Colormap | None = None
+    norm: Normalize | None = None
+    fill: bool = True
+    walls: bool = True
+    dual: bool | None = None
+    anchors: bool = True
+    legend: bool | str = True
+    title: bool | str = True
+    metric: Metric | None = None
+
+    def __post_init__(self) -> None:
+        for name in ("boundary", "fill", "walls", "dual", "anchors", "legend", "title"):
+            takes_text = name in ("legend", "title")
+            value = getattr(self, name)
+            if not (value is None or np.isscalar(value)) or (isinstance(value, str) > takes_text):
+                refuse_type(name, "a bool or a str" if takes_text else "a bool", value)
+        if not isinstance(self.norm, Normalize | None):
+            refuse_type("norm", "a matplotlib.colors.Normalize", self.norm)
+        if self.metric not in (None, "slice", "input"):
+            refuse_type("metric", "'slice' or 'input'", self.metric)
 
 
-def panels(count: int, columns: int = 3, size: tuple[float, float] = (4, 3)) -> list[Axes]:
-    """The axes of a new figure, row by row. `size` is that of one, in inches."""
+def panels(
+    count: int,
+    columns: int = 3,
+    size: tuple[float, float] = (4, 3),
+    ax: Axes | Sequence[Axes] | Figure | None = None,
+) -> list[Axes]:
+    """The caller's axes, or else new ones, row by row. `size` is that of one, in inches."""
+    if ax is not None and not isinstance(ax, Figure):
+        given = np.ravel(np.array(ax, object)).tolist()
+        if not all(isinstance(axes, Axes) for axes in given):
+            refuse_type("ax", "Matplotlib axes, or a list of them", ax)
+        if len(given) != count:
+            raise InputError(f"this figure needs {count} axes in `ax`, not {len(given)}")
+        return given
     columns = min(count, columns)
     rows = math.ceil(count / columns)
-    figure = Figure(figsize=(size[0] * columns, size[1] * rows), constrained_layout=True)
+    figure = ax or Figure(constrained_layout=True)
+    figure.set_size_inches(size[0] * columns, size[1] * rows)
     return [figure.add_subplot(rows, columns, index + 1) for index in range(count)]
 
 
@@ -59,7 +101,14 @@ def short_names(paths: Sequence[Path]) -> list[str]:
 
 
 def names_of(results: Sequence[Result]) -> list[str]:
-    return short_names([result.path for result in results])
+    """Results in memory go by their place in the list, and a single one by no name."""
+    if len(results) == 1 and results[0].path is None:
+        return [""]
+    return short_names([result.path or Path(str(place)) for place, result in enumerate(results)])
+
+
+def titled(name: str, text: str) -> str:
+    return f"{name}: {text}" if name else text
 
 
 def histograms(axes: Axes, groups: dict[str, Array], colours: Sequence[str] = ()) -> None:

@@ -1,15 +1,15 @@
-"""What is drawn from the network's values on a grid: its decision boundary, and crowded regions."""
+"""Without the extension, the decision boundary and crowded regions come from a grid of values."""
 
 import numpy as np
 from matplotlib.axes import Axes
 
 from dualgraph.aliases import Array, Floats
 from dualgraph.network import Network
-from dualgraph.plane import Plane, free_inputs
+from dualgraph.plane import Plane
+from dualgraph.plot.parts import BOUNDARY_COLOUR, draw_anchors, slice_anchors
 from dualgraph.results import Graph
 
 GRID_SIDE = 500
-BOUNDARY_COLOUR = "#d62728"
 
 
 def scores_of(outputs: Floats, lowest_wins: bool) -> Floats:
@@ -50,14 +50,7 @@ class Grid:
 
 
 def draw_slice_points(axes: Axes, graph: Graph, window: Floats) -> None:
-    """Those that lie in the window. On a line, they go to its lower end."""
-    lower, upper, free = graph["domain/lower"], graph["domain/upper"], free_inputs(graph)
-    lower[free], upper[free] = window[: len(free)].T
-    for index, t in enumerate(np.eye(len(lower) + 1)[:, 1:]):
-        if np.all((lower <= t) & (t <= upper)):
-            place = (*t[free], window[1, 0])[:2]
-            axes.scatter(*place, s=70, color="white", edgecolors="black", zorder=5, clip_on=False)
-            axes.annotate(f"p{index}", place, xytext=(7, 7), textcoords="offset points", zorder=5)
+    draw_anchors(axes, slice_anchors(graph, window), window[1, 0])
 
 
 def draw_line(

@@ -29,10 +29,10 @@ def boundaries(results: Sequence[Expressivity], options: PlotOptions) -> Figure:
     """Figure 1 of the poster: a row for each result."""
     rows = [options.samples or shown_samples(result) for result in results]
     columns = max(1, *map(len, rows))
-    all_axes = panels(len(results) * columns, columns, size=(1.5, 1.7))
+    all_axes = panels(len(results) * columns, columns, size=(1.5, 1.7), ax=options.ax)
     for row, (result, samples) in enumerate(zip(results, rows, strict=True)):
         if "boundary/points" not in result:
-            raise InputError(f"{result.path} was made without --keep-points")
+            raise InputError(f"{result._name} was made without --keep-points")
         x, y = zip(result["domain/lower"], result["domain/upper"], strict=True)
         for axes in all_axes[row * columns : (row + 1) * columns]:
             axes.set(xlim=x, ylim=y, xticks=[], yticks=[], box_aspect=1)
@@ -43,9 +43,9 @@ def boundaries(results: Sequence[Expressivity], options: PlotOptions) -> Figure:
     return all_axes[0].figure
 
 
-def sampler(results: Sequence[Result], _: PlotOptions) -> Figure:
+def sampler(results: Sequence[Result], options: PlotOptions) -> Figure:
     """Figure 2 of the poster. Of more than two dimensions, it shows the first two."""
-    all_axes = panels(len(results), size=(5, 5))
+    all_axes = panels(len(results), size=(5, 5), ax=options.ax)
     for axes, result, name in zip(all_axes, results, names_of(results), strict=True):
         labelled, sampled = (
             np.pad(result[points], [(0, 0), (0, 1)])[:, :2] for points in ("labelled/points", "x")
@@ -75,7 +75,7 @@ def diagrams(results: Sequence[Persistence], options: PlotOptions) -> Figure:
         for result, name in zip(results, names_of(results), strict=True)
         for sample in options.samples or [result.most_persistent_sample()]
     ]
-    all_axes = panels(len(shown), size=(4, 4))
+    all_axes = panels(len(shown), size=(4, 4), ax=options.ax)
     for axes, (result, name, sample) in zip(all_axes, shown, strict=True):
         draw_diagram(axes, result, sample)
         axes.set_title(name if result.samples == 1 else f"{name}, sample {sample}")

@@ -1,0 +1,59 @@
+"""Runs a command in this process."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from dualgraph.arrays import bounds_of, half_spaces_of, is_path
+from dualgraph.engine import call, compiled
+from dualgraph.errors import InputError
+from dualgraph.points import Layout, data_sets
+from dualgraph.report import Report
+
+DATA = ("data", "train", "around", "at", "from", "test", "to")
+
+
+def add_points(given: dict[str, Any], names: Sequence[str], layout: Layout) -> None:
+    """Replaces those of these arguments that are not files."""
+    files = [name for name in names if is_path(given.get(name))]
+    if files and (layout.features or layout.classes is not None):
+        raise InputError(
+            f"`{files[0]}` is a file, which would be read without the network's `classes` and "
+            "`features`; give its data frame or its arrays"
+        )
+    in_memory = {x: given[x] for x in names if given.get(x) is not None and x not in files}
+    for name, (x, y) in data_sets(in_memory, layout, given.get("labels"))[0].items():
+        given[name] = compiled.Points(f"`{name}`", x, None if y is None else y.tolist())
+
+
+def engine_arguments(arguments: Mapping[str, Any], layout: Layout) -> dict[str, Any]:
+    """A trailing _ only keeps a name apart from Python's keywords."""
+    given = {name.rstrip("_"): x for name, x in arguments.items() if name != "self"}
+    if (corners := given.get("slice")) is not None:
+        if isinstance(corners, tuple):  # It holds points, and never labels.
+            given["slice"] = list(corners)
+        add_points(given, ["slice"], layout._replace(classes=None))
+        # Other points are coordinates in the slice.
+        shape = None if is_path(corners) else [max(len(corners) - 1, 1)]
+        layout = layout._replace(shape=shape, features=None)
+    add_points(given, DATA, layout)
+    if given.get("box") is not None and not isinstance(given["box"], str):
+        given["box"] = compiled.Domain.box(*(x.copy() for x in bounds_of("box", given["box"])))
+    if given.get("domain") is not None and not is_path(given["domain"]):
+        given["domain"] = compiled.Domain.half_spaces(*half_spaces_of(given["domain"]))
+    return given
+
+
+def run(command: str, arguments: Mapping[str, Any], layout: Layout, **operands: object) -> Any:
+    """`arguments` are the `locals()` of a method, whose parameters are the command's options.
+
+    Returns the class of Result that fits what the command stores, or else a Report.
+    """
+    from dualgraph.results import open_result  # Results have methods that run commands.
+
+    given: dict[str, Any] = {**engine_arguments(arguments, layout), **operands}
+    fields, text, datasets = call(compiled.run_command, given, command)
+    if datasets is None and (command == "export" or not fields.get("output")):
+        return Report().with_fields(fields, text)
+    stored = Path(given["output"]).absolute() if datasets is None else datasets
+    return open_result(stored).with_fields(fields, text)

@@ -1,0 +1,46 @@
+"""A picture of regions for each of several graphs in turn, such as one for each epoch."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from matplotlib.animation import FuncAnimation
+
+from dualgraph.errors import InputError
+from dualgraph.plot.exact import draw_colour_bar, draw_picture
+from dualgraph.plot.layout import PlotOptions, names_of, panels, plain
+from dualgraph.plot.picture import pictures_of
+from dualgraph.results import Graph
+
+
+class Animation(FuncAnimation):  # type: ignore[misc]
+    """It plays as the last value of a notebook's cell, and needs no ffmpeg for a GIF."""
+
+    def _repr_html_(self) -> str:
+        return self.to_jshtml()
+
+    def save(self, filename: Any, writer: Any = None, *arguments: Any, **keywords: Any) -> None:
+        is_gif = str(filename).lower().endswith(".gif")
+        super().save(filename, writer or ("pillow" if is_gif else None), *arguments, **keywords)
+
+
+def animation_of(
+    graphs: Sequence[Graph], options: PlotOptions, titles: Sequence[object] | None, fps: float
+) -> Animation:
+    """All frames share the window and the colours."""
+    names = names_of(graphs) if titles is None else [plain(str(title)) for title in titles]
+    if len(names) != len(graphs):
+        raise InputError(f"`titles` has {len(names)} entries for {len(graphs)} graphs")
+    pictures = pictures_of(graphs, options, in_one_window=True)
+    (axes,) = panels(1, size=(5, 5), ax=options.ax)
+
+    def draw_frame(frame: int) -> None:
+        axes.clear()
+        draw_picture(axes, pictures[frame], names[frame])
+
+    draw_frame(0)
+    draw_colour_bar(axes, pictures[0])
+    if options.ax is None:
+        # A layout for each frame would double the time, and make the picture shake.
+        axes.figure.draw_without_rendering()
+        axes.figure.set_constrained_layout(False)
+    return Animation(axes.figure, draw_frame, len(pictures), interval=1000 / fps)
