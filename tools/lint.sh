@@ -24,8 +24,9 @@ tidy_folder() {
 }
 export -f tidy_folder
 
-tools/setup.sh build test lint
+tools/setup.sh build python test lint
 cmake -S . -B build/lint -DDUALGRAPH_TESTS=ON -DDUALGRAPH_UNITY=OFF \
+  -DDUALGRAPH_PYTHON=ON -DPython_EXECUTABLE=/usr/bin/python3 \
   -DCMAKE_EXPORT_COMPILE_COMMANDS=ON > /dev/null
 folders=("$@")
 if (($# == 0)); then
@@ -37,7 +38,7 @@ find "${folders[@]}" -name '*.[ch]pp' -print0 |
   xargs -0 -r clang-format-19 --dry-run --Werror || status=1
 find "${folders[@]}" -type f \( -name '*.sh' -o -name '*.bash' -o -name '*.sbatch' -o -path '*.ci/run' \) -print0 |
   xargs -0 -r shellcheck --external-sources || status=1
-mapfile -d '' python < <(find "${folders[@]}" -name '*.py' -not -path '*/build/*' -print0)
+mapfile -d '' python < <(find "${folders[@]}" \( -name '*.py' -o -name '*.pyi' \) -not -path '*/build/*' -print0)
 if ((${#python[@]} > 0)); then
   PATH=$PATH:$PWD/build/ruff/bin
   ruff check --quiet "${python[@]}" || status=1

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: tools/setup.sh [build] [python] [test] [lint] [package] [scaling] [fuzz] [slurm]
+# Usage: tools/setup.sh [build] [python] [test] [lint] [browser] [package] [scaling] [fuzz] [slurm]
 # Installs what is missing from those groups of tools/packages.txt (default: build), as root or
 # through sudo. "lint" also needs ruff, which comes from conda-forge unless it is on PATH.
 set -euo pipefail

@@ -4,11 +4,13 @@
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
+# Debian's Python packages belong to this interpreter, which need not be the first on PATH.
+python=/usr/bin/python3
+
 tools/setup.sh build python test
-tools/build.sh -DDUALGRAPH_TESTS=ON
+tools/build.sh -DDUALGRAPH_TESTS=ON -DDUALGRAPH_PYTHON=ON -DPython_EXECUTABLE="$python"
 export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
 ctest --test-dir build --output-on-failure --no-tests=error --timeout 600 "$@"
 if (($# == 0)); then
-  # Debian's Python packages belong to this interpreter, which need not be the first on PATH.
-  DUALGRAPH=$PWD/build/dualgraph /usr/bin/python3 -m pytest -q -rs tools/python
+  DUALGRAPH=$PWD/build/dualgraph "$python" -m pytest -q -rs tools/python
 fi

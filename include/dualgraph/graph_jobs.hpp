@@ -134,10 +134,10 @@ struct DetailOptions {
   bool vertices = false;  ///< these need a bounded domain of at most 6 dimensions
   bool measures = false;
   SliceMetric metric = SliceMetric::slice;  ///< of the measures
-  Store store = {};
 };
 
 /// Those datasets of `geometry` and `measures`, as `build` would have stored them with the graph.
+/// They are in memory, on every rank, and make no file of their own.
 Datasets find_details(const Graph& graph, const DetailOptions& options, const Context& context);
 
 struct VerifyOptions {

@@ -47,7 +47,8 @@ class ResultWriter {
   [[nodiscard]] bool has_room(std::uint64_t bytes);
 
   /// Lays out a result whose format is "dualgraph-" and `kind`. `describe` runs once in each
-  /// process, and must give the same schema in all.
+  /// process, and must give the same schema in all. Without a kind, it has no format and cannot be
+  /// saved.
   void begin(const std::string& kind, const std::function<void(Schema&)>& describe);
 
   /// Fills this rank's rows of a reserved dataset, of which it may have none. The ranges ascend,

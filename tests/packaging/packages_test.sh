@@ -104,20 +104,49 @@ test_fetch_content() {
   build_consumer fetched -DCMAKE_BUILD_TYPE=None -DREPOSITORY="file://$scratch/repository"
 }
 
+pip() {
+  # The builds are not optimised, and share a cache, so that the three take the time of one.
+  CMAKE_ARGS=-DCMAKE_BUILD_TYPE=None CCACHE_BASEDIR=$scratch TMPDIR=$scratch \
+    quietly /usr/bin/python3 -m pip "$1" --no-index --no-deps --no-build-isolation "${@:2}"
+}
+
+# Usage: expect_figure TARGET; the package installed there must draw without its optional parts.
+expect_figure() {
+  quietly "$root/build/dualgraph" build "$root/tests/data/exact/generic-2d.npz" --box -2:2 -o plane.h5
+  echo 'raise ImportError' | tee "$1"/{torch,networkx,sklearn,pandas}.py > "$1/plotly.py"
+  PYTHONPATH=$1 quietly "$1/bin/dualgraph-plot" plane.h5 --boundary -o "$1.svg"
+  expect 'plane: 118 regions' cat "$1.svg"
+}
+
 test_python_package() {
-  local pip=(/usr/bin/python3 -m pip) offline=(--no-index --no-deps --no-build-isolation) target
+  local target file
   make_repository
-  quietly "${pip[@]}" wheel "${offline[@]}" repository/tools/python
-  quietly "${pip[@]}" install "${offline[@]}" --target from_wheel dualgraph-*.whl
-  quietly "${pip[@]}" install "${offline[@]}" --target from_git \
-    "git+file://$scratch/repository#subdirectory=tools/python"
-  quietly "$root/build/dualgraph" build braid-5.npz -o braid.h5
-  for target in from_wheel from_git; do
-    echo 'raise ImportError' | tee "$target/torch.py" > "$target/networkx.py" # They are optional.
-    PYTHONPATH=$target quietly "$target/bin/dualgraph-plot" braid.h5 -o "$target.svg"
-    expect 'braid: 4.00' cat "$target.svg"
-    [[ -f $target/dualgraph/py.typed ]] || fail "$target lacks py.typed"
+  pip install --target from_checkout repository/tools/python
+  pip wheel repository/tools/python
+  pip install --target from_wheel dualgraph-*.whl
+  pip install --target from_git "git+file://$scratch/repository#subdirectory=tools/python"
+  rm -r repository/tools/python/build
+  for target in from_checkout from_wheel from_git; do
+    expect_figure "$target"
+    PYTHONPATH=$target expect 120 /usr/bin/python3 -c \
+      'import dualgraph; print(dualgraph.Network.read("braid-5.npz").graph().regions)'
+    for file in py.typed _engine.pyi plot/page.js; do
+      [[ -f $target/dualgraph/$file ]] || fail "$target lacks $file"
+    done
   done
+}
+
+test_python_package_without_libraries() {
+  make_repository
+  PKG_CONFIG_LIBDIR=/nowhere pip install --target plain repository/tools/python
+  expect_figure plain
+  expect clp cat plain/dualgraph/engine-build.log
+  PYTHONPATH=plain expect engine-build.log /usr/bin/python3 -c '
+import dualgraph
+try:
+    dualgraph.Network.read("braid-5.npz")
+except ImportError as error:
+    print(error)'
 }
 
 tests=("$@")

@@ -25,10 +25,12 @@ dependencies:
   - nanoflann
   - nlohmann_json
   - zlib
-  # Reading and plotting results
+  # The Python package
   - python
+  - pybind11
   - pip
   - setuptools
   - h5py
   - matplotlib-base
+  - plotly
   - scipy

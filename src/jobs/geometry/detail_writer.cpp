@@ -119,7 +119,9 @@ void DetailWriter::write(const RegionBatch& batch, const Advance& advance) {
     return;
   }
   advance_ = &advance;
-  columns_ = {};
+  // The maps are most of a wide network's details, and fresh memory for them is slow.
+  columns_ = {.weights = std::move(columns_.weights)};
+  columns_.weights.clear();
   ranks_.together([&] {
     const std::size_t width = bytes_for(problem_.network.bits());
     const std::size_t words = words_for(problem_.network.bits());

@@ -24,19 +24,19 @@ class DetailWriter final : Visitor {
 
  private:
   struct Columns {
-    std::vector<double> measure_rows;
-    std::vector<double> weights;
-    std::vector<double> biases;
+    std::vector<double> measure_rows = {};
+    std::vector<double> weights = {};
+    std::vector<double> biases = {};
 
-    ListRows vertex_lists;
-    std::vector<std::uint64_t> vertex_ids;
-    std::vector<RowRange> new_vertices;
-    std::vector<double> points;
+    ListRows vertex_lists = {};
+    std::vector<std::uint64_t> vertex_ids = {};
+    std::vector<RowRange> new_vertices = {};
+    std::vector<double> points = {};
 
-    ListRows facet_lists;
-    std::vector<double> normals;
-    std::vector<double> offsets;
-    std::vector<std::int32_t> neurons;
+    ListRows facet_lists = {};
+    std::vector<double> normals = {};
+    std::vector<double> offsets = {};
+    std::vector<std::int32_t> neurons = {};
   };
 
   Next leaf(Region& region) override;

@@ -20,12 +20,11 @@ Datasets find_details(const Graph& graph, const DetailOptions& options, const Co
   }
   return run_job(context, [&](const Job& job) {
     check_details(job, problem, header);
-    ResultWriter writer(job, options.store, files_of(problem));
+    ResultWriter writer(job, Store(), {});
     const LoadedRegions loaded(job, graph.reader());
     HeldDetails held(problem, header);
     held.complete(job, loaded.regions());
-    writer.begin("details",
-                 [&](Schema& root) { lay_out_details(root, problem, header, held.sizes()); });
+    writer.begin({}, [&](Schema& root) { lay_out_details(root, problem, header, held.sizes()); });
     DetailWriter details(job.ranks(), writer, problem, header, held);
     const Advance advance = loaded.watch_regions({"described", "regions"});
     stream_regions(

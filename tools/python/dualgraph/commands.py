@@ -55,5 +55,5 @@ def run(command: str, arguments: Mapping[str, Any], layout: Layout, **operands: 
     fields, text, datasets = call(compiled.run_command, given, command)
     if datasets is None and (command == "export" or not fields.get("output")):
         return Report().with_fields(fields, text)
-    stored = Path(given["output"]).absolute() if datasets is None else datasets
+    stored: Any = Path(given["output"]).absolute() if datasets is None else datasets
     return open_result(stored).with_fields(fields, text)

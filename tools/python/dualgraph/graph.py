@@ -19,8 +19,9 @@ from dualgraph.errors import InputError
 from dualgraph.points import Layout
 from dualgraph.program import Program
 from dualgraph.report import Report
-from dualgraph.result import Result
+from dualgraph.result import Result, vertex_lists
 from dualgraph.stored_graph import StoredGraph
+from dualgraph.stores import MemoryStore
 
 if TYPE_CHECKING:
     from dualgraph.model import Network
@@ -97,8 +98,8 @@ class Graph(StoredGraph):
     def _run(self, command: str, arguments: Mapping[str, Any], operand: str = "graph") -> Any:
         return run(command, arguments, self._layout, **{operand: self._store.operand})
 
-    def _details(self, **wanted: object) -> Result:
-        return Result(call(compiled.find_details, {"graph": self._store.operand, **wanted}))
+    def _details(self, **wanted: object) -> "Result | MemoryStore":
+        return MemoryStore(call(compiled.find_details, {"graph": self._store.operand, **wanted}))
 
     @property
     def network(self) -> "Network":
@@ -125,7 +126,7 @@ class Graph(StoredGraph):
     def vertices(self, group: str = "regions", *, threads: int | None = None) -> list[Floats]:
         """The points [vertices, inputs] of each region; in a plane, anticlockwise."""
         if group == "regions" and "regions/vertices" not in self and has_engine():
-            return self._details(vertices=True, threads=threads).vertices(group)
+            return vertex_lists(self._details(vertices=True, threads=threads), group)
         return super().vertices(group)
 
     def measures(self, *, metric: Metric = "slice", threads: int | None = None) -> dict[str, Array]:

@@ -23,6 +23,12 @@ if TYPE_CHECKING:
 FORMAT_VERSION = 1
 
 
+def vertex_lists(source: "Result | MemoryStore", group: str) -> list[Floats]:
+    points = source["vertices/points"][source[f"{group}/vertices/ids"]]
+    offsets = source[f"{group}/vertices/offsets"].tolist()
+    return [points[first:end] for first, end in pairwise(offsets)]
+
+
 class Result(Report):
     """What a command stored, in a file or in memory. `result["name"]` reads a dataset."""
 
@@ -55,7 +61,7 @@ class Result(Report):
         return self._store.file()
 
     def __contains__(self, name: str) -> bool:
-        return self._store.has(name)
+        return name in self._store
 
     def __getitem__(self, name: str) -> Array:
         if not isinstance(name, str):
@@ -102,9 +108,7 @@ class Result(Report):
                 f"{self._name} has no vertices of {group}: they need --geometry, and a bounded "
                 "domain of at most 6 dimensions"
             )
-        points = self["vertices/points"][self[f"{group}/vertices/ids"]]
-        offsets = self[f"{group}/vertices/offsets"].tolist()
-        return [points[first:end] for first, end in pairwise(offsets)]
+        return vertex_lists(self, group)
 
     def sign_vectors(self, name: str = "nsv") -> Array:
         """Booleans [rows, neurons], true where a neuron is active."""

@@ -42,7 +42,7 @@ class FileStore:
         except (OSError, KeyError, RuntimeError) as error:
             raise InputError(f"{self.path} is damaged or not a result: {error}") from error
 
-    def has(self, name: str) -> bool:
+    def __contains__(self, name: str) -> bool:
         with self.file() as file:
             return name in file
 
@@ -92,7 +92,7 @@ class MemoryStore:
     def file(self) -> NoReturn:
         raise InputError("the result is in memory; `save` writes its file")
 
-    def has(self, name: str) -> bool:
+    def __contains__(self, name: str) -> bool:
         return name in self.operand
 
     def _member(self, name: str) -> "compiled.Datasets":
@@ -105,6 +105,8 @@ class MemoryStore:
             raise InputError(f"{self.name} has no dataset {name}")
         values = np.frombuffer(cast(bytes, dataset), dataset.dtype).reshape(dataset.shape)
         return (values[slice(*rows)] if rows else values).copy()
+
+    __getitem__ = read
 
     def shape(self, name: str) -> tuple[int, ...]:
         return tuple(self._member(name).shape)

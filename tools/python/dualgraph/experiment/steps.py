@@ -108,7 +108,7 @@ class Experiment:
 
         graphs = self.files(self.networks, ".h5")
         if self.settings.data == "spirals":
-            draw("regions", graphs, PlotOptions(data=self.folder / "train.npz"))
+            draw("regions", graphs, PlotOptions(data=self.folder / "train.npz", dual=True))
         if self.settings.has_graphs:
             draw("degrees", graphs, PlotOptions(kind="degrees"))
         if self.snapshots:

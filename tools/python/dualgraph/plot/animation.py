@@ -6,7 +6,7 @@ from typing import Any
 from matplotlib.animation import FuncAnimation
 
 from dualgraph.errors import InputError
-from dualgraph.plot.exact import draw_colour_bar, draw_picture
+from dualgraph.plot.exact import draw_colour_bar, draw_picture, size_of
 from dualgraph.plot.layout import PlotOptions, names_of, panels, plain
 from dualgraph.plot.picture import pictures_of
 from dualgraph.results import Graph
@@ -31,16 +31,17 @@ def animation_of(
     if len(names) != len(graphs):
         raise InputError(f"`titles` has {len(names)} entries for {len(graphs)} graphs")
     pictures = pictures_of(graphs, options, in_one_window=True)
-    (axes,) = panels(1, size=(5, 5), ax=options.ax)
+    (axes,) = panels(1, size=size_of(pictures[0]), ax=options.ax)
 
     def draw_frame(frame: int) -> None:
         axes.clear()
-        draw_picture(axes, pictures[frame], names[frame])
+        draw_picture(axes, pictures[frame], names[frame], has_room=options.ax is None)
 
-    draw_frame(0)
-    draw_colour_bar(axes, pictures[0])
+    # The last frame is the likeliest to have a boundary, and so the widest legend.
+    draw_frame(-1)
+    draw_colour_bar(axes, pictures[-1])
     if options.ax is None:
         # A layout for each frame would double the time, and make the picture shake.
         axes.figure.draw_without_rendering()
-        axes.figure.set_constrained_layout(False)
+        axes.figure.set_layout_engine("none")
     return Animation(axes.figure, draw_frame, len(pictures), interval=1000 / fps)

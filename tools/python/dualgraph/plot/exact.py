@@ -10,7 +10,7 @@ from matplotlib.patches import Patch
 from dualgraph.aliases import Floats
 from dualgraph.plot.layout import plain
 from dualgraph.plot.parts import GRAPH_COLOUR, draw_anchors
-from dualgraph.plot.picture import Lines, Picture, joined
+from dualgraph.plot.picture import WALL_COLOUR, Lines, Picture, joined
 
 # With more, the regions are an image even in a PDF, which would be slow to open.
 MOST_VECTOR_TILES = 20_000
@@ -74,6 +74,9 @@ def draw_line(axes: Axes, picture: Picture, faces: Floats) -> list[Lines]:
     if picture.options.fill:
         bands = [np.array([[a, bottom], [b, bottom], [b, top], [a, top]]) for a, b in ends]
         draw_fill(axes, bands, faces[order], len(faces) > MOST_VECTOR_TILES)
+    if picture.options.walls:
+        places = ends[1:, 0][np.diff(tiling.regions[order]) != 0]
+        axes.vlines(places, bottom, top, WALL_COLOUR, linewidths=picture.wall_width, zorder=1.2)
     boundary = picture.boundary()
     for lines in boundary:
         for place in lines.segments.ravel():
@@ -82,7 +85,9 @@ def draw_line(axes: Axes, picture: Picture, faces: Floats) -> list[Lines]:
     return boundary
 
 
-def draw_legend(axes: Axes, picture: Picture, fills: dict[str, Floats], lines: list[Lines]) -> None:
+def draw_legend(
+    axes: Axes, picture: Picture, fills: dict[str, Floats], lines: list[Lines], is_beside: bool
+) -> None:
     handles: list[Artist] = []
     if picture.options.fill and len(fills) <= MOST_LEGEND_ENTRIES:
         handles += [Patch(color=colour, label=plain(name)) for name, colour in fills.items()]
@@ -90,12 +95,24 @@ def draw_legend(axes: Axes, picture: Picture, fills: dict[str, Floats], lines: l
         lines = [x for x in lines if not x.label.startswith("Layer")]
     handles += [Line2D([], [], color=x.colour, label=x.label) for x in lines]
     if handles and (place := picture.options.legend):
-        style = {"fontsize": "small", "framealpha": 0.85, "edgecolor": "none"}
-        place = place if isinstance(place, str) else "upper left"
-        axes.legend(handles=handles, loc=place, ncol=1 + len(handles) // 13, **style).set_zorder(6)
+        style: dict[str, object] = {"fontsize": "small", "framealpha": 0.85, "edgecolor": "none"}
+        style["loc"] = place if isinstance(place, str) else "upper left"
+        if is_beside and place is True and not picture.scale:
+            style |= {"bbox_to_anchor": (1, 1)}
+        axes.legend(handles=handles, ncol=1 + len(handles) // 18, **style).set_zorder(6)
 
 
-def draw_picture(axes: Axes, picture: Picture, name: str = "") -> None:
+def size_of(picture: Picture) -> tuple[float, float]:
+    """Of a figure for it alone, in inches, with its labels and its legend."""
+    shape = 1 if len(picture.free) == 2 else 0.6
+    if picture.metric == "input" and len(picture.free) == 2:
+        width, height = np.diff(picture.limits()).ravel()
+        shape = float(np.clip(height / width, 0.35, 2))
+    width = 5.6 / max(shape, 1)
+    return width + (2.3 if picture.options.legend else 0.7), width * shape + 0.9
+
+
+def draw_picture(axes: Axes, picture: Picture, name: str, has_room: bool) -> None:
     faces, fills = picture.faces()
     lines = (draw_plane if len(picture.free) == 2 else draw_line)(axes, picture, faces)
     bottom = axes.get_ylim()[0]
@@ -105,11 +122,14 @@ def draw_picture(axes: Axes, picture: Picture, name: str = "") -> None:
         style = {"edgecolors": "white", "linewidths": 0.3, "zorder": 1.5}
         axes.scatter(places[0], heights, c=picture.data_colours(), s=14, **style)
     draw_anchors(axes, picture.anchors(), bottom)
-    draw_legend(axes, picture, fills, lines)
+    draw_legend(axes, picture, fills, lines, has_room)
     axes.set(xlim=picture.limits()[0], xlabel=picture.axis_names()[0])
     if title := picture.title(name):
         axes.set_title(title, fontsize="medium")
     axes.locator_params(nbins=5)
+    if has_room and axes.figure.get_constrained_layout():
+        # The plain layout cuts off the labels of axes that keep their proportions.
+        axes.figure.set_layout_engine("compressed")
 
 
 def draw_colour_bar(axes: Axes, picture: Picture) -> None:

@@ -13,7 +13,7 @@ from dualgraph.arrays import is_path
 from dualgraph.engine import has_engine
 from dualgraph.errors import InputError
 from dualgraph.plane import BORDER, Plane, Polygon, around_unit_interval, free_bounds, free_inputs
-from dualgraph.plot.exact import draw_colour_bar, draw_picture
+from dualgraph.plot.exact import draw_colour_bar, draw_picture, size_of
 from dualgraph.plot.layout import CLASS_COLOURS, PlotOptions, histograms, names_of, panels, titled
 from dualgraph.plot.parts import (
     GRAPH_COLOUR,
@@ -118,7 +118,7 @@ def is_drawn_exactly(graph: Graph, options: PlotOptions) -> bool:
         graph.path is None
         or not (options.data is None or is_path(options.data))
         or options.color is not None
-        or options.dual is not None
+        or options.dual is False
         or not (options.fill and options.walls and options.anchors and options.title is True)
     )
     is_huge = graph.regions > MOST_EXACT_REGIONS and options.window is None
@@ -129,10 +129,13 @@ def regions(graphs: Sequence[Graph], options: PlotOptions) -> Figure:
     is_exact = all(is_drawn_exactly(graph, options) for graph in graphs)
     pictures = pictures_of(graphs, options) if is_exact else []
     side = 7 if len(graphs) == 1 else 4.2
-    all_axes = panels(len(graphs), size=(side, side), ax=options.ax)
+    # Only a figure of its own has room for the legend beside the picture.
+    has_room = is_exact and len(graphs) == 1 and isinstance(options.ax, Figure | None)
+    size = size_of(pictures[0]) if has_room else (side, side)
+    all_axes = panels(len(graphs), size=size, ax=options.ax)
     for index, (axes, name) in enumerate(zip(all_axes, names_of(graphs), strict=True)):
         if is_exact:
-            draw_picture(axes, pictures[index], name)
+            draw_picture(axes, pictures[index], name, has_room)
             draw_colour_bar(axes, pictures[index])
         else:
             draw_regions(axes, graphs[index], name, options)

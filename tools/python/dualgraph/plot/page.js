@@ -9,7 +9,8 @@ function labelRegions(data) {
   const label = document.body.appendChild(document.createElement("pre"));
   label.id = "region-label";
   label.hidden = true;
-  label.style.cssText = overlay + "margin:0;padding:8px;background:white;border:1px solid #888";
+  label.style.cssText = `${overlay}margin:0;padding:6px;font-size:11px;max-width:73ch;
+    white-space:pre-wrap;word-break:break-all;background:white;border:1px solid #888`;
 
   const cornersOf = (tile) =>
     data.corners.slice(data.offsets[tile], data.offsets[tile + 1]).map((id) => data.points[id]);
@@ -78,6 +79,7 @@ function labelRegions(data) {
 
     label.textContent = describe(tile);
     label.hidden = false;
+    label.style.left = "0"; // It is measured where the window does not squeeze it.
     const beside = (place, size, room) =>
       `${Math.max(0, place + 16 + size > room ? place - 16 - size : place + 16)}px`;
     label.style.left = beside(event.clientX, label.offsetWidth, window.innerWidth);

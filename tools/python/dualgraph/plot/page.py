@@ -15,7 +15,7 @@ from dualgraph.plot.picture import Lines, Picture, joined
 
 MOST_REGIONS = 200_000
 # What the label of a region shows.
-MOST_BITS_OF_LAYER = 96
+MOST_BITS_OF_LAYER = 256
 MOST_OUTPUTS = 16
 
 
@@ -103,8 +103,9 @@ def pattern_lines(picture: Picture, region: int) -> list[str]:
     lines, first = [], 0
     for width in picture.graph.layer_widths:
         bits, first = digits[first : first + width], first + width
-        rest = f"… ({bits.count('1')} of {width} set)" if width > MOST_BITS_OF_LAYER else ""
-        lines.append(bits[: MOST_BITS_OF_LAYER if not rest else 48] + rest)
+        if width > MOST_BITS_OF_LAYER:
+            bits = f"{bits[:40]}… ({bits.count('1')} of {width} set)"
+        lines.append(bits)
     return lines
 
 
@@ -151,11 +152,11 @@ def page_of(picture: Picture, name: str) -> str:
     y |= {"scaleanchor": "x", "scaleratio": 1 if picture.metric == "input" else sides[0] / sides[1]}
     layout = {
         "template": "none",
-        "title": {"text": text(picture.title(name))},
+        "title": {"text": text(picture.title(name)), "y": 0.96},
         "xaxis": x,
         "yaxis": y,
         "showlegend": bool(picture.options.legend),
-        "legend": {"x": 0, "xanchor": "left", "bgcolor": "rgba(255,255,255,0.85)"},
+        "legend": {"orientation": "h", "x": 0.5, "xanchor": "center", "y": 1, "yanchor": "bottom"},
     }
     # A "<" in a class's name could otherwise end the script.
     data = json.dumps(hover_data(picture), separators=(",", ":")).replace("<", "\\u003c")

@@ -31,8 +31,9 @@ from dualgraph.plot.tiling import tiling_of, usual_window
 from dualgraph.points import DataSet, data_sets
 from dualgraph.results import Graph
 
+WALL_COLOUR = "#00000066"
 MOST_CLASSES = 256  # for the command `boundary`
-MOST_REGIONS_UNDER_DUAL = 300
+MOST_REGIONS_UNDER_DUAL = 150
 
 
 class Lines(NamedTuple):
@@ -76,6 +77,7 @@ class Picture:
         self.patterns = graph["regions/nsv"]
         self.in_view = len(np.unique(self.tiling.regions))
         self.weight = line_weight(self.in_view)
+        self.wall_width = float(np.clip(2.3 / self.in_view**0.25, 0.05, 0.7))
         self.scale: ScalarMappable | None = None
         self.categories = np.empty(0, str)
 
@@ -167,18 +169,12 @@ class Picture:
         segments, is_inner = self.placed(segments), bits != BORDER
         border = Lines(segments[~is_inner], "#4d4d4d", 0.6)
         if self.options.color is not None and self.options.fill:
-            return [Lines(segments[is_inner], "#00000066", 0.45 * self.weight, "Walls"), border]
+            return [Lines(segments[is_inner], WALL_COLOUR, self.wall_width, "Walls"), border]
         layers = np.searchsorted(np.cumsum(self.graph.layer_widths), bits, side="right")
-        inner = [
-            Lines(
-                segments[is_inner & (layers == layer)],
-                colour,
-                0.8 * self.weight,
-                f"Layer {layer + 1}",
-            )
-            for layer in np.unique(layers[is_inner])
-            for colour in [LAYER_COLOURS[layer % len(LAYER_COLOURS)]]
-        ]
+        inner = []
+        for layer in np.unique(layers[is_inner]):
+            colour, own = LAYER_COLOURS[layer % len(LAYER_COLOURS)], is_inner & (layers == layer)
+            inner.append(Lines(segments[own], colour, 1.6 * self.wall_width, f"Layer {layer + 1}"))
         return [*inner, border]
 
     def boundary(self) -> list[Lines]:

@@ -7,7 +7,8 @@ import numpy as np
 from dualgraph.aliases import Array, Floats
 from dualgraph.errors import InputError
 from dualgraph.plane import BORDER, Polygon, default_window, free_bounds, free_inputs
-from dualgraph.results import Graph
+from dualgraph.results import Graph, Result
+from dualgraph.stores import MemoryStore
 
 LEADING_ZEROS = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1).argmax(axis=1)
 
@@ -105,6 +106,7 @@ def tiling_of(
         shown = graph_in_window(graph, window)
         ids = ids_among(shown["regions/nsv"], graph["regions/nsv"])
 
+    source: Result | MemoryStore
     if with_classes:
         source, group = shown.boundary(lowest_wins=bool(lowest_wins)), "parts"
     else:
