@@ -43,8 +43,8 @@ if ((${#python[@]} > 0)); then
   PATH=$PATH:$PWD/build/ruff/bin
   ruff check --quiet "${python[@]}" || status=1
   ruff format --quiet --diff "${python[@]}" || status=1
-  /usr/bin/python3 -m mypy --config-file tools/python/pyproject.toml tools/python/dualgraph ||
-    status=1
+  /usr/bin/python3 -m mypy --config-file tools/python/pyproject.toml tools/python/dualgraph \
+    tools/python/setup.py tools/*.py || status=1
 fi
 # shellcheck disable=SC2016  # The inner shell expands $1.
 find "${folders[@]}" -name '*.cpp' -printf '%h\0' | sed -zE 's,^(src/[^/]+).*,\1,' | sort -zu |

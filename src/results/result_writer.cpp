@@ -38,7 +38,9 @@ bool ResultWriter::has_room(std::uint64_t bytes) {
 void ResultWriter::begin(const std::string& kind, const std::function<void(Schema&)>& describe) {
   Schema schema;
   on_first_thread([&] {
-    mark_result(schema, kind, job_.command_line());
+    if (!kind.empty()) {
+      mark_result(schema, kind, job_.command_line());
+    }
     describe(schema);
     schema.for_each_table([&](const std::string& path, const Schema::Table& table) {
       if (!table.bytes) {

@@ -260,6 +260,34 @@ TEST_F(EveryJob, SummariesAreTheSameOnAnyThreads) {
   EXPECT_TRUE(proof.not_checked.empty());
 }
 
+TEST_F(EveryJob, DetailsFoundLaterAreThoseOfABuild) {
+  const Datasets built = build(problem_, {.measures = true, .geometry = true}, {}).datasets;
+  for (const auto& [options, tables] : {std::pair{DetailOptions{.affine_maps = true}, 2U},
+                                        {DetailOptions{.vertices = true}, 3U},
+                                        {DetailOptions{true, true, true}, 11U}}) {
+    const Datasets found = find_details(graph_, options, {.threads = 3});
+    EXPECT_EQ(found.dataset_paths().size(), tables);
+    for (const std::string& path : found.dataset_paths()) {
+      EXPECT_EQ(found[path].read<double>(), built[path].read<double>()) << path;
+    }
+    EXPECT_THROW(save(found, ScratchFolder().path() / "details.h5", {}), InputError);
+  }
+  const Graph unbounded = build({problem_.network}, {}, {}).graph();
+  EXPECT_THROW(find_details(unbounded, {.vertices = true}, {}), InputError);
+}
+
+TEST_F(EveryJob, LocatesPointsWhereTheirSignsSay) {
+  const Ids ids = locate(graph_, test_, {.threads = 3});
+  const Datasets signs = evaluate(problem_, test_, {}, {}).datasets["nsv"];
+  ASSERT_EQ(ids.size(), test_.size());
+  for (std::uint64_t row = 0; row < ids.size(); ++row) {
+    EXPECT_EQ(graph_.datasets()["regions/nsv"].read<std::uint8_t>({ids[row], 1}),
+              signs.read<std::uint8_t>({row, 1}));
+  }
+  EXPECT_THROW(locate(graph_, Points({2, 0}, 2), {}), InputError);
+  EXPECT_THROW(locate(graph_, Points({0, 0, 0}, 3), {}), InputError);
+}
+
 TEST_F(EveryJob, TwoCallersMayRunAtOnce) {
   const auto run = [&](const std::string& name) {
     build(problem_, {.store = file_store(folder_.path() / name)}, {.threads = 2});

@@ -115,7 +115,7 @@ expect_figure() {
   quietly "$root/build/dualgraph" build "$root/tests/data/exact/generic-2d.npz" --box -2:2 -o plane.h5
   echo 'raise ImportError' | tee "$1"/{torch,networkx,sklearn,pandas}.py > "$1/plotly.py"
   PYTHONPATH=$1 quietly "$1/bin/dualgraph-plot" plane.h5 --boundary -o "$1.svg"
-  expect 'plane: 118 regions' cat "$1.svg"
+  expect 'plane: 126 regions, 230 edges' grep plane: "$1.svg"
 }
 
 test_python_package() {

@@ -32,7 +32,7 @@ def compile_extension(folder: Path) -> str | None:
     return None
 
 
-class BuildWithCMake(build_ext):
+class BuildWithCMake(build_ext):  # type: ignore[misc]
     def build_extension(self, extension: Extension) -> None:
         target = Path(self.get_ext_fullpath(extension.name))
         target.parent.mkdir(parents=True, exist_ok=True)

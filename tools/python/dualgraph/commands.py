@@ -7,7 +7,7 @@ from typing import Any
 from dualgraph.arrays import bounds_of, half_spaces_of, is_path
 from dualgraph.engine import call, compiled
 from dualgraph.errors import InputError
-from dualgraph.points import Layout, data_sets
+from dualgraph.points import Layout, data_sets, is_frame
 from dualgraph.report import Report
 
 DATA = ("data", "train", "around", "at", "from", "test", "to")
@@ -22,7 +22,10 @@ def add_points(given: dict[str, Any], names: Sequence[str], layout: Layout) -> N
             "`features`; give its data frame or its arrays"
         )
     in_memory = {x: given[x] for x in names if given.get(x) is not None and x not in files}
-    for name, (x, y) in data_sets(in_memory, layout, given.get("labels"))[0].items():
+    # A slice has no labels, and a file's are found by its reader.
+    has_column = "slice" not in names and (not files or any(map(is_frame, in_memory.values())))
+    sets, _ = data_sets(in_memory, layout, given.get("labels") if has_column else None)
+    for name, (x, y) in sets.items():
         given[name] = compiled.Points(f"`{name}`", x, None if y is None else y.tolist())
 
 

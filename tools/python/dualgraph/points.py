@@ -9,7 +9,7 @@ import numpy as np
 from dualgraph.aliases import Array, Floats
 from dualgraph.arrays import as_array, floats, refuse_type
 from dualgraph.engine import builtin, note
-from dualgraph.errors import InputError
+from dualgraph.errors import ArgumentError, InputError
 
 EXPECTED = "an array or a data frame of numbers, or (points, labels)"
 
@@ -143,6 +143,11 @@ def data_sets(
     given: Mapping[str, object], layout: Layout, label_name: Hashable = None
 ) -> tuple[dict[str, DataSet], list[Hashable] | None]:
     """With the classes that their labels stand for. All frames take the first one's order."""
+    can_name_column = isinstance(label_name, Hashable) and any(map(is_frame, given.values()))
+    if given and label_name is not None and not can_name_column:
+        raise ArgumentError(
+            "`labels` names a column of a data frame; otherwise give data as (x, y)"
+        )
     parts = {name: split_labels(name, data, label_name, layout) for name, data in given.items()}
     labels = {name: y for name, (_, y) in parts.items() if y is not None}
     classes = layout.class_names() or assumed_classes(labels, layout)

@@ -1,10 +1,17 @@
+import itertools
 import os
+import subprocess
+import sys
+import textwrap
 from pathlib import Path
 
 import pytest
 
 # Before NumPy and PyTorch start their threads, which only slow down such small jobs.
 os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
+os.environ["MPLBACKEND"] = "agg"
+
+import numpy as np
 
 from dualgraph import Program, open_result
 
@@ -24,6 +31,46 @@ def build(root, tmp_path):
         return open_result(output)
 
     return graph_of
+
+
+@pytest.fixture(scope="session")
+def random_layers():
+    def layers_of(*widths, seed=0):
+        random = np.random.default_rng(seed)
+        sizes = itertools.pairwise(widths)
+        return [(random.normal(size=(b, a)), random.normal(size=b) / 2) for a, b in sizes]
+
+    return layers_of
+
+
+@pytest.fixture(scope="session")
+def forward():
+    """The outputs of such layers at some points, and whether each neuron is active."""
+
+    def values_at(layers, x):
+        signs = []
+        for weights, bias in layers[:-1]:
+            x = np.maximum(x @ weights.T + bias, 0)
+            signs.append(x > 0)
+        return x @ layers[-1][0].T + layers[-1][1], np.hstack(signs)
+
+    return values_at
+
+
+@pytest.fixture
+def python(root, tmp_path):
+    """Runs a script in a process of its own, and returns what it prints."""
+
+    def output_of(script):
+        environment = os.environ | {"PYTHONPATH": str(root / "tools/python")}
+        words = [sys.executable, "-c", textwrap.dedent(script)]
+        done = subprocess.run(
+            words, cwd=tmp_path, env=environment, capture_output=True, text=True, timeout=120
+        )
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    return output_of
 
 
 @pytest.fixture

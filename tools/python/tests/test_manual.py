@@ -26,7 +26,11 @@ dualgraph-plot() {{ '{sys.executable}' -m dualgraph.plot "$@"; }}
 
 def examples_in(page):
     blocks = re.findall(r"^```(sh|python)\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
-    return [x for x in blocks if re.search("dualgraph|h5py", x[1]) and not ELSEWHERE.search(x[1])]
+    return [
+        x
+        for x in blocks
+        if re.search("dualgraph|h5py|sklearn", x[1]) and not ELSEWHERE.search(x[1])
+    ]
 
 
 @pytest.fixture
@@ -48,7 +52,9 @@ def folder(tmp_path, monkeypatch):
     monkeypatch.setenv("PRTE_MCA_rmaps_default_mapping_policy", ":oversubscribe")
 
 
-@pytest.mark.parametrize("page", list(filter(examples_in, PAGES)), ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [x for x in PAGES if examples_in(x) and x.name != "notebooks.md"], ids=lambda x: x.name
+)
 @pytest.mark.usefixtures("folder")
 def test_examples_run(page):
     names = {}
