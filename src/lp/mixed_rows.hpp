@@ -66,7 +66,8 @@ class MixedRows {
   /// With a column for each row.
   [[nodiscard]] Eigen::MatrixXd transposed() const {
     Eigen::MatrixXd all = sparse_.transpose();
-    all(Eigen::all, dense_rows_) = dense_;
+    // Eigen 3 and 5 have no name in common for all rows.
+    all(Eigen::seqN(0, all.rows()), dense_rows_) = dense_;
     return all;
   }
 

@@ -15,7 +15,7 @@ using commands::Invocation;
 /// Unlike the text of JSON, this keeps an infinity.
 py::object fields_to_python(const nlohmann::ordered_json& value) {
   if (value.is_object()) {
-    const py::dict members;
+    py::dict members;
     for (const auto& member : value.items()) {
       members[decoded(member.key())] = fields_to_python(member.value());
     }
