@@ -1,6 +1,7 @@
 // Data sets from files. Every process reads the whole set for itself.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
