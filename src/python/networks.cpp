@@ -8,6 +8,7 @@
 #include "network/builder.hpp"
 #include "network/simplify.hpp"
 #include "python/bindings.hpp"
+#include "python/pickling.hpp"
 #include "python/waiting.hpp"
 
 namespace dualgraph::python {
@@ -57,7 +58,7 @@ Problem from_arrays(const py::dict& given, const py::object& listener,
   std::ranges::transform(scalings, steps.begin(), [](const auto& step) {
     return Scaling{std::get<0>(step), std::get<1>(step), array_from(std::get<2>(step))};
   });
-  return result_of({}, given, listener, [&](const Invocation& run) {
+  return result_of({}, given, listener, [maps = std::move(maps), steps](const Invocation& run) {
     const Network network =
         Network::from_arrays(maps, commands::leaky_slope(run.arguments).value_or(0));
     return Problem{after_scalings(network, steps)};
@@ -65,7 +66,7 @@ Problem from_arrays(const py::dict& given, const py::object& listener,
 }
 
 Problem from_onnx(const py::dict& given, const py::object& listener, std::string model) {
-  return result_of({}, given, listener, [&](const Invocation& run) {
+  return result_of({}, given, listener, [model = std::move(model)](const Invocation& run) mutable {
     LoadedNetwork loaded = parse_onnx_network(std::move(model), {{}, run.arguments.text("tensor")});
     std::ranges::for_each(loaded.notices, run.context.on_note);
     return Problem{std::move(loaded.network)};
@@ -85,6 +86,7 @@ void bind_networks(py::module_& module) {
     return [figure](const Problem& problem) { return std::invoke(figure, problem.network); };
   };
   py::class_<Problem>(module, "Problem")
+      .def(py::pickle(&pickled_problem, &unpickled_problem))
       .def_property_readonly("input_shape", of_network(&Network::input_shape))
       .def_property_readonly("outputs", of_network(&Network::outputs))
       .def_property_readonly("neurons", of_network(&Network::neurons))

@@ -6,6 +6,7 @@
 #include "core/overloaded.hpp"
 #include "python/arguments.hpp"
 #include "python/bindings.hpp"
+#include "python/pickling.hpp"
 #include "results/sink.hpp"
 
 namespace dualgraph::python {
@@ -99,6 +100,8 @@ void bind_values(py::module_& module) {
       .def_static("box", &make_box)
       .def_static("half_spaces", &make_half_spaces);
   py::class_<Datasets>(module, "Datasets", py::buffer_protocol())
+      .def(py::pickle([](const Datasets& datasets) { return pickled(schema_of(datasets)); },
+                      &unpickled))
       .def("__contains__", &Datasets::has)
       .def("__getitem__", &Datasets::operator[])
       .def("dataset_paths", &Datasets::dataset_paths)

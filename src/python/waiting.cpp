@@ -5,6 +5,7 @@
 #include <chrono>
 #include <future>
 #include <mutex>
+#include <thread>
 #include <utility>
 
 #include "commands/progress.hpp"
@@ -52,40 +53,57 @@ class News {
   Clock::time_point reported_ = Clock::now();
 };
 
+/// What the job's thread shares with the one that waits for it.
+struct Shared {
+  explicit Shared(commands::Arguments its_arguments) : arguments(std::move(its_arguments)) {}
+
+  commands::Arguments arguments;
+  News news;
+  std::atomic<bool> must_stop = false;
+};
+
+std::future<void> start(const std::shared_ptr<Shared>& shared, const std::string& command,
+                        std::function<void(const commands::Invocation&)> job) {
+  std::packaged_task task([shared, command, job = std::move(job)] {
+    // The error bounds need subnormal numbers, which `torch.set_flush_denormal` turns off.
+    std::fesetenv(FE_DFL_ENV);
+    job({shared->arguments,
+         {.on_progress = [&](const ProgressReport& now) { shared->news.set_progress(now); },
+          .on_note = [&](const std::string& note) { shared->news.add_note(note); },
+          .should_stop = [&] { return shared->must_stop.load(); },
+          .command_line = command + " in Python"}});
+  });
+  std::future<void> outcome = task.get_future();
+  std::thread(std::move(task)).detach();
+  return outcome;
+}
+
+bool ends_within(const std::future<void>& outcome, std::chrono::milliseconds time) {
+  const py::gil_scoped_release without_gil;
+  return outcome.wait_for(time) == std::future_status::ready;
+}
+
 }  // namespace
 
 void wait_for(const commands::Command& command, const py::dict& given, const py::object& listener,
-              const std::function<void(const commands::Invocation&)>& job) {
-  News news;
-  std::atomic<bool> must_stop = false;
-  const commands::Arguments arguments = arguments_from(command, given);
-  const commands::Invocation run(
-      arguments, {.on_progress = [&](const ProgressReport& now) { news.set_progress(now); },
-                  .on_note = [&](const std::string& note) { news.add_note(note); },
-                  .should_stop = [&] { return must_stop.load(); },
-                  .command_line = command.name + " in Python"});
-  std::future<void> outcome = std::async(std::launch::async, [&] {
-    // The error bounds need subnormal numbers, which `torch.set_flush_denormal` turns off.
-    std::fesetenv(FE_DFL_ENV);
-    job(run);
-  });
-  const auto has_ended = [&] {
-    constexpr std::chrono::milliseconds interval{50};
-    const py::gil_scoped_release without_gil;
-    return outcome.wait_for(interval) == std::future_status::ready;
-  };
+              std::function<void(const commands::Invocation&)> job) {
+  using namespace std::chrono_literals;
+  const auto shared = std::make_shared<Shared>(arguments_from(command, given));
+  std::future<void> outcome = start(shared, command.name, std::move(job));
   try {
     for (bool is_over = false; !is_over;) {
-      is_over = has_ended();
+      is_over = ends_within(outcome, 50ms);
       if (PyErr_CheckSignals() != 0) {
         throw py::error_already_set();
       }
-      news.tell(listener);
+      shared->news.tell(listener);
     }
   } catch (const std::exception&) {
-    must_stop = true;
-    const py::gil_scoped_release without_gil;
-    outcome.wait();
+    shared->must_stop = true;
+    // Python may be about to exit, and a checkpoint should be saved before it does.
+    if (!ends_within(outcome, shared->arguments.has("checkpoint") ? 60s : 1s)) {
+      listener.attr("note")("the job ends in the background, after the step that it is in");
+    }
     throw;
   }
   outcome.get();

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
 #include <type_traits>
 
@@ -12,18 +13,22 @@
 namespace dualgraph::python {
 
 /// The listener's `progress` and `note` get lines of text. If they or a signal's handler raise, as
-/// on Ctrl-C, the job is stopped first.
+/// on Ctrl-C, the job is asked to stop. One that is slow to do so is left to end by itself, so it
+/// must own all that it uses.
 void wait_for(const commands::Command& command, const py::dict& given, const py::object& listener,
-              const std::function<void(const commands::Invocation&)>& job);
+              std::function<void(const commands::Invocation&)> job);
 
 /// The same, with the job's result.
 template <class Job>
 auto result_of(const commands::Command& command, const py::dict& given, const py::object& listener,
-               const Job& job) {
-  std::optional<std::invoke_result_t<Job, const commands::Invocation&>> result;
+               Job job) {
+  using Result = std::invoke_result_t<Job, const commands::Invocation&>;
+  const auto result = std::make_shared<std::optional<Result>>();
   wait_for(command, given, listener,
-           [&](const commands::Invocation& run) { result.emplace(job(run)); });
-  return std::move(result).value();
+           [result, job = std::move(job)](const commands::Invocation& run) mutable {
+             result->emplace(job(run));
+           });
+  return std::move(*result).value();
 }
 
 }  // namespace dualgraph::python

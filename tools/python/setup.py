@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -39,9 +40,10 @@ class BuildWithCMake(build_ext):  # type: ignore[misc]
         # pip hides warnings, so the package keeps the cause and names it when it is needed.
         log = target.with_name("engine-build.log")
         folder = Path(self.build_temp).resolve()
-        # An earlier attempt may have left these, for other libraries or another interpreter.
-        for stale in (target, log, folder / "CMakeCache.txt"):
-            stale.unlink(missing_ok=True)
+        # An earlier attempt may have left these, for other libraries. ccache spares the work.
+        shutil.rmtree(folder, ignore_errors=True)
+        target.unlink(missing_ok=True)
+        log.unlink(missing_ok=True)
         if failure := compile_extension(folder):
             log.write_text(failure, encoding="utf-8")
             self.warn(f"dualgraph is installed without its extension:\n{failure}")

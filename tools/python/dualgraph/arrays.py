@@ -3,12 +3,14 @@
 import numbers
 import os
 import reprlib
+from collections.abc import Sequence
 from typing import Any, NoReturn
 
 import numpy as np
 
 from dualgraph.aliases import Array, Floats
-from dualgraph.errors import ArgumentError
+from dualgraph.engine import note
+from dualgraph.errors import ArgumentError, InputError
 
 
 def refuse_type(name: str, expected: str, value: object) -> NoReturn:
@@ -45,20 +47,53 @@ def floats(name: str, value: object, expected: str = "an array of numbers") -> F
     return np.asarray(array, np.float64, order="C")
 
 
-def bounds_of(name: str, box: Any) -> Floats:
+def is_frame(value: object) -> bool:
+    return hasattr(value, "columns")
+
+
+def by_features(name: str, value: Any, features: Sequence[str] | None) -> Any:
+    """Puts each Series that has names for its values, alone or in a list, in the order of those."""
+    if features is None:
+        return value
+    if isinstance(value, list | tuple):
+        ordered = [by_features(name, part, features) for part in value]
+        return ordered if isinstance(value, list) else tuple(ordered)
+    names = list(value.index) if hasattr(value, "to_frame") and hasattr(value, "index") else []
+    if not any(isinstance(x, str) for x in names):
+        return value
+    if missing := [x for x in features if x not in names]:
+        raise InputError(f"`{name}` lacks the values {missing}")
+    return value[list(features)]
+
+
+def are_intervals(name: str, box: Any, sides: list[Floats]) -> bool:
+    """Whether it has (low, high) for each input. With two inputs, only its types can tell."""
+    if not sides or any(side.shape != (2,) for side in sides):
+        return False
+    if len(sides) != 2 or (isinstance(box, list) and all(isinstance(x, tuple) for x in box)):
+        return True
+    nested = (list, tuple) if isinstance(box, list) else (tuple,)
+    if isinstance(box, list | tuple) and not all(isinstance(x, nested) for x in box):
+        return False
+    (a, b), (c, d) = np.array(sides).tolist()
+    if a < c and b < d and b != c:
+        note(
+            f"`{name}` is taken as the intervals {(a, b)} and {(c, d)}; give (lower, upper) as a "
+            "tuple of two arrays"
+        )
+    return True
+
+
+def bounds_of(name: str, box: Any, features: Sequence[str] | None = None) -> Floats:
     """[2, k] from (lower, upper), or from (low, high) for each of k inputs."""
     expected = "(lower, upper), as numbers or arrays, or a list with (low, high) for each input"
-    if not isinstance(box, tuple | list):
-        if floats(name, box, expected).ndim == 0:
-            refuse_type(name, expected, box)
-        box = floats(name, box).tolist()
-    sides = [floats(name, side, expected) for side in box]
-    are_pairs = len(sides) > 0 and all(side.shape == (2,) for side in sides)
-    if are_pairs and len(sides) == 2:
-        # With two inputs both forms have one shape, so the types tell them apart.
-        inner: tuple[type, ...] = (tuple, list) if isinstance(box, list) else (tuple,)
-        are_pairs = all(isinstance(side, inner) for side in box)
-    if are_pairs:
+    if hasattr(box, "iloc") and is_frame(box):  # It has a column for each input, as data has.
+        box = tuple(box.iloc[row] for row in range(len(box)))
+    if not isinstance(box, tuple | list) and floats(name, box, expected).ndim == 0:
+        refuse_type(name, expected, box)
+    parts = by_features(name, box, features) if isinstance(box, tuple | list) else floats(name, box)
+    sides = [floats(name, side, expected) for side in parts]
+    if are_intervals(name, box, sides):
         return np.array(sides).T
     if len(sides) != 2 or len({side.size for side in sides} - {1}) > 1:
         refuse_type(name, expected, box)

@@ -148,6 +148,8 @@ class Graph(StoredGraph):
         self, region: int, program: Program | None = None, *, metric: Metric = "slice"
     ) -> Region:
         """One region's affine map and facets, with the command's keys as further attributes."""
+        if isinstance(region, str) and region.isdecimal():
+            region = int(region)
 
         @cache
         def describe() -> Result:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from dualgraph.aliases import Array, Floats
-from dualgraph.arrays import as_array, floats, refuse_type
+from dualgraph.arrays import as_array, by_features, floats, is_frame, refuse_type
 from dualgraph.engine import builtin, note
 from dualgraph.errors import ArgumentError, InputError
 
@@ -41,10 +41,6 @@ class Layout(NamedTuple):
 class DataSet(NamedTuple):
     x: Floats  # [points, inputs]
     y: Array | None  # the numbers of the classes
-
-
-def is_frame(value: object) -> bool:
-    return hasattr(value, "columns")
 
 
 def split_labels(name: str, data: Any, column: Hashable, layout: Layout) -> tuple[Any, Any]:
@@ -108,6 +104,12 @@ def are_whole(labels: Array) -> bool:
     )
 
 
+def are_targets(name: str, labels: Any) -> bool:
+    """Those of a regression."""
+    column = label_column(name, labels)
+    return column.dtype.kind == "f" and bool(np.isfinite(column).all()) and not are_whole(column)
+
+
 def assumed_classes(labels: Mapping[str, Any], layout: Layout) -> list[Hashable] | None:
     """For a network that names none: a categorical column's own order, or else the sorted one."""
     columns = [label_column(name, y) for name, y in labels.items()]
@@ -140,7 +142,10 @@ def class_numbers(name: str, labels: Any, classes: Sequence[Hashable] | None) ->
 
 
 def data_sets(
-    given: Mapping[str, object], layout: Layout, label_name: Hashable = None
+    given: Mapping[str, object],
+    layout: Layout,
+    label_name: Hashable = None,
+    needs_labels: bool = True,
 ) -> tuple[dict[str, DataSet], list[Hashable] | None]:
     """With the classes that their labels stand for. All frames take the first one's order."""
     can_name_column = isinstance(label_name, Hashable) and any(map(is_frame, given.values()))
@@ -149,17 +154,18 @@ def data_sets(
             "`labels` names a column of a data frame; otherwise give data as (x, y)"
         )
     parts = {name: split_labels(name, data, label_name, layout) for name, data in given.items()}
-    labels = {name: y for name, (_, y) in parts.items() if y is not None}
+    labels = {name: y for name, (_, y) in parts.items() if y is not None and needs_labels}
+    if layout.classes is None and any(are_targets(name, y) for name, y in labels.items()):
+        note("the labels are fractional numbers, so they are no classes, and are left out")
+        labels = {}
     classes = layout.class_names() or assumed_classes(labels, layout)
     features, sets = layout.features, {}
-    for name, (x, y) in parts.items():
-        if features and hasattr(x, "to_frame") and set(features) <= set(getattr(x, "index", ())):
-            x = x.to_frame().T  # It is one row of a frame.
+    for name, (x, _) in parts.items():
         if is_frame(x):
             array = columns_of(name, x, features)
             features = list(x.columns) if features is None else features
         else:
-            array = floats(name, x, EXPECTED)
-        numbers = None if y is None else class_numbers(name, y, classes)
+            array = floats(name, by_features(name, x, features), EXPECTED)
+        numbers = class_numbers(name, labels[name], classes) if name in labels else None
         sets[name] = DataSet(rows_of(name, array, layout.shape), numbers)
     return sets, classes

@@ -108,8 +108,9 @@ def read_module(module: Any, example: Any, tensor: str | None) -> "compiled.Prob
     if not isinstance(module, torch.nn.Module):
         refuse_type("model", "a torch.nn.Module", module)
     if not torch.is_tensor(example):
-        like = next(module.parameters(), torch.zeros(()))
-        example = torch.tensor(floats("example", example, "a tensor or an array")).to(like)
+        example = torch.tensor(floats("example", example, "a tensor or an array"))
+    if example.is_floating_point():
+        example = example.to(next(module.parameters(), example))
     export = io.BytesIO()
     with evaluating(module):
         names = write_onnx(module, example, export)

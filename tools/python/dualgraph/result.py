@@ -36,22 +36,32 @@ class Result(Report):
     OWN_TABLES = ("vertices/", "half_spaces/", "pieces/vertices/", "parts/")
 
     def __init__(self, path: "PathLike | compiled.Datasets") -> None:
-        self.path: Path | None
         self._store: FileStore | MemoryStore
         if has_engine() and isinstance(path, compiled.Datasets):
-            self.path, self._store = None, MemoryStore(path)
+            self._store = MemoryStore(path)
         elif isinstance(path, str | os.PathLike):
-            self.path = Path(path)
-            self._store = FileStore(self.path)
+            self._store = FileStore(Path(path))
         else:
             refuse_type("path", "a str or a Path", path)
-        self._name = self._store.name
         self.attrs = self.attributes("/")
         self.format = str(self.attrs.get("format"))
         if not self.format.startswith("dualgraph-"):
             raise InputError(f"{self._name} is not a result of dualgraph")
         if (version := self.attrs.get("format_version")) != FORMAT_VERSION:
             raise InputError(f"{self._name} has format version {version}, not {FORMAT_VERSION}")
+
+    @property
+    def path(self) -> Path | None:
+        """Its file, which may be set if that has moved. A result in memory has none."""
+        return self._store.path
+
+    @path.setter
+    def path(self, path: PathLike) -> None:
+        self._store = FileStore(Path(path))
+
+    @property
+    def _name(self) -> str:
+        return self._store.name
 
     def __repr__(self) -> str:
         return self._text or f"{type(self).__name__}({self._name!r})"

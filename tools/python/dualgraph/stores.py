@@ -79,11 +79,15 @@ class FileStore:
 
     def save(self, path: PathLike) -> None:
         target = Path(path).resolve()
-        with tempfile.TemporaryDirectory(prefix="dualgraph-", dir=target.parent) as scratch:
-            Path(shutil.copyfile(self.path, Path(scratch, "copy"))).replace(target)
+        try:
+            with tempfile.TemporaryDirectory(prefix="dualgraph-", dir=target.parent) as scratch:
+                Path(shutil.copyfile(self.path, Path(scratch, "copy"))).replace(target)
+        except OSError as error:
+            raise InputError(f"cannot write {path}: {error.strerror}") from error
 
 
 class MemoryStore:
+    path = None
     name = "the result in memory"
 
     def __init__(self, datasets: "compiled.Datasets") -> None:

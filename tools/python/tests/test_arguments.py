@@ -36,6 +36,32 @@ def test_the_forms_of_a_box(network, box):
     assert network.graph(box=box).domain == "[-2, 1] x [0, 3]"
 
 
+def test_a_box_that_could_mean_another_gets_a_note(network, capsys):
+    for box in [(LOWER, UPPER), [(-2, 1), (0, 3)], [[0, 1], [0, 1]], [[5, 6], [0, 1]]]:
+        network.graph(box=box)
+    assert capsys.readouterr().err == ""
+    network.graph(box=np.array([[0, 10], [11, 20]]))
+    assert "intervals (0.0, 10.0) and (11.0, 20.0)" in capsys.readouterr().err
+
+
+def test_a_series_goes_by_its_names(network):
+    frame = pd.DataFrame({"v": [0, 3], "u": [-2, 1]})
+    network.features = frame.columns[::-1]
+    for box in [(frame.min(), frame.max()), frame.agg(["min", "max"])]:
+        assert network.graph(box=box).domain == "[-2, 1] x [0, 3]"
+    rows = [frame.iloc[0], frame.iloc[1]]
+    assert network.eval(rows)["outputs"].tolist() == [[7, 9], [10, 12]]
+    assert network.graph(slice=rows)["slice/points"].tolist() == [[-2, 0], [1, 3]]
+    with pytest.raises(InputError, match="lacks the values"):
+        network.graph(box=(pd.Series({"u": 0, "w": 0}), 1))
+
+
+def test_labels_that_are_no_classes(network, capsys):
+    assert network.graph().locate((np.eye(2), ["one kind"] * 2)).tolist() == [3, 3]
+    assert network.eval((np.eye(2), [0.25, 7])).accuracy is None
+    assert "no classes" in capsys.readouterr().err
+
+
 def test_boxes_and_half_spaces_in_three_inputs(random_layers):
     network = Network.from_arrays(random_layers(3, 4, 1))
     for box in [(0, 1), np.array([0, 1]), (0, [1, 1, 1]), [(0, 1)] * 3, np.eye(2)[[1, 1, 1]]]:
@@ -96,7 +122,7 @@ WRONG_TYPES = {
     "not [[1, 2], [3]]": lambda n: n.eval([[1, 2], [3]]),
     "not a ndarray": lambda n: n.eval(np.ones((1, 2), complex)),
     "`data['b']` needs numbers": lambda n: n.eval(pd.DataFrame({"a": [1], "b": ["1"]})),
-    "all ints or all strings, not 0.5": lambda n: n.eval((np.eye(2), [1, 0.5])),
+    "all ints or all strings, not nan": lambda n: n.eval((np.eye(2), [1, np.nan])),
     "all ints or all strings, not None": lambda n: n.eval((np.eye(2), ["a", None])),
     "`to_regions` needs a sequence of ints": lambda n: n.graph().distance([0, 0], to_regions=[0.5]),
     "`layers` needs a list with (weights": lambda n: Network.from_arrays([np.eye(2)]),

@@ -1,5 +1,6 @@
 """Each command in this process gives the keys and the datasets that the program gives."""
 
+import copy
 import inspect
 import json
 import math
@@ -72,7 +73,7 @@ NETWORK_CALLS = {
     ),
     "build network.npz --compact": lambda n, a, b: n.build(compact=True),
     "build network.npz --count-only": lambda n, a, b: n.build(count_only=True),
-    "build network.npz --shard 1/3": lambda n, a, b: n.graph(shard=(1, 3)),
+    "build network.npz --shard 1/3 --threads 1": lambda n, a, b: n.graph(shard=(1, 3), threads=1),
     "build network.npz --slice a.npz --rows 0,1": lambda n, a, b: n.graph(slice=a[0][:2]),
     "estimate network.npz --seed 4": lambda n, a, b: n.estimate(seed=np.int64(4)),
     "info network.npz": lambda n, a, b: n.info(),
@@ -145,7 +146,8 @@ def test_every_command_and_its_options_have_a_method():
     }
     for command in re.findall(r"^  ([a-z]+)  ", help_of(), re.MULTILINE):
         names = [command, "graph"] if command == "build" else [command]
-        methods = [getattr(x, name) for x in (Network, Graph) for name in names if hasattr(x, name)]
+        members = [getattr(owner, name, None) for owner in (Network, Graph) for name in names]
+        methods = list(filter(callable, members))
         taken = {name for method in methods for name in inspect.signature(method).parameters}
         needed = {x for x in options_of(command) - elsewhere if not x.endswith("-rows")}
         assert methods, command
@@ -186,8 +188,18 @@ def test_failures_keep_their_kind(layers, tmp_path):
     assert pickle.loads(pickle.dumps(stop.value)).status == 3
 
 
+def test_what_is_in_memory_can_be_pickled(layers, sets):
+    network = Network.from_arrays(layers).graph(box=(-2, 2)).network
+    graph = pickle.loads(pickle.dumps(pickle.loads(pickle.dumps(network)).graph()))
+    assert_same(graph, "build network.npz --box -2:2")
+    table = copy.deepcopy(graph.generalization(sets["a"], sets["b"]))
+    assert table.metrics.bin.auc == table.auc(table.metrics()[0])
+
+
 def test_a_graph_in_a_file_is_copied_and_pickled(sets):
     graph = pickle.loads(pickle.dumps(Graph("graph.h5")))
     graph.save("graph.h5")
     graph.save("copy.h5")
-    assert Graph("copy.h5").verify().proven
+    graph.path = graph.path.rename("moved.h5")
+    assert graph.verify().proven
+    assert np.array_equal(Graph("copy.h5").pairs(), graph.pairs())

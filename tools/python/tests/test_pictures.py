@@ -7,9 +7,10 @@ import shutil
 import subprocess
 
 import numpy as np
+import pandas as pd
 import pytest
 from matplotlib import pyplot
-from matplotlib.colors import Normalize
+from matplotlib.colors import Normalize, to_rgba_array
 from PIL import Image
 
 from dualgraph import ArgumentError, InputError, Network
@@ -141,11 +142,29 @@ def test_measures_occupancy_and_categories(graph):
     assert [bar.get_height() for bar in bars] == [1, 0, 1]
 
 
+def test_values_and_points_keep_their_meaning(graph, tmp_path):
+    def fills(color):
+        return graph.plot(color=color).collections[0].get_facecolor().tolist()
+
+    degrees = pd.Series(graph.degrees())
+    assert fills(degrees.sort_values()) == fills(degrees.astype("Int64")) == fills("degree")
+
+    x, y = np.eye(2), np.array([1, 2])
+    np.savez(tmp_path / "points.npz", x=x, y=y)
+    graph.classes, graph.features = [2, 1, 5, 6], ["length", "width"]
+    for data in [(x, y), tmp_path / "points.npz"]:
+        axes = graph.plot(color="class", data=data)
+        assert axes.collections[-1].get_facecolor() == pytest.approx(to_rgba_array(["C1", "C0"]))
+    assert axes.get_ylabel() == "width"
+    assert list(legend_of(graph.plot(color="degree", data=(x, y)))) == ["2", "1"]
+
+
 def test_a_line_and_a_neighbourhood(layers, forward):
     network = Network.from_arrays(layers)
     line = network.graph(box=[(0.5, 0.5), (-2, 2)]).plot(color="class").lines[2]
     t, outputs = line.get_xydata()[np.isfinite(line.get_xdata())].T
     assert outputs == pytest.approx(forward(layers, np.c_[0 * t + 0.5, t])[0][:, 2])
+    assert "in view" not in network.graph(box=[(0, 0), (-np.inf, np.inf)]).plot().get_title()
     ball = network.explore([0, 0], 2, box=(-9, 9))
     fill, *_ = ball.plot(boundary=True).collections
     centres = [path.vertices.mean(axis=0) for path in fill.get_paths()]
@@ -171,6 +190,9 @@ def test_other_figures_go_on_given_axes_and_one_path_needs_no_list(graph, tmp_pa
         ("`ax` needs Matplotlib axes", {"ax": 3}),
         ("`dual` needs a bool", {"dual": "no"}),
         ("`cmap` needs", {"color": "volume", "cmap": "none such"}),
+        ("`legend` needs a bool or one of", {"legend": "outside"}),
+        ("1 labels for 2 points", {"data": (np.eye(2), [0])}),
+        ("not classes from 0 to 3", {"data": (np.eye(2), [0, 4]), "color": "class"}),
         ("no region", {"window": (5, 6)}),
         ("`path` needs the ids", {"path": [1.5, 2]}),
     ],

@@ -30,6 +30,23 @@ def test_ctrl_c_stops_a_job_that_shows_progress_and_holds_no_gil(random_layers, 
     assert Network.from_arrays([([[1]], [0]), ([[1]], [0])]).graph().regions == 2
 
 
+def test_ctrl_c_does_not_wait_for_a_step_that_cannot_stop(python):
+    # The exact chart of so wide a network takes minutes.
+    script = """
+        import os, signal, threading, dualgraph, numpy as np
+        random = np.random.default_rng(0)
+        sizes = [(512, 200), (512, 512), (10, 512)]
+        layers = [(random.normal(size=x), random.normal(size=x[0])) for x in sizes]
+        network = dualgraph.Network.from_arrays(layers)
+        threading.Timer(0.5, os.kill, [os.getpid(), signal.SIGINT]).start()
+        try:
+            network.region(np.zeros(200))
+        except KeyboardInterrupt:
+            print(network.eval(np.zeros(200)).points)
+    """
+    assert python(script) == "1\n"
+
+
 def test_progress_is_one_line_in_a_notebook_and_rare_lines_in_a_log(monkeypatch, capsys):
     def shown(is_shown=True):
         monkeypatch.setattr(time, "monotonic", itertools.count(step=0.5).__next__)

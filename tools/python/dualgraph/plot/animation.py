@@ -3,9 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 from matplotlib.animation import FuncAnimation
 
+from dualgraph.arrays import refuse_type
 from dualgraph.errors import InputError
+from dualgraph.plane import free_inputs
 from dualgraph.plot.exact import draw_colour_bar, draw_picture, size_of
 from dualgraph.plot.layout import PlotOptions, names_of, panels, plain
 from dualgraph.plot.picture import pictures_of
@@ -27,6 +30,10 @@ def animation_of(
     graphs: Sequence[Graph], options: PlotOptions, titles: Sequence[object] | None, fps: float
 ) -> Animation:
     """All frames share the window and the colours."""
+    if titles is not None and not np.iterable(titles):
+        refuse_type("titles", "a sequence with one for each graph", titles)
+    if len({len(free_inputs(graph)) for graph in graphs}) > 1:
+        raise InputError("the graphs of an animation need the same number of free inputs")
     names = names_of(graphs) if titles is None else [plain(str(title)) for title in titles]
     if len(names) != len(graphs):
         raise InputError(f"`titles` has {len(names)} entries for {len(graphs)} graphs")

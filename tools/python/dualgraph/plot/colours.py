@@ -1,7 +1,8 @@
 """What the regions of a picture are coloured by."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from numbers import Real
+from typing import Any, NamedTuple
 
 import matplotlib
 import numpy as np
@@ -34,6 +35,9 @@ class Values(NamedTuple):
     title: str = ""
     suits_logarithm: bool = False
 
+    def at(self, regions: Array) -> "Values":
+        return self._replace(of_regions=self.of_regions[regions])
+
     @property
     def are_numbers(self) -> bool:
         return self.of_regions.dtype.kind == "f"
@@ -59,9 +63,14 @@ def measured(graph: Graph, name: str, options: PlotOptions, metric: Metric) -> F
     return counts
 
 
+def is_given(value: object) -> bool:
+    """pandas has a missing value of its own."""
+    return value is not None and type(value).__name__ != "NAType"
+
+
 def values_of(graph: Graph, options: PlotOptions, metric: Metric) -> Values | None:
     """None for the classes, which are not one for each region, and for no colour."""
-    color = options.color
+    color: Any = options.color
     expected = f"'class', one of {', '.join(MEASURES)}, or an array with a value for each region"
     if color is None or (isinstance(color, str) and color == "class"):
         return None
@@ -74,6 +83,12 @@ def values_of(graph: Graph, options: PlotOptions, metric: Metric) -> Values | No
     if len(array) != graph.regions:
         raise InputError(f"`color` has {len(array):,} values for {graph.regions:,} regions")
     title = str(getattr(color, "name", None) or "")
+    if hasattr(color, "iloc") and np.array_equal(np.sort(color.index), range(graph.regions)):
+        array = array[np.argsort(color.index)]  # Its index has the ids, as after a sort.
+    if array.dtype.kind == "O":
+        known = [x if is_given(x) else np.nan for x in array]
+        if all(isinstance(x, Real) and not isinstance(x, bool) for x in known):
+            array = np.array(known, float)
     if array.dtype.kind in "bSUO":
         return Values(array.astype(str), title)
     return Values(floats("color", array, expected), title)

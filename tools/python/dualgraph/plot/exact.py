@@ -53,7 +53,7 @@ def draw_plane(axes: Axes, picture: Picture, faces: Floats) -> list[Lines]:
         draw_lines(axes, lines, 4)
     if (path := picture.path()) is not None:
         axes.plot(*path.T, "o-", linewidth=2.5, zorder=4)
-    axes.set(ylim=picture.limits()[1], ylabel=picture.axis_names()[1])
+    axes.set(ylim=picture.limits()[1], ylabel=plain(picture.axis_names()[1]))
     if picture.metric == "input":
         axes.set_aspect("equal")
     return [x for x in walls if x.label.startswith("Layer")] + boundary + dual
@@ -91,6 +91,11 @@ def draw_legend(
     handles: list[Artist] = []
     if picture.options.fill and len(fills) <= MOST_LEGEND_ENTRIES:
         handles += [Patch(color=colour, label=plain(name)) for name, colour in fills.items()]
+    if len(points := picture.data_colours()[1]) <= MOST_LEGEND_ENTRIES / 2:
+        handles += [
+            Line2D([], [], color=x, marker=".", ls="", label=plain(name))
+            for name, x in points.items()
+        ]
     if len(lines) > MOST_LEGEND_ENTRIES / 2:
         lines = [x for x in lines if not x.label.startswith("Layer")]
     handles += [Line2D([], [], color=x.colour, label=x.label) for x in lines]
@@ -118,12 +123,21 @@ def draw_picture(axes: Axes, picture: Picture, name: str, has_room: bool) -> Non
     bottom = axes.get_ylim()[0]
     if picture.data is not None:
         places = picture.placed(picture.data.x).T
-        heights = places[1] if len(places) > 1 else np.full(places.shape[1], bottom)
-        style = {"edgecolors": "white", "linewidths": 0.3, "zorder": 1.5}
-        axes.scatter(places[0], heights, c=picture.data_colours(), s=14, **style)
+        if len(places) == 1:  # On a line they sit on the bottom, where nothing may clip them.
+            left, right = picture.limits()[0]
+            places = np.vstack(
+                [places, np.where((left <= places) & (places <= right), bottom, np.nan)]
+            )
+        style = {
+            "edgecolors": "white",
+            "linewidths": 0.3,
+            "zorder": 1.5,
+            "clip_on": len(picture.free) > 1,
+        }
+        axes.scatter(*places, c=picture.data_colours()[0], s=14, **style)
     draw_anchors(axes, picture.anchors(), bottom)
     draw_legend(axes, picture, fills, lines, has_room)
-    axes.set(xlim=picture.limits()[0], xlabel=picture.axis_names()[0])
+    axes.set(xlim=picture.limits()[0], xlabel=plain(picture.axis_names()[0]))
     if title := picture.title(name):
         axes.set_title(title, fontsize="medium")
     axes.locator_params(nbins=5)
@@ -134,7 +148,7 @@ def draw_picture(axes: Axes, picture: Picture, name: str, has_room: bool) -> Non
 
 def draw_colour_bar(axes: Axes, picture: Picture) -> None:
     if picture.scale and picture.values and picture.options.fill and picture.options.legend:
-        numbers, norm = picture.values.of_regions, picture.scale.norm
+        numbers, norm = picture.values.of_regions[picture.tiling.regions], picture.scale.norm
         finite = numbers[np.isfinite(numbers)]
         beyond = np.any(finite < norm.vmin) + 2 * np.any(finite > norm.vmax)
         extend = ("neither", "min", "max", "both")[beyond]

@@ -86,7 +86,12 @@ def chosen(options: PlotOptions | None, keywords: Mapping[str, Any]) -> PlotOpti
     known = [field.name for field in fields(PlotOptions)]
     if unknown := [name for name in keywords if name not in known]:
         raise ArgumentError(f"`{unknown[0]}` is not one of the options {', '.join(known)}")
-    return replace(options or PlotOptions(), **keywords)
+    options = replace(options or PlotOptions(), **keywords)
+    given = {"window": options.window, "data": options.data}
+    empty: dict[str, Any] = {
+        name: None for name, x in given.items() if isinstance(x, str) and not x
+    }
+    return replace(options, **empty)
 
 
 def with_true_angles(options: PlotOptions) -> PlotOptions:
@@ -176,6 +181,8 @@ def save_figure(
         raise InputError(f"the figure's name must end in one of {', '.join(ENDINGS)}: {output}")
     if not output.parent.is_dir() or output.is_dir():
         raise InputError(f"{output} is a folder, or lies in none")
+    if not isinstance(dpi, numbers.Real):
+        refuse_type("dpi", "a number", dpi)
     if not 10 <= dpi <= 1200:
         raise InputError(f"the resolution must be from 10 to 1200 dpi, not {dpi}")
     options = with_true_angles(chosen(options, keywords))

@@ -9,6 +9,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import Colormap, Normalize
 from matplotlib.figure import Figure
+from matplotlib.legend import Legend
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
@@ -60,6 +61,8 @@ class PlotOptions:
             value = getattr(self, name)
             if not (value is None or np.isscalar(value)) or (isinstance(value, str) > takes_text):
                 refuse_type(name, "a bool or a str" if takes_text else "a bool", value)
+        if isinstance(self.legend, str) and self.legend not in Legend.codes:
+            refuse_type("legend", f"a bool or one of {', '.join(Legend.codes)}", self.legend)
         if not isinstance(self.norm, Normalize | None):
             refuse_type("norm", "a matplotlib.colors.Normalize", self.norm)
         if self.metric not in (None, "slice", "input"):

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from matplotlib.colors import to_rgba
+from matplotlib.colors import BoundaryNorm, Normalize, to_rgba
 from plotly import graph_objects
 
 from dualgraph.aliases import Floats
@@ -59,13 +59,16 @@ def fill_traces(picture: Picture) -> list[dict[str, Any]]:
 def colour_bar_trace(picture: Picture) -> dict[str, Any]:
     assert picture.scale
     assert picture.values
-    shares, ticks = np.linspace(0, 1, 33), np.linspace(0, 1, 5)
+    shares, ticks, norm = np.linspace(0, 1, 65), np.linspace(0, 1, 5), picture.scale.norm
+    # Steps of colour have no inverse, so their bar is linear.
+    is_stepped = isinstance(norm, BoundaryNorm)
+    value_at = (Normalize(norm.vmin, norm.vmax) if is_stepped else norm).inverse
     bar = {
         "title": {"text": text(picture.values.title), "side": "right"},
         "tickvals": ticks,
-        "ticktext": [f"{x:.3g}" for x in picture.scale.norm.inverse(ticks)],
+        "ticktext": [f"{x:.3g}" for x in value_at(ticks)],
     }
-    scale = [(share, css(picture.scale.cmap(share))) for share in shares]
+    scale = list(zip(shares, map(css, picture.scale.to_rgba(value_at(shares))), strict=True))
     marker = {"color": [0], "cmin": 0, "cmax": 1, "colorscale": scale, "colorbar": bar}
     return trace(np.full((1, 2), np.nan), mode="markers", marker=marker, showlegend=False)
 
@@ -76,7 +79,7 @@ def traces_of(picture: Picture) -> list[dict[str, Any]]:
         traces.append(colour_bar_trace(picture))
     traces += map(line_trace, picture.walls())
     if picture.data is not None:
-        colours = [css(tuple(x)) for x in picture.data_colours()]
+        colours = [css(tuple(x)) for x in picture.data_colours()[0]]
         marker = {
             "color": colours if colours[1:] else colours[0],
             "line": {"color": "white", "width": 0.5},
@@ -145,7 +148,7 @@ def page_of(picture: Picture, name: str) -> str:
         )
     style = {"showgrid": False, "zeroline": False, "ticks": "outside", "constrain": "domain"}
     x, y = (
-        {"range": limits, "title": {"text": title}, **style}
+        {"range": limits, "title": {"text": text(title)}, **style}
         for limits, title in zip(picture.limits(), picture.axis_names(), strict=True)
     )
     sides = np.diff(picture.limits()).ravel()

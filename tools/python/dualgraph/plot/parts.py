@@ -31,10 +31,10 @@ def parse_window(text: str) -> Floats:
     return window
 
 
-def window_of(window: Box, axes: int = 2) -> Floats:
+def window_of(window: Box, axes: int = 2, features: Sequence[str] | None = None) -> Floats:
     """[[left, right], [bottom, top]], or on a line the first alone."""
     if not isinstance(window, str):
-        window = ",".join(f"{low}:{high}" for low, high in bounds_of("window", window).T)
+        window = ",".join(f"{low}:{high}" for low, high in bounds_of("window", window, features).T)
     return parse_window(window)[:axes]
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from matplotlib.cm import ScalarMappable
 
-from dualgraph.aliases import Array, Floats, Metric
+from dualgraph.aliases import Floats, Metric
 from dualgraph.arrays import is_path
 from dualgraph.errors import InputError
 from dualgraph.plane import BORDER, free_bounds, free_inputs
@@ -62,9 +62,13 @@ class Picture:
         self.values = colours.values_of(graph, options, self.metric)
         self.by_class = options.color is not None and self.values is None
         self.class_names = graph._layout.class_names() or range(graph._layout.class_count or 0)
+        self.features = (
+            None if graph.features is None else [str(graph.features[i]) for i in self.free]
+        )
+        self.point_names: list[str] = []
         self.data = self._read_data()
         if options.window is not None:
-            window = window_of(options.window, len(self.free))
+            window = window_of(options.window, len(self.free), self.features)
         self.window = self._usual_window() if window is None else window
 
         self.has_boundary = options.boundary
@@ -102,17 +106,31 @@ class Picture:
         """In the free inputs."""
         if (data := self.options.data) is None:
             return None
-        y: Array | None
+        layout, free = self.graph._layout, self.free
         if is_path(data):
-            x, y = read_points(Path(str(data)))
-        else:
-            sets, names = data_sets({"data": data}, self.graph._layout, self.options.labels)
-            self.class_names = names or self.class_names
-            x, y = sets["data"].x[:, self.free], sets["data"].y
-        if y is not None:
-            are_classes = y.dtype.kind in "biuf" and np.isin(y, range(len(self.class_names))).all()
-            y = y.astype(np.int64) if are_classes else np.unique(y, return_inverse=True)[1]
-        return DataSet(x[:, : len(self.free)], y)
+            data, layout = read_points(Path(str(data))), layout._replace(shape=[2])
+            free = np.arange(len(free))
+            if layout.classes is None and data[1].dtype.kind not in "biu" and not self.by_class:
+                data = data[0], np.unique(data[1], return_inverse=True)[1]
+        sets, names = data_sets({"data": data}, layout, self.options.labels)
+        self.class_names = names or self.class_names
+        x, y = sets["data"]
+        if y is not None and len(y) != len(x):
+            raise InputError(f"`data` has {len(y)} labels for {len(x)} points")
+        self.point_names = self._names()
+        if y is not None and np.any((y < 0) | (y >= len(self.class_names))):
+            if self.by_class:
+                raise InputError(
+                    f"`data` has labels that are not classes from 0 to {len(self.class_names) - 1}"
+                    "; the network's `classes` can name them"
+                )
+            labels, y = np.unique(y, return_inverse=True)
+            self.point_names = list(map(str, labels))
+        return DataSet(x[:, free], y)
+
+    def _names(self) -> list[str]:
+        is_numbered = isinstance(self.class_names, range)
+        return [f"Class {x}" if is_numbered else str(x) for x in self.class_names]
 
     def placed(self, points: Floats) -> Floats:
         return points @ self.basis
@@ -127,7 +145,7 @@ class Picture:
 
     def axis_names(self) -> list[str]:
         if self.metric == "slice":
-            return [input_name(self.graph, index) for index in self.free]
+            return self.features or [input_name(self.graph, index) for index in self.free]
         return [f"Distance towards p{self.free[0] + 1}", "Distance across"][: len(self.free)]
 
     def title(self, name: str) -> str:
@@ -145,8 +163,7 @@ class Picture:
             names = self.categories.tolist()
             numbers = np.searchsorted(self.categories, self.values.of_regions[tiling.regions])
         elif self.by_class and tiling.classes is not None:
-            is_numbered = isinstance(self.class_names, range)
-            names = [f"Class {x}" if is_numbered else str(x) for x in self.class_names]
+            names = self._names()
             numbers = tiling.classes
         else:
             return colours.chequered(self.patterns)[tiling.regions], {}
@@ -154,12 +171,16 @@ class Picture:
         fills = fills if self.options.cmap else colours.tinted(fills)
         return fills[numbers], {names[number]: fills[number] for number in np.unique(numbers)}
 
-    def data_colours(self) -> Floats:
-        """Those of the classes, but stronger."""
-        if self.data is None or self.data.y is None:
-            return np.array([[0.2, 0.2, 0.2, 1]])
-        count = max(len(self.class_names), self.data.y.max(initial=0) + 1)
-        return colours.palette(count, self.options if self.by_class else None)[self.data.y]
+    def data_colours(self) -> tuple[Floats, dict[str, Floats]]:
+        """Those of the classes, but stronger, and the ones that the fills do not explain."""
+        if self.data is None or self.data.y is None or len(self.data.y) == 0:
+            return np.array([[0.2, 0.2, 0.2, 1]]), {}
+        strong = colours.palette(len(self.point_names), self.options if self.by_class else None)
+        if self.by_class:
+            return strong[self.data.y] * ([0.6, 0.6, 0.6, 1] if self.options.cmap else 1), {}
+        shown = np.unique(self.data.y)
+        named = {self.point_names[y]: strong[y] for y in shown} if len(shown) > 1 else {}
+        return strong[self.data.y], named
 
     def walls(self) -> list[Lines]:
         """Between plain shades, a wall has the colour of its neuron's layer."""
@@ -211,8 +232,8 @@ class Picture:
 
 
 def share_colours(pictures: Sequence[Picture]) -> None:
-    """So that one colour means the same in all."""
-    values = [picture.values for picture in pictures if picture.values]
+    """So that one colour means the same in all. Only the regions in view count."""
+    values = [x.values.at(x.tiling.regions) for x in pictures if x.values]
     for picture in pictures if values else []:
         if values[0].are_numbers:
             picture.scale = pictures[0].scale or colours.colour_scale(values, picture.options)

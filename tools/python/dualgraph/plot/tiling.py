@@ -6,7 +6,7 @@ import numpy as np
 
 from dualgraph.aliases import Array, Floats
 from dualgraph.errors import InputError
-from dualgraph.plane import BORDER, Polygon, default_window, free_bounds, free_inputs
+from dualgraph.plane import BORDER, FAR, Polygon, default_window, free_bounds, free_inputs
 from dualgraph.results import Graph, Result
 from dualgraph.stores import MemoryStore
 
@@ -143,6 +143,12 @@ def usual_window(graph: Graph) -> Floats:
         points = tiling_of(graph, bounds, with_classes=False).points
         extent = np.column_stack([points.min(axis=0), points.max(axis=0)])
         return np.clip(extent + np.diff(extent) * [-0.05, 0.05], bounds[:, :1], bounds[:, 1:])
+
+    if len(bounds) == 1 and not graph.is_slice and not np.isfinite(bounds).all():
+        ends = tiling_of(graph, np.array([[-FAR, FAR]]), with_classes=False).points
+        if len(ends := ends[np.abs(ends) < FAR]):
+            margin = np.ptp(ends) / 4 or 1
+            return np.clip([[ends.min() - margin, ends.max() + margin]], *bounds[0])
 
     def polygons_in(window: Floats) -> list[Polygon]:
         tiles = tiling_of(graph, window, with_classes=False).tiles()
