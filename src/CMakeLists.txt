@@ -81,7 +81,11 @@ if(DUALGRAPH_PYTHON)
   Python_add_library(dualgraph_extension MODULE WITH_SOABI)
   set_target_properties(dualgraph_extension PROPERTIES
     OUTPUT_NAME _engine LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/python)
-  target_link_libraries(dualgraph_extension PRIVATE dualgraph_command_set)
+  # conda-forge has ONNX's messages in two libraries, and Protobuf aborts if a process loads both.
+  # Python's onnx loads this one, so it comes first, and the other is then not needed.
+  target_link_libraries(dualgraph_extension PRIVATE
+    dualgraph_command_set dualgraph ${dualgraph_onnx_prefix}onnx)
+  target_link_options(dualgraph_extension PRIVATE LINKER:--as-needed)
   # Its copies of Eigen, fmt and the like must not meet those of another extension.
   target_link_options(dualgraph_extension PRIVATE LINKER:--exclude-libs,ALL)
   add_layer(python dualgraph_extension USES core network parallel results io commands
