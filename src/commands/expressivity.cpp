@@ -1,5 +1,6 @@
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "commands/invocation.hpp"
 #include "commands/options/problem_options.hpp"
@@ -73,11 +74,7 @@ int order_option(const Arguments& arguments) {
 void report_study(Report& report, const ExpressivityResult& summary, std::optional<Shard> shard) {
   const Sampling& sampling = summary.sampling;
   report.set("widths", sampling.widths);
-  std::string widths;
-  for (const std::size_t width : sampling.widths) {
-    widths += (widths.empty() ? "" : ",") + std::to_string(width);
-  }
-  report.line("widths", widths);
+  report.line("widths", fmt::format("{}", fmt::join(sampling.widths, ",")));
   report.show("parameters", sampling.parameters());
   report.show("boundary", std::string(boundary_kinds[static_cast<std::size_t>(sampling.boundary)]));
   report_shard(report, shard);

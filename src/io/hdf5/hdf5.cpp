@@ -55,6 +55,13 @@ Handle reading_access() {
   return access;
 }
 
+/// HDF5 wants the same locking from all who open a file in one process, and h5py may have come
+/// first.
+Handle open_read_only(const std::filesystem::path& file) {
+  const hid_t id = H5Fopen(file.c_str(), H5F_ACC_RDONLY, reading_access().get());
+  return Handle(id >= 0 ? id : H5Fopen(file.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT));
+}
+
 Handle text_type() {
   Handle type(H5Tcopy(H5T_C_S1));
   checked(H5Tset_size(type.get(), H5T_VARIABLE));
@@ -331,9 +338,7 @@ Group create_file(const std::filesystem::path& file) {
 
 Group open_to_read(const std::filesystem::path& file) {
   Group root = about("is cut off or damaged", [&] {
-    return is_gzipped(file)
-               ? open_image(read_bytes(file))
-               : Group(Handle(H5Fopen(file.c_str(), H5F_ACC_RDONLY, reading_access().get())));
+    return is_gzipped(file) ? open_image(read_bytes(file)) : Group(open_read_only(file));
   });
   check_result_version(datasets_of(root.group(".")));
   return root;
