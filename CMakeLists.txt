@@ -30,6 +30,8 @@ find_package(nanoflann REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-psabi)
+# GCC 12 sees an overflow inside fmt 9 that is not there.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-stringop-overflow>)
 # Lets square roots be vectorised. It changes no result.
 add_compile_options(-fno-math-errno)
 # The libraries also go into the Python extension. These flags keep that from slowing down a call.

@@ -73,8 +73,6 @@ add_layer(compat dualgraph USES parallel WITH MPI::MPI_CXX)
 
 # The commands reach the jobs only through include/dualgraph.
 add_layer(commands dualgraph_command_set USES core network parallel results io)
-# GCC 12 sees an overflow inside fmt 9 that is not there.
-target_compile_options(dualgraph_commands PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-stringop-overflow>)
 add_layer(cli dualgraph_program USES core parallel mpi io commands WITH Boost::program_options)
 
 if(DUALGRAPH_PYTHON)

@@ -12,7 +12,8 @@ namespace {
 Places load_places(const Invocation& run, const Graph& graph, const std::string& side) {
   const std::string list = side + "-regions";
   if (run.arguments.has(side) == run.arguments.has(list)) {
-    throw InputError(fmt::format("give either {} or {}", in_message(side), in_message(list)));
+    throw InputError(
+        fmt::format("give either {} DATA or {} LIST", in_message(side), in_message(list)));
   }
   if (run.arguments.has(side)) {
     return load_data(run, side, graph.problem().network);

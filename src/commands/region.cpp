@@ -22,7 +22,7 @@ Graph load_unchanged_graph(const Invocation& run) {
 Report run_region(const Invocation& run) {
   const std::optional<std::uint64_t> id = run.arguments.count("id");
   if (id.has_value() == run.arguments.has("at")) {
-    throw InputError("give either `id`, with a graph, or `at`");
+    throw InputError("give either `id` I, with a graph, or `at` DATA");
   }
   const bool is_graph = id || run.is_result("network");
   const auto graph = is_graph ? std::optional(load_unchanged_graph(run)) : std::nullopt;
