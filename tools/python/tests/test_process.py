@@ -14,6 +14,15 @@ import torch
 from dualgraph import Network, engine
 
 
+@pytest.fixture
+def _ctrl_c_raises():
+    """A process that a script starts in the background ignores the signal, as its children do."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
+@pytest.mark.usefixtures("_ctrl_c_raises")
 def test_ctrl_c_stops_a_job_that_shows_progress_and_holds_no_gil(random_layers, monkeypatch):
     endless = Network.from_arrays(random_layers(30, 30, 30, 1))
     has_progress = threading.Event()
@@ -30,6 +39,7 @@ def test_ctrl_c_stops_a_job_that_shows_progress_and_holds_no_gil(random_layers, 
     assert Network.from_arrays([([[1]], [0]), ([[1]], [0])]).graph().regions == 2
 
 
+@pytest.mark.usefixtures("_ctrl_c_raises")
 def test_ctrl_c_does_not_wait_for_a_step_that_cannot_stop(python):
     # The exact chart of so wide a network takes minutes.
     script = """
