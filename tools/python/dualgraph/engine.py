@@ -55,7 +55,7 @@ def note(line: str) -> None:
 
 
 class ProgressLine:
-    """Shown once a job has run for a second. In a log, the lines grow rarer, down to one a minute."""
+    """Starts after a second. In a log, the lines grow rarer, down to one a minute."""
 
     def __init__(self, is_shown: bool) -> None:
         self.start = time.monotonic()
