@@ -8,4 +8,5 @@
 #include "dualgraph/files.hpp"
 #include "dualgraph/graph_jobs.hpp"
 #include "dualgraph/local_jobs.hpp"
+#include "dualgraph/output_jobs.hpp"
 #include "dualgraph/topology_jobs.hpp"

@@ -14,11 +14,16 @@
 #include "dualgraph/graph.hpp"
 #include "dualgraph/points.hpp"
 #include "dualgraph/problem.hpp"
+#include "dualgraph/property.hpp"
 
 namespace dualgraph {
 
 /// Notes go to the context, and to `options.on_notice`.
 Problem read_problem(const ProblemOptions& options, const Context& context);
+
+/// A VNN-LIB file about that network.
+Property read_property(const std::filesystem::path& file, const Network& network,
+                       const Context& context);
 
 enum class ChannelOrder : std::uint8_t { automatic, first, last };
 enum class HeaderRow : std::uint8_t { automatic, present, absent };

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "dualgraph/domain.hpp"
@@ -63,6 +64,11 @@ class Network {
   /// The layers of `bits`.
   [[nodiscard]] std::vector<HiddenLayer> pattern_layers() const;
 
+  /// What its reader left out at the model's end, such as "Softmax"; or nothing. The outputs are
+  /// then the values before that.
+  [[nodiscard]] const std::string& dropped_ending() const { return dropped_ending_; }
+
+  /// It ignores `dropped_ending`.
   bool operator==(const Network& other) const;
 
   // The rest is for the library's own use, and may change in any release.
@@ -74,6 +80,7 @@ class Network {
   /// These append a node that is fed by the last one.
   std::size_t add_dense(std::string name, DenseMap weights, std::vector<double> bias);
   std::size_t add_rectifier(std::string name, double slope = 0);
+  void set_dropped_ending(std::string ending) { dropped_ending_ = std::move(ending); }
   /// Node 0 is the input and the last node is the output.
   [[nodiscard]] std::span<const Node> nodes() const;
   [[nodiscard]] std::span<const Layer> layers() const;
@@ -90,6 +97,7 @@ class Network {
   std::vector<Layer> layers_;
   std::vector<std::uint32_t> units_;
   std::size_t neurons_ = 0;
+  std::string dropped_ending_;
 };
 
 /// The network on the flat through some points, as a network of the coordinates t in

@@ -109,7 +109,10 @@ Network::Network(Network&& other) noexcept = default;
 Network& Network::operator=(const Network& other) = default;
 Network& Network::operator=(Network&& other) noexcept = default;
 Network::~Network() = default;
-bool Network::operator==(const Network& other) const = default;
+
+bool Network::operator==(const Network& other) const {
+  return nodes_ == other.nodes_;
+}
 
 Network Network::from_arrays(const std::vector<AffineMap>& maps, double leaky_slope) {
   if (maps.empty() || maps[0].weights.empty()) {

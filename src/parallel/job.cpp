@@ -46,7 +46,7 @@ void Job::check_stop() const {
 }
 
 void Job::report(const ProgressReport& progress) const {
-  if (ranks_.is_root() && context_.on_progress) {
+  if (reports_ && ranks_.is_root() && context_.on_progress) {
     context_.on_progress(progress);
   }
 }
@@ -82,7 +82,7 @@ void Job::note(const std::string& line) const {
 }
 
 void Job::note_at_once(const std::string& line) const {
-  if (ranks_.is_root() && context_.on_note && !line.empty()) {
+  if (reports_ && ranks_.is_root() && context_.on_note && !line.empty()) {
     context_.on_note(line);
   }
 }

@@ -38,6 +38,14 @@ class Job {
       : ranks_(ranks), context_(context), stop_(stop) {}
 
   [[nodiscard]] const Team& ranks() const { return ranks_; }
+  /// The same job for work that this rank does by itself. It reports nothing.
+  [[nodiscard]] Job alone() const { return Job(solo_team(), context_, stop_).quiet(); }
+  /// The same job, for a step that is too short to report its own progress.
+  [[nodiscard]] Job quiet() const {
+    Job job = *this;
+    job.reports_ = false;
+    return job;
+  }
   [[nodiscard]] const std::string& command_line() const { return context_.command_line; }
 
   // These may throw on one rank, so they belong inside `Team::together` or a WorkPool.
@@ -65,6 +73,7 @@ class Job {
   const Team& ranks_;
   const Context& context_;
   StopRequest& stop_;
+  bool reports_ = true;
 };
 
 /// Runs `body` on every rank of the context's team. `threads` overrides the context's number.

@@ -33,6 +33,8 @@ class CellView {
   /// A rough guess at its part of the whole search, for progress reports.
   [[nodiscard]] double share() const { return node_.share; }
 
+  /// The neurons that have cut it out of the domain.
+  std::span<const Wall> walls() { return cell().walls(); }
   /// Every plane that it may be asked about.
   InputPlanes& planes();
   /// Its walls and the domain's half-spaces, which with the box are all that bounds it.
