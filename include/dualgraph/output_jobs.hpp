@@ -23,6 +23,10 @@ enum class Norm : std::uint8_t { two, one, infinity };
 
 enum class Verdict : std::uint8_t { unknown, sat, unsat };
 
+/// As the manual spells them.
+std::string name_of(Norm norm);
+std::string name_of(Verdict verdict);
+
 struct CheckOptions {
   bool all = false;  ///< count the regions whose closure holds an input that meets the property
   std::optional<double> time_limit = {};

@@ -1,8 +1,3 @@
-// Rounding. The weights of a combination are taken as exact, so a substitution errs only in the
-// sums of products that make the next weights and the constant. Each sum is off by at most
-// `relative_error_` of the sizes of its products, and each weight multiplies a value of known size.
-// So `relative_error_` times the sum of weight times mass covers it all. Every factor in that sum
-// is at least `error_floor`, which covers underflow. After an overflow it is not finite.
 #include "arrangement/linear_bounds.hpp"
 
 #include <algorithm>
@@ -14,324 +9,283 @@ namespace dualgraph {
 namespace {
 
 constexpr lp::Bounds unknown_range{-lp::infinity, lp::infinity};
+constexpr std::size_t most_entries = std::size_t{1} << 26;
 
-double largest_size(lp::Bounds range) {
-  return std::max(-range.lower, range.upper) + error_floor;
-}
-
-/// No weight or constant is a sum of more products. Only a sparse row may repeat a column.
-std::size_t most_products(const Network& network) {
-  std::size_t count = 0;
+/// No sum has more terms. Only a sparse row may repeat a column.
+std::size_t most_terms(const Network& network) {
+  std::size_t count = network.bits();
   for (const Node& node : network.nodes()) {
     count += node.size();
     if (const auto* affine = std::get_if<Affine>(&node.operation)) {
       for (const Term& term : affine->terms) {
         const bool is_sparse = std::holds_alternative<SparseMap>(term.map);
-        count += is_sparse ? weights_of(term.map).size() : node.size();
+        count += is_sparse ? weights_of(term.map).size() : columns_of(term.map);
       }
     }
   }
   return count;
 }
 
-template <class Map>
-void add_transposed(const Map& map, std::span<const double> weights, std::span<double> sums) {
-  for (std::size_t row = 0; row < weights.size(); ++row) {
-    if (const double weight = weights[row]; weight != 0) {
-      for_each_in_row(map, row, [&](std::size_t column, std::size_t index) {
-        sums[column] += weight * map.weights[index];
-      });
-    }
-  }
+bool has_both_signs(lp::Bounds range) {
+  return range.lower < 0 && range.upper > 0;
 }
 
 }  // namespace
 
-// Each term is lowest at one end of its coordinate, and highest at the other. The floor outweighs
-// any underflow.
-DUALGRAPH_KERNEL lp::Bounds range_over_box(const Chart& chart, RoundedRow function) {
-  assert(chart.lower_corner.size() == function.values.size());
-  simd::Doubles lows{};
-  simd::Doubles highs{};
-  simd::Doubles sizes{};
-  simd::Doubles errors{};
-  for (std::size_t at = 0; at < function.values.size(); at += simd::lanes) {
-    const simd::Doubles slopes = simd::load(&function.values[at]);
-    const simd::Doubles doubts = simd::load(&function.errors[at]);
-    const simd::Doubles lower = simd::load(&chart.lower_corner[at]);
-    const simd::Doubles upper =
-        simd::without((slopes == 0) & (doubts == 0), simd::load(&chart.upper_corner[at]));
-    const simd::Doubles reach = simd::max(-lower, upper);
-    lows += simd::min(slopes * lower, slopes * upper);
-    highs += simd::max(slopes * lower, slopes * upper);
-    sizes += simd::abs(slopes) * reach;
-    errors += doubts * reach;
-  }
-  const double size = simd::sum(sizes + errors);
-  if (!std::isfinite(size)) {
-    return unknown_range;
-  }
-  const double error = simd::sum(errors) + sum_error(2 * chart.columns()) * size + error_floor;
-  return {simd::sum(lows) - error, simd::sum(highs) + error};
-}
-
-LinearBounds::LinearBounds(const Network& network, const Chart& chart, Hyperplanes& hyperplanes)
+LinearBounds::LinearBounds(const Network& network)
     : network_(network),
-      chart_(chart),
-      hyperplanes_(hyperplanes),
-      relative_error_(sum_error(most_products(network))),
-      nodes_(network.nodes().size()),
-      ranges_(network.bits(), unknown_range),
-      function_(1, chart.columns()) {
-  set_cell({}, 0);
+      rounding_(sum_error(most_terms(network))),
+      symbols_(rounding_),
+      nodes_(network.nodes().size()) {}
+
+void LinearBounds::restart(std::size_t coordinates, const Cell& cell) {
+  symbols_.restart(coordinates);
+  cell_ = cell;
+  is_known_.assign(nodes_.size(), false);
+  next_node_ = 1;
+  entries_ = 0;
+  has_failed_ = false;
+  ranges_.assign(cell.known.begin(), cell.known.end());
+  ranges_.resize(network_.bits(), unknown_range);
+  cuts_.clear();
+  cut_cube_.reset();
 }
 
-void LinearBounds::set_cell(SignView signs, std::size_t decided, Highest highest) {
-  assert(decided <= network_.bits());
-  signs_.assign(signs.begin(), signs.end());
-  decided_ = decided;
-  highest_ = std::move(highest);
-  prepared_ = 0;
-  for (std::size_t node = 0; node < nodes_.size(); ++node) {
-    nodes_[node].rows = chart_.roots.contains(node) ? &hyperplanes_.rounded_root(node) : nullptr;
+// The steps are rounded up, so the cube covers the box.
+void LinearBounds::start(const Domain& domain, const Cell& cell) {
+  restart(domain.dimension(), cell);
+  has_failed_ = domain.inputs() > most_entries / symbols_.columns();
+  if (has_failed_) {
+    return;
   }
-  const std::span layers = network_.layers();
-  for (std::size_t layer = 0; layer < layers.size() && layers[layer].first_neuron <= decided;
-       ++layer) {
-    nodes_[layers[layer].source].rows = &hyperplanes_.rounded_source(layer);
-  }
-}
-
-lp::Bounds LinearBounds::range(std::size_t neuron) {
-  prepare_up_to(network_.layers()[hyperplanes_.layer_of(neuron)].node);
-  return ranges_[neuron];
-}
-
-double LinearBounds::highest(std::size_t node, std::span<const double> weights) {
-  assert(weights.size() == network_.nodes()[node].size());
-  prepare_up_to(node);
-  std::ranges::copy(weights, weights_of_node(node).begin());
-  return substitute_back(node);
-}
-
-void LinearBounds::prepare_up_to(std::size_t node) {
-  for (; prepared_ <= node; ++prepared_) {
-    const Node& next = network_.nodes()[prepared_];
-    State& state = nodes_[prepared_];
-    state.sizes.assign(next.size(), lp::infinity);
-    state.masses.resize(next.size());
-    state.weights.resize(next.size());
-    if (is_hidden(next)) {
-      relax(layer_at(network_, prepared_), state);
-    } else if (state.rows != nullptr) {
-      measure_rows(state);
-    } else if (const auto* affine = std::get_if<Affine>(&next.operation)) {
-      measure_affine(*affine, state);
+  SymbolicRows& inputs = nodes_.front();
+  inputs.reset(domain.inputs(), symbols_.columns());
+  for (std::size_t input = 0, column = 1; input < domain.inputs(); ++input) {
+    inputs.add(input, 0, domain.lower[input], 0);
+    if (!domain.is_fixed(input)) {
+      inputs.add(input, column++,
+                 std::nextafter(domain.upper[input] - domain.lower[input], lp::infinity), 0);
     }
   }
-}
-
-void LinearBounds::measure_rows(State& state) const {
-  for (std::size_t index = 0; index < state.sizes.size(); ++index) {
-    state.sizes[index] = largest_size(range_over_box(chart_, state.rows->row(index)));
+  has_failed_ = !inputs.seal(rounding_);
+  is_known_.front() = true;
+  for (const auto& [normal, offset] : domain.half_spaces) {
+    SymbolicRows& cut = cuts_.emplace_back();
+    cut.reset(1, symbols_.columns());
+    cut.add(0, 0, offset, rounding_ * std::abs(offset));
+    for (std::size_t input = 0; input < normal.size(); ++input) {
+      cut.add(0, -normal[input], inputs, input);
+    }
+    add_cut();
   }
 }
 
-void LinearBounds::measure_affine(const Affine& affine, State& state) {
-  for (std::size_t index = 0; index < affine.bias.size(); ++index) {
-    state.masses[index] = std::abs(affine.bias[index]) + error_floor;
+void LinearBounds::start(const Chart& chart) {
+  assert(std::ranges::all_of(chart.bounds(), &lp::Bounds::is_standard) && chart.is_bounded());
+  restart(chart.dimension(), {});
+  for (const auto& [node, exact] : chart.roots) {
+    SymbolicRows& rows = nodes_[node];
+    rows.reset(exact.size(), chart.columns());
+    for (std::size_t index = 0; index < exact.size(); ++index) {
+      for (std::size_t column = 0; column < chart.columns(); ++column) {
+        const Rounded entry = rounded_quotient(exact.row(index)[column], exact.denominator);
+        rows.add(index, column, entry.value, entry.error);
+      }
+    }
+    has_failed_ |= !rows.seal(rounding_);
+    is_known_[node] = true;
+  }
+}
+
+/// Finishes the last of `cuts_`.
+void LinearBounds::add_cut() {
+  SymbolicRows& cut = cuts_.back();
+  has_failed_ |= !cut.seal(rounding_);
+  if (!cut_cube_) {
+    cut_cube_.emplace(symbols_.coordinates());
+  }
+  cut_cube_->add(cut.row(0), cut.doubt(0));
+}
+
+bool LinearBounds::relax_through(std::size_t node) {
+  for (; next_node_ <= node && !has_failed_; ++next_node_) {
+    const Node& next = network_.nodes()[next_node_];
+    const auto is_known = [&](std::size_t source) -> bool { return is_known_[source]; };
+    if (is_known(next_node_) || !std::ranges::all_of(next.sources(), is_known)) {
+      continue;
+    }
+    const Layer* layer = is_hidden(next) ? &layer_at(network_, next_node_) : nullptr;
+    const std::size_t columns = symbols_.columns();
+    SymbolicRows& rows = nodes_[next_node_];
+    if (entries_ + next.size() * columns > most_entries) {
+      has_failed_ = true;
+    } else if (layer == nullptr) {
+      has_failed_ = !evaluate(std::get<Affine>(next.operation), rows);
+    } else {
+      add_walls(*layer);
+      has_failed_ |=
+          !(layer->is_extremum ? relax_windows(*layer, rows) : relax_rectifiers(*layer, rows));
+    }
+    entries_ += rows.size() * rows.width();
+    is_known_[next_node_] = true;
+  }
+  return !has_failed_;
+}
+
+bool LinearBounds::evaluate(const Affine& affine, SymbolicRows& rows) {
+  rows.reset(affine.bias.size(), symbols_.columns());
+  for (std::size_t index = 0; index < rows.size(); ++index) {
+    rows.add(index, 0, affine.bias[index], rounding_ * std::abs(affine.bias[index]));
   }
   for (const Term& term : affine.terms) {
-    const std::span weights = weights_of(term.map);
-    const std::span sizes(nodes_[term.source].sizes);
-    for_each_entry(term.map, [&](std::size_t row, std::size_t column, std::size_t index) {
-      state.masses[row] += weights[index] == 0 ? 0 : magnitude_of(weights[index]) * sizes[column];
-    });
+    rows.add_image(term.map, nodes_[term.source]);
   }
-  const double rounding = 1 + relative_error_;
-  for (std::size_t index = 0; index < affine.bias.size(); ++index) {
-    const double divisor = affine.divisors.empty() ? 1 : std::abs(affine.divisors[index]);
-    state.sizes[index] = state.masses[index] / divisor * rounding + error_floor;
+  rows.divide(affine.divisors);
+  return rows.seal(rounding_);
+}
+
+// All neurons before a wall are decided, so it depends on the coordinates alone.
+void LinearBounds::add_walls(const Layer& layer) {
+  const SymbolicRows& source = nodes_[layer.source];
+  for (const auto [neuron, active] : cell_.walls) {
+    if (neuron < layer.first_neuron || neuron >= layer.end_neuron()) {
+      continue;
+    }
+    assert(neuron < cell_.decided && symbols_.rectifiers() == 0);
+    const double sign = active ? 1 : -1;
+    SymbolicRows& cut = cuts_.emplace_back();
+    cut.reset(1, symbols_.columns());
+    if (layer.is_extremum) {
+      const Choice choice = network_.choice(layer, network_.unit_of(neuron));
+      const auto [minuend, subtrahend] = choice.operands(neuron, choice.winner(cell_.signs));
+      cut.add(0, sign, source, minuend);
+      cut.add(0, -sign, source, subtrahend);
+    } else {
+      cut.add(0, sign, source, neuron - layer.first_neuron);
+    }
+    add_cut();
   }
 }
 
-// A line of any slope is above a rectifier once it is so at both ends of the range and at 0. The
-// gaps at the ends are each a difference and a product, so their rounding is relative.
-LinearBounds::Relaxation LinearBounds::relaxation_of(double slope, lp::Bounds range,
-                                                     std::size_t source) {
-  const auto [lower, upper] = range;
-  if (lower >= 0 || upper <= 0) {
-    const Line line{lower >= 0 ? 1 : slope, 0, source};
-    return {line, line};
-  }
-  const auto line = [&](double tilt, double side) {
-    const double left = side * (slope - tilt) * range.lower;
-    const double right = side * (1 - tilt) * range.upper;
-    const double gap = std::isfinite(left + right) ? std::max({0.0, left, right}) : lp::infinity;
-    return Line{tilt, side * (gap * (1 + sum_error(2)) + error_floor), source};
-  };
-  const double chord = (upper - slope * lower) / (upper - lower);
-  const double tangent = upper > -lower ? 1 : slope;
-  const bool is_convex = slope <= 1;
-  return {line(is_convex ? tangent : chord, -1), line(is_convex ? chord : tangent, 1)};
+void LinearBounds::narrow(const SymbolicRows& rows, std::span<Symbols::Enclosure> enclosures) {
+  symbols_.narrow(rows, enclosures, cut_cube_ ? &*cut_cube_ : nullptr);
 }
 
-void LinearBounds::relax(const Layer& layer, State& state) {
-  State& source = nodes_[layer.source];
-  std::vector<lp::Bounds> ranges(source.sizes.size());
-  for (std::size_t index = 0; index < ranges.size(); ++index) {
-    // A layer that is decided needs only sizes, for which the box will do.
-    ranges[index] = layer.end_neuron() <= decided_ ? range_over_box(chart_, source.rows->row(index))
-                                                   : range_of_value(layer.source, index);
-    source.sizes[index] = std::min(source.sizes[index], largest_size(ranges[index]));
-  }
-  const auto mass_of = [&](Line line) {
-    return (line.slope == 0 ? 0 : magnitude_of(line.slope) * source.sizes[line.source]) +
-           std::abs(line.intercept);
-  };
-  state.relaxations.resize(state.sizes.size());
-  for (std::size_t unit = 0; unit < state.sizes.size(); ++unit) {
-    const auto [below, above] = state.relaxations[unit] =
-        layer.is_extremum ? relax_window(layer, unit, ranges)
-                          : relax_rectifier(layer, unit, ranges[unit]);
-    // The values lie between the lines.
-    state.masses[unit] = mass_of(below) + mass_of(above) + error_floor;
-    state.sizes[unit] = state.masses[unit] * (1 + relative_error_);
-  }
-}
-
-LinearBounds::Relaxation LinearBounds::relax_rectifier(const Layer& layer, std::size_t unit,
-                                                       lp::Bounds range) {
-  const std::size_t neuron = layer.first_neuron + unit;
-  if (neuron < decided_ && is_active(signs_, neuron)) {
-    range.lower = std::max(range.lower, 0.0);
-  } else if (neuron < decided_) {
-    range.upper = std::min(range.upper, 0.0);
-  }
-  ranges_[neuron] = range;
-  return relaxation_of(std::get<Rectifier>(network_.nodes()[layer.node].operation).slopes[unit],
-                       range, unit);
-}
-
-// A maximum is at least any member, and at most the highest end of their ranges.
-LinearBounds::Relaxation LinearBounds::relax_window(const Layer& layer, std::size_t unit,
-                                                    std::span<const lp::Bounds> ranges) {
-  const Choice choice = network_.choice(layer, unit);
-  if (!layer.is_many_way && choice.members.size() == 2) {
-    const auto [minuend, subtrahend] = choice.operands(choice.first_neuron, 0);
-    ranges_[choice.first_neuron] = {
-        std::nextafter(ranges[minuend].lower - ranges[subtrahend].upper, -lp::infinity),
-        std::nextafter(ranges[minuend].upper - ranges[subtrahend].lower, lp::infinity)};
-  }
-  if (choice.end_neuron() <= decided_) {
-    const Line winner{1, 0, choice.members[choice.winner(signs_)]};
-    return {winner, winner};
-  }
-  const auto worst = [&](std::size_t value) {
-    return choice.takes_least ? -ranges[value].upper : ranges[value].lower;
-  };
-  const auto best = [&](std::size_t value) {
-    return choice.takes_least ? -ranges[value].lower : ranges[value].upper;
-  };
-  const Line leader{1, 0, std::ranges::max(choice.members, {}, worst)};
-  const bool always_wins = std::ranges::all_of(choice.members, [&](std::size_t value) {
-    return value == leader.source || best(value) <= worst(leader.source);
-  });
-  const double limit = best(std::ranges::max(choice.members, {}, best));
-  const Line outer = always_wins ? leader : Line{0, choice.takes_least ? -limit : limit, 0};
-  return choice.takes_least ? Relaxation{outer, leader} : Relaxation{leader, outer};
-}
-
-lp::Bounds LinearBounds::range_of_value(std::size_t node, std::size_t index) {
-  const auto highest_multiple = [&](double weight) {
-    weights_of_node(node)[index] = weight;
-    return substitute_back(node);
-  };
-  return {-highest_multiple(-1), highest_multiple(1)};
-}
-
-std::span<double> LinearBounds::weights_of_node(std::size_t node) {
-  nodes_[node].has_weights = true;
-  return nodes_[node].weights;
-}
-
-double LinearBounds::substitute_back(std::size_t node) {
-  std::fill_n(function_.data(0), 2 * function_.stride(), 0.0);
-  Remainder remainder;
-  for (std::size_t next = node + 1; next-- > 0;) {
-    if (std::exchange(nodes_[next].has_weights, false)) {
-      substitute(next, remainder);
-      std::ranges::fill(nodes_[next].weights, 0.0);
+void LinearBounds::take_positive_parts(const SymbolicRows& rows) {
+  // A rectifier that bends this near to the end of its range is not worth a symbol.
+  constexpr double negligible = 0x1p-36;
+  unstable_.clear();
+  for (auto& [row, range] : open_) {
+    if (has_both_signs(range)) {
+      const lp::Bounds plain = rows.range(row);
+      range = {std::max(range.lower, plain.lower), std::min(range.upper, plain.upper)};
     }
   }
-  const RoundedRow function = function_.row(0);
-  const auto is_finite = [](double number) { return std::isfinite(number); };
-  if (!std::isfinite(remainder.mass) || !std::ranges::all_of(function.values, is_finite) ||
-      !std::ranges::all_of(function.errors, is_finite)) {
-    return lp::infinity;
-  }
-  const double top = highest_ ? highest_(function) : range_over_box(chart_, function).upper;
-  const double bound =
-      top + remainder.constant + (relative_error_ * (remainder.mass + std::abs(top)) + error_floor);
-  return std::isfinite(bound) ? bound : lp::infinity;
-}
-
-void LinearBounds::substitute(std::size_t node, Remainder& remainder) {
-  State& state = nodes_[node];
-  const auto& operation = network_.nodes()[node].operation;
-  if (state.rows != nullptr) {
-    substitute_rows(state);
-  } else if (const auto* affine = std::get_if<Affine>(&operation)) {
-    substitute_affine(*affine, state, remainder);
-  } else if (is_hidden(network_.nodes()[node])) {
-    substitute_lines(layer_at(network_, node), state, remainder);
-  } else if (std::ranges::any_of(state.weights, [](double weight) { return weight != 0; })) {
-    remainder.mass = lp::infinity;
-  }
-}
-
-// The usual bound for a sum of rows, as in rounded_term.hpp.
-DUALGRAPH_KERNEL void LinearBounds::substitute_rows(const State& state) {
-  const std::size_t stride = function_.stride();
-  double* sum = function_.data(0);
-  for (std::size_t index = 0; index < state.weights.size(); ++index) {
-    const double weight = state.weights[index];
-    for (std::size_t at = 0; weight != 0 && at < stride; at += simd::lanes) {
-      const simd::Doubles values = simd::load(state.rows->data(index) + at);
-      const simd::Doubles errors = simd::load(state.rows->data(index) + stride + at);
-      const simd::Doubles bounds =
-          widened(values, errors, relative_error_, (values != 0) | (errors != 0));
-      simd::store(sum + at, simd::load(sum + at) + weight * values);
-      simd::store(sum + stride + at, simd::load(sum + stride + at) + magnitude_of(weight) * bounds);
+  const auto rest = std::ranges::partition(open_, has_both_signs, &Symbols::Enclosure::range);
+  narrow(rows, {open_.begin(), rest.begin()});
+  for (const auto& [row, range] : open_) {
+    const double bend = std::max(0.0, std::min(-range.lower, range.upper));
+    if (bend <= negligible * (range.upper - range.lower) + 4 * rows.doubt(row)) {
+      parts_[row] = {.of_row = range.upper > -range.lower ? 1.0 : 0.0, .error = bend};
+    } else {
+      parts_[row] = {.of_symbol = range.upper, .column = symbols_.columns() + unstable_.size()};
+      unstable_.push_back({row, range});
     }
   }
-}
-
-void LinearBounds::substitute_affine(const Affine& affine, State& state, Remainder& remainder) {
-  for (std::size_t index = 0; index < state.weights.size(); ++index) {
-    if (double& weight = state.weights[index]; weight != 0) {
-      weight /= affine.divisors.empty() ? 1 : affine.divisors[index];
-      remainder.constant += weight * affine.bias[index];
-      remainder.mass += (std::abs(weight) + error_floor) * state.masses[index];
-    }
-  }
-  for (const Term& term : affine.terms) {
-    const std::span sums = weights_of_node(term.source);
-    std::visit([&](const auto& map) { add_transposed(map, state.weights, sums); }, term.map);
+  has_failed_ |= entries_ + rows.size() * unstable_.size() > most_entries;
+  if (!has_failed_) {
+    symbols_.add_rectifiers(rows, unstable_);
   }
 }
 
-void LinearBounds::substitute_lines(const Layer& layer, const State& state, Remainder& remainder) {
-  const std::span sums = weights_of_node(layer.source);
-  for (std::size_t index = 0; index < state.weights.size(); ++index) {
-    if (const double weight = state.weights[index]; weight != 0) {
-      const Relaxation& relaxation = state.relaxations[index];
-      const Line line = weight > 0 ? relaxation.above : relaxation.below;
-      sums[line.source] += weight * line.slope;
-      remainder.constant += weight * line.intercept;
-      remainder.mass += magnitude_of(weight) * state.masses[index];
+/// Adds all but the multiple of the row.
+void LinearBounds::add_positive_part(SymbolicRows& sum, std::size_t row, double factor) const {
+  const PositivePart& part = parts_[row];
+  const double weight = factor * part.of_symbol;
+  sum.add(row, part.column, weight, rounding_ * std::abs(weight) + std::abs(factor) * part.error);
+}
+
+// With the slope s below zero, a unit is s z + (1 - s) max(z, 0).
+bool LinearBounds::relax_rectifiers(const Layer& layer, SymbolicRows& rows) {
+  const SymbolicRows& source = nodes_[layer.source];
+  parts_.resize(layer.width);
+  open_.clear();
+  for (std::size_t unit = 0; unit < layer.width; ++unit) {
+    if (const std::size_t neuron = layer.first_neuron + unit; neuron < cell_.decided) {
+      parts_[unit] = {.of_row = is_active(cell_.signs, neuron) ? 1.0 : 0.0};
+    } else {
+      open_.push_back({unit, ranges_[neuron]});
     }
   }
+  take_positive_parts(source);
+  if (has_failed_) {
+    return false;
+  }
+  for (const auto& [unit, range] : open_) {
+    ranges_[layer.first_neuron + unit] = range;
+  }
+  const auto& slopes = std::get<Rectifier>(network_.nodes()[layer.node].operation).slopes;
+  rows.reset(layer.width, symbols_.columns());
+  for (std::size_t unit = 0; unit < layer.width; ++unit) {
+    rows.add(unit, parts_[unit].of_row == 1 ? 1 : slopes[unit], source, unit);
+    add_positive_part(rows, unit, 1 - slopes[unit]);
+  }
+  return rows.seal(rounding_);
+}
+
+// The members are met in turn, and max(a, b) is a + max(b - a, 0).
+bool LinearBounds::relax_windows(const Layer& layer, SymbolicRows& rows) {
+  const SymbolicRows& source = nodes_[layer.source];
+  const std::size_t windows = network_.nodes()[layer.node].size();
+  const double sign = network_.choice(layer, 0).takes_least ? -1 : 1;
+  rows.reset(windows, symbols_.columns());
+  for (std::size_t unit = 0; unit < windows; ++unit) {
+    const Choice choice = network_.choice(layer, unit);
+    const bool is_decided = choice.end_neuron() <= cell_.decided;
+    rows.add(unit, 1, source, choice.members[is_decided ? choice.winner(cell_.signs) : 0]);
+  }
+  for (std::size_t member = 1; rows.seal(rounding_); ++member) {
+    leads_.reset(windows, symbols_.columns());
+    parts_.assign(windows, {});
+    open_.clear();
+    for (std::size_t unit = 0; unit < windows; ++unit) {
+      const Choice choice = network_.choice(layer, unit);
+      if (choice.end_neuron() > cell_.decided && member < choice.members.size()) {
+        leads_.add(unit, sign, source, choice.members[member]);
+        leads_.add(unit, -sign, rows, unit);
+        open_.push_back({unit, layer.is_many_way ? unknown_range : ranges_[choice.first_neuron]});
+      }
+    }
+    if (open_.empty()) {
+      return true;
+    }
+    has_failed_ |= !leads_.seal(rounding_);
+    take_positive_parts(leads_);
+    if (has_failed_) {
+      return false;
+    }
+    for (const auto& [unit, range] : layer.is_many_way ? std::span(open_).first(0) : open_) {
+      ranges_[network_.choice(layer, unit).first_neuron] = range;
+    }
+    std::swap(leaders_, rows);
+    rows.reset(windows, symbols_.columns());
+    for (std::size_t unit = 0; unit < windows; ++unit) {
+      const bool is_ahead = parts_[unit].of_row == 1;
+      rows.add(unit, 1, is_ahead ? source : leaders_,
+               is_ahead ? network_.choice(layer, unit).members[member] : unit);
+      add_positive_part(rows, unit, sign);
+    }
+  }
+  return false;
+}
+
+lp::CubeProgram LinearBounds::program() const {
+  lp::CubeProgram program(symbols_.columns() - 1);
+  for (const SymbolicRows& cut : cuts_) {
+    program.add(cut.row(0), cut.doubt(0));
+  }
+  symbols_.add_triangles(program);
+  return program;
 }
 
 }  // namespace dualgraph

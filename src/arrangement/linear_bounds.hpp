@@ -1,101 +1,98 @@
-// Proved bounds on the nodes of a network over a cell. Each hidden unit that is not decided lies
-// between two lines. To bound a combination of a node's values, these lines and the affine steps
-// are substituted back until it is a function of the chart's coordinates, which the cell can bound.
-//
-// This is CROWN, from Zhang, Weng, Chen, Hsieh and Daniel, "Efficient Neural Network Robustness
-// Certification with General Activation Functions", NeurIPS, 2018, and DeepPoly, from Singh, Gehr,
-// Püschel and Vechev, "An Abstract Domain for Certifying Neural Networks", POPL, 2019.
+// Proved bounds on the nodes of a network over a box, or over a cell in it. Each value is an affine
+// function of `Symbols`. A neuron that keeps its sign is multiplied out, and only the others get a
+// symbol, so the cost falls as the cell shrinks.
 #pragma once
 
-#include <functional>
+#include <optional>
 #include <span>
 #include <vector>
 
-#include "arrangement/hyperplanes.hpp"
+#include "arrangement/chart.hpp"
+#include "arrangement/symbolic_rows.hpp"
+#include "arrangement/walls.hpp"
+#include "enumeration/cell.hpp"
 
 namespace dualgraph {
 
-/// Encloses a function on the box of a chart's coordinates. It is unbounded on both sides if the
-/// function may depend on a coordinate that is unbounded. Neither end is NaN.
-lp::Bounds range_over_box(const Chart& chart, RoundedRow function);
+/// `Side::both` unless the range leaves out 0.
+inline Side strict_side(lp::Bounds range) {
+  if (range.lower > 0) {
+    return Side::active;
+  }
+  return range.upper < 0 ? Side::inactive : Side::both;
+}
 
 /// All bounds hold on the closure of the cell. One that is not known is infinite, and never NaN.
-/// That is so for a path from the input that the chart leaves out.
 class LinearBounds {
  public:
-  /// Gives a proved upper bound on an affine function over the cell.
-  using Highest = std::function<double(RoundedRow)>;
+  /// The part of the box on which the first neurons have these signs. It must stay as it is while
+  /// nodes are relaxed.
+  struct Cell {
+    SignView signs = {};
+    std::size_t decided = 0;
+    std::span<const Wall> walls = {};
+    std::span<const lp::Bounds> known = {};  ///< the `ranges` of a cell around it, or nothing
+  };
 
-  /// All three must outlive this. The cell is the whole domain at first.
-  LinearBounds(const Network& network, const Chart& chart, Hyperplanes& hyperplanes);
+  /// The network must outlive this.
+  explicit LinearBounds(const Network& network);
 
-  /// Moves to a cell in which the first `decided` neurons have these signs. The hyperplanes must
-  /// follow them for as long as it is asked about. Without `highest`, the chart's box stands in.
-  void set_cell(SignView signs, std::size_t decided, Highest highest = {});
+  /// The domain must be bounded. Its coordinates are the inputs that vary, scaled to [0, 1].
+  void start(const Domain& domain, const Cell& cell);
+  /// The same for the whole box of a chart that is not centred. Only hidden layers are bounded.
+  void start(const Chart& chart);
 
-  /// The range of a neuron's function, which is not known in a many-way layer. Layers are relaxed
-  /// when they are first needed.
-  lp::Bounds range(std::size_t neuron);
-  /// An upper bound on the sum of a node's values times these weights.
-  double highest(std::size_t node, std::span<const double> weights);
+  /// Goes on up to that node. Returns false if the numbers overflow, or would take too much memory.
+  bool relax_through(std::size_t node);
+
+  /// By neuron. Only those that may change their sign are narrowed as far as they can be, and those
+  /// of a window of three or more are not known.
+  [[nodiscard]] std::span<const lp::Bounds> ranges() const { return ranges_; }
+  [[nodiscard]] const SymbolicRows& rows(std::size_t node) const { return nodes_[node]; }
+  [[nodiscard]] const Symbols& symbols() const { return symbols_; }
+  /// Narrows some enclosures of rows over the symbols.
+  void narrow(const SymbolicRows& rows, std::span<Symbols::Enclosure> enclosures);
+  /// The cell and the lines of all rectifiers, as a program over all symbols.
+  [[nodiscard]] lp::CubeProgram program() const;
 
  private:
-  struct Line {
-    double slope = 0;
-    double intercept = 0;
-    std::size_t source = 0;  ///< the value of the layer's source that it is a function of
+  /// The positive part of a row is this multiple of it, plus that multiple of one symbol.
+  struct PositivePart {
+    double of_row = 0;
+    double of_symbol = 0;
+    std::size_t column = 0;
+    double error = 0;
   };
 
-  struct Relaxation {
-    Line below;
-    Line above;
-  };
-
-  struct State {
-    const RoundedRows* rows = nullptr;  ///< if the node is one affine function all over the cell
-    std::vector<double> sizes;          ///< at least those of its values, and `error_floor`
-    /// By value: at least the sum of the sizes of the terms that are substituted for it.
-    std::vector<double> masses;
-    std::vector<double> weights;  ///< in the combination that is being bounded
-    bool has_weights = false;
-    std::vector<Relaxation> relaxations;  ///< of a hidden layer, by unit
-  };
-
-  /// The combination's constant, and the sum of the sizes of all products that were rounded.
-  struct Remainder {
-    double constant = 0;
-    double mass = 0;
-  };
-
-  static Relaxation relaxation_of(double slope, lp::Bounds range, std::size_t source);
-
-  void prepare_up_to(std::size_t node);
-  void measure_rows(State& state) const;
-  void measure_affine(const Affine& affine, State& state);
-  void relax(const Layer& layer, State& state);
-  Relaxation relax_rectifier(const Layer& layer, std::size_t unit, lp::Bounds range);
-  Relaxation relax_window(const Layer& layer, std::size_t unit, std::span<const lp::Bounds> ranges);
-  lp::Bounds range_of_value(std::size_t node, std::size_t index);
-
-  std::span<double> weights_of_node(std::size_t node);
-  /// Bounds the combination, of nodes up to this one, and clears it.
-  double substitute_back(std::size_t node);
-  void substitute(std::size_t node, Remainder& remainder);
-  void substitute_rows(const State& state);
-  void substitute_affine(const Affine& affine, State& state, Remainder& remainder);
-  void substitute_lines(const Layer& layer, const State& state, Remainder& remainder);
+  void restart(std::size_t coordinates, const Cell& cell);
+  bool evaluate(const Affine& affine, SymbolicRows& rows);
+  bool relax_rectifiers(const Layer& layer, SymbolicRows& rows);
+  bool relax_windows(const Layer& layer, SymbolicRows& rows);
+  void add_walls(const Layer& layer);
+  void add_cut();
+  /// Sets `parts_` for the rows in `open_`, whose ranges it narrows.
+  void take_positive_parts(const SymbolicRows& rows);
+  void add_positive_part(SymbolicRows& sum, std::size_t row, double factor) const;
 
   const Network& network_;
-  const Chart& chart_;
-  Hyperplanes& hyperplanes_;
-  double relative_error_;  ///< of any sum here
-  SignVector signs_;
-  std::size_t decided_ = 0;
-  Highest highest_;
-  std::vector<State> nodes_;
-  std::size_t prepared_ = 0;        ///< how many nodes are ready to be substituted
-  std::vector<lp::Bounds> ranges_;  ///< by neuron
-  RoundedRows function_;  ///< the part of the combination that has reached the coordinates
+  double rounding_;
+  Symbols symbols_;
+  Cell cell_;
+  std::vector<SymbolicRows> nodes_;
+  std::vector<bool> is_known_;  ///< by node
+  std::size_t next_node_ = 0;
+  std::size_t entries_ = 0;  ///< of the rows so far
+  bool has_failed_ = false;
+  std::vector<lp::Bounds> ranges_;
+  std::vector<SymbolicRows> cuts_;  ///< one row each, which is at least 0 on the cell
+  std::optional<lp::CubeProgram> cut_cube_;
+
+  // These are kept for their memory.
+  std::vector<Symbols::Enclosure> open_;
+  std::vector<Symbols::Enclosure> unstable_;
+  std::vector<PositivePart> parts_;  ///< by row
+  SymbolicRows leads_;
+  SymbolicRows leaders_;
 };
 
 }  // namespace dualgraph

@@ -20,6 +20,9 @@ class RoundedMaps {
   /// layer.
   void evaluate(std::size_t node, SignView signs);
 
+  /// The same for one unit of a layer that has been evaluated before.
+  void evaluate_unit(const Layer& layer, std::size_t unit, SignView signs);
+
   /// The same for some nodes in order, but faster: a dense map reads the active rows of a ReLU
   /// layer's source, a layer that nothing else reads gets no rows, and only the rows that a change
   /// has reached are computed again.
@@ -50,7 +53,6 @@ class RoundedMaps {
   /// Reads through ReLU layers if there are signs.
   void evaluate_affine(std::size_t node, SignView signs);
   void update_affine(std::size_t node, std::span<const std::uint32_t> changed);
-  void evaluate_unit(const Layer& layer, std::size_t unit, SignView signs);
 
   const Network& network_;
   std::size_t columns_;

@@ -1,15 +1,39 @@
 #include "arrangement/stable_neurons.hpp"
 
+#include <cassert>
+#include <cmath>
+
 #include "arrangement/linear_bounds.hpp"
 
 namespace dualgraph {
 namespace {
 
-Side strict_side(lp::Bounds range) {
-  if (range.lower > 0) {
-    return Side::active;
+// Each term is lowest at one end of its coordinate, and highest at the other. The floor outweighs
+// any underflow.
+DUALGRAPH_KERNEL lp::Bounds range_over_box(const Chart& chart, RoundedRow function) {
+  assert(chart.lower_corner.size() == function.values.size());
+  simd::Doubles lows{};
+  simd::Doubles highs{};
+  simd::Doubles sizes{};
+  simd::Doubles errors{};
+  for (std::size_t at = 0; at < function.values.size(); at += simd::lanes) {
+    const simd::Doubles slopes = simd::load(&function.values[at]);
+    const simd::Doubles doubts = simd::load(&function.errors[at]);
+    const simd::Doubles lower = simd::load(&chart.lower_corner[at]);
+    const simd::Doubles upper =
+        simd::without((slopes == 0) & (doubts == 0), simd::load(&chart.upper_corner[at]));
+    const simd::Doubles reach = simd::max(-lower, upper);
+    lows += simd::min(slopes * lower, slopes * upper);
+    highs += simd::max(slopes * lower, slopes * upper);
+    sizes += simd::abs(slopes) * reach;
+    errors += doubts * reach;
   }
-  return range.upper < 0 ? Side::inactive : Side::both;
+  const double size = simd::sum(sizes + errors);
+  if (!std::isfinite(size)) {
+    return {-lp::infinity, lp::infinity};
+  }
+  const double error = simd::sum(errors) + sum_error(2 * chart.columns()) * size + error_floor;
+  return {simd::sum(lows) - error, simd::sum(highs) + error};
 }
 
 /// Whether relaxing a layer takes at most some hundredths of a second.
@@ -37,16 +61,20 @@ StableNeurons::StableNeurons(const Network& network, const Chart& chart, Hyperpl
 }
 
 void StableNeurons::screen_domain(const Network& network) {
-  LinearBounds bounds(network, chart_, hyperplanes_);
+  LinearBounds bounds(network);
   // Bounds widen from layer to layer, so one that proves nothing is the last.
   bool has_proved = true;
   for (const Layer& layer : layers_) {
     if (!has_proved || !is_cheap_to_relax(layer, chart_)) {
       return;
     }
+    if (&layer == layers_.data()) {
+      bounds.start(chart_);
+    }
+    bounds.relax_through(layer.node);
     has_proved = layer.is_many_way;
     for (std::size_t neuron = layer.first_neuron; neuron < layer.end_neuron(); ++neuron) {
-      in_domain_[neuron] = strict_side(bounds.range(neuron));
+      in_domain_[neuron] = strict_side(bounds.ranges()[neuron]);
       has_proved = has_proved || in_domain_[neuron] != Side::both;
     }
   }

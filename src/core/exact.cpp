@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 namespace dualgraph {
 
@@ -22,6 +23,12 @@ double nearest_double(const Rational& value) {
   const double towards_zero = value.get_d();
   const double away = std::nextafter(towards_zero, std::copysign(HUGE_VAL, sgn(value)));
   return std::isfinite(away) && abs(away - value) < abs(value - towards_zero) ? away : towards_zero;
+}
+
+double rounded_down(const Rational& value) {
+  constexpr double largest = std::numeric_limits<double>::max();
+  const double near = std::clamp(value.get_d(), -largest, largest);
+  return near <= value ? near : std::nextafter(near, -HUGE_VAL);
 }
 
 Fractions Fractions::of(std::span<const double> values) {

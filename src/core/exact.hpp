@@ -38,6 +38,12 @@ Rounded rounded_quotient(const Integer& numerator, const Integer& denominator);
 /// May be infinite.
 double nearest_double(const Rational& value);
 
+/// The doubles next to it, which are equal if it is one. An end may be infinite.
+double rounded_down(const Rational& value);
+inline double rounded_up(const Rational& value) {
+  return 0 - rounded_down(-value);
+}
+
 /// Rationals over one positive denominator. Sums and products of these need no common divisors
 /// found, which makes them about ten times as fast as separate rationals.
 struct Fractions {

@@ -43,6 +43,12 @@ constexpr void flip(std::span<Word> signs, std::size_t neuron) {
   signs[neuron / word_bits] ^= bit_of(neuron);
 }
 
+constexpr void clear_from(std::span<Word> signs, std::size_t first) {
+  for (std::size_t word = first / word_bits; word < signs.size(); ++word) {
+    signs[word] &= word == first / word_bits ? ~(~Word{0} >> first % word_bits) : 0;
+  }
+}
+
 /// The lowest neuron whose bit differs, or all the bits of the words if none does.
 std::size_t first_difference(SignView left, SignView right);
 

@@ -19,10 +19,8 @@ struct Prefix {
   static Prefix root(std::size_t neurons) { return {.signs = SignVector(words_for(neurons))}; }
 
   static Prefix of(SignView pattern, std::size_t length, double share = 1) {
-    Prefix prefix{SignVector(pattern.size()), length, share};
-    for (std::size_t neuron = 0; neuron < length; ++neuron) {
-      set_active(prefix.signs, neuron, is_active(pattern, neuron));
-    }
+    Prefix prefix{{pattern.begin(), pattern.end()}, length, share};
+    clear_from(prefix.signs, length);
     return prefix;
   }
 };

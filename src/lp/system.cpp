@@ -9,9 +9,8 @@
 namespace dualgraph::lp {
 namespace {
 
-// How far inside the rows a point is put. These affect speed alone: a thin polyhedron needs a small
-// margin, and a far one a large margin, or the question goes to exact arithmetic.
-constexpr double usual_margin = 0x1p-30;
+// A thin polyhedron needs a small margin, and a far one a large margin, or the question goes to
+// exact arithmetic.
 constexpr std::array fresh_margins{0x1p-42, 0x1p-16, usual_margin};
 /// A vertex is this much closer to its bounds than to its rows, so that it can be mirrored in them.
 constexpr double usual_bound_share = 0x1p-4;
@@ -19,10 +18,7 @@ constexpr double usual_bound_share = 0x1p-4;
 constexpr std::array optimum_margins{0x1p-42, 0x1p-36, usual_margin, 0x1p-16};
 
 Optimum exact_optimum(const Rational& value, std::vector<Rational> point) {
-  constexpr double largest = std::numeric_limits<double>::max();
-  const double near = std::clamp(nearest_double(value), -largest, largest);
-  return {Status::optimal, near <= value ? near : std::nextafter(near, -infinity),
-          near >= value ? near : std::nextafter(near, infinity), value, std::move(point)};
+  return {Status::optimal, rounded_down(value), rounded_up(value), value, std::move(point)};
 }
 
 }  // namespace

@@ -14,6 +14,14 @@
 
 namespace dualgraph::lp {
 
+/// How far inside the rows a point is put. It affects speed alone.
+inline constexpr double usual_margin = 0x1p-30;
+
+/// For `System::maximise`: exact in few dimensions, and nine decimals where that would take long.
+constexpr double tolerance_in(std::size_t dimension) {
+  return dimension <= 32 ? 0 : 1e-9;
+}
+
 struct Optimum {
   Status status = Status::infeasible;
   /// Proved bounds on the maximum. Both are -infinity if infeasible, and infinity if unbounded.

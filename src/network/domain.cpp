@@ -7,6 +7,7 @@
 #include <functional>
 #include <limits>
 
+#include "core/rounded_arithmetic.hpp"
 #include "core/text.hpp"
 #include "dualgraph/error.hpp"
 #include "network/shape.hpp"
@@ -148,6 +149,24 @@ void check_domain(const Domain& domain, std::size_t inputs) {
       throw InputError("a half-space has a coefficient that is NaN or infinite");
     }
   }
+}
+
+bool has_finite_box(const Domain& domain) {
+  const auto is_finite = [](double bound) { return std::isfinite(bound); };
+  return std::ranges::all_of(domain.lower, is_finite) &&
+         std::ranges::all_of(domain.upper, is_finite);
+}
+
+bool is_well_inside(std::span<const double> point, const Domain& domain) {
+  const auto holds = [&](const HalfSpace& half) {
+    Rounded room{half.offset};
+    for (std::size_t input = 0; input < point.size(); ++input) {
+      room += Rounded{-half.normal[input]} * Rounded{point[input]};
+    }
+    return room.is_positive().value_or(false);
+  };
+  return std::ranges::all_of(point, [](double value) { return std::isfinite(value); }) &&
+         std::ranges::all_of(domain.half_spaces, holds);
 }
 
 Domain without_box(Domain domain) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -25,6 +26,23 @@ Domain intersection(Domain domain, const Domain& other);
 
 /// Throws InputError if the box is empty, or if the domain does not fit that many inputs.
 void check_domain(const Domain& domain, std::size_t inputs);
+
+bool has_finite_box(const Domain& domain);
+
+/// Whether a point of the box is finite, and rounding leaves no doubt that it meets the
+/// half-spaces.
+bool is_well_inside(std::span<const double> point, const Domain& domain);
+
+/// A point of the inputs that vary, with the fixed ones put back.
+template <class Number>
+std::vector<Number> with_fixed_inputs(const Domain& domain, std::span<const Number> point) {
+  std::vector<Number> inputs(domain.inputs());
+  auto next = point.begin();
+  for (std::size_t input = 0; input < inputs.size(); ++input) {
+    inputs[input] = domain.is_fixed(input) ? Number(domain.lower[input]) : *next++;
+  }
+  return inputs;
+}
 
 /// With every input unbounded that is not fixed.
 Domain without_box(Domain domain);

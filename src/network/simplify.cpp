@@ -47,7 +47,40 @@ void absorb_sources(Affine& affine, std::vector<Node>& nodes, std::vector<std::s
   affine.terms = std::move(terms);
 }
 
+void make_sparse_if_worthwhile(LinearMap& map) {
+  constexpr std::size_t entries_for_each_weight = 8;
+  const auto* dense = std::get_if<DenseMap>(&map);
+  if (dense == nullptr) {
+    return;
+  }
+  SparseMap sparse{.columns = dense->columns, .column_of = {}, .weights = {}};
+  for (std::size_t row = 0; row < dense->rows; ++row) {
+    for_each_in_row(*dense, row, [&](std::size_t column, std::size_t index) {
+      if (dense->weights[index] != 0) {
+        sparse.column_of.push_back(column);
+        sparse.weights.push_back(dense->weights[index]);
+      }
+    });
+    sparse.row_starts.push_back(sparse.weights.size());
+    if (sparse.weights.size() * entries_for_each_weight > dense->weights.size()) {
+      return;
+    }
+  }
+  map = std::move(sparse);
+}
+
 }  // namespace
+
+Network with_sparse_maps(const Network& network) {
+  Network result(network.input_shape());
+  for (Node node : network.nodes().subspan(1)) {
+    if (auto* affine = std::get_if<Affine>(&node.operation)) {
+      std::ranges::for_each(affine->terms, make_sparse_if_worthwhile, &Term::map);
+    }
+    result.add(std::move(node));
+  }
+  return result;
+}
 
 void renumber_sources(Node& node, const std::function<std::size_t(std::size_t)>& new_number) {
   std::visit(Overloaded{[](Input&) {},

@@ -11,6 +11,9 @@ namespace dualgraph {
 /// An affine node is moved into its only reader where that takes no arithmetic.
 Network simplified(std::vector<Node> nodes);
 
+/// The same function, with sparse maps for the dense ones that are nearly all zeros.
+Network with_sparse_maps(const Network& network);
+
 /// Replaces the number of each node that `node` is computed from.
 void renumber_sources(Node& node, const std::function<std::size_t(std::size_t)>& new_number);
 

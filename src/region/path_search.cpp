@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <bit>
+#include <cassert>
+#include <cmath>
 #include <queue>
 #include <tuple>
 
@@ -100,6 +102,7 @@ std::vector<SignVector> way_to(const SignVector& end, const Visits& visits) {
 
 PathFinder::PathFinder(const Network& network, const Domain& domain, PathEffort effort)
     : network_(network),
+      domain_(domain),
       effort_(effort),
       can_search_(Region::can_find_facets(network, domain)),
       cost_of_region_(cost_of_region_in(network, domain)),
@@ -109,13 +112,65 @@ PathFinder::PathFinder(const Network& network, const Domain& domain, PathEffort 
       first_hyperplanes_(distinct_first_hyperplanes(network, domain)),
       region_(network, domain) {}
 
-BoundedPath PathFinder::find(std::span<const double> from, std::span<const double> to) {
+std::vector<SignVector> PathFinder::follow_segment(std::span<const double> from,
+                                                   std::span<const double> to) {
   SignVector start(words_for(network_.bits()));
   SignVector goal = start;
   locator_.locate(from, start);
   locator_.locate(to, goal);
-  BoundedPath path{walk_.regions_between({from, start}, {to, goal}),
-                   least_steps(start, goal, first_hyperplanes_), hamming_distance(start, goal)};
+  return walk_.regions_between({from, start}, {to, goal});
+}
+
+BoundedPath PathFinder::find(std::span<const double> from, std::span<const double> to) {
+  return shorten(follow_segment(from, to));
+}
+
+// A step from the point towards the middle of the region mostly ends inside it. Otherwise the way
+// goes on from region to region.
+std::optional<BoundedPath> PathFinder::find_to_region(std::span<const double> from,
+                                                      std::span<const double> near,
+                                                      const SignVector& goal) {
+  constexpr double step = 0x1p-20;
+  std::vector<SignVector> regions = follow_segment(from, from);
+  if (regions.back() != goal) {
+    std::vector<double> end = interior_point(region_.move_to(goal).planes().region());
+    std::ranges::transform(near, end, end.begin(),
+                           [](double own, double middle) { return std::lerp(own, middle, step); });
+    if (is_well_inside(end, domain_)) {
+      regions = follow_segment(from, end);
+    }
+  }
+  if (regions.back() != goal) {
+    if (!can_search_) {
+      return std::nullopt;
+    }
+    const std::vector<SignVector> rest = any_way(regions.back(), goal);
+    regions.insert(regions.end(), rest.begin() + 1, rest.end());
+  }
+  return shorten(std::move(regions));
+}
+
+/// It always goes on from the region that differs least from the goal.
+std::vector<SignVector> PathFinder::any_way(const SignVector& start, const SignVector& goal) {
+  Visits visits{{start, {0, nullptr}}};
+  std::multimap<std::size_t, const SignVector*> open{{0, &visits.begin()->first}};
+  while (!visits.contains(goal)) {
+    assert(!open.empty());
+    const SignVector* region = open.extract(open.begin()).mapped();
+    for (const SignVector& neighbour : neighbours_of(*region)) {
+      if (const auto [place, is_new] = visits.emplace(neighbour, Visit{0, region}); is_new) {
+        open.emplace(hamming_distance(neighbour, goal), &place->first);
+      }
+    }
+  }
+  return way_to(goal, visits);
+}
+
+BoundedPath PathFinder::shorten(std::vector<SignVector> regions) {
+  const SignVector start = regions.front();
+  const SignVector goal = regions.back();
+  BoundedPath path{std::move(regions), least_steps(start, goal, first_hyperplanes_),
+                   hamming_distance(start, goal)};
   budget_left_ = can_search_ ? effort_.budget / cost_of_region_ : 0;
   // A shorter path has about that many regions, and large ones are too slow to search in vain.
   if (cost_of_region_ > 1 && budget_left_ < path.hamming) {

@@ -22,6 +22,11 @@ struct PathEffort {
   bool proves = false;        ///< search on even if only shared facets could give a shorter path
 };
 
+/// It proves where that is likely to fit the budget, and costs little if it does not.
+inline PathEffort usual_effort(const Problem& problem) {
+  return {.proves = problem.domain.dimension() <= 8 && problem.network.bits() <= 64};
+}
+
 struct BoundedPath {
   std::vector<SignVector> regions;  ///< with both ends
   std::size_t lower = 0;            ///< holds for any network
@@ -39,17 +44,25 @@ class PathFinder {
 
   /// Both points must be in the domain. The result does not depend on earlier calls.
   BoundedPath find(std::span<const double> from, std::span<const double> to);
+  /// The same to a region, given a point that is in its closure but for rounding. There may be no
+  /// answer if the network is too large to search.
+  std::optional<BoundedPath> find_to_region(std::span<const double> from,
+                                            std::span<const double> near, const SignVector& goal);
 
   [[nodiscard]] bool can_search() const { return can_search_; }
   /// What listing a region's neighbours takes of the budget. It is 1 unless regions are large.
   [[nodiscard]] std::size_t cost_of_region() const { return cost_of_region_; }
 
  private:
+  std::vector<SignVector> follow_segment(std::span<const double> from, std::span<const double> to);
+  std::vector<SignVector> any_way(const SignVector& start, const SignVector& goal);
+  BoundedPath shorten(std::vector<SignVector> regions);
   /// Returns a bound on the distance, which holds if no step changes two of the `counted` bits.
   std::size_t search(BoundedPath& path, SignView counted);
   const std::vector<SignVector>& neighbours_of(const SignVector& region);
 
   const Network& network_;
+  const Domain& domain_;
   PathEffort effort_;
   bool can_search_;
   std::size_t cost_of_region_;

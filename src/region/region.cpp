@@ -14,10 +14,8 @@ bool has_vertices(const Domain& domain) {
   if (!has_volumes(domain)) {
     return false;
   }
-  const auto is_finite = [](double bound) { return std::isfinite(bound); };
   if (domain.half_spaces.empty()) {
-    return std::ranges::all_of(domain.lower, is_finite) &&
-           std::ranges::all_of(domain.upper, is_finite);
+    return has_finite_box(domain);
   }
   const Network no_neurons({domain.inputs()});
   RegionPolyhedron whole(no_neurons, domain);

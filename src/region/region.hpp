@@ -39,6 +39,8 @@ class CellView {
   InputPlanes& planes();
   /// Its walls and the domain's half-spaces, which with the box are all that bounds it.
   std::span<const PlaneId> bounding_planes();
+  /// Those that its linear programs have as rows: none is constant, and all its facets are there.
+  std::span<const PlaneId> constraining_planes() { return polyhedron().bounding_planes(); }
   /// The cell must be bounded, in a domain that `has_volumes`. To cut it, or to add its contacts,
   /// take a copy.
   RegionPolytope& polytope();

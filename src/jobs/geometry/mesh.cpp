@@ -27,7 +27,7 @@ void export_mesh(const Job& job, const GraphReader& graph, const std::filesystem
   std::optional<TextOutput> out;
   ranks.together([&] {
     if (ranks.is_root()) {
-      out.emplace(job, file, graph.name());
+      out.emplace(job, file, std::vector<std::filesystem::path>{graph.name()});
     }
   });
   const LoadedRegions regions(job, graph);

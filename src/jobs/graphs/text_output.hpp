@@ -17,10 +17,11 @@ namespace dualgraph {
 /// A text file that one rank prints. It appears only when it is complete.
 class TextOutput {
  public:
-  /// Throws InputError if the file cannot be written, or is `source`.
-  TextOutput(const Job& job, const std::filesystem::path& file, const std::filesystem::path& source)
+  /// Throws InputError if the file cannot be written, or is one of the `inputs`.
+  TextOutput(const Job& job, const std::filesystem::path& file,
+             const std::vector<std::filesystem::path>& inputs)
       : advance_(job.watch({"exported", "lines"}, unknown_total)) {
-    about(file.string(), [&] { pending_.emplace(resolve_output(file, {source})); });
+    about(file.string(), [&] { pending_.emplace(resolve_output(file, inputs)); });
     stream_.open(pending_->path(), std::ios::binary);
   }
 

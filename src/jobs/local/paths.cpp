@@ -36,11 +36,6 @@ PathResult as_path_result(std::span<const PairBounds> all) {
   return bounds;
 }
 
-/// Whether a proof is likely to fit the budget, and costs little if it does not.
-bool is_small(const Problem& problem) {
-  return problem.domain.dimension() <= 8 && problem.network.bits() <= 64;
-}
-
 PathResult join_pairs(const Job& job, const Problem& problem, const Points& from, const Points& to,
                       const PathOptions& options) {
   const Team& ranks = job.ranks();
@@ -50,8 +45,9 @@ PathResult join_pairs(const Job& job, const Problem& problem, const Points& from
   ranks.together([&] {
     require_inside(from, problem.domain, own_rows(ranks, from.size()));
     require_inside(to, problem.domain, own_rows(ranks, to.size()));
-    finder.emplace(problem.network, problem.domain,
-                   PathEffort{options.budget, options.prove.value_or(is_small(problem))});
+    finder.emplace(
+        problem.network, problem.domain,
+        PathEffort{options.budget, options.prove.value_or(usual_effort(problem).proves)});
   });
   if (finder->cost_of_region() > 1) {
     job.note(

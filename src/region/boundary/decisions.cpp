@@ -75,9 +75,7 @@ std::vector<Integer> eliminated(std::span<const Integer> row, std::span<const In
 
 SignVector first_bits(SignView signs, std::size_t count) {
   SignVector kept(signs.begin(), signs.begin() + words_for(count));
-  for (std::size_t bit = count; bit < kept.size() * word_bits; ++bit) {
-    set_active(kept, bit, false);
-  }
+  clear_from(kept, count);
   return kept;
 }
 

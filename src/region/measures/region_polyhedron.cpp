@@ -74,16 +74,6 @@ RoundedRows with_unit_slope(std::span<const Integer> row) {
   return RoundedRows(scaled);
 }
 
-template <class Number>
-std::vector<Number> with_fixed_inputs(const Domain& domain, std::span<const Number> point) {
-  std::vector<Number> inputs(domain.inputs());
-  auto next = point.begin();
-  for (std::size_t input = 0; input < inputs.size(); ++input) {
-    inputs[input] = domain.is_fixed(input) ? Number(domain.lower[input]) : *next++;
-  }
-  return inputs;
-}
-
 }  // namespace
 
 Rounded RegionPolyhedron::Constraint::distance(std::span<const double> point) const {

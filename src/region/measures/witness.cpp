@@ -16,6 +16,17 @@ std::vector<double> interior_point(RegionPolyhedron& region) {
                      : std::vector(region.domain().inputs(), std::nan(""));
 }
 
+bool has_interior(const Domain& domain) {
+  if (domain.half_spaces.empty()) {
+    return true;
+  }
+  const Network no_neurons({domain.inputs()});
+  RegionPolyhedron whole(no_neurons, domain);
+  return lp::System({whole.box().begin(), whole.box().end()},
+                    whole.in_varying_inputs().chart.half_spaces)
+      .has_interior(lp::usual_margin);
+}
+
 std::vector<double> domain_centre(const Domain& domain) {
   if (!domain.half_spaces.empty()) {
     const Network no_neurons({domain.inputs()});

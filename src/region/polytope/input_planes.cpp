@@ -103,4 +103,38 @@ std::vector<lp::ExactConstraint> InputPlanes::exact(std::span<const PlaneId> pla
   return constraints;
 }
 
+ExactRows InputPlanes::exact_rows(std::span<const PlaneId> planes) {
+  ExactRows rows{{}, 1 + dimension_};
+  for (const PlaneId plane : planes) {
+    for (const Integer& entry : exact(plane)) {
+      rows.numerators.emplace_back(sign(plane) * entry);
+    }
+  }
+  return rows;
+}
+
+lp::System InputPlanes::system(std::span<const PlaneId> planes) {
+  lp::System system({region_.box().begin(), region_.box().end()},
+                    [this, planes] { return exact(planes); });
+  std::vector<Rounded> entries(1 + dimension_);
+  for (const PlaneId plane : planes) {
+    const RoundedRow row = rounded(plane);
+    for (std::size_t column = 0; column < entries.size(); ++column) {
+      entries[column] = sign(plane) > 0 ? row[column] : -row[column];
+    }
+    system.add(entries);
+  }
+  return system;
+}
+
+bool InputPlanes::is_zero(PlaneId plane) {
+  const RoundedRow row = rounded(plane);
+  for (std::size_t column = 0; column <= dimension_; ++column) {
+    if (row[column].is_proved_nonzero()) {
+      return false;
+    }
+  }
+  return row.is_exact_zero() || dualgraph::is_zero(exact(plane));
+}
+
 }  // namespace dualgraph

@@ -46,6 +46,12 @@ class InputPlanes {
   /// That function's sign in the region, or where the leader wins.
   [[nodiscard]] int sign(PlaneId plane) const { return region_.sign_of(plane); }
   std::vector<lp::ExactConstraint> exact(std::span<const PlaneId> planes);
+  /// The same as rows that are positive inside.
+  ExactRows exact_rows(std::span<const PlaneId> planes);
+  /// The same as a linear program over the box. The planes must outlive it.
+  lp::System system(std::span<const PlaneId> planes);
+  /// Whether a plane's function is 0 everywhere.
+  bool is_zero(PlaneId plane);
 
   /// Null for a network without extrema.
   [[nodiscard]] const Comparisons* comparisons() const {

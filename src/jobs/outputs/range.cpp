@@ -1,0 +1,211 @@
+// The lowest and the highest value of each output: two questions for each.
+
+#include "arrangement/locator.hpp"
+#include "dualgraph/output_jobs.hpp"
+#include "jobs/outputs/branch_and_bound.hpp"
+#include "jobs/outputs/output_values.hpp"
+#include "network/simplify.hpp"
+#include "region/measures/witness.hpp"
+
+namespace dualgraph {
+namespace {
+
+Network difference_of(Network network, const Network& other) {
+  if (other.inputs() != network.inputs() || other.outputs() != network.outputs()) {
+    throw InputError(
+        fmt::format("the network has {} inputs and {} outputs, but `minus` has {} and {}",
+                    network.inputs(), network.outputs(), other.inputs(), other.outputs()));
+  }
+  const std::size_t outputs = network.outputs();
+  const std::size_t minuend = network.nodes().size() - 1;
+  std::size_t subtrahend = 0;
+  for (Node node : other.nodes().subspan(1)) {
+    renumber_sources(node, [&](std::size_t source) { return source == 0 ? 0 : source + minuend; });
+    subtrahend = network.add(std::move(node));
+  }
+  const auto times = [&](double sign) { return SparseMap::diagonal(std::vector(outputs, sign)); };
+  network.add(
+      {"difference",
+       {outputs},
+       Affine{{{minuend, times(1)}, {subtrahend, times(-1)}}, std::vector(outputs, 0.0), {}}});
+  return network;
+}
+
+/// An exact bound on a multiple of a value, from the last few nodes alone. A clipped output is
+/// constant on many regions, which no rounded bound could prune.
+class Ceilings {
+ public:
+  using Ceiling = std::optional<Rational>;
+
+  explicit Ceilings(const Network& network) : network_(network) {}
+
+  Ceiling of(std::size_t node, std::size_t index, const Rational& factor) {
+    if (factor == 0 || steps_left_ == 0) {
+      return factor == 0 ? Ceiling(0) : std::nullopt;
+    }
+    --steps_left_;
+    return std::visit([&](const auto& operation) { return of(operation, index, factor); },
+                      network_.nodes()[node].operation);
+  }
+
+ private:
+  static Ceiling of(const Input& /*input*/, std::size_t /*index*/, const Rational& /*factor*/) {
+    return std::nullopt;
+  }
+
+  Ceiling of(const Affine& affine, std::size_t index, Rational factor) {
+    factor /= affine.divisors.empty() ? 1 : affine.divisors[index];
+    Ceiling sum = factor * affine.bias[index];
+    for (const Term& term : affine.terms) {
+      const auto add = [&](std::size_t column, std::size_t weight) {
+        const Ceiling part =
+            sum ? of(term.source, column, factor * weights_of(term.map)[weight]) : std::nullopt;
+        sum = part ? Ceiling(*sum + *part) : std::nullopt;
+      };
+      std::visit([&](const auto& map) { for_each_in_row(map, index, add); }, term.map);
+    }
+    return sum;
+  }
+
+  // A rectifier is the larger of two multiples of its argument, or else the smaller.
+  Ceiling of(const Rectifier& rectifier, std::size_t index, const Rational& factor) {
+    const double slope = rectifier.slopes[index];
+    return joined(of(rectifier.source, index, factor * slope), of(rectifier.source, index, factor),
+                  (slope <= 1) == (factor > 0));
+  }
+
+  Ceiling of(const Extremum& extremum, std::size_t index, const Rational& factor) {
+    std::size_t place = extremum.window_starts[index];
+    Ceiling ceiling = of(extremum.source, extremum.members[place], factor);
+    while (++place < extremum.window_starts[index + 1]) {
+      ceiling = joined(ceiling, of(extremum.source, extremum.members[place], factor),
+                       (extremum.kind != Extremum::Kind::min) == (factor > 0));
+    }
+    return ceiling;
+  }
+
+  static Ceiling joined(const Ceiling& left, const Ceiling& right, bool takes_larger) {
+    if (left && right) {
+      return takes_larger ? std::max(*left, *right) : std::min(*left, *right);
+    }
+    if (takes_larger) {
+      return std::nullopt;
+    }
+    return left ? left : right;
+  }
+
+  const Network& network_;
+  std::size_t steps_left_ = 4096;
+};
+
+/// The highest value of one output, or of its negative.
+class HighestOutput final : public Question {
+ public:
+  HighestOutput(Network network, const Domain& domain, std::size_t output, double sign)
+      : network_(std::move(network)), domain_(domain) {
+    const std::size_t last = network_.nodes().size() - 1;
+    if (const auto ceiling = Ceilings(network_).of(last, output, sign)) {
+      ceiling_ = rounded_up(*ceiling);
+    }
+    const SparseMap chosen{network_.outputs(), {0, 1}, {output}, {sign}};
+    network_.add({"chosen output", {1}, Affine{{{last, chosen}}, {0}, {}}});
+    region_.emplace(network_, domain_);
+  }
+
+  [[nodiscard]] const Network& network() const override { return network_; }
+  [[nodiscard]] const Domain& domain() const override { return domain_; }
+  [[nodiscard]] std::vector<Alternative> alternatives() const override { return {{0}}; }
+  [[nodiscard]] std::vector<double> thresholds(const Finding& best) const override {
+    return std::vector(std::isfinite(best.upper) ? 1 : 0, best.upper);
+  }
+  [[nodiscard]] bool matters(double bound, const Finding& best) const override {
+    return std::min(bound, ceiling_) > best.upper;
+  }
+  [[nodiscard]] double bound_on_box(const Domain& /*box*/, double highest) const override {
+    return std::min(highest, ceiling_);
+  }
+
+  Finding first_finding() override {
+    const std::vector<double> centre = domain_centre(domain_);
+    if (!std::ranges::all_of(centre, [](double value) { return std::isfinite(value); })) {
+      return {};
+    }
+    SignVector pattern(words_for(network_.bits()));
+    RegionLocator(network_, domain_, centre).locate(centre, pattern);
+    return examine(pattern, {});
+  }
+
+  Finding examine(SignView pattern, const Finding& /*best*/) override {
+    const lp::Optimum optimum = maximum_on(pattern);
+    return {optimum.lower, optimum.upper, {pattern.begin(), pattern.end()}};
+  }
+
+  lp::Optimum maximum_on(SignView pattern) {
+    BoundingRows& rows = region_->move_to(pattern).planes().region().in_varying_inputs();
+    const std::span<const Integer> row = rows.hyperplanes.exact(rows.neurons);
+    const Integer& denominator = rows.hyperplanes.denominator(rows.neurons);
+    std::vector<Rational> function(1 + domain_.inputs());
+    function[0] = Rational(row[0]) / denominator;
+    for (std::size_t column = 1; const std::size_t input : domain_.varying_inputs()) {
+      function[1 + input] = Rational(row[column++]) / denominator;
+    }
+    return region_->maximise(function, lp::tolerance_in(domain_.dimension()));
+  }
+
+ private:
+  Network network_;
+  const Domain& domain_;
+  double ceiling_ = lp::infinity;
+  std::optional<Region> region_;
+};
+
+RangeResult bound_outputs(const Job& job, const Network& network, const Domain& domain,
+                          std::optional<double> time_limit) {
+  std::optional<HighestOutput> question;
+  const auto ask = [&](std::size_t index) -> HighestOutput& {
+    return question.emplace(network, domain, index / 2, index % 2 == 0 ? -1 : 1);
+  };
+  const std::vector<Conclusion> conclusions =
+      answer(job, {2 * network.outputs(), ask, "extremes"}, time_limit);
+  RangeResult result;
+  result.is_complete = std::ranges::all_of(conclusions, &Conclusion::is_complete);
+  job.ranks().together([&] {
+    for (std::size_t index = 0; index < conclusions.size(); ++index) {
+      job.check_stop();
+      const auto& [best, bound, is_complete] = conclusions[index];
+      std::vector<double> point;
+      if (best.exists()) {
+        point = nearest_doubles(ask(index).maximum_on(best.pattern).point);
+      }
+      if (index % 2 == 0) {
+        result.lower.push_back(0 - bound);
+        result.lowest_found.push_back(0 - best.score);
+        result.argmin.push_back(std::move(point));
+      } else {
+        result.upper.push_back(bound);
+        result.highest_found.push_back(best.score);
+        result.argmax.push_back(std::move(point));
+      }
+    }
+  });
+  return result;
+}
+
+}  // namespace
+
+RangeResult find_range(const Problem& problem, const RangeOptions& options,
+                       const Context& context) {
+  require_whole_model(problem.network);
+  if (options.minus) {
+    require_whole_model(*options.minus);
+  }
+  require_interior(problem);
+  check_time_limit(options.time_limit);
+  const Network network = with_sparse_maps(
+      options.minus ? difference_of(problem.network, *options.minus) : problem.network);
+  return run_job(context, [&](const Job& job) {
+    return bound_outputs(job, network, problem.domain, options.time_limit);
+  });
+}
+
+}  // namespace dualgraph

@@ -1,0 +1,310 @@
+#include "search/pruning/explorer.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "region/measures/witness.hpp"
+
+namespace dualgraph {
+double tune(int n, double usual) {
+  const char* e = getenv(("T" + std::to_string(n)).c_str());
+  return e ? atof(e) : usual;
+}
+namespace {
+
+// In about microseconds.
+constexpr std::uint64_t cost_of_examining = 400;
+constexpr std::uint64_t cost_of_new_search = 500;
+constexpr std::uint64_t work_between_polls = 32;
+
+/// Zaslavsky's bound on the cells of that many hyperplanes.
+double most_cells(std::uint64_t hyperplanes, std::size_t dimension) {
+  double cells = 1;
+  double binomial = 1;
+  for (std::size_t taken = 0; taken < std::min<std::uint64_t>(dimension, hyperplanes); ++taken) {
+    binomial *= static_cast<double>(hyperplanes - taken) / static_cast<double>(taken + 1);
+    cells += binomial;
+  }
+  return cells;
+}
+
+/// With a neuron for each output, which is active where that is above its threshold.
+Network with_conditions(Network network, std::vector<double> thresholds) {
+  if (!thresholds.empty()) {
+    const std::size_t count = thresholds.size();
+    std::ranges::transform(thresholds, thresholds.begin(), std::negate());
+    const Term outputs{network.nodes().size() - 1, SparseMap::diagonal(std::vector(count, 1.0))};
+    network.add({"excess", {count}, Affine{{outputs}, std::move(thresholds), {}}});
+    network.add_rectifier("conditions");
+  }
+  return network;
+}
+
+}  // namespace
+
+Explorer::Explorer(Question& question, Poll poll)
+    : question_(question),
+      traits_(question.traits()),
+      poll_(std::move(poll)),
+      hidden_(question.network().bits()),
+      alternatives_(question.alternatives()),
+      relaxation_(question.network(), alternatives_),
+      region_(words_for(hidden_)) {
+  traits_.relaxes &= std::ranges::none_of(alternatives_, &Alternative::empty);
+}
+
+Exploration Explorer::explore(Subproblem subproblem, Finding best, std::uint64_t budget) {
+  done_ = {std::move(best), {std::move(subproblem)}};
+  budget_ = budget;
+  polled_work_ = 0;
+  is_late_ = false;
+  examined_.clear();
+  while (!done_.rest.empty() && done_.work < budget && !is_late_) {
+    Subproblem next = std::move(done_.rest.back());
+    done_.rest.pop_back();
+    if (matters(next.summary.bound) && move_to_box(next)) {
+      next.summary.is_enumerated != 0 ? enumerate(std::move(next)) : screen(std::move(next));
+    }
+  }
+  return std::move(done_);
+}
+
+/// Counts a box or a cell, and says whether there is time for more.
+bool Explorer::spend(std::uint64_t work) {
+  ++visited_;
+  done_.work += work;
+  if (done_.work >= polled_work_ + work_between_polls) {
+    polled_work_ = done_.work;
+    is_late_ = poll_(std::exchange(visited_, 0));
+  }
+  return !is_late_;
+}
+
+/// Returns false if the box has no interior. Others then hold all its points that matter.
+bool Explorer::move_to_box(const Subproblem& subproblem) {
+  const Domain& domain = question_.domain();
+  box_ = domain;
+  for (std::size_t input = 0; input < subproblem.box.size(); ++input) {
+    box_.lower[input] = subproblem.box[input].lower;
+    box_.upper[input] = subproblem.box[input].upper;
+  }
+  question_.narrow(box_, done_.best);
+  return std::ranges::all_of(
+             domain.varying_inputs(),
+             [&](std::size_t input) { return box_.lower[input] < box_.upper[input]; }) &&
+         has_interior(box_);
+}
+
+// Far fewer regions than this bound are usual, and each takes far less than a relaxation.
+bool Explorer::is_worth_relaxing(const Subproblem::Summary& summary) const {
+  static const double for_box = tune(2, 3e5);
+  static const double for_cell = tune(3, 3e5);
+  return traits_.relaxes &&
+         most_cells(std::min<std::uint64_t>(summary.unstable, hidden_), box_.dimension()) >
+             (summary.is_enumerated ? for_cell : for_box) &&
+         has_finite_box(box_);
+}
+
+/// Tightens the summary, and tries a point. Returns false if no bounds can be had.
+bool Explorer::relax(Subproblem::Summary& summary, const LinearBounds::Cell& cell,
+                     std::size_t steps) {
+  std::vector<double> thresholds = question_.thresholds(done_.best);
+  thresholds.resize(question_.network().outputs(), std::numeric_limits<double>::lowest());
+  const std::optional<double> highest = relaxation_.highest_level(box_, cell, thresholds);
+  if (!highest) {
+    return false;
+  }
+  const std::size_t unstable = relaxation_.unstable();
+  done_.work += (32 + unstable * unstable / 32) * (cell.walls.empty() ? 1 : 4);
+  if (*highest == -lp::infinity) {
+    summary.bound = -lp::infinity;
+    return true;
+  }
+  summary.bound = std::min(summary.bound, question_.bound_on_box(box_, *highest));
+  summary.stalls = unstable < summary.unstable ? 0 : summary.stalls + 1;
+  summary.unstable = std::min<std::uint64_t>(summary.unstable, unstable);
+  summary.priority = traits_.takes_any ? summary.priority : summary.bound;
+  if (traits_.bisects && steps > 0) {
+    const Relaxation::Sample sample = relaxation_.climb(box_, steps);
+    summary.priority = traits_.takes_any ? sample.level : summary.priority;
+    probe(sample);
+  }
+  return true;
+}
+
+void Explorer::probe(const Relaxation::Sample& sample) {
+  const Domain& domain = question_.domain();
+  const double promise = question_.promise(sample.point, sample.level);
+  if (promise > done_.best.upper && is_well_inside(sample.point, domain)) {
+    if (!locator_) {
+      locator_.emplace(question_.network(), domain, domain_centre(domain));
+    }
+    SignVector pattern(words_for(hidden_));
+    locator_->locate(sample.point, pattern);
+    examine(pattern);
+  }
+}
+
+void Explorer::examine(SignView pattern) {
+  if (!std::ranges::equal(pattern, examined_) && matters(lp::infinity)) {
+    examined_.assign(pattern.begin(), pattern.end());
+    const Finding found = question_.examine(pattern, done_.best);
+    done_.work += found.exists() ? cost_of_examining : traits_.cell_cost;
+    done_.best.merge(found);
+  }
+}
+
+// Halving a box of many dimensions hardly tightens the bounds, and it never parts hyperplanes that
+// meet in one place.
+void Explorer::screen(Subproblem subproblem) {
+  static const std::size_t most_dimensions = tune(4, 10);
+  static const double climbing = tune(5, 64);
+  static const double stalling = tune(6, 2);
+  Subproblem::Summary& summary = subproblem.summary;
+  summary.bound = std::min(summary.bound, question_.bound_on_box(box_, lp::infinity));
+  const auto steps = static_cast<std::size_t>(1 + climbing * std::sqrt(subproblem.prefix.share));
+  const bool has_bounds = is_worth_relaxing(summary) && relax(summary, {}, steps);
+  spend(1);
+  if (!matters(summary.bound)) {
+    return;
+  }
+  const std::vector<std::size_t> varying = box_.varying_inputs();
+  if (has_bounds && traits_.bisects && varying.size() <= most_dimensions &&
+      summary.stalls <= stalling * varying.size() && is_worth_relaxing(summary)) {
+    const std::size_t input = varying[relaxation_.loosest_axis()];
+    const double middle = std::midpoint(box_.lower[input], box_.upper[input]);
+    if (box_.lower[input] < middle && middle < box_.upper[input]) {
+      subproblem.prefix.share /= 2;
+      subproblem.box.resize(box_.inputs());
+      std::ranges::transform(box_.lower, box_.upper, subproblem.box.begin(),
+                             [](double lower, double upper) { return lp::Bounds{lower, upper}; });
+      done_.rest.emplace_back(subproblem).box[input].lower = middle;
+      done_.rest.emplace_back(subproblem).box[input].upper = middle;
+      return;
+    }
+  }
+  summary.is_enumerated = 1;
+  done_.rest.push_back(std::move(subproblem));
+}
+
+void Explorer::prepare_search() {
+  // Whether a search is at hand is chance, so it must not change the count.
+  done_.work += cost_of_new_search;
+  budget_ += cost_of_new_search;
+  std::vector<double> thresholds = question_.thresholds(done_.best);
+  if (search_ && box_ == searched_box_ && thresholds == searched_thresholds_) {
+    return;
+  }
+  search_.reset();
+  if (!searched_network_ || thresholds != searched_thresholds_) {
+    searched_network_ = with_conditions(question_.network(), thresholds);
+  }
+  searched_box_ = box_;
+  searched_thresholds_ = std::move(thresholds);
+  search_ = make_search(*searched_network_, searched_box_, needs());
+}
+
+void Explorer::enumerate(Subproblem subproblem) {
+  static const std::uint64_t least_budget = tune(7, 8192);
+  budget_ = std::max(budget_, least_budget);
+  prepare_search();
+  running_ = std::move(subproblem);
+  running_.prefix.signs.resize(words_for(searched_network_->bits()));
+  path_.clear();
+  path_signs_ = running_.prefix.signs;
+  cuts_in_region_ = 0;
+  question_.begin_run();
+  if (!search_->run(running_.prefix, *this)) {
+    done_.rest.push_back(running_);
+  }
+}
+
+/// The run then ends with the path that it is on.
+void Explorer::hand_back_forks() {
+  while (std::optional<Prefix> prefix = search_->give_away()) {
+    const auto below = std::ranges::lower_bound(path_, prefix->length, {}, &Ancestor::decided);
+    prefix->signs.resize(words_for(hidden_));
+    done_.rest.push_back({below == path_.begin() ? running_.summary : std::prev(below)->summary,
+                          std::move(*prefix), running_.box});
+  }
+}
+
+Next Explorer::enter(CellView& cell) {
+  const std::size_t decided = cell.decided();
+  if (decided >= hidden_) {
+    return judge(cell);
+  }
+  cuts_in_region_ = 0;
+  if (decided < running_.prefix.length) {
+    return Next::proceed;
+  }
+  const std::size_t shared = first_difference(path_signs_, cell.pattern());
+  while (!path_.empty() && (path_.back().decided >= decided || path_.back().decided > shared)) {
+    path_.pop_back();
+  }
+  std::ranges::copy(cell.pattern(), path_signs_.begin());
+  if (done_.work >= budget_) {
+    hand_back_forks();
+  }
+  Ancestor own{decided, path_.empty() ? running_.summary : path_.back().summary, {}};
+  Subproblem::Summary& summary = own.summary;
+  summary.bound = std::min(summary.bound, question_.bound_on_cell(cell, done_.best));
+  summary.priority = traits_.takes_any ? summary.priority : summary.bound;
+  if (matters(summary.bound) && is_worth_relaxing(summary)) {
+    const auto known = path_.empty() ? std::span<lp::Bounds>() : path_.back().ranges;
+    if (relax(summary, {cell.pattern(), decided, cell.walls(), known}, 0)) {
+      own.ranges.assign(relaxation_.ranges().begin(), relaxation_.ranges().end());
+    } else {
+      summary.unstable = 0;
+    }
+  }
+  // The first cell holds all of the run, which is handed back if time runs out.
+  if (cell.share() == running_.prefix.share && cell.share() > 0) {
+    running_.summary.bound = summary.bound;
+  }
+  if (!spend(1 + traits_.cell_cost)) {
+    return Next::stop;
+  }
+  if (!matters(summary.bound)) {
+    return Next::prune;
+  }
+  path_.push_back(std::move(own));
+  return Next::proceed;
+}
+
+Next Explorer::leaf(Region& region) {
+  return judge(region) == Next::stop ? Next::stop : Next::proceed;
+}
+
+/// For a cell in which only conditions are still open.
+Next Explorer::judge(const CellView& cell) {
+  // Many alternatives could cut one region into very many cells.
+  constexpr std::size_t most_cuts = 64;
+  if (!spend(1)) {
+    return Next::stop;
+  }
+  const auto is_decided = [&](std::uint32_t output) { return hidden_ + output < cell.decided(); };
+  const auto has_failed = [&](std::uint32_t output) {
+    return is_decided(output) && !is_active(cell.pattern(), hidden_ + output);
+  };
+  bool may_hold = false;
+  bool holds = searched_thresholds_.empty();
+  for (const Alternative& alternative : alternatives_) {
+    if (std::ranges::none_of(alternative, has_failed)) {
+      may_hold = true;
+      holds |= std::ranges::all_of(alternative, is_decided);
+    }
+  }
+  if (!may_hold) {
+    return Next::prune;
+  }
+  std::copy_n(cell.pattern().begin(), region_.size(), region_.begin());
+  clear_from(region_, hidden_);
+  if (holds || ++cuts_in_region_ > most_cuts) {
+    examine(region_);
+  }
+  return region_ == examined_ ? Next::prune : Next::proceed;
+}
+
+}  // namespace dualgraph

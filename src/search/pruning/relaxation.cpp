@@ -1,0 +1,131 @@
+#include "search/pruning/relaxation.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+namespace dualgraph {
+extern double tune(int, double);
+
+std::optional<double> Relaxation::highest_level(const Domain& box, const LinearBounds::Cell& cell,
+                                                std::span<const double> thresholds) {
+  bounds_.start(box, cell);
+  if (!bounds_.relax_through(network_.nodes().size() - 1)) {
+    return std::nullopt;
+  }
+  enclosures_.clear();
+  for (std::size_t output = 0; output < outputs().size(); ++output) {
+    enclosures_.push_back({output, outputs().range(output)});
+  }
+  bounds_.narrow(outputs(), enclosures_);
+  const auto upper = [&](std::size_t output) { return enclosures_[output].range.upper; };
+  const auto excess = [&](std::size_t output) { return upper(output) - thresholds[output]; };
+  program_.reset();
+  open_.clear();
+  start_.clear();
+  std::optional<std::size_t> decisive;
+  for (const Alternative& alternative : alternatives_) {
+    const std::size_t least = std::ranges::min(alternative, {}, upper);
+    if (excess(std::ranges::min(alternative, {}, excess)) > 0 &&
+        !is_refuted(alternative, thresholds)) {
+      open_.push_back(&alternative);
+      decisive = decisive && upper(*decisive) >= upper(least) ? *decisive : least;
+    }
+  }
+  if (!decisive) {
+    return -lp::infinity;
+  }
+  slack_ = bounds_.symbols().slack_of(outputs().row(*decisive));
+  return upper(*decisive);
+}
+
+// A linear program sees all outputs of an alternative together, and both lower lines of a neuron.
+bool Relaxation::is_refuted(const Alternative& alternative, std::span<const double> thresholds) {
+  static const std::size_t most_rectifiers = tune(0, 64);
+  if (unstable() > most_rectifiers) {
+    return false;
+  }
+  if (!program_) {
+    program_ = bounds_.program();
+  }
+  const std::size_t shared_rows = program_->size();
+  for (const std::uint32_t output : alternative) {
+    std::vector row(outputs().row(output).begin(), outputs().row(output).end());
+    const Rounded constant = Rounded{row[0], outputs().doubt(output)} - Rounded{thresholds[output]};
+    row[0] = constant.value;
+    program_->add(row, constant.error);
+  }
+  const bool is_empty = program_->is_refuted();
+  if (!is_empty) {
+    const std::span point = program_->point().subspan(1, bounds_.symbols().coordinates());
+    start_.assign(point.begin(), point.end());
+  }
+  program_->truncate(shared_rows);
+  return is_empty;
+}
+
+std::size_t Relaxation::loosest_axis() const {
+  static const double weight = tune(1, 0);
+  std::vector<double> scores = slack_.blame;
+  for (std::size_t axis = 0; axis < scores.size(); ++axis) {
+    scores[axis] += weight * std::abs(slack_.slopes[axis]);
+  }
+  return std::ranges::max_element(scores) - scores.begin();
+}
+
+Symbols::Batch Relaxation::levels_at_points() {
+  bounds_.symbols().complete(points_);
+  Symbols::Batch levels{};
+  levels.fill(-lp::infinity);
+  for (const Alternative* alternative : open_) {
+    Symbols::Batch least{};
+    least.fill(lp::infinity);
+    for (const std::uint32_t output : *alternative) {
+      std::ranges::transform(least, Symbols::value_at(outputs().row(output), points_),
+                             least.begin(), std::ranges::min);
+    }
+    std::ranges::transform(levels, least, levels.begin(), std::ranges::max);
+  }
+  return levels;
+}
+
+// It starts at the corner at which the bound is highest. Extremes often lie on the box's faces, so
+// a step that leaves the box ends on them.
+Relaxation::Sample Relaxation::climb(const Domain& box, std::size_t steps) {
+  const std::size_t dimension = slack_.slopes.size();
+  std::minstd_rand random(std::bit_cast<std::uint64_t>(enclosures_.front().range.upper));
+  const auto noise = [&] { return static_cast<double>(random()) * 0x1p-30 - 1; };
+  std::vector<double> best(dimension, 0.5);
+  Sample sample;
+  for (std::size_t step = 0; step < steps; ++step) {
+    points_.assign(1 + dimension, {});
+    points_[0].fill(1);
+    for (std::size_t axis = 0; axis < dimension; ++axis) {
+      Symbols::Batch& values = points_[1 + axis];
+      for (std::size_t lane = 0; lane < values.size(); ++lane) {
+        const double reach = std::ldexp(1.0, step == 0 ? 0 : -static_cast<int>(lane));
+        values[lane] = (lane == 0 ? 0.5 : best[axis]) + reach * noise();
+      }
+      if (step == 0) {
+        values[0] = slack_.slopes[axis] > 0 ? 1 : 0;
+        values[1] = start_.empty() ? 0.5 : start_[axis];
+      }
+      std::ranges::transform(values, values.begin(),
+                             [](double value) { return value > 0 ? std::min(value, 1.0) : 0; });
+    }
+    const Symbols::Batch levels = levels_at_points();
+    const std::size_t lane = std::ranges::max_element(levels) - levels.begin();
+    if (levels[lane] > sample.level) {
+      sample.level = levels[lane];
+      std::ranges::transform(std::span(points_).subspan(1, dimension), best.begin(),
+                             [&](const Symbols::Batch& values) { return values[lane]; });
+    }
+  }
+  sample.point = box.lower;
+  for (std::size_t axis = 0; const std::size_t input : box.varying_inputs()) {
+    sample.point[input] = std::lerp(box.lower[input], box.upper[input], best[axis++]);
+  }
+  return sample;
+}
+
+}  // namespace dualgraph
