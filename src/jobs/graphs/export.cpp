@@ -133,7 +133,7 @@ void export_to(const Job& job, const GraphReader& reader, const std::filesystem:
   };
   std::optional<TextOutput> out;
   on_root([&] {
-    out.emplace(job, output, reader.name());
+    out.emplace(job, output, std::vector<std::filesystem::path>{reader.name()});
     print_up_to_edges(reader, format, *out);
   });
   if (format != ExportFormat::region_csv) {
