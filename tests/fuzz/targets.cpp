@@ -18,6 +18,7 @@
 #include "io/onnx/onnx_network.hpp"
 #include "network/points.hpp"
 #include "support/hdf5_files.hpp"
+#include "support/outcome.hpp"
 #include "support/scratch_folder.hpp"
 
 namespace dualgraph {
@@ -65,6 +66,12 @@ void read_joined_tables(const std::string& text) {
 void read_domain(const std::string& bytes) {
   load_domain_file(as_file(bytes), seed_inputs,
                    bytes.size() % 2 == 0 ? std::optional<std::size_t>(1) : std::nullopt);
+}
+
+/// Either reader may refuse what the other takes.
+void read_vnnlib(const std::string& bytes) {
+  testing::outcome_of([&] { return read_property(as_file(bytes), Network({seed_inputs}), {}); });
+  read_domain(bytes);
 }
 
 /// Only the model's description is fuzzed, since HDF5 itself does not survive damaged files. The
@@ -124,7 +131,7 @@ Target target_named(const char* name) {
       {"onnx", [](Text bytes) { read_onnx_network(as_file(bytes)); }},
       {"safetensors",
        [](Text bytes) { network_from_arrays(open_safetensors(as_file(bytes)), {}); }},
-      {"vnnlib", read_domain}};
+      {"vnnlib", read_vnnlib}};
   return targets.at(name == nullptr ? "" : name);
 }
 

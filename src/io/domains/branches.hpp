@@ -2,10 +2,12 @@
 #pragma once
 
 #include <algorithm>
+#include <cassert>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
 #include <set>
+#include <utility>
 #include <vector>
 
 namespace dualgraph {
@@ -37,6 +39,7 @@ class Conjunction {
 
   /// An upper bound on the number of constraints in all branches together.
   [[nodiscard]] std::size_t constraints() const {
+    assert(branches() > 0);
     std::size_t in_mean_branch = shared_.size();
     for (const std::vector<Branch>& alternatives : disjunctions_) {
       std::size_t total = 0;
@@ -56,12 +59,19 @@ class Conjunction {
       all.insert(all.end(), chosen.begin(), chosen.end());
       number /= alternatives.size();
     }
+    return in_order(std::move(all));
+  }
+
+  /// Removes the constraints that stand outside all disjunctions.
+  Branch take_shared() { return in_order(std::exchange(shared_, {})); }
+
+ private:
+  static Branch in_order(Branch all) {
     std::ranges::sort(all);
     all.erase(std::ranges::unique(all).begin(), all.end());
     return all;
   }
 
- private:
   static std::size_t saturated_product(std::size_t left, std::size_t right) {
     constexpr std::size_t most = std::numeric_limits<std::size_t>::max();
     return right != 0 && left > most / right ? most : left * right;

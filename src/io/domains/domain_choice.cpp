@@ -13,19 +13,6 @@
 namespace dualgraph {
 namespace {
 
-/// The same elements in another layout would put each bound on the wrong input.
-void require_same_layout(const Shape& declared, const Shape& input) {
-  const auto long_axes = [](Shape shape) {
-    std::erase(shape, 1);
-    return shape;
-  };
-  if (long_axes(declared).size() > 1 && long_axes(input).size() > 1 &&
-      long_axes(declared) != long_axes(input)) {
-    throw InputError(fmt::format("declares an input of the shape {}, but the network's is {}",
-                                 describe(declared), describe(input)));
-  }
-}
-
 Domain given_domain(const DomainChoice& choice, Problem& problem, std::vector<std::string>& notes) {
   const std::size_t inputs = problem.network.inputs();
   Domain domain = choice.box.value_or(Domain::unbounded(inputs));
@@ -53,6 +40,16 @@ Domain given_domain(const DomainChoice& choice, Problem& problem, std::vector<st
 
 }  // namespace
 
+std::optional<std::string> note_on_units(std::string_view subject, const Domain& given,
+                                         const Domain& own) {
+  if (intersection(given, own) == given) {
+    return std::nullopt;
+  }
+  return fmt::format(
+      "the {}'s box reaches outside the network's own, {}; is it in the same raw units?", subject,
+      describe(own));
+}
+
 Problem with_domain(Problem problem, const DomainChoice& choice, const Context& context) {
   const Team& processes = processes_of(context);
   processes.together([&] {
@@ -64,11 +61,8 @@ Problem with_domain(Problem problem, const DomainChoice& choice, const Context& 
     }
     std::vector<std::string> notes;
     Domain domain = given_domain(choice, problem, notes);
-    // Published properties are often in normalised units, and .nnet files are read in raw ones.
-    if (intersection(domain, problem.domain) != domain) {
-      notes.push_back(fmt::format(
-          "the domain's box reaches outside the network's own, {}; is it in the same raw units?",
-          describe(problem.domain)));
+    if (const auto note = note_on_units("domain", domain, problem.domain)) {
+      notes.push_back(*note);
     }
     problem.domain = std::move(domain);
     if (processes.is_root() && context.on_note) {

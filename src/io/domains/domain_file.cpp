@@ -124,6 +124,18 @@ LoadedDomain domain_by_content(const std::filesystem::path& file, std::size_t in
 
 }  // namespace
 
+void require_same_layout(const Shape& declared, const Shape& input) {
+  const auto long_axes = [](Shape shape) {
+    std::erase(shape, 1);
+    return shape;
+  };
+  if (long_axes(declared).size() > 1 && long_axes(input).size() > 1 &&
+      long_axes(declared) != long_axes(input)) {
+    throw InputError(fmt::format("declares an input of the shape {}, but the network's is {}",
+                                 describe(declared), describe(input)));
+  }
+}
+
 LoadedDomain load_domain_file(const std::filesystem::path& file, std::size_t inputs,
                               std::optional<std::size_t> branch) {
   return about(file.string(), [&] {

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "dualgraph/network.hpp"
+#include "dualgraph/property.hpp"
 #include "network/domain.hpp"
 #include "network/shape.hpp"
 
@@ -27,5 +29,10 @@ LoadedDomain load_domain_file(const std::filesystem::path& file, std::size_t inp
 /// The constraints on the inputs of a property in VNN-LIB 1 or 2. Throws InputError.
 LoadedDomain parse_vnnlib(std::string_view text, std::size_t inputs,
                           std::optional<std::size_t> branch);
+/// All of such a property. Throws InputError.
+Property parse_vnnlib_property(std::string_view text, const Network& network);
+
+/// The same elements in another layout would put each bound on the wrong input. Throws InputError.
+void require_same_layout(const Shape& declared, const Shape& input);
 
 }  // namespace dualgraph

@@ -31,15 +31,16 @@ Shape in_brackets(const Expression& expression) {
   return numbers;
 }
 
-void require_real(const Expression& name, const Expression& type) {
+}  // namespace
+
+void VnnlibVariables::require_real(const Side& side, const Expression& name,
+                                   const Expression& type) const {
   constexpr std::string_view real_types = "real float double float16 float32 float64 bfloat16";
   if (!is_listed(real_types, lower_case(without_brackets(type.word)))) {
-    type.refuse("the input {:.40} has the type '{:.40}', but a domain holds real numbers",
-                name.word, without_brackets(type.word));
+    type.refuse("the {} {:.40} has the type '{:.40}', but a {} holds real numbers", side.noun,
+                name.word, without_brackets(type.word), subject());
   }
 }
-
-}  // namespace
 
 bool VnnlibVariables::declare(const Expression& command) {
   if (command.word == "vnnlib-version" && command.operands.size() == 1) {
@@ -66,10 +67,13 @@ void VnnlibVariables::declare_scalar(const Expression& command) {
   if (has_network_) {
     command.refuse("{} cannot stand beside declare-network", command.word);
   }
-  if (name.word.starts_with("Y_")) {
+  const bool is_output = name.word.starts_with(outputs_.prefix);
+  if (is_output && !reads_outputs()) {
     return;
   }
-  const auto index = name.word.starts_with("X_") ? parse_count(name.word.substr(2)) : std::nullopt;
+  Side& side = is_output ? outputs_ : inputs_;
+  const auto index =
+      name.word.starts_with(side.prefix) ? parse_count(name.word.substr(2)) : std::nullopt;
   if (!index || name.word.substr(2) != std::to_string(*index)) {
     name.refuse("'{:.40}' is neither X_0, X_1, ... nor Y_0, Y_1, ...", name.word);
   }
@@ -80,14 +84,16 @@ void VnnlibVariables::declare_scalar(const Expression& command) {
       !in_brackets(command.operands.back()).empty()) {
     name.refuse("{} must be declared as one number", name.word);
   }
-  require_real(name, command.operands.back());
-  inputs_[name.word].first = *index;
-  input_count_ = inputs_.size();
+  require_real(side, name, command.operands.back());
+  side.tensors[name.word].first = *index;
+  side.count = side.tensors.size();
 }
 
 void VnnlibVariables::declare_network(const Expression& command) {
-  if (has_network_ || !inputs_.empty()) {
-    command.refuse("this is a second network, but a domain bounds the inputs of one");
+  if (has_network_ || inputs_.count + outputs_.count > 0) {
+    command.refuse("this is a second network, but {}", reads_outputs()
+                                                           ? "a property of only one can be checked"
+                                                           : "a domain bounds the inputs of one");
   }
   has_network_ = true;
   for (const Expression& declaration : std::span(command.operands).subspan(1)) {
@@ -98,42 +104,48 @@ void VnnlibVariables::declare_network(const Expression& command) {
 void VnnlibVariables::declare_tensor(const Expression& declaration) {
   const std::vector<Expression>& operands = declaration.operands;
   const bool is_input = declaration.word == "declare-input";
-  const bool is_output =
-      declaration.word == "declare-output" || declaration.word == "declare-hidden";
-  if ((!is_input && !is_output) || operands.size() < 2 || !operands[1].word.ends_with(']')) {
+  const bool is_output = declaration.word == "declare-output";
+  const bool is_hidden = declaration.word == "declare-hidden";
+  if ((!is_input && !is_output && !is_hidden) || operands.size() < 2 ||
+      !operands[1].word.ends_with(']')) {
     declaration.refuse(
         "expected (declare-input NAME TYPE [SHAPE]), or the same with declare-hidden or "
         "declare-output; this '{:.40}' is neither",
         declaration.word);
   }
   const std::string_view name = operands[0].word;
-  if (inputs_.contains(name) || others_.contains(name)) {
+  if (inputs_.tensors.contains(name) || outputs_.tensors.contains(name) || others_.contains(name)) {
     declaration.refuse("'{:.40}' is declared twice", name);
   }
   // Such an input keeps the value that the model stores for it, and so is none of the network's.
-  if (is_output || (operands.size() == 3 && operands[2].word == "initialized")) {
-    others_[name] = is_output;
+  const bool is_constant = is_input && operands.size() == 3 && operands[2].word == "initialized";
+  if (is_constant || is_hidden || (is_output && !reads_outputs())) {
+    others_[name] = !is_constant;
     return;
   }
+  Side& side = is_output ? outputs_ : inputs_;
   if (operands.size() > 2) {
-    declaration.refuse("the input {:.40} has the unknown option {:.40}", name, operands[2].word);
+    declaration.refuse("the {} {:.40} has the unknown option {:.40}", side.noun, name,
+                       operands[2].word);
   }
-  require_real(operands[0], operands[1]);
+  require_real(side, operands[0], operands[1]);
   const Shape shape = in_brackets(operands[1]);
-  inputs_[name] = {input_count_, shape};
-  input_count_ += checked_size(shape);
+  side.tensors[name] = {side.count, shape};
+  side.count += checked_size(shape);
 }
 
-std::optional<std::size_t> VnnlibVariables::input_of(const Expression& word) const {
+std::optional<VnnlibVariable> VnnlibVariables::variable_of(const Expression& word) const {
   const std::string_view name = without_brackets(word.word);
-  const auto input = inputs_.find(name);
-  if (input == inputs_.end()) {
+  const Side& side = outputs_.tensors.contains(name) ? outputs_ : inputs_;
+  const auto tensor = side.tensors.find(name);
+  if (tensor == side.tensors.end()) {
     if (others_.contains(name)) {
-      word.refuse("'{:.40}' is initialized, so it cannot be constrained", name);
+      word.refuse("'{:.40}' is {}, so it cannot be constrained", name,
+                  others_.at(name) ? "a hidden tensor" : "initialized");
     }
     return std::nullopt;
   }
-  const Shape& shape = input->second.shape;
+  const Shape& shape = tensor->second.shape;
   const Shape indices = in_brackets(word);
   if (!std::ranges::equal(indices, shape, std::less())) {
     word.refuse("'{:.40}' is no element of the shape {}", word.word, describe(shape));
@@ -142,11 +154,11 @@ std::optional<std::size_t> VnnlibVariables::input_of(const Expression& word) con
   for (std::size_t axis = 0; axis < shape.size(); ++axis) {
     place = place * shape[axis] + indices[axis];
   }
-  return input->second.first + place;
+  return VnnlibVariable{side.kind, tensor->second.first + place};
 }
 
 bool VnnlibVariables::mentions_input(const Expression& expression) const {
-  return inputs_.contains(without_brackets(expression.word)) ||
+  return inputs_.tensors.contains(without_brackets(expression.word)) ||
          std::ranges::any_of(expression.operands,
                              [&](const Expression& operand) { return mentions_input(operand); });
 }
@@ -157,25 +169,31 @@ bool VnnlibVariables::mentions_output(const Expression& expression) const {
                                [&](const Expression& operand) { return mentions_output(operand); });
   }
   if (!has_network_) {
-    return expression.word.starts_with("Y_");
+    return expression.word.starts_with(outputs_.prefix);
   }
   const auto other = others_.find(without_brackets(expression.word));
   return other != others_.end() && other->second;
 }
 
-void VnnlibVariables::require_inputs(std::size_t inputs) const {
-  if (input_count_ != inputs) {
-    refuse("declares {} inputs, but the network has {}", input_count_, inputs);
+void VnnlibVariables::require_count(const Side& side, std::size_t count) const {
+  if (side.count != count) {
+    refuse("declares {} {}s, but the network has {}", side.count, side.noun, count);
   }
-  for (const auto& [name, input] : inputs_) {
-    if (!has_network_ && input.first >= inputs) {
-      refuse("declares {}, but the network has X_0 to X_{}", name, inputs - 1);
+  for (const auto& [name, tensor] : side.tensors) {
+    if (!has_network_ && tensor.first >= count) {
+      refuse("declares {0}, but the network has {1}0 to {1}{2}", name, side.prefix, count - 1);
     }
   }
 }
 
+void VnnlibVariables::require_outputs(std::size_t outputs) const {
+  if (!outputs_.tensors.empty()) {
+    require_count(outputs_, outputs);
+  }
+}
+
 Shape VnnlibVariables::input_shape() const {
-  return inputs_.size() == 1 ? inputs_.begin()->second.shape : Shape();
+  return inputs_.tensors.size() == 1 ? inputs_.tensors.begin()->second.shape : Shape();
 }
 
 }  // namespace dualgraph
