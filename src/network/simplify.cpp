@@ -99,6 +99,7 @@ void append_network(Network& network, const Network& next) {
     renumber_sources(node, [&](std::size_t source) { return source + output; });
     network.add(std::move(node));
   }
+  network.set_dropped_ending(next.dropped_ending());
 }
 
 Network simplified(std::vector<Node> nodes) {

@@ -59,15 +59,18 @@ Problem from_arrays(const py::dict& given, const py::object& listener,
     return Scaling{std::get<0>(step), std::get<1>(step), array_from(std::get<2>(step))};
   });
   return result_of({}, given, listener, [maps = std::move(maps), steps](const Invocation& run) {
-    const Network network =
-        Network::from_arrays(maps, commands::leaky_slope(run.arguments).value_or(0));
+    Network network = Network::from_arrays(maps, commands::leaky_slope(run.arguments).value_or(0));
+    network.set_dropped_ending(run.arguments.text("dropped-ending").value_or(""));
     return Problem{after_scalings(network, steps)};
   });
 }
 
 Problem from_onnx(const py::dict& given, const py::object& listener, std::string model) {
   return result_of({}, given, listener, [model = std::move(model)](const Invocation& run) mutable {
-    LoadedNetwork loaded = parse_onnx_network(std::move(model), {{}, run.arguments.text("tensor")});
+    LoadedNetwork loaded =
+        read_to_tensor({{}, run.arguments.text("tensor")}, [&](const ReadingOptions& options) {
+          return parse_onnx_network(std::move(model), options);
+        });
     std::ranges::for_each(loaded.notices, run.context.on_note);
     return Problem{std::move(loaded.network)};
   });

@@ -157,6 +157,9 @@ Node load_node(const Datasets& group) {
 
 void store_network(Schema& group, const Network& network) {
   group.set_count("nodes", network.nodes().size());
+  if (!network.dropped_ending().empty()) {
+    group.set_text("dropped_ending", network.dropped_ending());
+  }
   for (std::size_t index = 0; const Node& node : network.nodes()) {
     Schema& stored = group[std::to_string(index++)];
     stored.set_text("name", node.name);
@@ -169,6 +172,9 @@ Network load_network(const Datasets& group) {
   Network network(load_node(group["0"]).shape);
   for (std::size_t index = 1; index < group.count("nodes"); ++index) {
     network.add(load_node(group[std::to_string(index)]));
+  }
+  if (group.has_attribute("dropped_ending")) {
+    network.set_dropped_ending(group.text("dropped_ending"));
   }
   return network;
 }

@@ -108,6 +108,12 @@ TEST_F(FormatTest, ReadsKerasKernelsAsInputsByOutputs) {
   EXPECT_TRUE(affine_at(loaded.network, 1).terms[0].map ==
               LinearMap(DenseMap{2, 3, {1, 3, 5, 2, 4, 6}}));
   EXPECT_EQ(loaded.notices.size(), 1);
+  EXPECT_EQ(loaded.network.dropped_ending(), "the tanh of layer 'd'");
+  for (const std::string tensor : {"d", ":logits", "d:logits"}) {
+    const Network named = load_network_file(file_, {{}, tensor}).network;
+    EXPECT_TRUE(named == loaded.network);
+    EXPECT_EQ(named.dropped_ending().empty(), tensor != "d");
+  }
   save(R"(, {"class_name": "ReLU", "config": {"name": "r"}})");
   expect_refused(file_contents(file_), "follows the tanh of layer 'd'");
 }

@@ -181,6 +181,8 @@ TEST_F(OnnxTest, DropsAClassifiersEndAndUnusedBranches) {
     EXPECT_EQ(loaded.notices.size(), 1) << end;
     EXPECT_EQ(loaded.network.bits(), 0);
     EXPECT_EQ(evaluate(loaded.network, Numbers{1, 1}).outputs, (Numbers{4, -2}));
+    EXPECT_EQ(loaded.network.dropped_ending(), end.substr(4, end.find('(') - 4));
+    EXPECT_EQ(load_network_file(file_, {{}, "p"}).network.dropped_ending(), "");
   }
   const std::string binary = "s = Sigmoid(x) n = Sub(one,s) p = Concat<axis=1>";
   const std::string constants = "float[1] one = {1}";

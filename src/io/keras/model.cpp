@@ -460,7 +460,13 @@ std::optional<LoadedNetwork> network_on(std::vector<OuterInput>& entries, const 
   }
   builder.begin_layer("outputs");
   const Tensor output = parts.size() == 1 ? parts[0] : builder.concatenate(parts, 0);
-  return LoadedNetwork{std::move(builder).finish(output), {}, notices_about(entries, outputs)};
+  Network network = std::move(builder).finish(output);
+  for (const KerasValue& part : outputs) {
+    if (!part.computed.dropped.empty()) {
+      network.set_dropped_ending(part.computed.dropped);
+    }
+  }
+  return LoadedNetwork{std::move(network), {}, notices_about(entries, outputs)};
 }
 
 }  // namespace

@@ -173,8 +173,24 @@ LoadedNetwork network_by_content(const std::filesystem::path& file, const Readin
 
 }  // namespace
 
+LoadedNetwork read_to_tensor(ReadingOptions options,
+                             const std::function<LoadedNetwork(const ReadingOptions&)>& read) {
+  constexpr std::string_view suffix = ":logits";
+  if (!options.tensor || !options.tensor->ends_with(suffix)) {
+    return read(options);
+  }
+  options.tensor->resize(options.tensor->size() - suffix.size());
+  if (options.tensor->empty()) {
+    options.tensor.reset();
+  }
+  LoadedNetwork loaded = read(options);
+  loaded.network.set_dropped_ending("");
+  return loaded;
+}
+
 LoadedNetwork load_network_file(const std::filesystem::path& file, const ReadingOptions& options) {
-  return about(file.string(), [&] { return network_by_content(file, options); });
+  return about(file.string(),
+               [&] { return read_to_tensor(options, std::bind_front(network_by_content, file)); });
 }
 
 }  // namespace dualgraph

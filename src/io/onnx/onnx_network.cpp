@@ -108,7 +108,9 @@ class Translation {
       notices_.push_back(
           fmt::format("the model casts to {}, but the network does not round", narrow_type_->name));
     }
-    return {std::move(builder_).finish(*output.tensor), {}, std::move(notices_)};
+    Network network = std::move(builder_).finish(*output.tensor);
+    network.set_dropped_ending(output.first_dropped ? output.first_dropped->type : "");
+    return {std::move(network), {}, std::move(notices_)};
   }
 
  private:
