@@ -1,6 +1,7 @@
 #include "commands/report.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
@@ -52,6 +53,30 @@ void Report::show_if_computed(const std::string& name, std::optional<std::uint64
 void Report::show_time(double seconds) {
   set("seconds", seconds);
   line("time", fmt::format("{:.2f} s", seconds));
+}
+
+void report_completeness(Report& report, bool is_complete) {
+  report.set("complete", is_complete);
+  if (!is_complete) {
+    report.line("complete", "no; this is what was proved within the time limit");
+  }
+}
+
+std::string abbreviated(const std::vector<std::string>& entries) {
+  constexpr std::size_t most_shown = 10;
+  if (entries.size() <= most_shown) {
+    return fmt::format("{}", fmt::join(entries, ", "));
+  }
+  return fmt::format("{}, ... ({} in all)",
+                     fmt::join(entries.begin(), entries.begin() + most_shown / 2, ", "),
+                     with_commas(entries.size()));
+}
+
+std::string abbreviated(const std::vector<double>& values) {
+  std::vector<std::string> entries(values.size());
+  std::ranges::transform(values, entries.begin(),
+                         [](double value) { return fmt::format("{:.9g}", value); });
+  return abbreviated(entries);
 }
 
 void report_distances(Report& report, const std::string& metric,

@@ -16,7 +16,7 @@ namespace dualgraph::commands {
 class Report {
  public:
   using Value = std::variant<std::monostate, bool, std::uint64_t, double, std::string,
-                             std::vector<std::size_t>>;
+                             std::vector<std::size_t>, std::vector<double>>;
 
   /// A path such as "seconds/total" or "layers/0/name" makes nested objects and arrays.
   void set(std::string path, Value value) {
@@ -47,6 +47,13 @@ class Report {
   std::vector<std::pair<std::string, Value>> fields_;
   std::string text_;
 };
+
+/// As a field, and as a line if a time limit cut the job short.
+void report_completeness(Report& report, bool is_complete);
+
+/// For a line: the first few entries of a long list, and its length.
+std::string abbreviated(const std::vector<std::string>& entries);
+std::string abbreviated(const std::vector<double>& values);
 
 /// Their mean and the largest, without those that are -1.
 void report_distances(Report& report, const std::string& metric,

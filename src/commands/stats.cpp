@@ -41,7 +41,7 @@ void report_cuts(Report& report, std::span<const StatsResult::Cut> cuts) {
 
 Report run_stats(const Invocation& run) {
   StatsOptions options;
-  options.time_limit = limit_options(run.arguments).time_limit.value_or(options.time_limit);
+  options.time_limit = time_limit(run.arguments).value_or(options.time_limit);
   options.store = run.output();
   const Graph graph = run.graph();
   const StatsResult result = stats(graph, options, run.context);

@@ -44,12 +44,16 @@ std::vector<Option> with_limit_options(std::vector<Option> options) {
   return options;
 }
 
+std::optional<double> time_limit(const Arguments& arguments) {
+  return seconds_option(arguments, "time-limit");
+}
+
 GraphOptions limit_options(const Arguments& arguments) {
   GraphOptions limits;
   limits.checkpoint = arguments.text("checkpoint");
   limits.checkpoint_interval =
       seconds_option(arguments, "checkpoint-interval").value_or(limits.checkpoint_interval);
-  limits.time_limit = seconds_option(arguments, "time-limit");
+  limits.time_limit = time_limit(arguments);
   limits.memory = memory_option(arguments);
   limits.scratch = arguments.text("scratch");
   return limits;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "commands/command.hpp"
@@ -9,6 +10,8 @@ namespace dualgraph::commands {
 
 /// Adds the options for checkpoints, time and memory.
 std::vector<Option> with_limit_options(std::vector<Option> options);
+
+std::optional<double> time_limit(const Arguments& arguments);
 
 /// Only those fields are set.
 GraphOptions limit_options(const Arguments& arguments);

@@ -38,9 +38,10 @@ Problem sliced_problem(const Problem& whole, const Points& corners) {
 }  // namespace
 
 std::vector<Option> with_network_options(std::vector<Option> options) {
-  options.insert(options.end(),
-                 {{"tensor", "NAME", "the output, or inner tensor, at which the network ends"},
-                  {"leaky-slope", "SLOPE", "for a file that names no activation (default: ReLU)"}});
+  options.insert(
+      options.end(),
+      {{"tensor", "NAME", "the output, inner tensor or :logits at which the network ends"},
+       {"leaky-slope", "SLOPE", "for a file that names no activation (default: ReLU)"}});
   return options;
 }
 
@@ -66,14 +67,18 @@ std::optional<Domain> box_option(const Arguments& arguments, std::size_t inputs)
   return text ? std::optional(parse_box(*text, inputs)) : std::nullopt;
 }
 
+Problem load_sliced_network(const Invocation& run, const std::string& operand) {
+  Problem whole = load_network(run, operand);
+  if (!run.arguments.has("slice")) {
+    return whole;
+  }
+  const Points corners = load_data(run, "slice", whole.network);
+  return processes_of(run.context).together([&] { return sliced_problem(whole, corners); });
+}
+
 Problem load_problem(const Invocation& run, const std::string& operand) {
   const Arguments& arguments = run.arguments;
-  Problem problem = load_network(run, operand);
-  const Team& processes = processes_of(run.context);
-  if (arguments.has("slice")) {
-    const Points corners = load_data(run, "slice", problem.network);
-    problem = processes.together([&] { return sliced_problem(problem, corners); });
-  }
+  Problem problem = load_sliced_network(run, operand);
   DomainChoice choice{box_option(arguments, problem.network.inputs())};
   if (const auto* half_spaces = arguments.held<Domain>("domain")) {
     choice.half_spaces = half_spaces->half_spaces;

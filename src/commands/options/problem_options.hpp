@@ -20,6 +20,8 @@ std::optional<Domain> box_option(const Arguments& arguments, std::size_t inputs)
 
 /// From an operand, and whichever of those options the command has.
 Problem load_problem(const Invocation& run, const std::string& operand = "network");
+/// The same, but of the options for a domain it takes only the slice.
+Problem load_sliced_network(const Invocation& run, const std::string& operand);
 
 /// The first lines of a report on a network.
 Report problem_report(const Invocation& run, const Problem& problem);

@@ -19,4 +19,5 @@ Box = tuple[ArrayLike, ArrayLike] | Sequence[tuple[float, float]] | Array | str
 HalfSpaces = tuple[ArrayLike, ArrayLike] | PathLike
 
 Edges = Literal["exact", "hamming", "none"]
+Norm = Literal["inf"] | float  # 1, 2 or infinity
 Metric = Literal["slice", "input"]

@@ -62,7 +62,9 @@ def run(command: str, arguments: Mapping[str, Any], layout: Layout, **operands: 
 
     given: dict[str, Any] = {**engine_arguments(command, arguments, layout), **operands}
     fields, text, datasets = call(compiled.run_command, given, command)
-    if datasets is None and (command == "export" or not fields.get("output")):
+    output = fields.get("output") or ""
+    is_text = command == "check" and Path(output).suffix.lower() not in (".h5", ".hdf5")
+    if datasets is None and (command == "export" or is_text or not output):
         return Report().with_fields(fields, text)
     stored: Any = Path(given["output"]).absolute() if datasets is None else datasets
     return open_result(stored).with_fields(fields, text)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from numpy.typing import ArrayLike
 
-from dualgraph.aliases import Box, Data, Edges, Floats, HalfSpaces, Metric, PathLike
+from dualgraph.aliases import Box, Data, Edges, Floats, HalfSpaces, Metric, Norm, PathLike
 from dualgraph.analyses import Expressivity, Generalization, Persistence
 from dualgraph.arrays import floats, is_path, refuse_type
 from dualgraph.commands import run
@@ -96,11 +96,11 @@ class Network:
         return cls(read_module(model, example, tensor), classes)
 
     @classmethod
-    def from_sklearn(cls, model: object) -> "Network":
+    def from_sklearn(cls, model: object, *, tensor: Literal[":logits"] | None = None) -> "Network":
         """From a fitted MLP, alone or behind scalers in a pipeline. Its inputs are the raw ones."""
         from dualgraph.scikit_learn import read_estimator
 
-        return cls(*read_estimator(model))
+        return cls(*read_estimator(model, tensor))
 
     @classmethod
     def read(
@@ -297,6 +297,76 @@ class Network:
     ) -> Result:
         """The number of regions in a small random flat around each point."""
         return self._run("complexity", locals())
+
+    def check(
+        self,
+        property: PathLike,
+        *,
+        all: bool = False,
+        time_limit: float | None = None,
+        output: PathLike | None = None,
+        threads: int | None = None,
+        quiet: bool = False,
+    ) -> Any:
+        """Whether some input meets a VNN-LIB file: a Report, or with `all` the regions' Result."""
+        return self._run("check", {**locals(), "keep_regions": True})
+
+    def range(
+        self,
+        *,
+        minus: "Network | PathLike | None" = None,
+        box: Box | None = None,
+        domain: HalfSpaces | None = None,
+        domain_branch: int | None = None,
+        slice: Data | None = None,
+        time_limit: float | None = None,
+        threads: int | None = None,
+        quiet: bool = False,
+    ) -> Report:
+        """The lowest and highest value of each output, or of its difference from `minus`."""
+        arguments = dict(locals())
+        if isinstance(minus, Network):
+            if self.features and minus.features and list(self.features) != list(minus.features):
+                raise InputError("`minus` has other `features`, or has them in another order")
+            arguments["minus"] = minus._problem
+        elif minus is not None and not is_path(minus):
+            refuse_type("minus", "a Network, a str or a Path", minus)
+        return self._run("range", arguments)
+
+    def lipschitz(
+        self,
+        *,
+        norm: Norm = 2,
+        box: Box | None = None,
+        domain: HalfSpaces | None = None,
+        domain_branch: int | None = None,
+        slice: Data | None = None,
+        time_limit: float | None = None,
+        threads: int | None = None,
+        quiet: bool = False,
+    ) -> Report:
+        """The largest operator norm of a region's Jacobian."""
+        return self._run("lipschitz", locals())
+
+    def nearest(
+        self,
+        at: Data,
+        *,
+        norm: Norm = 2,
+        target: int | None = None,
+        lowest_wins: bool = False,
+        labels: Hashable = None,
+        box: Box | None = None,
+        domain: HalfSpaces | None = None,
+        domain_branch: int | None = None,
+        slice: Data | None = None,
+        time_limit: float | None = None,
+        output: PathLike | None = None,
+        threads: int | None = None,
+        quiet: bool = False,
+    ) -> Result:
+        """The nearest point of another class, or of the class numbered `target`, to each point."""
+        return self._run("nearest", locals())
 
     @staticmethod
     def expressivity(

@@ -120,8 +120,9 @@ class Result(Report):
             )
         return vertex_lists(self, group)
 
-    def sign_vectors(self, name: str = "nsv") -> Array:
+    def sign_vectors(self, name: str | None = None) -> Array:
         """Booleans [rows, neurons], true where a neuron is active."""
+        name = name or ("nsv" if "nsv" in self else "regions/nsv")
         packed = self[name]
         return np.unpackbits(packed, axis=1, count=self.attributes(name)["neurons"]).view(bool)
 

@@ -68,11 +68,15 @@ def classes_of(mlp: Any) -> list[Hashable] | None:
 
 
 def read_estimator(
-    model: object,
+    model: object, tensor: str | None
 ) -> tuple["compiled.Problem", list[Hashable] | None, list[str] | None]:
     """The network, the labels of its classes, and the names of its inputs."""
     *scalers, mlp = list(steps_of(model)) or [model]
     check_steps(scalers, mlp)
+    if tensor not in (None, ":logits"):
+        raise InputError(f"`tensor` can only be ':logits' for an MLP, not {tensor!r}")
+    is_whole = mlp.out_activation_ == "identity" or tensor is not None
+    ending = None if is_whole else f"the {mlp.out_activation_} function"
     scalings = [
         (type(scaler).__name__, operation, floats("model", operand))
         for scaler in scalers
@@ -83,5 +87,5 @@ def read_estimator(
         for weights, bias in zip(mlp.coefs_, mlp.intercepts_, strict=True)
     ]
     features = getattr([*scalers, mlp][0], "feature_names_in_", None)
-    problem = call(compiled.from_arrays, {}, layers, scalings)
+    problem = call(compiled.from_arrays, {"dropped_ending": ending}, layers, scalings)
     return problem, classes_of(mlp), None if features is None else list(features)

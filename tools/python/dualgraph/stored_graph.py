@@ -31,9 +31,6 @@ class StoredGraph(Result):
         self.has_edges: bool = self.attrs.get("edge_mode") != "none"
         self.is_slice = "slice" in self
 
-    def sign_vectors(self, name: str = "regions/nsv") -> Array:
-        return super().sign_vectors(name)
-
     def _listed_pairs(self) -> Array:
         if not self.has_edges:
             raise InputError(f"{self._name} was built with --edges none")

@@ -7,6 +7,7 @@ import math
 import pickle
 import re
 import subprocess
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -16,7 +17,7 @@ from dualgraph.program import find_program
 
 # They name files and layers, or measure the run.
 OF_THE_RUN = {"network", "graph", "data", "output", "file", "command_line", "seconds", "threads"}
-OF_THE_RUN |= {"core_seconds", "advice", "balance", "steals", "exact_decisions", "name"}
+OF_THE_RUN |= {"core_seconds", "advice", "balance", "steals", "exact_decisions", "name", "minus"}
 
 
 @pytest.fixture
@@ -32,6 +33,9 @@ def sets(layers, tmp_path, monkeypatch):
         f"{x}{i + 1}": a for i, pair in enumerate(layers) for x, a in zip("Wb", pair, strict=True)
     }
     np.savez("network.npz", **arrays)
+    names = ["X_0", "X_1", "Y_0", "Y_1", "Y_2"]
+    declarations = "".join(f"(declare-const {name} Real)" for name in names)
+    Path("p.vnnlib").write_text(declarations + "(assert (or (<= Y_0 Y_1) (<= X_0 0)))")
     Program().run("build", "network.npz", box="-2:2", output="graph.h5")
     random = np.random.default_rng(0)
     made = {x: (random.uniform(-2, 2, (30, 2)), random.integers(3, size=30)) for x in ("a", "b")}
@@ -85,6 +89,15 @@ NETWORK_CALLS = {
     "region network.npz --at 50,-1": lambda n, a, b: n.region((50, -1)),
     "complexity network.npz --around a.npz --test b.npz --radius 0.25": lambda n, a, b: (
         n.complexity(a, 0.25, test=b)
+    ),
+    "check network.npz p.vnnlib": lambda n, a, b: n.check("p.vnnlib"),
+    "check network.npz p.vnnlib -o result.txt": lambda n, a, b: n.check("p.vnnlib", output="r.txt"),
+    "check network.npz p.vnnlib --all": lambda n, a, b: n.check(Path("p.vnnlib"), all=True),
+    "range network.npz": lambda n, a, b: n.range(),
+    "range network.npz --minus network.npz --box 0:1": lambda n, a, b: n.range(minus=n, box=(0, 1)),
+    "lipschitz network.npz --norm inf": lambda n, a, b: n.lipschitz(norm=np.inf),
+    "nearest network.npz --at a.npz --norm 1 --target 2": lambda n, a, b: n.nearest(
+        a, norm=1, target=2
     ),
     "expressivity --widths 2,5,1 --samples 9 --points 30 --order 2 --box 0:2": lambda n, a, b: (
         n.expressivity((2, 5, 1), samples=9, points=30, order=2, box=(0, 2))
