@@ -32,8 +32,9 @@ bool has_both_signs(lp::Bounds range) {
 
 }  // namespace
 
-LinearBounds::LinearBounds(const Network& network)
+LinearBounds::LinearBounds(const Network& network, bool has_twins)
     : network_(network),
+      has_twins_(has_twins),
       rounding_(sum_error(most_terms(network))),
       symbols_(rounding_),
       nodes_(network.nodes().size()) {}
@@ -171,7 +172,7 @@ void LinearBounds::narrow(const SymbolicRows& rows, std::span<Symbols::Enclosure
   symbols_.narrow(rows, enclosures, cut_cube_ ? &*cut_cube_ : nullptr);
 }
 
-void LinearBounds::take_positive_parts(const SymbolicRows& rows) {
+void LinearBounds::take_positive_parts(const SymbolicRows& rows, const Layer* twin) {
   // A rectifier that bends this near to the end of its range is not worth a symbol.
   constexpr double negligible = 0x1p-36;
   unstable_.clear();
@@ -188,14 +189,63 @@ void LinearBounds::take_positive_parts(const SymbolicRows& rows) {
     if (bend <= negligible * (range.upper - range.lower) + 4 * rows.doubt(row)) {
       parts_[row] = {.of_row = range.upper > -range.lower ? 1.0 : 0.0, .error = bend};
     } else {
-      parts_[row] = {.of_symbol = range.upper, .column = symbols_.columns() + unstable_.size()};
       unstable_.push_back({row, range});
     }
   }
   has_failed_ |= entries_ + rows.size() * unstable_.size() > most_entries;
-  if (!has_failed_) {
-    symbols_.add_rectifiers(rows, unstable_);
+  twinned_.clear();
+  if (has_failed_) {
+    return;
   }
+  if (twin != nullptr) {
+    follow_twins(rows, *twin);
+  }
+  for (std::size_t column = symbols_.columns(); const auto& [row, range] : unstable_) {
+    parts_[row] = {.of_symbol = range.upper, .column = column++};
+  }
+  symbols_.add_rectifiers(rows, unstable_);
+}
+
+const Layer* LinearBounds::twin_of(const Layer& layer) const {
+  const std::span layers = network_.layers();
+  const std::size_t half = layers.size() / 2;
+  if (!has_twins_ || &layer < &layers[half] || half == 0) {
+    return nullptr;
+  }
+  const Layer* twin = &layer - half;
+  const auto* rectifier = std::get_if<Rectifier>(&network_.nodes()[twin->node].operation);
+  const auto& own = std::get<Rectifier>(network_.nodes()[layer.node].operation);
+  return rectifier != nullptr && rectifier->slopes == own.slopes ? twin : nullptr;
+}
+
+// If two arguments differ by d, their positive parts differ by d / 2, give or take as much again.
+// Where that is less than the triangle leaves open, the unit follows its twin. The idea is from
+// Paulsen, Wang and Wang, "ReluDiff: Differential Verification of Deep Neural Networks", ICSE, 2020.
+void LinearBounds::follow_twins(const SymbolicRows& rows, const Layer& twin) {
+  static const double factor = getenv("T11") ? atof(getenv("T11")) : 2;
+  leads_.reset(rows.size(), symbols_.columns());
+  for (const auto& [row, range] : unstable_) {
+    leads_.add(row, 1, rows, row);
+    leads_.add(row, -1, nodes_[twin.source], row);
+    twinned_.push_back({row, unknown_range});
+  }
+  has_failed_ |= !leads_.seal(rounding_);
+  symbols_.narrow(leads_, twinned_, nullptr);
+  std::size_t kept = 0;
+  std::size_t followers = 0;
+  for (std::size_t index = 0; index < unstable_.size(); ++index) {
+    const auto [row, range] = unstable_[index];
+    const double apart = std::max(-twinned_[index].range.lower, twinned_[index].range.upper);
+    if (apart < factor * -range.lower * range.upper / (range.upper - range.lower)) {
+      parts_[row] = {.of_symbol = apart, .column = symbols_.columns() + followers};
+      twinned_[followers++] = twinned_[index];
+    } else {
+      unstable_[kept++] = unstable_[index];
+    }
+  }
+  unstable_.resize(kept);
+  twinned_.resize(followers);
+  symbols_.add_unknowns(followers);
 }
 
 /// Adds all but the multiple of the row.
@@ -217,7 +267,8 @@ bool LinearBounds::relax_rectifiers(const Layer& layer, SymbolicRows& rows) {
       open_.push_back({unit, ranges_[neuron]});
     }
   }
-  take_positive_parts(source);
+  const Layer* twin = twin_of(layer);
+  take_positive_parts(source, twin);
   if (has_failed_) {
     return false;
   }
@@ -226,8 +277,16 @@ bool LinearBounds::relax_rectifiers(const Layer& layer, SymbolicRows& rows) {
   }
   const auto& slopes = std::get<Rectifier>(network_.nodes()[layer.node].operation).slopes;
   rows.reset(layer.width, symbols_.columns());
+  for (const auto& [unit, range] : twinned_) {
+    const double middle = -(1 - slopes[unit]) * parts_[unit].of_symbol / 2;
+    rows.add(unit, 0, middle, rounding_ * std::abs(middle));
+    rows.add(unit, 1, nodes_[twin->node], unit);
+    rows.add(unit, (1 + slopes[unit]) / 2, leads_, unit);
+  }
   for (std::size_t unit = 0; unit < layer.width; ++unit) {
-    rows.add(unit, parts_[unit].of_row == 1 ? 1 : slopes[unit], source, unit);
+    if (rows.doubt(unit) == 0) {
+      rows.add(unit, parts_[unit].of_row == 1 ? 1 : slopes[unit], source, unit);
+    }
     add_positive_part(rows, unit, 1 - slopes[unit]);
   }
   return rows.seal(rounding_);

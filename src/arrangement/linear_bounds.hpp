@@ -34,8 +34,9 @@ class LinearBounds {
     std::span<const lp::Bounds> known = {};  ///< the `ranges` of a cell around it, or nothing
   };
 
-  /// The network must outlive this.
-  explicit LinearBounds(const Network& network);
+  /// The network must outlive this. With `has_twins`, the second half of its layers may be nearly a
+  /// copy of the first.
+  explicit LinearBounds(const Network& network, bool has_twins = false);
 
   /// The domain must be bounded. Its coordinates are the inputs that vary, scaled to [0, 1].
   void start(const Domain& domain, const Cell& cell);
@@ -71,10 +72,13 @@ class LinearBounds {
   void add_walls(const Layer& layer);
   void add_cut();
   /// Sets `parts_` for the rows in `open_`, whose ranges it narrows.
-  void take_positive_parts(const SymbolicRows& rows);
+  void take_positive_parts(const SymbolicRows& rows, const Layer* twin = nullptr);
+  [[nodiscard]] const Layer* twin_of(const Layer& layer) const;
+  void follow_twins(const SymbolicRows& rows, const Layer& twin);
   void add_positive_part(SymbolicRows& sum, std::size_t row, double factor) const;
 
   const Network& network_;
+  bool has_twins_;
   double rounding_;
   Symbols symbols_;
   Cell cell_;
@@ -90,6 +94,7 @@ class LinearBounds {
   // These are kept for their memory.
   std::vector<Symbols::Enclosure> open_;
   std::vector<Symbols::Enclosure> unstable_;
+  std::vector<Symbols::Enclosure> twinned_;  ///< of `leads_`
   std::vector<PositivePart> parts_;  ///< by row
   SymbolicRows leads_;
   SymbolicRows leaders_;

@@ -144,15 +144,32 @@ void Symbols::restart(std::size_t coordinates) {
   group_count_ = 0;
 }
 
+Symbols::Group& Symbols::add_group(std::size_t count) {
+  groups_.resize(std::max(groups_.size(), group_count_ + 1));
+  Group& group = groups_[group_count_++];
+  group.first_column = columns();
+  group.arguments.reset(count, columns());
+  return group;
+}
+
+// Their lines are flat, so their arguments serve only `complete`.
+void Symbols::add_unknowns(std::size_t count) {
+  if (count == 0) {
+    return;
+  }
+  Group& group = add_group(count);
+  for (std::size_t index = 0; index < count; ++index) {
+    group.arguments.add(index, 0, 0.5, 2 * rounding_);
+    lines_.push_back({0, 0, 1});
+  }
+}
+
 // A line is above a rectifier once it is so at both ends of the range.
 void Symbols::add_rectifiers(const SymbolicRows& rows, std::span<const Enclosure> arguments) {
   if (arguments.empty()) {
     return;
   }
-  groups_.resize(std::max(groups_.size(), group_count_ + 1));
-  Group& group = groups_[group_count_++];
-  group.first_column = columns();
-  group.arguments.reset(arguments.size(), columns());
+  Group& group = add_group(arguments.size());
   for (std::size_t index = 0; const auto& [row, range] : arguments) {
     assert(range.lower < 0 && range.upper > 0);
     const double depth = -range.lower / range.upper;
@@ -257,8 +274,10 @@ void Symbols::add_triangles(lp::CubeProgram& program) const {
         program.add(row, arguments.doubt(index));
       };
       const Lines& lines = lines_at(first_column + index);
-      add_line(1, 0, -1);
-      add_line(lines.slope, lines.intercept, 1);
+      if (lines.slope != 0) {
+        add_line(1, 0, -1);
+        add_line(lines.slope, lines.intercept, 1);
+      }
     }
   }
 }

@@ -85,6 +85,9 @@ class Symbols {
   /// range. The ranges must have 0 inside.
   void add_rectifiers(const SymbolicRows& rows, std::span<const Enclosure> arguments);
 
+  /// Adds symbols of which nothing is known but their range.
+  void add_unknowns(std::size_t count);
+
   /// Narrows the enclosures. The coordinates lie in `cell`, if there is one. For a row that has
   /// one sign, that is not asked.
   void narrow(const SymbolicRows& rows, std::span<Enclosure> enclosures, lp::CubeProgram* cell);
@@ -124,6 +127,7 @@ class Symbols {
   [[nodiscard]] const Lines& lines_at(std::size_t column) const {
     return lines_[column - 1 - coordinates_];
   }
+  Group& add_group(std::size_t count);
   Batch substitute_back(std::size_t columns, Batch& errors);
 
   double rounding_;

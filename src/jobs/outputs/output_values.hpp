@@ -23,7 +23,7 @@ inline void require_whole_model(const Network& network) {
   if (!network.dropped_ending().empty()) {
     throw InputError(fmt::format(
         "the model ends in {}, which is not piecewise linear; to ask about the values before it, "
-        "name them with `tensor`",
+        "give `tensor` as ':logits'",
         network.dropped_ending()));
   }
 }

@@ -101,8 +101,8 @@ class Ceilings {
 /// The highest value of one output, or of its negative.
 class HighestOutput final : public Question {
  public:
-  HighestOutput(Network network, const Domain& domain, std::size_t output, double sign)
-      : network_(std::move(network)), domain_(domain) {
+  HighestOutput(Network network, const Domain& domain, std::size_t output, double sign, bool is_difference)
+      : network_(std::move(network)), domain_(domain), is_difference_(is_difference) {
     const std::size_t last = network_.nodes().size() - 1;
     if (const auto ceiling = Ceilings(network_).of(last, output, sign)) {
       ceiling_ = rounded_up(*ceiling);
@@ -118,6 +118,7 @@ class HighestOutput final : public Question {
   [[nodiscard]] std::vector<double> thresholds(const Finding& best) const override {
     return std::vector(std::isfinite(best.upper) ? 1 : 0, best.upper);
   }
+  [[nodiscard]] Traits traits() const override { return {.has_twins = is_difference_}; }
   [[nodiscard]] bool matters(double bound, const Finding& best) const override {
     return std::min(bound, ceiling_) > best.upper;
   }
@@ -155,18 +156,19 @@ class HighestOutput final : public Question {
  private:
   Network network_;
   const Domain& domain_;
+  bool is_difference_;
   double ceiling_ = lp::infinity;
   std::optional<Region> region_;
 };
 
 RangeResult bound_outputs(const Job& job, const Network& network, const Domain& domain,
-                          std::optional<double> time_limit) {
+                          const RangeOptions& options) {
   std::optional<HighestOutput> question;
   const auto ask = [&](std::size_t index) -> HighestOutput& {
-    return question.emplace(network, domain, index / 2, index % 2 == 0 ? -1 : 1);
+    return question.emplace(network, domain, index / 2, index % 2 == 0 ? -1 : 1, options.minus.has_value());
   };
   const std::vector<Conclusion> conclusions =
-      answer(job, {2 * network.outputs(), ask, "extremes"}, time_limit);
+      answer(job, {2 * network.outputs(), ask, "extremes"}, options.time_limit);
   RangeResult result;
   result.is_complete = std::ranges::all_of(conclusions, &Conclusion::is_complete);
   job.ranks().together([&] {
@@ -204,7 +206,7 @@ RangeResult find_range(const Problem& problem, const RangeOptions& options,
   const Network network = with_sparse_maps(
       options.minus ? difference_of(problem.network, *options.minus) : problem.network);
   return run_job(context, [&](const Job& job) {
-    return bound_outputs(job, network, problem.domain, options.time_limit);
+    return bound_outputs(job, network, problem.domain, options);
   });
 }
 

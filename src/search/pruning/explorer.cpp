@@ -49,7 +49,7 @@ Explorer::Explorer(Question& question, Poll poll)
       poll_(std::move(poll)),
       hidden_(question.network().bits()),
       alternatives_(question.alternatives()),
-      relaxation_(question.network(), alternatives_),
+      relaxation_(question),
       region_(words_for(hidden_)) {
   traits_.relaxes &= std::ranges::none_of(alternatives_, &Alternative::empty);
 }
@@ -96,14 +96,16 @@ bool Explorer::move_to_box(const Subproblem& subproblem) {
          has_interior(box_);
 }
 
-// Far fewer regions than this bound are usual, and each takes far less than a relaxation.
-bool Explorer::is_worth_relaxing(const Subproblem::Summary& summary) const {
-  static const double for_box = tune(2, 3e5);
-  static const double for_cell = tune(3, 3e5);
-  return traits_.relaxes &&
-         most_cells(std::min<std::uint64_t>(summary.unstable, hidden_), box_.dimension()) >
-             (summary.is_enumerated ? for_cell : for_box) &&
-         has_finite_box(box_);
+/// How many times as many cells it may have as are enumerated for the price of a few relaxations.
+/// Far fewer cells than their bound are usual, the more so in many dimensions.
+double Explorer::oversize(const Subproblem::Summary& summary) const {
+  const std::size_t dimension = box_.dimension();
+  return most_cells(std::min<std::uint64_t>(summary.unstable, hidden_), dimension) /
+         (3000 * std::pow(1.3, dimension));
+}
+
+bool Explorer::can_relax() const {
+  return traits_.relaxes && has_finite_box(box_);
 }
 
 /// Tightens the summary, and tries a point. Returns false if no bounds can be had.
@@ -129,6 +131,7 @@ bool Explorer::relax(Subproblem::Summary& summary, const LinearBounds::Cell& cel
     const Relaxation::Sample sample = relaxation_.climb(box_, steps);
     summary.priority = traits_.takes_any ? sample.level : summary.priority;
     probe(sample);
+    slack_needed_ = (std::ranges::min(thresholds) - sample.usual_level) / (*highest - sample.usual_level);
   }
   return true;
 }
@@ -157,22 +160,28 @@ void Explorer::examine(SignView pattern) {
 
 // Halving a box of many dimensions hardly tightens the bounds, and it never parts hyperplanes that
 // meet in one place.
+bool Explorer::is_worth_halving(const Subproblem::Summary& summary) const {
+  constexpr std::size_t most_dimensions = 10;
+  static const double big = tune(2, 300);
+  static const double power = tune(3, 3);
+  const std::size_t dimension = box_.dimension();
+  const double size = oversize(summary);
+  return traits_.bisects && dimension <= most_dimensions && summary.stalls <= 2 * dimension &&
+         size > 1 && (size > big || slack_needed_ > std::pow(size, -power / static_cast<double>(dimension)));
+}
+
 void Explorer::screen(Subproblem subproblem) {
-  static const std::size_t most_dimensions = tune(4, 10);
-  static const double climbing = tune(5, 64);
-  static const double stalling = tune(6, 2);
+  static const double climbing = tune(5, 48);
   Subproblem::Summary& summary = subproblem.summary;
   summary.bound = std::min(summary.bound, question_.bound_on_box(box_, lp::infinity));
   const auto steps = static_cast<std::size_t>(1 + climbing * std::sqrt(subproblem.prefix.share));
-  const bool has_bounds = is_worth_relaxing(summary) && relax(summary, {}, steps);
+  const bool has_bounds = can_relax() && relax(summary, {}, steps);
   spend(1);
   if (!matters(summary.bound)) {
     return;
   }
-  const std::vector<std::size_t> varying = box_.varying_inputs();
-  if (has_bounds && traits_.bisects && varying.size() <= most_dimensions &&
-      summary.stalls <= stalling * varying.size() && is_worth_relaxing(summary)) {
-    const std::size_t input = varying[relaxation_.loosest_axis()];
+  if (has_bounds && is_worth_halving(summary)) {
+    const std::size_t input = box_.varying_inputs()[relaxation_.loosest_axis()];
     const double middle = std::midpoint(box_.lower[input], box_.upper[input]);
     if (box_.lower[input] < middle && middle < box_.upper[input]) {
       subproblem.prefix.share /= 2;
@@ -251,7 +260,7 @@ Next Explorer::enter(CellView& cell) {
   Subproblem::Summary& summary = own.summary;
   summary.bound = std::min(summary.bound, question_.bound_on_cell(cell, done_.best));
   summary.priority = traits_.takes_any ? summary.priority : summary.bound;
-  if (matters(summary.bound) && is_worth_relaxing(summary)) {
+  if (matters(summary.bound) && box_.dimension() > 10 && oversize(summary) > 1 && can_relax()) {
     const auto known = path_.empty() ? std::span<lp::Bounds>() : path_.back().ranges;
     if (relax(summary, {cell.pattern(), decided, cell.walls(), known}, 0)) {
       own.ranges.assign(relaxation_.ranges().begin(), relaxation_.ranges().end());

@@ -64,7 +64,9 @@ class Explorer final : Visitor {
   [[nodiscard]] bool matters(double bound) const { return question_.matters(bound, done_.best); }
   bool spend(std::uint64_t work);
   bool move_to_box(const Subproblem& subproblem);
-  [[nodiscard]] bool is_worth_relaxing(const Subproblem::Summary& summary) const;
+  [[nodiscard]] double oversize(const Subproblem::Summary& summary) const;
+  [[nodiscard]] bool can_relax() const;
+  [[nodiscard]] bool is_worth_halving(const Subproblem::Summary& summary) const;
   bool relax(Subproblem::Summary& summary, const LinearBounds::Cell& cell, std::size_t steps);
   void probe(const Relaxation::Sample& sample);
   void examine(SignView pattern);
@@ -90,6 +92,8 @@ class Explorer final : Visitor {
   bool is_late_ = false;
   SignVector examined_;  ///< the last region
   Domain box_;
+  /// In the last box: the part of its bound's slack that must go before a usual point is pruned.
+  double slack_needed_ = 1;
 
   // The search is kept for as long as its box and its thresholds stay.
   Domain searched_box_;

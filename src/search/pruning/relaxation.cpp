@@ -114,6 +114,11 @@ Relaxation::Sample Relaxation::climb(const Domain& box, std::size_t steps) {
                              [](double value) { return value > 0 ? std::min(value, 1.0) : 0; });
     }
     const Symbols::Batch levels = levels_at_points();
+    if (step == 0) {
+      Symbols::Batch sorted = levels;
+      std::ranges::nth_element(sorted, sorted.begin() + sorted.size() / 2);
+      sample.usual_level = sorted[sorted.size() / 2];
+    }
     const std::size_t lane = std::ranges::max_element(levels) - levels.begin();
     if (levels[lane] > sample.level) {
       sample.level = levels[lane];
