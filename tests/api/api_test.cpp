@@ -126,6 +126,17 @@ class EveryJob : public ::testing::Test {
                              context)
                .datasets;
          }},
+        {"check",
+         [&](S store, C context) {
+           const Inequality negative{{{1, Inequality::Variable::output, 0}}};
+           const Property property{{{problem_.domain, {{negative}}}}};
+           return check_property(problem_.network, property, {.all = true, .store = store}, context)
+               .datasets;
+         }},
+        {"nearest",
+         [&](S store, C context) {
+           return find_nearest_class(problem_, test_, {.store = store}, context).datasets;
+         }},
         {"region",
          [&](S store, C context) { return describe_region(graph_, 7, {store}, context).datasets; }},
         {"expressivity",
@@ -189,6 +200,8 @@ TEST_F(EveryJob, CanBeStoppedAndLeavesNoFile) {
     };
   };
   add("estimate", [&](const Context& context) { estimate(problem_, {}, context); });
+  add("range", [&](const Context& context) { find_range(problem_, {}, context); });
+  add("lipschitz", [&](const Context& context) { find_lipschitz(problem_, {}, context); });
   add("verify", [&](const Context& context) { verify(graph_, {}, context); });
   add("audit", [&](const Context& context) { audit(graph_, {}, context); });
   add("export",

@@ -7,10 +7,10 @@
 #include <numeric>
 
 #include "core/random.hpp"
-#include "region/rational_region.hpp"
 #include "region/region.hpp"
 #include "support/problems.hpp"
 #include "support/random_networks.hpp"
+#include "support/rational_region.hpp"
 
 namespace dualgraph::testing {
 namespace {

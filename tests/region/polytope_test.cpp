@@ -7,9 +7,9 @@
 
 #include "region/boundary/winning_parts.hpp"
 #include "region/polytope/vertex_name.hpp"
-#include "region/rational_region.hpp"
 #include "search/visitor.hpp"
 #include "support/problems.hpp"
+#include "support/rational_region.hpp"
 
 namespace dualgraph::testing {
 namespace {

@@ -11,9 +11,7 @@
 #include "support/window_networks.hpp"
 
 namespace dualgraph::testing {
-namespace {
 
-/// Small whole weights make classes tie.
 Network with_outputs(Network network, std::uint64_t seed) {
   Random random(seed);
   const std::size_t outputs = 1 + random.below(3);
@@ -28,8 +26,6 @@ Network with_outputs(Network network, std::uint64_t seed) {
   network.add_dense("output", std::move(weights), draw(outputs));
   return network;
 }
-
-}  // namespace
 
 std::uint64_t random_cases() {
   const char* text = std::getenv("DUALGRAPH_RANDOM_CASES");

@@ -1,4 +1,4 @@
-#include "region/rational_region.hpp"
+#include "support/rational_region.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -8,21 +8,6 @@
 
 namespace dualgraph::testing {
 namespace {
-
-using RationalRows = std::vector<RationalRow>;
-
-RationalRow times(RationalRow row, const Rational& factor) {
-  for (Rational& entry : row) {
-    entry *= factor;
-  }
-  return row;
-}
-
-void add_multiple(RationalRow& sum, const Rational& factor, const RationalRow& row) {
-  for (std::size_t column = 0; factor != 0 && column < sum.size(); ++column) {
-    sum[column] += factor * row[column];
-  }
-}
 
 RationalRow side_of(std::size_t inputs, std::size_t input, int sign, const Rational& bound) {
   RationalRow row(1 + inputs);
@@ -100,6 +85,19 @@ Rational lasserre_volume(const RationalRows& rows, std::size_t dimension) {
 }
 
 }  // namespace
+
+RationalRow times(RationalRow row, const Rational& factor) {
+  for (Rational& entry : row) {
+    entry *= factor;
+  }
+  return row;
+}
+
+void add_multiple(RationalRow& sum, const Rational& factor, const RationalRow& row) {
+  for (std::size_t column = 0; factor != 0 && column < sum.size(); ++column) {
+    sum[column] += factor * row[column];
+  }
+}
 
 Rational length_of_slopes(const RationalRow& row) {
   Rational squares = 0;

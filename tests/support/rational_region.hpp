@@ -12,6 +12,10 @@ namespace dualgraph::testing {
 
 /// The constant, then the slopes.
 using RationalRow = std::vector<Rational>;
+using RationalRows = std::vector<RationalRow>;
+
+RationalRow times(RationalRow row, const Rational& factor);
+void add_multiple(RationalRow& sum, const Rational& factor, const RationalRow& row);
 
 /// Of the slopes, to a hundred bits.
 Rational length_of_slopes(const RationalRow& row);
@@ -23,6 +27,8 @@ class RationalRegion {
   // In all inputs. A neuron's row is positive inside the region.
   [[nodiscard]] const std::vector<RationalRow>& outputs() const { return outputs_; }
   [[nodiscard]] const RationalRow& neuron(std::size_t number) const { return neurons_[number]; }
+  /// In the varying inputs. They are positive inside the region, and none is constant.
+  [[nodiscard]] const RationalRows& constraints() const { return constraints_; }
 
   /// Whether no smaller set of `rows`, in all inputs, gives the region, and they do.
   [[nodiscard]] bool has_facets(const std::vector<RationalRow>& rows) const;
@@ -45,7 +51,7 @@ class RationalRegion {
   const Domain& domain_;
   std::vector<RationalRow> outputs_;
   std::vector<RationalRow> neurons_;
-  std::vector<RationalRow> constraints_;  ///< in the varying inputs, and none of them constant
+  std::vector<RationalRow> constraints_;
 };
 
 }  // namespace dualgraph::testing

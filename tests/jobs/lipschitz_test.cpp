@@ -1,0 +1,95 @@
+// Lipschitz constants, against each region's exact Jacobian and against published ones.
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <map>
+
+#include "jobs/output_problems.hpp"
+#include "network/jacobian.hpp"
+
+namespace dualgraph::testing {
+namespace {
+
+void expect_constant(const OutputOracle& oracle, Norm norm, const LipschitzResult& result) {
+  SCOPED_TRACE("norm " + std::to_string(static_cast<int>(norm)));
+  ASSERT_TRUE(result.lipschitz && std::isfinite(result.upper));
+  EXPECT_LE(result.lower, *result.lipschitz);
+  EXPECT_LE(*result.lipschitz, result.upper);
+  EXPECT_LE(result.upper - result.lower, 1e-9 * result.upper);
+  for (const Piece& piece : oracle.pieces()) {
+    EXPECT_LE(piece.compare_slope(norm, result.upper), 0) << piece.pattern;
+  }
+  const auto steepest = std::ranges::find(oracle.pieces(), result.sign_vector, &Piece::pattern);
+  ASSERT_NE(steepest, oracle.pieces().end());
+  EXPECT_GE(steepest->compare_slope(norm, result.lower), 0);
+}
+
+TEST(Lipschitz, EnclosesTheNormOfTheSteepestExactJacobian) {
+  for_each_oracle([](const OutputOracle& oracle, std::uint64_t /*seed*/) {
+    for (const Norm norm : every_norm) {
+      expect_constant(oracle, norm, find_lipschitz(oracle.problem(), {norm}, on_all_ranks()));
+    }
+  });
+}
+
+/// But for rounding, it is at least the norm.
+double norm_estimate(const DenseMap& matrix, Norm norm) {
+  if (norm == Norm::two) {
+    return frobenius_norm(matrix);
+  }
+  std::vector<double> sums(std::max(matrix.rows, matrix.columns));
+  for (std::size_t entry = 0; entry < matrix.weights.size(); ++entry) {
+    sums[norm == Norm::one ? entry % matrix.columns : entry / matrix.columns] +=
+        std::abs(matrix.weights[entry]);
+  }
+  return std::ranges::max(sums);
+}
+
+TEST(Lipschitz, OfALargeNetworkMissesNoRegion) {
+  for (const Problem& problem : large_problems()) {
+    std::map<std::string, DenseMap> jacobians;
+    for (const std::string& pattern : patterns_of(problem)) {
+      jacobians[pattern] = jacobian(problem.network, signs_from_text(pattern));
+    }
+    EXPECT_GT(jacobians.size(), 10'000);
+    for (const Norm norm : every_norm) {
+      const LipschitzResult result = find_lipschitz(problem, {norm}, on_all_ranks());
+      Patterns steep;
+      for (const auto& [pattern, matrix] : jacobians) {
+        if (norm_estimate(matrix, norm) > 0.999 * result.lower) {
+          steep.push_back(pattern);
+        }
+      }
+      expect_constant({problem, steep}, norm, result);
+    }
+  }
+}
+
+TEST(Lipschitz, HasThePublishedConstants) {
+  const auto folder =
+      std::filesystem::path(DUALGRAPH_SOURCE_DIR).parent_path() / "shared/public/lipschitz";
+  if (!exists(folder)) {
+    GTEST_SKIP() << "there is no folder " << folder;
+  }
+  const auto constant = [&](const std::string& name, double lower, double upper, Norm norm) {
+    const Network network = read_network(folder / (name + ".npz"));
+    return find_lipschitz({network, Domain::cube(network.inputs(), lower, upper)}, {.norm = norm},
+                          on_all_ranks())
+        .lipschitz.value_or(0);
+  };
+  using Known = std::tuple<const char*, double, std::array<double, 3>>;
+  for (const auto& [name, upper, known] :
+       {Known{"iris-4-5-5-3", 1, {6.771455, 5.958049, 12.605086}},
+        Known{"sd-10-15-10-3", 0.1, {9.530717, 10.412869, 16.274811}},
+        Known{"sd-10-20-15-10-3", 0.1, {40.056510, 48.048972, 72.285698}},
+        Known{"sd-10-30-30-30-3", 0.1, {19.462800, 19.369311, 39.110364}}}) {
+    for (std::size_t norm = 0; norm < every_norm.size(); ++norm) {
+      EXPECT_NEAR(constant(name, 0, upper, every_norm[norm]), known[norm], 1e-6) << name;
+    }
+  }
+  EXPECT_NEAR(constant("wine-11-12-12-1", -lp::infinity, lp::infinity, Norm::two), 1.7433699967,
+              1e-9);
+}
+
+}  // namespace
+}  // namespace dualgraph::testing

@@ -1,0 +1,114 @@
+// The ranges of small networks, against an exact program on each region.
+#include <gtest/gtest.h>
+
+#include <algorithm>
+
+#include "jobs/output_problems.hpp"
+#include "support/problems.hpp"
+#include "support/random_networks.hpp"
+
+namespace dualgraph::testing {
+namespace {
+
+/// The bound and the value found are those of the output times the sign.
+void expect_extreme(const OutputOracle& oracle, std::size_t output, int sign, double bound,
+                    double found, const std::vector<double>& point) {
+  SCOPED_TRACE((sign > 0 ? "highest of output " : "lowest of output ") + std::to_string(output));
+  const std::optional<Rational> truth = oracle.highest(output, sign);
+  if (!truth) {
+    EXPECT_EQ(bound, lp::infinity);
+    EXPECT_TRUE(point.empty());
+    return;
+  }
+  const Domain& domain = oracle.problem().domain;
+  const double tolerance = tolerance_in(domain) * std::max(1.0, std::abs(truth->get_d()));
+  EXPECT_GE(bound, rounded_up(*truth));
+  EXPECT_LE(bound, rounded_up(*truth) + tolerance);
+  EXPECT_LE(found, rounded_down(*truth));
+  ASSERT_GE(found, rounded_down(*truth) - tolerance);
+
+  ASSERT_EQ(point.size(), domain.inputs());
+  for (std::size_t input = 0; input < point.size(); ++input) {
+    EXPECT_EQ(point[input], std::clamp(point[input], domain.lower[input], domain.upper[input]));
+  }
+  const auto reaches_it_there = [&](const Piece& piece) {
+    RationalRows rows = piece.walls;
+    rows.emplace_back(times(piece.outputs[output], sign))[0] -= found;
+    return are_solvable(rows, {}, box_around(point, 0));
+  };
+  EXPECT_TRUE(std::ranges::any_of(oracle.pieces(), reaches_it_there));
+}
+
+void expect_range(const OutputOracle& oracle, const RangeResult& range) {
+  EXPECT_TRUE(range.is_complete);
+  for (std::size_t output = 0; output < oracle.problem().network.outputs(); ++output) {
+    expect_extreme(oracle, output, 1, range.upper.at(output), range.highest_found.at(output),
+                   range.argmax.at(output));
+    expect_extreme(oracle, output, -1, -range.lower.at(output), -range.lowest_found.at(output),
+                   range.argmin.at(output));
+  }
+}
+
+TEST(Range, IsTheExactOneRoundedOutwards) {
+  for_each_oracle([](const OutputOracle& oracle, std::uint64_t /*seed*/) {
+    expect_range(oracle, find_range(oracle.problem(), {}, on_all_ranks()));
+  });
+}
+
+TEST(Range, OfALargeNetworkIsExact) {
+  for (const Problem& problem : large_problems()) {
+    const RangeResult range = find_range(problem, {}, on_all_ranks());
+    Rows near_extremes;
+    for (std::size_t output = 0; output < problem.network.outputs(); ++output) {
+      near_extremes.push_back(excess_over(problem, output, 1, range.upper.at(output) - 1e-3));
+      near_extremes.push_back(excess_over(problem, output, -1, -range.lower.at(output) - 1e-3));
+    }
+    const Patterns patterns = patterns_where_positive(problem, near_extremes);
+    ASSERT_FALSE(patterns.empty());
+    expect_range({problem, patterns}, range);
+  }
+}
+
+/// With its dense weights rounded to multiples of 1/8.
+Network quantised_copy(const Network& network) {
+  Network copy(network.input_shape());
+  for (Node node : network.nodes().subspan(1)) {
+    auto* affine = std::get_if<Affine>(&node.operation);
+    if (auto* dense = affine != nullptr ? std::get_if<DenseMap>(&affine->terms[0].map) : nullptr) {
+      for (double& weight : dense->weights) {
+        weight = std::round(8 * weight) / 8;
+      }
+    }
+    copy.add(std::move(node));
+  }
+  return copy;
+}
+
+TEST(Range, OfADifferenceIsExactToo) {
+  for_each_oracle([](const OutputOracle& oracle, std::uint64_t seed) {
+    const Problem& problem = oracle.problem();
+    Problem other{with_outputs(branching_network(seed, problem.network.inputs()), seed),
+                  problem.domain};
+    if (seed % 2 == 0 || other.network.outputs() != problem.network.outputs()) {
+      other.network = quantised_copy(problem.network);
+    }
+    // The oracle looks at every pair of regions.
+    if (const Patterns patterns = patterns_of(other);
+        patterns.size() * oracle.pieces().size() <= 300) {
+      expect_range(oracle.minus({other, patterns}),
+                   find_range(problem, {.minus = other.network}, on_all_ranks()));
+    }
+  });
+}
+
+TEST(Range, OfANetworkMinusItselfIsZero) {
+  const Problem bounded = generic_problem({3, 8, 8, 2}, 1);
+  for (const Problem& problem : {bounded, {bounded.network}}) {
+    const RangeResult range = find_range(problem, {.minus = problem.network}, on_all_ranks());
+    EXPECT_EQ(range.lower, std::vector<double>(2));
+    EXPECT_EQ(range.upper, std::vector<double>(2));
+  }
+}
+
+}  // namespace
+}  // namespace dualgraph::testing
