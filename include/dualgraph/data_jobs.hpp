@@ -60,6 +60,9 @@ struct GeneralizationOptions {
   /// them.
   bool skip_outside = false;
   Store store = {};
+  /// Add the distance to the nearest other class as a predictor. A network then refuses test points
+  /// outside the domain too.
+  bool nearest = false;
 };
 
 /// Means leave out infinite values. A mean or an area under the ROC curve is absent if it would be

@@ -83,7 +83,7 @@ Report run_generalization(const Invocation& run) {
   const Points train = load_data(run, "train", problem.network);
   const Points test = load_data(run, "test", problem.network);
   const GeneralizationOptions options{winner_of(arguments), arguments.flag("skip-outside"),
-                                      run.output()};
+                                      run.output(), arguments.flag("nearest")};
   const GeneralizationResult result =
       graph ? analyse_generalization(*graph, train, test, options, run.context)
             : analyse_generalization(problem, train, test, options, run.context);
@@ -101,17 +101,21 @@ Report run_generalization(const Invocation& run) {
 }  // namespace
 
 Command generalization_command() {
-  return {"generalization",
-          "Measure how far test points lie from the training points of a class",
-          "GRAPH.h5|NETWORK --train DATA --test DATA -o OUT.h5",
-          {"network"},
-          with_data_options(with_network_options({{"train", "DATA", "labelled training points"},
-                                                  {"test", "DATA", "labelled test points"},
-                                                  {"output", "OUT.h5", "the file to write", 'o'},
-                                                  lowest_wins_option(),
-                                                  skip_outside_option()}),
-                            {"train", "test"}),
-          run_generalization};
+  return {
+      "generalization",
+      "Measure how far test points lie from the training points of a class",
+      "GRAPH.h5|NETWORK --train DATA --test DATA -o OUT.h5",
+      {"network"},
+      with_data_options(
+          with_network_options(
+              {{"train", "DATA", "labelled training points"},
+               {"test", "DATA", "labelled test points"},
+               {"output", "OUT.h5", "the file to write", 'o'},
+               {"nearest", "", "add the exact distance to the nearest other class as a predictor"},
+               lowest_wins_option(),
+               skip_outside_option()}),
+          {"train", "test"}),
+      run_generalization};
 }
 
 }  // namespace dualgraph::commands

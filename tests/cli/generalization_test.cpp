@@ -71,6 +71,20 @@ TEST_F(GeneralizationTest, KeepsPredictorsWithoutTheLabelApart) {
   }
 }
 
+TEST_F(GeneralizationTest, AddsTheDistanceToTheNearestOtherClassIfAsked) {
+  for (const char* source : {"g.h5", "line.json"}) {
+    const Json report = analyse(std::string(source) + " --nearest", 2);
+    EXPECT_EQ(report["predictors"]["nearest"],
+              Json::parse(R"({"correct": 1.25, "wrong": 1, "auc": 0.5})"));
+    EXPECT_EQ(report["uses_label"]["nearest"], false);
+    expect_columns(
+        {{"test/nearest", {2, 1, 0.5, 1}}, {"roc/nearest", {0, 0, 0, 0.5, 1, 0.5, 1, 1}}});
+  }
+  // The output is never below 0, so the lowest wins for class 0 everywhere.
+  EXPECT_TRUE(analyse("g.h5 --nearest --lowest-wins")["predictors"]["nearest"]["wrong"].is_null());
+  expect_columns({{"test/nearest", {-1, -1, -1, -1}}});
+}
+
 TEST_F(GeneralizationTest, WarnsOfChanceAndOfDroppedClasses) {
   const auto notes_with = [&](const std::string& rows, const std::string& options) {
     std::string table = "x,label\n";

@@ -7,6 +7,7 @@
 #include "jobs/boundary/boundary.hpp"
 #include "jobs/graphs/loaded_graph.hpp"
 #include "jobs/graphs/locate.hpp"
+#include "jobs/outputs/nearest_class.hpp"
 #include "network/jacobian.hpp"
 #include "parallel/for_each.hpp"
 #include "parallel/job.hpp"
@@ -62,6 +63,14 @@ Predictor jacobian_norms(const Job& job, const Network& network, const Points& t
     }
   });
   return {"jacobian", CorrectIf::small, false, ranks.concatenate<double>(norms).items};
+}
+
+Predictor to_nearest_class(const Job& job, const Problem& problem, const Points& test,
+                           Winner winner) {
+  std::vector<double> distances =
+      distances_to_nearest_class(job, problem, test, {.winner = winner});
+  std::ranges::replace(distances, std::numeric_limits<double>::infinity(), -1.0);
+  return {"nearest", CorrectIf::large, false, std::move(distances)};
 }
 
 /// Takes the measures that need no graph. The patterns are packed, and those of own_rows().
@@ -132,13 +141,13 @@ GeneralizationResult analyse(const Job& job, const Problem& problem, const Graph
   ResultWriter writer(job, options.store, files_of(problem, all_train, all_test));
   const auto loaded = graph != nullptr ? std::make_unique<LoadedGraph>(job, *graph) : nullptr;
   // A network has values outside its domain too.
-  const auto kept = [&](const Points& all) {
-    return loaded || options.skip_outside
+  const auto kept = [&](const Points& all, bool must_be_inside) {
+    return must_be_inside || options.skip_outside
                ? keep_to_domain(job, all, problem.domain, options.skip_outside)
                : all;
   };
-  const Points train = kept(all_train);
-  const Points test = kept(all_test);
+  const Points train = kept(all_train, graph != nullptr);
+  const Points test = kept(all_test, graph != nullptr || options.nearest);
 
   Generalization found{analyse_set(job, "train", problem.network, train, options.winner),
                        analyse_set(job, "test", problem.network, test, options.winner),
@@ -153,6 +162,9 @@ GeneralizationResult analyse(const Job& job, const Problem& problem, const Graph
   } else {
     measure_points(job, problem.network, train, test, found.train.points.own_patterns,
                    found.test.points.own_patterns, found);
+  }
+  if (options.nearest) {
+    found.predictors.push_back(to_nearest_class(job, problem, test, options.winner));
   }
 
   GeneralizationResult result = summarise(found);

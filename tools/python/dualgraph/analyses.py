@@ -17,7 +17,7 @@ class Generalization(Result):
         return [metric for metric in ("bin", "hamming", "euclidean") if f"test/{metric}" in self]
 
     def predictors(self) -> list[str]:
-        return [name for name in ("jacobian", "boundary") if f"test/{name}" in self]
+        return [name for name in ("jacobian", "boundary", "nearest") if f"test/{name}" in self]
 
     def correct(self) -> Array:
         return self["test/label"] == self["test/predicted"]

@@ -211,6 +211,7 @@ class Graph(StoredGraph):
         labels: Hashable = None,
         lowest_wins: bool = False,
         skip_outside: bool = False,
+        nearest: bool = False,
         output: PathLike | None = None,
         threads: int | None = None,
         quiet: bool = False,

@@ -217,6 +217,7 @@ class Network:
         labels: Hashable = None,
         lowest_wins: bool = False,
         skip_outside: bool = False,
+        nearest: bool = False,
         output: PathLike | None = None,
         threads: int | None = None,
         quiet: bool = False,

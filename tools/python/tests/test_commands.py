@@ -112,6 +112,9 @@ GRAPH_CALLS = {
         a, to_regions=np.arange(3, 6), paths=True
     ),
     "generalization graph.h5 --train a.npz --test b.npz": lambda g, a, b: g.generalization(a, b),
+    "generalization graph.h5 --train a.npz --test b.npz --nearest": (
+        lambda g, a, b: g.generalization(a, b, nearest=True)
+    ),
     "occupancy graph.h5 a.npz": lambda g, a, b: g.occupancy(a),
     "audit graph.h5 --train a.npz --test b.npz --pairs 99": lambda g, a, b: g.audit(a, b, pairs=99),
     "stats graph.h5": lambda g, a, b: g.stats(),

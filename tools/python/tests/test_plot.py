@@ -87,6 +87,11 @@ def test_the_three_groups_of_a_generalization(tmp_path):
     # The margins are 2, 4 and 7, and only the first is of a correct answer.
     assert label_free.lines[3].get_label() == "Logit margin, AUC 0.000"
 
+    Program().run("generalization", tmp_path / "net.npz", nearest=True, output=result.path, **sets)
+    assert open_result(result.path).predictors() == ["jacobian", "nearest"]
+    last_curve = draw([result.path]).axes[3].lines[-1]
+    assert last_curve.get_label() == "To the nearest other class, AUC 0.000"
+
 
 def test_distances_along_a_line(build, tmp_path):
     graph = build("one-input")  # A path, so from one end every distance occurs once.

@@ -18,6 +18,7 @@ METRIC_STYLES = {
     "margin": {"color": "black"},
     "jacobian": {"color": "tab:brown", "linewidth": 0.8},
     "boundary": {"color": "tab:red", "linewidth": 0.8},
+    "nearest": {"color": "tab:blue"},
 }
 
 

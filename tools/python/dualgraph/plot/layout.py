@@ -26,6 +26,7 @@ METRIC_NAMES = {
     "margin": "Logit margin",
     "jacobian": "Jacobian norm",
     "boundary": "To the boundary",
+    "nearest": "To the nearest other class",
 }
 
 
