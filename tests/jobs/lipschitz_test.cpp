@@ -11,7 +11,7 @@ namespace dualgraph::testing {
 namespace {
 
 void expect_constant(const OutputOracle& oracle, Norm norm, const LipschitzResult& result) {
-  SCOPED_TRACE("norm " + std::to_string(static_cast<int>(norm)));
+  SCOPED_TRACE("norm " + name_of(norm));
   ASSERT_TRUE(result.lipschitz && std::isfinite(result.upper));
   EXPECT_LE(result.lower, *result.lipschitz);
   EXPECT_LE(*result.lipschitz, result.upper);

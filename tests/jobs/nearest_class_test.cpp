@@ -75,8 +75,8 @@ std::optional<std::size_t> expect_nearest(const OutputOracle& oracle,
                                           const std::vector<ClassPart>& parts,
                                           const Coordinates& from, const NearestOptions& options,
                                           const NearestResult& result) {
-  SCOPED_TRACE("norm " + std::to_string(static_cast<int>(options.norm)) + " from " +
-               ::testing::PrintToString(from) + " to " + ::testing::PrintToString(options.target));
+  SCOPED_TRACE("norm " + name_of(options.norm) + " from " + ::testing::PrintToString(from) +
+               " to " + ::testing::PrintToString(options.target));
   const std::size_t own_class = oracle.class_at(exactly(from), options.winner);
   EXPECT_EQ(result.datasets["own_class"].read<std::uint64_t>().at(0), own_class);
   EXPECT_EQ(result.unfinished, 0);

@@ -114,15 +114,6 @@ Box box_around(const std::vector<double>& point, double reach) {
   return box;
 }
 
-double rounded_down(const Rational& value) {
-  const double near = value.get_d();
-  return near > value ? std::nextafter(near, -lp::infinity) : near;
-}
-
-double rounded_up(const Rational& value) {
-  return -rounded_down(-value);
-}
-
 Rational value_at(const RationalRow& row, const RationalPoint& point) {
   return std::inner_product(point.begin(), point.end(), row.begin() + 1, row[0]);
 }

@@ -16,9 +16,6 @@ Box box_of(const Domain& domain);
 /// The doubles up to `reach` away from the point in each coordinate, and a few more.
 Box box_around(const std::vector<double>& point, double reach);
 
-double rounded_down(const Rational& value);
-double rounded_up(const Rational& value);
-
 Rational value_at(const RationalRow& row, const RationalPoint& point);
 bool are_met_at(const RationalRows& rows, const RationalPoint& point);
 
