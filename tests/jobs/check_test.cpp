@@ -13,7 +13,8 @@ namespace {
 using Variable = Inequality::Variable;
 
 CheckResult checked(const Network& network, const Property& property, bool all = false) {
-  return check_property(network, property, {.all = all}, on_all_ranks());
+  const std::optional<Store> store = all ? std::optional(Store()) : std::nullopt;
+  return check_property(network, property, {.all = all, .store = store}, test_team());
 }
 
 std::vector<double> nearest_doubles(const RationalPoint& values) {
@@ -188,7 +189,7 @@ TEST(Check, MeetsAnExtremeButMissesTheNextDouble) {
 TEST(Check, FindsTheSummitOfALargeNetworkAndTheRegionsAroundIt) {
   for (const Problem& problem : large_problems()) {
     // Any level below the summit will do, so this one need not be trusted.
-    const double level = 0.9 * find_range(problem, {}, on_all_ranks()).upper.at(0);
+    const double level = 0.9 * find_range(problem, {}, test_team()).upper.at(0);
     const Patterns above = patterns_where_positive(problem, {excess_over(problem, 0, 1, level)});
     ASSERT_GT(above.size(), 1);
     const CheckResult all =

@@ -27,7 +27,7 @@ void expect_constant(const OutputOracle& oracle, Norm norm, const LipschitzResul
 TEST(Lipschitz, EnclosesTheNormOfTheSteepestExactJacobian) {
   for_each_oracle([](const OutputOracle& oracle, std::uint64_t /*seed*/) {
     for (const Norm norm : every_norm) {
-      expect_constant(oracle, norm, find_lipschitz(oracle.problem(), {norm}, on_all_ranks()));
+      expect_constant(oracle, norm, find_lipschitz(oracle.problem(), {norm}, test_team()));
     }
   });
 }
@@ -53,7 +53,7 @@ TEST(Lipschitz, OfALargeNetworkMissesNoRegion) {
     }
     EXPECT_GT(jacobians.size(), 10'000);
     for (const Norm norm : every_norm) {
-      const LipschitzResult result = find_lipschitz(problem, {norm}, on_all_ranks());
+      const LipschitzResult result = find_lipschitz(problem, {norm}, test_team());
       Patterns steep;
       for (const auto& [pattern, matrix] : jacobians) {
         if (norm_estimate(matrix, norm) > 0.999 * result.lower) {
@@ -74,7 +74,7 @@ TEST(Lipschitz, HasThePublishedConstants) {
   const auto constant = [&](const std::string& name, double lower, double upper, Norm norm) {
     const Network network = read_network(folder / (name + ".npz"));
     return find_lipschitz({network, Domain::cube(network.inputs(), lower, upper)}, {.norm = norm},
-                          on_all_ranks())
+                          test_team())
         .lipschitz.value_or(0);
   };
   using Known = std::tuple<const char*, double, std::array<double, 3>>;

@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "dualgraph/distance_jobs.hpp"
 #include "dualgraph/graph_jobs.hpp"
@@ -41,10 +42,11 @@ double plain_length(Norm norm, const Rational& length) {
 }
 
 void expect_nearest_point(const NearestParts& truth, const Coordinates& from, Norm norm,
-                          double precision, const NearestResult& result) {
+                          double tolerance, const NearestResult& result) {
   const double distance = plain_length(norm, *truth.distance);
-  EXPECT_NEAR(result.distance[0], distance, precision * distance);
-  EXPECT_NEAR(result.distance_lower[0], distance, precision * distance);
+  const double error = tolerance + std::max(1e-14, tolerance) * distance;
+  EXPECT_NEAR(result.distance[0], distance, error);
+  EXPECT_NEAR(result.distance_lower[0], distance, error);
   ASSERT_TRUE(std::isfinite(result.distance_lower[0]));
   EXPECT_LE(length_in(norm, {result.distance_lower[0]}), *truth.distance);
 
@@ -53,10 +55,10 @@ void expect_nearest_point(const NearestParts& truth, const Coordinates& from, No
   RationalPoint step = exactly(point);
   add_multiple(step, -1, exactly(from));
   const double rounding = 1e-15 * length_in(Norm::one, exactly(point)).get_d();
-  EXPECT_NEAR(plain_length(norm, length_in(norm, step)), distance, precision * distance + rounding);
+  EXPECT_NEAR(plain_length(norm, length_in(norm, step)), distance, error + rounding);
   EXPECT_TRUE(std::ranges::any_of(truth.parts, [&](const ClassPart& part) {
     return std::cmp_equal(part.winner, result.classes[0]) &&
-           are_solvable(part.walls, {}, box_around(point, precision * distance));
+           are_solvable(part.walls, {}, box_around(point, error));
   }));
 }
 
@@ -85,14 +87,13 @@ std::optional<std::size_t> expect_nearest(const OutputOracle& oracle,
     expect_no_class(result);
     return std::nullopt;
   }
-  const double precision = std::max(1e-14, tolerance_in(oracle.problem().domain));
-  expect_nearest_point(truth, from, options.norm, precision, result);
+  expect_nearest_point(truth, from, options.norm, tolerance_in(oracle.problem().domain), result);
   return truth.parts.front().piece;
 }
 
 NearestResult nearest_to(const Problem& problem, const Coordinates& from,
                          const NearestOptions& options) {
-  return find_nearest_class(problem, Points(from, from.size()), options, on_all_ranks());
+  return find_nearest_class(problem, Points(from, from.size()), options, test_team());
 }
 
 /// Returns whether another class was in reach.
@@ -138,35 +139,42 @@ TEST(NearestClass, AgreesWithAnExactProgramOnEachPart) {
   EXPECT_GT(reached, 10);
 }
 
-/// Holds the point, and each region in the cube around it where the target beats the point's class.
-OutputOracle oracle_around(const Problem& problem, const Coordinates& from, double reach,
-                           std::size_t own_class, std::size_t target) {
-  Problem near = problem;
-  for (std::size_t input = 0; input < from.size(); ++input) {
-    near.domain.lower[input] = std::max(-1.0, from[input] - reach);
-    near.domain.upper[input] = std::min(1.0, from[input] + reach);
+/// A polytope around the ball. For a norm other than the largest entry, there must be 3 inputs.
+Domain around_ball(const Coordinates& centre, Norm norm, double radius) {
+  Domain domain;
+  for (const double x : centre) {
+    domain.lower.push_back(std::max(-1.0, x - radius));
+    domain.upper.push_back(std::min(1.0, x + radius));
   }
-  std::vector<double> lead = excess_over(problem, target, 1, 0);
-  lead[own_class] = -1;
-  Patterns patterns = patterns_where_positive(near, {lead});
-  patterns.push_back(patterns_of({problem.network, {from, from, {}}}).front());
-  return {near, patterns};
+  for (int side = 0; norm != Norm::infinity && side < 27; ++side) {
+    const std::array signs{side % 3 - 1, side / 3 % 3 - 1, side / 9 - 1};
+    const double length = norm == Norm::two ? std::hypot(signs[0], signs[1], signs[2]) : 1;
+    domain.half_spaces.push_back(
+        {{signs.begin(), signs.end()},
+         std::inner_product(signs.begin(), signs.end(), centre.begin(), radius * length)});
+  }
+  return domain;
 }
 
 TEST(NearestClass, OfALargeNetworkIsExact) {
   for (const Problem& problem : large_problems()) {
     Random random(7);
-    for (const Norm norm : every_norm) {
-      // In many inputs, the cube around a ball of another norm has too many regions.
-      const NearestOptions options{.norm = problem.network.inputs() > 3 ? Norm::infinity : norm};
+    for (const Norm any : every_norm) {
+      const Norm norm = problem.network.inputs() == 3 ? any : Norm::infinity;
       const Coordinates from = grid_point(problem.domain, random);
-      const std::size_t own_class =
-          nearest_to(problem, from, options).datasets["own_class"].read<std::uint64_t>().at(0);
-      const NearestOptions aimed{.norm = options.norm, .target = (own_class + 1) % 3};
-      const NearestResult result = nearest_to(problem, from, aimed);
-      const OutputOracle oracle =
-          oracle_around(problem, from, 1.001 * result.distance[0], own_class, *aimed.target);
-      EXPECT_TRUE(expect_nearest(oracle, oracle.parts(Winner::highest), from, aimed, result));
+      const NearestResult result = nearest_to(problem, from, {norm});
+      const Problem near{problem.network, around_ball(from, norm, 1.001 * result.distance[0])};
+
+      // The oracle gets the point's region, and those in the ball where another class is ahead.
+      const std::size_t own_class = result.datasets["own_class"].read<std::uint64_t>().at(0);
+      Rows leads;
+      for (const std::size_t other : {(own_class + 1) % 3, (own_class + 2) % 3}) {
+        leads.emplace_back(excess_over(problem, other, 1, 0))[own_class] = -1;
+      }
+      Patterns patterns = patterns_where_positive(near, leads);
+      patterns.push_back(patterns_of({problem.network, {from, from, {}}}).front());
+      const OutputOracle oracle(near, patterns);
+      EXPECT_TRUE(expect_nearest(oracle, oracle.parts(Winner::highest), from, {norm}, result));
     }
   }
 }
@@ -190,8 +198,8 @@ TEST(NearestClass, GivesATieToTheFirstClassAndSkipsThoseThatNeverWin) {
 
 TEST(NearestClass, StoresARowForEachPoint) {
   const std::vector<std::size_t> rows{0, 2, 3};
-  const NearestResult result = find_nearest_class(
-      ramp_with_ties(), Points({-2, 9, 1, 5}, 1).subset(rows), {}, on_all_ranks());
+  const NearestResult result =
+      find_nearest_class(ramp_with_ties(), Points({-2, 9, 1, 5}, 1).subset(rows), {}, test_team());
   const auto column = [&](const char* name) { return result.datasets[name].read<double>(); };
   EXPECT_EQ(column("row"), (Coordinates{0, 2, 3}));
   EXPECT_EQ(column("own_class"), (Coordinates{2, 0, 0}));

@@ -40,8 +40,8 @@ Contents answers_in_full(const Problem& problem, const Points& points, Norm norm
   const double highest = std::min(range.upper[0], 100.0);
   const Property high =
       property_of(problem.domain, {reaching(0, 1, highest - std::abs(highest) / 16)});
-  for (const bool all : {false, true}) {
-    const CheckResult found = check_property(problem.network, high, {.all = all}, context);
+  for (const CheckOptions& options : {CheckOptions(), {.all = true, .store = Store()}}) {
+    const CheckResult found = check_property(problem.network, high, options, context);
     answers["check"] +=
         fmt::format("{} {} {} {} {} {}\n", found.input, found.outputs, found.exact_input,
                     found.holds_in_float32, found.regions, found.volume_share.value_or(-1));
@@ -54,18 +54,21 @@ void expect_same_on_any_team(const OutputOracle& oracle, Norm norm) {
   const Points points = grid_points(oracle, 3);
   const Contents alone = answers_in_full(oracle.problem(), points, norm, {.threads = 1});
   for (const std::size_t threads : {2, 3}) {
-    EXPECT_EQ(answers_in_full(oracle.problem(), points, norm, on_all_ranks(threads)), alone)
+    EXPECT_EQ(answers_in_full(oracle.problem(), points, norm, test_team(threads)), alone)
         << threads << " threads";
   }
 }
 
 TEST(OutputJobs, GiveTheSameBitsOnAnyTeam) {
   for_each_oracle([](const OutputOracle& oracle, std::uint64_t seed) {
-    // The weights of these seeds are whole numbers, so that extremes tie.
+    // The output weights of these seeds are whole numbers, so that extremes tie.
     if (seed % 3 == 1) {
       expect_same_on_any_team(oracle, every_norm[seed / 3 % 3]);
     }
   });
+}
+
+TEST(OutputJobs, GiveTheSameBitsWhenTheyShareWork) {
   for (const Problem& problem : large_problems()) {
     expect_same_on_any_team({problem, {}}, Norm::two);
   }
@@ -83,9 +86,9 @@ constexpr std::array short_limits{1e-9, 1e-3, 1e-2};
 
 TEST(OutputJobs, ARangeThatIsCutShortEnclosesTheWholeOne) {
   for (const Problem& problem : large_problems()) {
-    const RangeResult whole = find_range(problem, {}, on_all_ranks());
+    const RangeResult whole = find_range(problem, {}, test_team());
     for (const double limit : short_limits) {
-      const RangeResult cut = find_range(problem, {.time_limit = limit}, on_all_ranks(2));
+      const RangeResult cut = find_range(problem, {.time_limit = limit}, test_team(2));
       EXPECT_TRUE(limit > short_limits[0] || !cut.is_complete);
       expect_at_most(cut.lower, whole.lower);
       expect_at_most(whole.lowest_found, cut.lowest_found);
@@ -98,9 +101,9 @@ TEST(OutputJobs, ARangeThatIsCutShortEnclosesTheWholeOne) {
 TEST(OutputJobs, ALipschitzConstantThatIsCutShortIsEnclosed) {
   for (const Problem& problem : large_problems()) {
     for (const Norm norm : every_norm) {
-      const LipschitzResult whole = find_lipschitz(problem, {norm}, on_all_ranks());
+      const LipschitzResult whole = find_lipschitz(problem, {norm}, test_team());
       for (const double limit : short_limits) {
-        const LipschitzResult cut = find_lipschitz(problem, {norm, limit}, on_all_ranks(2));
+        const LipschitzResult cut = find_lipschitz(problem, {norm, limit}, test_team(2));
         EXPECT_TRUE(limit > short_limits[0] || !cut.lipschitz);
         expect_at_most({cut.lower, whole.lower}, {whole.upper, cut.upper});
       }
@@ -111,10 +114,10 @@ TEST(OutputJobs, ALipschitzConstantThatIsCutShortIsEnclosed) {
 TEST(OutputJobs, ADistanceThatIsCutShortIsEnclosed) {
   for (const Problem& problem : large_problems()) {
     const Points points = grid_points({problem, {}}, 6);
-    const NearestResult whole = find_nearest_class(problem, points, {}, on_all_ranks());
+    const NearestResult whole = find_nearest_class(problem, points, {}, test_team());
     for (const double limit : short_limits) {
       const NearestResult cut =
-          find_nearest_class(problem, points, {.time_limit = limit}, on_all_ranks(2));
+          find_nearest_class(problem, points, {.time_limit = limit}, test_team(2));
       EXPECT_TRUE(limit > short_limits[0] || cut.unfinished > 0);
       EXPECT_EQ(std::ranges::count(cut.datasets["complete"].read<double>(), 0), cut.unfinished);
       expect_at_most(cut.distance_lower, whole.distance);
@@ -125,16 +128,16 @@ TEST(OutputJobs, ADistanceThatIsCutShortIsEnclosed) {
 
 TEST(OutputJobs, ACheckThatIsCutShortDoesNotGuess) {
   for (const Problem& problem : large_problems()) {
-    const double top = find_range(problem, {}, on_all_ranks()).upper[0];
+    const double top = find_range(problem, {}, test_team()).upper[0];
     const Property missed = property_of(problem.domain, {reaching(0, 1, top, true)});
     const Property met = property_of(problem.domain, {reaching(0, 1, 0.95 * top)});
-    const CheckResult whole = check_property(problem.network, met, {.all = true}, on_all_ranks());
+    const CheckResult whole = check_property(problem.network, met, {.all = true}, test_team());
     for (const double limit : short_limits) {
       const CheckResult none =
-          check_property(problem.network, missed, {.time_limit = limit}, on_all_ranks(2));
+          check_property(problem.network, missed, {.time_limit = limit}, test_team(2));
       EXPECT_TRUE(limit > short_limits[0] || !none.is_complete);
       EXPECT_EQ(none.verdict, none.is_complete ? Verdict::unsat : Verdict::unknown);
-      const CheckResult some = check_property(problem.network, met, {true, limit}, on_all_ranks(2));
+      const CheckResult some = check_property(problem.network, met, {true, limit}, test_team(2));
       EXPECT_NE(some.verdict, Verdict::unsat);
       EXPECT_LE(some.regions, whole.regions);
       EXPECT_TRUE(!some.is_complete || some.regions == whole.regions);
@@ -147,7 +150,7 @@ TEST(OutputJobs, CanBeStoppedInTheMiddleOfASearch) {
   const Problem huge = generic_problem({12, 60, 60, 60, 2}, 1);
   const Property never = property_of(huge.domain, {reaching(0, 1, 1), reaching(0, -1, -1, true)});
   int requests = 0;
-  Context context = on_all_ranks(2);
+  Context context = test_team(2);
   context.should_stop = [&] { return ++requests > 3; };
   const Points corner(huge.domain.upper, 12);
   for (const auto& [name, job] : std::map<std::string, std::function<void()>>{
@@ -176,7 +179,7 @@ class OutputRefusals : public ::testing::Test {
   Problem problem_ = generic_problem({2, 3, 2}, 1);
   Property property_ = property_of(problem_.domain, {reaching(0, 1, 0)});
   Points origin_{{0, 0}, 2};
-  Context context_ = on_all_ranks();
+  Context context_ = test_team();
 };
 
 TEST_F(OutputRefusals, ADroppedEndingChangesTheValuesButNotTheClass) {

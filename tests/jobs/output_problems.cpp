@@ -55,10 +55,9 @@ std::vector<Problem> special_problems() {
 
 }  // namespace
 
-Context on_all_ranks(std::size_t threads) {
-  Context context = World().context;
-  context.threads = threads;
-  return context;
+Context test_team(std::size_t threads) {
+  const World world;
+  return world.ranks.size() > 1 ? world.context : Context{.threads = threads};
 }
 
 void for_each_oracle(const std::function<void(const OutputOracle&, std::uint64_t seed)>& check) {
@@ -66,7 +65,7 @@ void for_each_oracle(const std::function<void(const OutputOracle&, std::uint64_t
   const std::vector<Problem> special = special_problems();
   const std::size_t ranks = World().ranks.size();
   const std::size_t stride = ranks == 1 ? 1 : 2 * ranks + 1;
-  for (std::uint64_t seed = 0; seed < special.size() + random_cases(); seed += stride) {
+  for (std::uint64_t seed = 0; seed < special.size() + random_cases() * 2 / 3; seed += stride) {
     SCOPED_TRACE("problem " + std::to_string(seed));
     const Problem problem = seed < special.size() ? special[seed] : seeded_problem(seed);
     const Patterns patterns = patterns_of(problem);

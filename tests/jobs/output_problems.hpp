@@ -12,7 +12,8 @@ namespace dualgraph::testing {
 
 inline constexpr std::array every_norm{Norm::two, Norm::one, Norm::infinity};
 
-Context on_all_ranks(std::size_t threads = 1);
+/// The ranks of the launcher, or without one so many threads.
+Context test_team(std::size_t threads = 1);
 
 /// Small networks with every kind of unit and weight, in every kind of domain, each with a seed of
 /// its own. Every rank repeats the oracle's work, so several ranks take fewer of them.

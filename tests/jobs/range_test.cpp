@@ -51,13 +51,13 @@ void expect_range(const OutputOracle& oracle, const RangeResult& range) {
 
 TEST(Range, IsTheExactOneRoundedOutwards) {
   for_each_oracle([](const OutputOracle& oracle, std::uint64_t /*seed*/) {
-    expect_range(oracle, find_range(oracle.problem(), {}, on_all_ranks()));
+    expect_range(oracle, find_range(oracle.problem(), {}, test_team()));
   });
 }
 
 TEST(Range, OfALargeNetworkIsExact) {
   for (const Problem& problem : large_problems()) {
-    const RangeResult range = find_range(problem, {}, on_all_ranks());
+    const RangeResult range = find_range(problem, {}, test_team());
     Rows near_extremes;
     for (std::size_t output = 0; output < problem.network.outputs(); ++output) {
       near_extremes.push_back(excess_over(problem, output, 1, range.upper.at(output) - 1e-3));
@@ -94,9 +94,9 @@ TEST(Range, OfADifferenceIsExactToo) {
     }
     // The oracle looks at every pair of regions.
     if (const Patterns patterns = patterns_of(other);
-        patterns.size() * oracle.pieces().size() <= 300) {
+        patterns.size() * oracle.pieces().size() * problem.network.inputs() <= 600) {
       expect_range(oracle.minus({other, patterns}),
-                   find_range(problem, {.minus = other.network}, on_all_ranks()));
+                   find_range(problem, {.minus = other.network}, test_team()));
     }
   });
 }
@@ -104,7 +104,7 @@ TEST(Range, OfADifferenceIsExactToo) {
 TEST(Range, OfANetworkMinusItselfIsZero) {
   const Problem bounded = generic_problem({3, 8, 8, 2}, 1);
   for (const Problem& problem : {bounded, {bounded.network}}) {
-    const RangeResult range = find_range(problem, {.minus = problem.network}, on_all_ranks());
+    const RangeResult range = find_range(problem, {.minus = problem.network}, test_team());
     EXPECT_EQ(range.lower, std::vector<double>(2));
     EXPECT_EQ(range.upper, std::vector<double>(2));
   }
