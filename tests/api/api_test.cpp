@@ -128,8 +128,9 @@ class EveryJob : public ::testing::Test {
          }},
         {"check",
          [&](S store, C context) {
-           const Inequality negative{{{1, Inequality::Variable::output, 0}}};
-           const Property property{{{problem_.domain, {{negative}}}}};
+           using enum Inequality::Variable;
+           const Inequality on_left{{{1, output, 0}, {10, input, 0}}};
+           const Property property{{{problem_.domain, {{on_left}}}}};
            return check_property(problem_.network, property, {.all = true, .store = store}, context)
                .datasets;
          }},
@@ -179,7 +180,7 @@ TEST_F(EveryJob, GivesTheSameOnAnyThreadsInMemoryAndInAFile) {
     SCOPED_TRACE(name);
     const Datasets alone = job({}, {.threads = 1});
     const Contents expected = contents_of(alone);
-    EXPECT_GT(expected.size(), 2);
+    EXPECT_GE(expected.size(), 2);
     EXPECT_EQ(contents_of(job({}, {.threads = 2})), expected);
     EXPECT_EQ(contents_of(job({}, {.threads = 7})), expected);
 

@@ -65,7 +65,8 @@ void for_each_oracle(const std::function<void(const OutputOracle&, std::uint64_t
   const std::vector<Problem> special = special_problems();
   const std::size_t ranks = World().ranks.size();
   const std::size_t stride = ranks == 1 ? 1 : 2 * ranks + 1;
-  for (std::uint64_t seed = 0; seed < special.size() + random_cases() * 2 / 3; seed += stride) {
+  for (std::uint64_t seed = stride / 2; seed < special.size() + random_cases() * 2 / 3;
+       seed += stride) {
     SCOPED_TRACE("problem " + std::to_string(seed));
     const Problem problem = seed < special.size() ? special[seed] : seeded_problem(seed);
     const Patterns patterns = patterns_of(problem);

@@ -25,7 +25,8 @@ void expect_extreme(const OutputOracle& oracle, std::size_t output, int sign, do
   EXPECT_GE(bound, rounded_up(*truth));
   EXPECT_LE(bound, rounded_up(*truth) + tolerance);
   EXPECT_LE(found, rounded_down(*truth));
-  ASSERT_GE(found, rounded_down(*truth) - tolerance);
+  // Values that round up to the same double tie, so the one that was found may be the lesser.
+  ASSERT_GE(found, std::nextafter(rounded_up(*truth), -lp::infinity) - tolerance);
 
   ASSERT_EQ(point.size(), domain.inputs());
   for (std::size_t input = 0; input < point.size(); ++input) {
