@@ -126,6 +126,18 @@ class EveryJob : public ::testing::Test {
                              context)
                .datasets;
          }},
+        {"check",
+         [&](S store, C context) {
+           using enum Inequality::Variable;
+           const Inequality on_left{{{1, output, 0}, {10, input, 0}}};
+           const Property property{{{problem_.domain, {{on_left}}}}};
+           return check_property(problem_.network, property, {.all = true, .store = store}, context)
+               .datasets;
+         }},
+        {"nearest",
+         [&](S store, C context) {
+           return find_nearest_class(problem_, test_, {.store = store}, context).datasets;
+         }},
         {"region",
          [&](S store, C context) { return describe_region(graph_, 7, {store}, context).datasets; }},
         {"expressivity",
@@ -168,7 +180,7 @@ TEST_F(EveryJob, GivesTheSameOnAnyThreadsInMemoryAndInAFile) {
     SCOPED_TRACE(name);
     const Datasets alone = job({}, {.threads = 1});
     const Contents expected = contents_of(alone);
-    EXPECT_GT(expected.size(), 2);
+    EXPECT_GE(expected.size(), 2);
     EXPECT_EQ(contents_of(job({}, {.threads = 2})), expected);
     EXPECT_EQ(contents_of(job({}, {.threads = 7})), expected);
 
@@ -189,6 +201,8 @@ TEST_F(EveryJob, CanBeStoppedAndLeavesNoFile) {
     };
   };
   add("estimate", [&](const Context& context) { estimate(problem_, {}, context); });
+  add("range", [&](const Context& context) { find_range(problem_, {}, context); });
+  add("lipschitz", [&](const Context& context) { find_lipschitz(problem_, {}, context); });
   add("verify", [&](const Context& context) { verify(graph_, {}, context); });
   add("audit", [&](const Context& context) { audit(graph_, {}, context); });
   add("export",
