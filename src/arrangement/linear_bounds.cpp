@@ -220,9 +220,9 @@ const Layer* LinearBounds::twin_of(const Layer& layer) const {
 
 // If two arguments differ by d, their positive parts differ by d / 2, give or take as much again.
 // Where that is less than the triangle leaves open, the unit follows its twin. The idea is from
-// Paulsen, Wang and Wang, "ReluDiff: Differential Verification of Deep Neural Networks", ICSE, 2020.
+// Paulsen, Wang and Wang, "ReluDiff: Differential Verification of Deep Neural Networks", ICSE,
+// 2020.
 void LinearBounds::follow_twins(const SymbolicRows& rows, const Layer& twin) {
-  static const double factor = getenv("T11") ? atof(getenv("T11")) : 2;
   leads_.reset(rows.size(), symbols_.columns());
   for (const auto& [row, range] : unstable_) {
     leads_.add(row, 1, rows, row);
@@ -236,7 +236,7 @@ void LinearBounds::follow_twins(const SymbolicRows& rows, const Layer& twin) {
   for (std::size_t index = 0; index < unstable_.size(); ++index) {
     const auto [row, range] = unstable_[index];
     const double apart = std::max(-twinned_[index].range.lower, twinned_[index].range.upper);
-    if (apart < factor * -range.lower * range.upper / (range.upper - range.lower)) {
+    if (apart < -range.lower * range.upper / (range.upper - range.lower)) {
       parts_[row] = {.of_symbol = apart, .column = symbols_.columns() + followers};
       twinned_[followers++] = twinned_[index];
     } else {

@@ -95,7 +95,7 @@ class LinearBounds {
   std::vector<Symbols::Enclosure> open_;
   std::vector<Symbols::Enclosure> unstable_;
   std::vector<Symbols::Enclosure> twinned_;  ///< of `leads_`
-  std::vector<PositivePart> parts_;  ///< by row
+  std::vector<PositivePart> parts_;          ///< by row
   SymbolicRows leads_;
   SymbolicRows leaders_;
 };

@@ -29,8 +29,8 @@ struct Questions {
 /// Throws InputError if a time limit is no positive number.
 void check_time_limit(std::optional<double> seconds);
 
-/// Collective. Many questions are dealt to the ranks, and few are each shared by all. They share
-/// the time too: one that needs more than its part starts again if the others leave more.
+/// Collective. Many questions are dealt to the ranks, and few are each shared by all. With a time
+/// limit they take turns.
 std::vector<Conclusion> answer(const Job& job, const Questions& questions,
                                std::optional<double> time_limit);
 

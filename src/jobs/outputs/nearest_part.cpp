@@ -9,7 +9,6 @@
 #include "region/measures/witness.hpp"
 
 namespace dualgraph {
-extern double tune(int, double);
 namespace {
 
 /// Its outputs are `sign` times how far each other class is ahead of one.
@@ -106,7 +105,7 @@ std::vector<double> NearestPart::thresholds(const Finding& /*best*/) const {
 Question::Traits NearestPart::traits() const {
   constexpr std::size_t most_dimensions = 10;
   return {.relaxes = options_.norm == Norm::infinity || varying_point_.size() <= most_dimensions,
-          .cell_cost = static_cast<uint64_t>(tune(10, 64))};
+          .cell_cost = 64};
 }
 
 bool NearestPart::matters(double bound, const Finding& best) const {

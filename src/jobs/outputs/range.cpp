@@ -1,5 +1,6 @@
 // The lowest and the highest value of each output: two questions for each.
 
+#include "arrangement/linear_bounds.hpp"
 #include "arrangement/locator.hpp"
 #include "dualgraph/output_jobs.hpp"
 #include "jobs/outputs/branch_and_bound.hpp"
@@ -101,7 +102,8 @@ class Ceilings {
 /// The highest value of one output, or of its negative.
 class HighestOutput final : public Question {
  public:
-  HighestOutput(Network network, const Domain& domain, std::size_t output, double sign, bool is_difference)
+  HighestOutput(Network network, const Domain& domain, std::size_t output, double sign,
+                bool is_difference)
       : network_(std::move(network)), domain_(domain), is_difference_(is_difference) {
     const std::size_t last = network_.nodes().size() - 1;
     if (const auto ceiling = Ceilings(network_).of(last, output, sign)) {
@@ -161,11 +163,28 @@ class HighestOutput final : public Question {
   std::optional<Region> region_;
 };
 
+/// Bounds on all outputs at once, for those whose turn has not come when time is up.
+std::vector<Symbols::Enclosure> rough_ranges(const Network& network, const Domain& domain) {
+  std::vector<Symbols::Enclosure> ranges;
+  for (const std::size_t output : positions(network.outputs())) {
+    ranges.push_back({output, {-lp::infinity, lp::infinity}});
+  }
+  const std::size_t last = network.nodes().size() - 1;
+  if (LinearBounds bounds(network); has_finite_box(domain)) {
+    bounds.start(domain, {});
+    if (bounds.relax_through(last)) {
+      bounds.narrow(bounds.rows(last), ranges);
+    }
+  }
+  return ranges;
+}
+
 RangeResult bound_outputs(const Job& job, const Network& network, const Domain& domain,
                           const RangeOptions& options) {
   std::optional<HighestOutput> question;
   const auto ask = [&](std::size_t index) -> HighestOutput& {
-    return question.emplace(network, domain, index / 2, index % 2 == 0 ? -1 : 1, options.minus.has_value());
+    return question.emplace(network, domain, index / 2, index % 2 == 0 ? -1 : 1,
+                            options.minus.has_value());
   };
   const std::vector<Conclusion> conclusions =
       answer(job, {2 * network.outputs(), ask, "extremes"}, options.time_limit);
@@ -187,6 +206,12 @@ RangeResult bound_outputs(const Job& job, const Network& network, const Domain& 
         result.upper.push_back(bound);
         result.highest_found.push_back(best.score);
         result.argmax.push_back(std::move(point));
+      }
+    }
+    if (!result.is_complete) {
+      for (const auto& [output, range] : rough_ranges(network, domain)) {
+        result.lower[output] = std::max(result.lower[output], range.lower);
+        result.upper[output] = std::min(result.upper[output], range.upper);
       }
     }
   });

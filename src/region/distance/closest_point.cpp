@@ -26,7 +26,7 @@ ExactRows rows_around(const ExactRows& rows, std::span<const double> point) {
   return moved;
 }
 
-ClosestPoint euclidean_projection(const ExactRows& rows, std::span<const lp::Bounds> box,
+ClosestPoint euclidean_projection(const ExactRows& around, std::span<const lp::Bounds> box,
                                   std::span<const double> from,
                                   std::span<const std::size_t> tight) {
   lp::Rooms rooms;
@@ -37,7 +37,7 @@ ClosestPoint euclidean_projection(const ExactRows& rows, std::span<const lp::Bou
                           : std::nullopt);
     }
   }
-  std::vector<Rational> point = lp::exact_least_norm(rows_around(rows, from), rooms, tight);
+  std::vector<Rational> point = lp::exact_least_norm(around, rooms, tight);
   const Fractions offset = Fractions::of(point);
   const Rational length = length_of(offset.numerators) / offset.denominator;
   std::ranges::transform(
@@ -62,13 +62,12 @@ class Moves {
     }
   }
 
-  ClosestPoint solve(const ExactRows& rows, Norm norm) {
+  ClosestPoint solve(const ExactRows& around, Norm norm) {
     if (norm == Norm::infinity) {
       ranges_.push_back({0, lp::infinity});
     }
     ExactRows program{{}, 1 + ranges_.size()};
-    const ExactRows around = rows_around(rows, from_);
-    for (std::size_t index = 0; index < rows.size(); ++index) {
+    for (std::size_t index = 0; index < around.size(); ++index) {
       const std::span row = around.row(index);
       program.append_multiple(
           function(row[0], [&](const Move& move) { return Rational(row[1 + move.axis]); }));
@@ -131,8 +130,13 @@ class Moves {
 ClosestPoint closest_point(const ExactRows& rows, std::span<const lp::Bounds> box,
                            std::span<const double> from, Norm norm,
                            std::span<const std::size_t> tight) {
-  return norm == Norm::two ? euclidean_projection(rows, box, from, tight)
-                           : Moves(box, from).solve(rows, norm);
+  const ExactRows around = rows_around(rows, from);
+  if (std::ranges::all_of(positions(around.size()),
+                          [&](std::size_t row) { return around.row(row)[0] >= 0; })) {
+    return {{from.begin(), from.end()}};
+  }
+  return norm == Norm::two ? euclidean_projection(around, box, from, tight)
+                           : Moves(box, from).solve(around, norm);
 }
 
 }  // namespace dualgraph

@@ -16,6 +16,7 @@ namespace {
 // In about microseconds.
 constexpr std::uint64_t cost_of_examining = 400;
 constexpr std::uint64_t cost_of_new_search = 500;
+constexpr std::uint64_t least_budget = 8192;  ///< of an enumeration
 constexpr std::uint64_t work_between_polls = 32;
 
 /// Zaslavsky's bound on the cells of that many hyperplanes.
@@ -64,7 +65,7 @@ Exploration Explorer::explore(Subproblem subproblem, Finding best, std::uint64_t
     Subproblem next = std::move(done_.rest.back());
     done_.rest.pop_back();
     if (matters(next.summary.bound) && move_to_box(next)) {
-      next.summary.is_enumerated != 0 ? enumerate(std::move(next)) : screen(std::move(next));
+      next.summary.is_enumerated ? enumerate(std::move(next)) : screen(std::move(next));
     }
   }
   return std::move(done_);
@@ -124,14 +125,12 @@ bool Explorer::relax(Subproblem::Summary& summary, const LinearBounds::Cell& cel
     return true;
   }
   summary.bound = std::min(summary.bound, question_.bound_on_box(box_, *highest));
-  summary.stalls = unstable < summary.unstable ? 0 : summary.stalls + 1;
   summary.unstable = std::min<std::uint64_t>(summary.unstable, unstable);
   summary.priority = traits_.takes_any ? summary.priority : summary.bound;
   if (traits_.bisects && steps > 0) {
     const Relaxation::Sample sample = relaxation_.climb(box_, steps);
     summary.priority = traits_.takes_any ? sample.level : summary.priority;
     probe(sample);
-    slack_needed_ = (std::ranges::min(thresholds) - sample.usual_level) / (*highest - sample.usual_level);
   }
   return true;
 }
@@ -158,29 +157,30 @@ void Explorer::examine(SignView pattern) {
   }
 }
 
-// Halving a box of many dimensions hardly tightens the bounds, and it never parts hyperplanes that
-// meet in one place.
-bool Explorer::is_worth_halving(const Subproblem::Summary& summary) const {
-  constexpr std::size_t most_dimensions = 10;
-  static const double big = tune(2, 300);
-  static const double power = tune(3, 3);
-  const std::size_t dimension = box_.dimension();
-  const double size = oversize(summary);
-  return traits_.bisects && dimension <= most_dimensions && summary.stalls <= 2 * dimension &&
-         size > 1 && (size > big || slack_needed_ > std::pow(size, -power / static_cast<double>(dimension)));
+// Each half has more than half the cells of a box, the more so in many dimensions and where
+// hyperplanes meet in one place. So halving ends if it has multiplied the cells too far.
+bool Explorer::is_worth_halving(Subproblem& subproblem) const {
+  static const std::size_t most_dimensions = tune(4, 10);
+  static const double most_growth = tune(2, 1024);
+  Subproblem::Summary& summary = subproblem.summary;
+  const double load = oversize(summary) / subproblem.prefix.share;
+  summary.least_load = std::min(summary.least_load, load);
+  return traits_.bisects && box_.dimension() <= most_dimensions && oversize(summary) > 1 &&
+         load <= most_growth * summary.least_load;
 }
 
 void Explorer::screen(Subproblem subproblem) {
-  static const double climbing = tune(5, 48);
+  constexpr double steps_in_domain = 48;
   Subproblem::Summary& summary = subproblem.summary;
   summary.bound = std::min(summary.bound, question_.bound_on_box(box_, lp::infinity));
-  const auto steps = static_cast<std::size_t>(1 + climbing * std::sqrt(subproblem.prefix.share));
+  const auto steps =
+      static_cast<std::size_t>(1 + steps_in_domain * std::sqrt(subproblem.prefix.share));
   const bool has_bounds = can_relax() && relax(summary, {}, steps);
   spend(1);
   if (!matters(summary.bound)) {
     return;
   }
-  if (has_bounds && is_worth_halving(summary)) {
+  if (has_bounds && is_worth_halving(subproblem)) {
     const std::size_t input = box_.varying_inputs()[relaxation_.loosest_axis()];
     const double middle = std::midpoint(box_.lower[input], box_.upper[input]);
     if (box_.lower[input] < middle && middle < box_.upper[input]) {
@@ -193,14 +193,11 @@ void Explorer::screen(Subproblem subproblem) {
       return;
     }
   }
-  summary.is_enumerated = 1;
+  summary.is_enumerated = true;
   done_.rest.push_back(std::move(subproblem));
 }
 
 void Explorer::prepare_search() {
-  // Whether a search is at hand is chance, so it must not change the count.
-  done_.work += cost_of_new_search;
-  budget_ += cost_of_new_search;
   std::vector<double> thresholds = question_.thresholds(done_.best);
   if (search_ && box_ == searched_box_ && thresholds == searched_thresholds_) {
     return;
@@ -215,8 +212,9 @@ void Explorer::prepare_search() {
 }
 
 void Explorer::enumerate(Subproblem subproblem) {
-  static const std::uint64_t least_budget = tune(7, 8192);
   budget_ = std::max(budget_, least_budget);
+  // Whether a search is at hand is chance, so it must not change the count.
+  done_.work += cost_of_new_search;
   prepare_search();
   running_ = std::move(subproblem);
   running_.prefix.signs.resize(words_for(searched_network_->bits()));
@@ -260,7 +258,7 @@ Next Explorer::enter(CellView& cell) {
   Subproblem::Summary& summary = own.summary;
   summary.bound = std::min(summary.bound, question_.bound_on_cell(cell, done_.best));
   summary.priority = traits_.takes_any ? summary.priority : summary.bound;
-  if (matters(summary.bound) && box_.dimension() > 10 && oversize(summary) > 1 && can_relax()) {
+  if (matters(summary.bound) && oversize(summary) > 1 && can_relax()) {
     const auto known = path_.empty() ? std::span<lp::Bounds>() : path_.back().ranges;
     if (relax(summary, {cell.pattern(), decided, cell.walls(), known}, 0)) {
       own.ranges.assign(relaxation_.ranges().begin(), relaxation_.ranges().end());

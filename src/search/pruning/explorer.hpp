@@ -22,13 +22,19 @@ struct Subproblem {
     double priority = lp::infinity;
     /// At most this many neurons change their sign in it.
     std::uint64_t unstable = std::numeric_limits<std::uint64_t>::max();
-    std::uint32_t stalls = 0;         ///< the halvings since that number last fell
-    std::uint32_t is_enumerated = 0;  ///< the box is not to be halved again
+    /// Of the boxes around it: the fewest cells that the domain would have if all were like that.
+    double least_load = lp::infinity;
+    bool is_enumerated = false;  ///< the box is not to be halved again
   };
 
   Summary summary;
   Prefix prefix;
   std::vector<lp::Bounds> box = {};  ///< by input; empty for the whole domain
+
+  static auto fields_of(auto& self) {
+    return std::tie(self.summary, self.prefix.signs, self.prefix.length, self.prefix.share,
+                    self.box);
+  }
 };
 
 /// What became of a subproblem. It depends only on what `Explorer::explore` was given.
@@ -36,6 +42,8 @@ struct Exploration {
   Finding best;
   std::vector<Subproblem> rest;
   std::uint64_t work = 0;  ///< a count that stands for microseconds
+
+  static auto fields_of(auto& self) { return std::tie(self.best, self.rest, self.work); }
 };
 
 class Explorer final : Visitor {
@@ -66,7 +74,7 @@ class Explorer final : Visitor {
   bool move_to_box(const Subproblem& subproblem);
   [[nodiscard]] double oversize(const Subproblem::Summary& summary) const;
   [[nodiscard]] bool can_relax() const;
-  [[nodiscard]] bool is_worth_halving(const Subproblem::Summary& summary) const;
+  [[nodiscard]] bool is_worth_halving(Subproblem& subproblem) const;
   bool relax(Subproblem::Summary& summary, const LinearBounds::Cell& cell, std::size_t steps);
   void probe(const Relaxation::Sample& sample);
   void examine(SignView pattern);
@@ -92,8 +100,6 @@ class Explorer final : Visitor {
   bool is_late_ = false;
   SignVector examined_;  ///< the last region
   Domain box_;
-  /// In the last box: the part of its bound's slack that must go before a usual point is pruned.
-  double slack_needed_ = 1;
 
   // The search is kept for as long as its box and its thresholds stay.
   Domain searched_box_;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <tuple>
 #include <vector>
 
 #include "region/region.hpp"
@@ -16,6 +17,7 @@ struct Finding {
   double upper = -lp::infinity;  ///< none of the regions goes beyond it
   SignVector pattern = {};
 
+  static auto fields_of(auto& self) { return std::tie(self.score, self.upper, self.pattern); }
   [[nodiscard]] bool exists() const { return !pattern.empty(); }
 
   /// Of equal scores, that of the first pattern stays.
@@ -40,7 +42,7 @@ class Question {
     bool bisects = true;  ///< a region may be met more than once
     /// Any finding will do, though some are better, so the likeliest box is searched first.
     bool takes_any = false;
-    bool has_twins = false;  ///< as in `LinearBounds`
+    bool has_twins = false;       ///< as in `LinearBounds`
     std::uint64_t cell_cost = 0;  ///< of `bound_on_cell`, in about microseconds
   };
 

@@ -5,7 +5,6 @@
 #include <cmath>
 
 namespace dualgraph {
-extern double tune(int, double);
 
 std::optional<double> Relaxation::highest_level(const Domain& box, const LinearBounds::Cell& cell,
                                                 std::span<const double> thresholds) {
@@ -41,7 +40,7 @@ std::optional<double> Relaxation::highest_level(const Domain& box, const LinearB
 
 // A linear program sees all outputs of an alternative together, and both lower lines of a neuron.
 bool Relaxation::is_refuted(const Alternative& alternative, std::span<const double> thresholds) {
-  static const std::size_t most_rectifiers = tune(0, 64);
+  constexpr std::size_t most_rectifiers = 64;
   if (unstable() > most_rectifiers) {
     return false;
   }
@@ -65,12 +64,7 @@ bool Relaxation::is_refuted(const Alternative& alternative, std::span<const doub
 }
 
 std::size_t Relaxation::loosest_axis() const {
-  static const double weight = tune(1, 0);
-  std::vector<double> scores = slack_.blame;
-  for (std::size_t axis = 0; axis < scores.size(); ++axis) {
-    scores[axis] += weight * std::abs(slack_.slopes[axis]);
-  }
-  return std::ranges::max_element(scores) - scores.begin();
+  return std::ranges::max_element(slack_.blame) - slack_.blame.begin();
 }
 
 Symbols::Batch Relaxation::levels_at_points() {
@@ -114,11 +108,6 @@ Relaxation::Sample Relaxation::climb(const Domain& box, std::size_t steps) {
                              [](double value) { return value > 0 ? std::min(value, 1.0) : 0; });
     }
     const Symbols::Batch levels = levels_at_points();
-    if (step == 0) {
-      Symbols::Batch sorted = levels;
-      std::ranges::nth_element(sorted, sorted.begin() + sorted.size() / 2);
-      sample.usual_level = sorted[sorted.size() / 2];
-    }
     const std::size_t lane = std::ranges::max_element(levels) - levels.begin();
     if (levels[lane] > sample.level) {
       sample.level = levels[lane];

@@ -13,12 +13,13 @@ class Relaxation {
   struct Sample {
     std::vector<double> point;
     double level = -lp::infinity;  ///< as in `Question::promise`
-    double usual_level = 0;  ///< the median of the first points that were tried
   };
 
   /// The question must outlive this.
   explicit Relaxation(const Question& question)
-      : network_(question.network()), alternatives_(question.alternatives()), bounds_(network_, question.traits().has_twins) {}
+      : network_(question.network()),
+        alternatives_(question.alternatives()),
+        bounds_(network_, question.traits().has_twins) {}
 
   /// Bounds the least output of the best alternative. It is minus infinity if none can have all its
   /// outputs above their thresholds, and nothing if no bounds can be had.
