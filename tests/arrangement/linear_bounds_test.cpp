@@ -40,61 +40,101 @@ bool is_at_most(const Rational& value, double bound) {
   return bound == lp::infinity || (std::isfinite(bound) && value <= bound);
 }
 
-/// The tightest double that bounds a function on a cell that is one corner of the cube.
-double highest_at(std::span<const double> corner, RoundedRow function) {
-  Rational sum = Rational(function.values[0]) + function.errors[0];
-  for (std::size_t column = 1; column <= corner.size(); ++column) {
-    sum += Rational(function.values[column]) * corner[column - 1] +
-           Rational(function.errors[column]) * std::abs(corner[column - 1]);
+/// Narrows the rows of a node as far as it can, and compares them with the values at a point.
+void expect_node_within_bounds(std::size_t node, LinearBounds& bounds, ExactPass& exact) {
+  std::vector<Symbols::Enclosure> enclosures;
+  for (const std::size_t index : positions(bounds.rows(node).size())) {
+    enclosures.push_back({index, bounds.rows(node).range(index)});
   }
-  const double near = sum.get_d();
-  return std::isfinite(near) && near >= sum
-             ? near
-             : std::nextafter(std::isfinite(near) ? near : lp::infinity, lp::infinity);
+  bounds.narrow(bounds.rows(node), enclosures);
+  for (const auto& [index, range] : enclosures) {
+    ASSERT_TRUE(is_at_most(exact.value(node, index), range.upper));
+    ASSERT_TRUE(is_at_most(-exact.value(node, index), -range.lower));
+  }
 }
 
-void expect_bounds_hold(const Network& network, LinearBounds& bounds, ExactPass& exact,
-                        std::mt19937_64& engine) {
+/// Returns whether there were bounds on the outputs.
+bool expect_bounds_hold(const Network& network, LinearBounds& bounds, ExactPass& exact) {
+  const bool is_whole = bounds.relax_through(network.nodes().size() - 1);
   for (const Layer& layer : network.layers()) {
     for (std::size_t index = 0; index < layer.width; ++index) {
-      const lp::Bounds range = bounds.range(layer.first_neuron + index);
-      ASSERT_TRUE(is_at_most(exact.neuron(layer, index), range.upper));
-      ASSERT_TRUE(is_at_most(-exact.neuron(layer, index), -range.lower));
+      const lp::Bounds range = bounds.ranges()[layer.first_neuron + index];
+      EXPECT_TRUE(is_at_most(exact.neuron(layer, index), range.upper));
+      EXPECT_TRUE(is_at_most(-exact.neuron(layer, index), -range.lower));
     }
   }
-  for (std::size_t node = 0; node < network.nodes().size(); ++node) {
-    const std::vector<double> weights = random_weights(network.nodes()[node].size(), 1, engine);
-    Rational sum;
-    for (std::size_t index = 0; index < weights.size(); ++index) {
-      sum += weights[index] * exact.value(node, index);
-    }
-    ASSERT_TRUE(is_at_most(sum, bounds.highest(node, weights)));
+  for (std::size_t node = 0; is_whole && node < network.nodes().size(); ++node) {
+    expect_node_within_bounds(node, bounds, exact);
   }
+  EXPECT_FALSE(is_whole && bounds.program().is_refuted());
+  return is_whole;
 }
 
-// The bounds are attained at corners, and on a cell that is one point only rounding is left.
+/// The neurons up to a random layer's start, or up to any neuron of a layer of rectifiers.
+std::vector<Wall> random_walls(const Network& network, SignView signs, std::mt19937_64& engine) {
+  const Layer& layer = network.layers()[engine() % network.layers().size()];
+  std::vector<Wall> walls;
+  for (const std::size_t neuron :
+       positions(layer.first_neuron + (layer.is_extremum ? 0 : engine() % (layer.width + 1)))) {
+    walls.push_back({neuron, is_active(signs, neuron)});
+  }
+  return walls;
+}
+
+// The bounds are attained at corners, and in a box of a few ulps only rounding is left.
 TEST(LinearBounds, HoldAtCornersInExactArithmetic) {
+  int bounded = 0;
   for (std::uint64_t seed = 0; seed < 240; ++seed) {
     SCOPED_TRACE(seed);
     std::mt19937_64 engine(seed);
     const Network network = hard_network(seed);
-    const std::array ends{seed % 3 == 0 ? -3.3 : 0, 1.0};
-    const Chart chart =
-        make_centred_chart(network, Domain::cube(network.inputs(), ends[0], ends[1]));
-    Hyperplanes hyperplanes(network, chart);
-    LinearBounds bounds(network, chart, hyperplanes);
+    const std::array ends{std::array{-3.3, 0.0, 1 - 0x1p-52}[seed % 3], 1.0};
+    LinearBounds bounds(network);
     for (int cell = 0; cell < 4; ++cell) {
       std::vector<double> corner(network.inputs());
       std::ranges::generate(corner, [&] { return ends[engine() % 2]; });
       ExactPass exact(network, corner);
-      LinearBounds::Highest highest;
-      if (cell >= 2 && chart.dimension() == corner.size()) {
-        highest = [&](RoundedRow function) { return highest_at(corner, function); };
-      }
-      hyperplanes.follow(exact.signs());
-      bounds.set_cell(exact.signs(), cell % 2 * engine() % (network.bits() + 1), highest);
-      expect_bounds_hold(network, bounds, exact, engine);
+      const std::vector<Wall> walls =
+          cell == 0 ? std::vector<Wall>() : random_walls(network, exact.signs(), engine);
+      bounds.start(Domain::cube(network.inputs(), ends[0], ends[1]),
+                   {exact.signs(), walls.size(), walls});
+      bounded += expect_bounds_hold(network, bounds, exact) ? 1 : 0;
     }
+  }
+  EXPECT_GT(bounded, 480);
+}
+
+/// Two copies of a layer, whose biases differ by `shift`, and the sum of their differences.
+Network twin_network(std::uint64_t seed, double shift) {
+  constexpr std::size_t width = 12;
+  std::mt19937_64 engine(seed);
+  const DenseMap weights{width, 2, random_weights(2 * width, 1, engine)};
+  const std::vector<double> slopes(width, std::array{0.0, 0.1, -1.0, 2.0}[seed % 4]);
+  std::vector<double> bias = random_weights(width, 0.3, engine);
+  Network network({2});
+  std::vector<Term> terms;
+  for (const double sign : {1, -1}) {
+    const std::size_t source = network.add({"affine", {width}, Affine{{{0, weights}}, bias, {}}});
+    terms.push_back({network.add({"units", {width}, Rectifier{source, slopes}}),
+                     DenseMap{1, width, std::vector(width, sign)}});
+    std::ranges::transform(bias, bias.begin(), [&](double value) { return value + shift; });
+  }
+  network.add({"difference", {1}, Affine{terms, {0}, {}}});
+  return network;
+}
+
+TEST(LinearBounds, FollowATwin) {
+  for (std::uint64_t seed = 0; seed < 40; ++seed) {
+    SCOPED_TRACE(seed);
+    const Network network = twin_network(seed, seed % 8 < 4 ? 1e-6 : -1e-6);
+    LinearBounds bounds(network, true);
+    for (const double coordinate : {-1.0, 0.1, 1.0}) {
+      ExactPass exact(network, std::array{coordinate, 1.0});
+      bounds.start(Domain::cube(2, -1, 1), {});
+      ASSERT_TRUE(expect_bounds_hold(network, bounds, exact));
+    }
+    const lp::Bounds range = bounds.rows(network.nodes().size() - 1).range(0);
+    EXPECT_LT(range.upper - range.lower, 1e-4);
   }
 }
 
@@ -110,23 +150,34 @@ TEST(LinearBounds, KeepTrackOfWhatNeuronsHaveInCommon) {
   const StableNeurons stable(network, chart, hyperplanes);
   EXPECT_EQ(stable.side(0), Side::both);
   EXPECT_EQ(stable.side(1), Side::active);
-  LinearBounds bounds(network, chart, hyperplanes);
-  EXPECT_NEAR(bounds.range(2).upper, 1.5, 1e-12);
+  LinearBounds bounds(network);
+  bounds.start(chart);
+  ASSERT_TRUE(bounds.relax_through(network.layers().back().node));
+  EXPECT_NEAR(bounds.ranges()[2].upper, 1.5, 1e-12);
   const SignVector signs = signs_from_text("110");
-  hyperplanes.follow(signs);
-  bounds.set_cell(signs, 1);
-  EXPECT_NEAR(bounds.range(2).lower, 0.5, 1e-12);
-  EXPECT_NEAR(bounds.range(2).upper, 0.5, 1e-12);
+  bounds.start(Domain::cube(1, -1, 1), {signs, 1});
+  ASSERT_TRUE(bounds.relax_through(network.layers().back().node));
+  EXPECT_NEAR(bounds.ranges()[2].lower, 0.5, 1e-12);
+  EXPECT_NEAR(bounds.ranges()[2].upper, 0.5, 1e-12);
 }
 
-TEST(LinearBounds, AreUnknownOnAnUnboundedCell) {
+// Where x is positive, x + 0.5 is too, though it changes its sign in the box.
+TEST(LinearBounds, UseTheWallsOfACell) {
+  const Network network = relu_network({{{1, 0}, {1, 0.5}}});
+  LinearBounds bounds(network);
+  const SignVector signs = signs_from_text("10");
+  const std::array walls{Wall{0, true}};
+  bounds.start(Domain::cube(1, -1, 1), {signs, 1, walls});
+  ASSERT_TRUE(bounds.relax_through(network.layers().back().node));
+  EXPECT_NEAR(bounds.ranges()[1].lower, 0.5, 1e-12);
+}
+
+TEST(LinearBounds, AreUnknownAfterAnOverflow) {
   const Network network = correlated_network();
-  const Chart chart = make_chart(network, Domain::unbounded(1));
-  Hyperplanes hyperplanes(network, chart);
-  LinearBounds bounds(network, chart, hyperplanes);
-  for (std::size_t neuron = 0; neuron < network.bits(); ++neuron) {
-    EXPECT_TRUE(bounds.range(neuron).is_free());
-  }
+  LinearBounds bounds(network);
+  bounds.start(Domain::cube(1, -1e308, 1e308), {});
+  EXPECT_FALSE(bounds.relax_through(network.layers().back().node));
+  EXPECT_TRUE(std::ranges::all_of(bounds.ranges(), &lp::Bounds::is_free));
 }
 
 TEST(StableNeurons, LeaveOutANeuronThatTouchesTheBox) {

@@ -7,10 +7,6 @@
 #include "region/measures/witness.hpp"
 
 namespace dualgraph {
-double tune(int n, double usual) {
-  const char* e = getenv(("T" + std::to_string(n)).c_str());
-  return e ? atof(e) : usual;
-}
 namespace {
 
 // In about microseconds.
@@ -157,15 +153,17 @@ void Explorer::examine(SignView pattern) {
   }
 }
 
-// Each half has more than half the cells of a box, the more so in many dimensions and where
-// hyperplanes meet in one place. So halving ends if it has multiplied the cells too far.
+// A half has about half the cells of its box only if the hyperplanes far outnumber the dimensions,
+// and do not meet in one place. Halving ends once it has multiplied the cells too far.
 bool Explorer::is_worth_halving(Subproblem& subproblem) const {
-  static const std::size_t most_dimensions = tune(4, 10);
-  static const double most_growth = tune(2, 1024);
+  constexpr std::size_t most_dimensions = 16;
+  constexpr std::size_t neurons_for_each_dimension = 4;
+  constexpr double most_growth = 64;
   Subproblem::Summary& summary = subproblem.summary;
   const double load = oversize(summary) / subproblem.prefix.share;
   summary.least_load = std::min(summary.least_load, load);
   return traits_.bisects && box_.dimension() <= most_dimensions && oversize(summary) > 1 &&
+         summary.unstable > neurons_for_each_dimension * box_.dimension() &&
          load <= most_growth * summary.least_load;
 }
 
