@@ -10,6 +10,8 @@ namespace {
 
 constexpr lp::Bounds unknown_range{-lp::infinity, lp::infinity};
 constexpr std::size_t most_entries = std::size_t{1} << 26;
+/// The time grows with the cube of their number, and is about a second here.
+constexpr std::size_t most_rectifiers = 3072;
 
 /// No sum has more terms. Only a sparse row may repeat a column.
 std::size_t most_terms(const Network& network) {
@@ -187,13 +189,13 @@ void LinearBounds::take_positive_parts(const SymbolicRows& rows, const Layer* tw
   for (const auto& [row, range] : open_) {
     const double bend = std::max(0.0, std::min(-range.lower, range.upper));
     if (bend <= negligible * (range.upper - range.lower) + 4 * rows.doubt(row)) {
-      parts_[row] = {.of_row = range.upper > -range.lower ? 1.0 : 0.0, .error = bend};
+      parts_[row] = {.is_row = range.upper > -range.lower, .error = bend};
     } else {
       unstable_.push_back({row, range});
     }
   }
-  has_failed_ |= entries_ + rows.size() * unstable_.size() > most_entries;
-  twinned_.clear();
+  has_failed_ |= entries_ + rows.size() * unstable_.size() > most_entries ||
+                 symbols_.rectifiers() + unstable_.size() > most_rectifiers;
   if (has_failed_) {
     return;
   }
@@ -223,32 +225,33 @@ const Layer* LinearBounds::twin_of(const Layer& layer) const {
 // Paulsen, Wang and Wang, "ReluDiff: Differential Verification of Deep Neural Networks", ICSE,
 // 2020.
 void LinearBounds::follow_twins(const SymbolicRows& rows, const Layer& twin) {
+  std::vector<Symbols::Enclosure> differences;
+  differences.reserve(unstable_.size());
   leads_.reset(rows.size(), symbols_.columns());
   for (const auto& [row, range] : unstable_) {
     leads_.add(row, 1, rows, row);
     leads_.add(row, -1, nodes_[twin.source], row);
-    twinned_.push_back({row, unknown_range});
+    differences.push_back({row, unknown_range});
   }
   has_failed_ |= !leads_.seal(rounding_);
-  symbols_.narrow(leads_, twinned_, nullptr);
+  symbols_.narrow(leads_, differences, nullptr);
   std::size_t kept = 0;
   std::size_t followers = 0;
   for (std::size_t index = 0; index < unstable_.size(); ++index) {
     const auto [row, range] = unstable_[index];
-    const double apart = std::max(-twinned_[index].range.lower, twinned_[index].range.upper);
+    const double apart = std::max(-differences[index].range.lower, differences[index].range.upper);
     if (apart < -range.lower * range.upper / (range.upper - range.lower)) {
-      parts_[row] = {.of_symbol = apart, .column = symbols_.columns() + followers};
-      twinned_[followers++] = twinned_[index];
+      parts_[row] = {
+          .of_symbol = apart, .column = symbols_.columns() + followers++, .follows_twin = true};
     } else {
       unstable_[kept++] = unstable_[index];
     }
   }
   unstable_.resize(kept);
-  twinned_.resize(followers);
   symbols_.add_unknowns(followers);
 }
 
-/// Adds all but the multiple of the row.
+/// Adds its symbol and its error.
 void LinearBounds::add_positive_part(SymbolicRows& sum, std::size_t row, double factor) const {
   const PositivePart& part = parts_[row];
   const double weight = factor * part.of_symbol;
@@ -262,7 +265,7 @@ bool LinearBounds::relax_rectifiers(const Layer& layer, SymbolicRows& rows) {
   open_.clear();
   for (std::size_t unit = 0; unit < layer.width; ++unit) {
     if (const std::size_t neuron = layer.first_neuron + unit; neuron < cell_.decided) {
-      parts_[unit] = {.of_row = is_active(cell_.signs, neuron) ? 1.0 : 0.0};
+      parts_[unit] = {.is_row = is_active(cell_.signs, neuron)};
     } else {
       open_.push_back({unit, ranges_[neuron]});
     }
@@ -277,19 +280,36 @@ bool LinearBounds::relax_rectifiers(const Layer& layer, SymbolicRows& rows) {
   }
   const auto& slopes = std::get<Rectifier>(network_.nodes()[layer.node].operation).slopes;
   rows.reset(layer.width, symbols_.columns());
-  for (const auto& [unit, range] : twinned_) {
-    const double middle = -(1 - slopes[unit]) * parts_[unit].of_symbol / 2;
-    rows.add(unit, 0, middle, rounding_ * std::abs(middle));
-    rows.add(unit, 1, nodes_[twin->node], unit);
-    rows.add(unit, (1 + slopes[unit]) / 2, leads_, unit);
-  }
   for (std::size_t unit = 0; unit < layer.width; ++unit) {
-    if (rows.doubt(unit) == 0) {
-      rows.add(unit, parts_[unit].of_row == 1 ? 1 : slopes[unit], source, unit);
+    if (const PositivePart& part = parts_[unit]; part.follows_twin) {
+      const double start = -(1 - slopes[unit]) * part.of_symbol / 2;
+      rows.add(unit, 0, start, rounding_ * std::abs(start));
+      rows.add(unit, 1, nodes_[twin->node], unit);
+      rows.add(unit, (1 + slopes[unit]) / 2, leads_, unit);
+    } else {
+      rows.add(unit, part.is_row ? 1 : slopes[unit], source, unit);
     }
     add_positive_part(rows, unit, 1 - slopes[unit]);
   }
   return rows.seal(rounding_);
+}
+
+/// Sets `leads_` and `open_`: how far that member of each open window is ahead of those before it.
+void LinearBounds::compare_member(const Layer& layer, std::size_t member,
+                                  const SymbolicRows& leaders) {
+  leads_.reset(leaders.size(), symbols_.columns());
+  parts_.assign(leaders.size(), {});
+  open_.clear();
+  for (std::size_t unit = 0; unit < leaders.size(); ++unit) {
+    const Choice choice = network_.choice(layer, unit);
+    if (choice.end_neuron() > cell_.decided && member < choice.members.size()) {
+      const double sign = choice.takes_least ? -1 : 1;
+      leads_.add(unit, sign, nodes_[layer.source], choice.members[member]);
+      leads_.add(unit, -sign, leaders, unit);
+      open_.push_back({unit, ranges_[choice.first_neuron]});
+    }
+  }
+  has_failed_ |= !leads_.seal(rounding_);
 }
 
 // The members are met in turn, and max(a, b) is a + max(b - a, 0).
@@ -304,34 +324,22 @@ bool LinearBounds::relax_windows(const Layer& layer, SymbolicRows& rows) {
     rows.add(unit, 1, source, choice.members[is_decided ? choice.winner(cell_.signs) : 0]);
   }
   for (std::size_t member = 1; rows.seal(rounding_); ++member) {
-    leads_.reset(windows, symbols_.columns());
-    parts_.assign(windows, {});
-    open_.clear();
-    for (std::size_t unit = 0; unit < windows; ++unit) {
-      const Choice choice = network_.choice(layer, unit);
-      if (choice.end_neuron() > cell_.decided && member < choice.members.size()) {
-        leads_.add(unit, sign, source, choice.members[member]);
-        leads_.add(unit, -sign, rows, unit);
-        open_.push_back({unit, layer.is_many_way ? unknown_range : ranges_[choice.first_neuron]});
-      }
-    }
-    if (open_.empty()) {
-      return true;
-    }
-    has_failed_ |= !leads_.seal(rounding_);
+    compare_member(layer, member, rows);
     take_positive_parts(leads_);
-    if (has_failed_) {
-      return false;
+    if (open_.empty() || has_failed_) {
+      return !has_failed_;
     }
-    for (const auto& [unit, range] : layer.is_many_way ? std::span(open_).first(0) : open_) {
-      ranges_[network_.choice(layer, unit).first_neuron] = range;
+    for (std::size_t index = 0; !layer.is_many_way && index < open_.size(); ++index) {
+      ranges_[network_.choice(layer, open_[index].row).first_neuron] = open_[index].range;
     }
     std::swap(leaders_, rows);
     rows.reset(windows, symbols_.columns());
     for (std::size_t unit = 0; unit < windows; ++unit) {
-      const bool is_ahead = parts_[unit].of_row == 1;
-      rows.add(unit, 1, is_ahead ? source : leaders_,
-               is_ahead ? network_.choice(layer, unit).members[member] : unit);
+      if (parts_[unit].is_row) {
+        rows.add(unit, 1, source, network_.choice(layer, unit).members[member]);
+      } else {
+        rows.add(unit, 1, leaders_, unit);
+      }
       add_positive_part(rows, unit, sign);
     }
   }

@@ -35,7 +35,7 @@ class LinearBounds {
   };
 
   /// The network must outlive this. With `has_twins`, the second half of its layers may be nearly a
-  /// copy of the first.
+  /// copy of the first. If it is not, that costs only time.
   explicit LinearBounds(const Network& network, bool has_twins = false);
 
   /// The domain must be bounded. Its coordinates are the inputs that vary, scaled to [0, 1].
@@ -43,7 +43,8 @@ class LinearBounds {
   /// The same for the whole box of a chart that is not centred. Only hidden layers are bounded.
   void start(const Chart& chart);
 
-  /// Goes on up to that node. Returns false if the numbers overflow, or would take too much memory.
+  /// Goes on up to that node. Returns false if the numbers overflow, or would take too much time or
+  /// memory.
   bool relax_through(std::size_t node);
 
   /// By neuron. Only those that may change their sign are narrowed as far as they can be, and those
@@ -57,17 +58,20 @@ class LinearBounds {
   [[nodiscard]] lp::CubeProgram program() const;
 
  private:
-  /// The positive part of a row is this multiple of it, plus that multiple of one symbol.
+  /// The positive part of a row is the row itself, or else a multiple of one symbol, which may be
+  /// 0.
   struct PositivePart {
-    double of_row = 0;
+    bool is_row = false;
     double of_symbol = 0;
     std::size_t column = 0;
     double error = 0;
+    bool follows_twin = false;  ///< the symbol is only what sets it apart from that
   };
 
   void restart(std::size_t coordinates, const Cell& cell);
   bool evaluate(const Affine& affine, SymbolicRows& rows);
   bool relax_rectifiers(const Layer& layer, SymbolicRows& rows);
+  void compare_member(const Layer& layer, std::size_t member, const SymbolicRows& leaders);
   bool relax_windows(const Layer& layer, SymbolicRows& rows);
   void add_walls(const Layer& layer);
   void add_cut();
@@ -94,8 +98,7 @@ class LinearBounds {
   // These are kept for their memory.
   std::vector<Symbols::Enclosure> open_;
   std::vector<Symbols::Enclosure> unstable_;
-  std::vector<Symbols::Enclosure> twinned_;  ///< of `leads_`
-  std::vector<PositivePart> parts_;          ///< by row
+  std::vector<PositivePart> parts_;  ///< by row
   SymbolicRows leads_;
   SymbolicRows leaders_;
 };

@@ -36,6 +36,19 @@ void RegionLocator::locate(std::span<const double> point, std::span<Word> patter
   }
 }
 
+std::vector<Rounded> RegionLocator::outputs(SignView pattern) {
+  const std::size_t last = network_.nodes().size() - 1;
+  for (std::size_t node = network_.layers().empty() ? 1 : network_.layers().back().node;
+       node <= last; ++node) {
+    rounded_.evaluate(node, pattern);
+  }
+  std::vector<Rounded> values(network_.outputs());
+  for (std::size_t output = 0; output < values.size(); ++output) {
+    values[output] = rounded_.rows(last).row(output)[0];
+  }
+  return values;
+}
+
 bool RegionLocator::is_positive_exactly(std::size_t neuron, SignView pattern) {
   for (std::size_t order = 0; order < exact_.orders(); ++order) {
     for (const Integer& coefficient : exact_.polynomial(order, neuron, pattern)) {

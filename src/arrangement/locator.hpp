@@ -18,6 +18,8 @@ class RegionLocator {
 
   /// The result is exact. The point must be finite and in the domain.
   void locate(std::span<const double> point, std::span<Word> pattern);
+  /// Encloses the outputs at the point that was located last, whose pattern this must be.
+  std::vector<Rounded> outputs(SignView pattern);
 
  private:
   bool is_positive_exactly(std::size_t neuron, SignView pattern);

@@ -17,9 +17,10 @@ namespace dualgraph::lp {
 /// How far inside the rows a point is put. It affects speed alone.
 inline constexpr double usual_margin = 0x1p-30;
 
-/// For `System::maximise`: exact in few dimensions, and nine decimals where that would take long.
+/// For `System::maximise`: exact in few dimensions, and six decimals or more where that would take
+/// long.
 constexpr double tolerance_in(std::size_t dimension) {
-  return dimension <= 32 ? 0 : 1e-9;
+  return dimension <= 32 ? 0 : 1e-6;
 }
 
 struct Optimum {

@@ -65,6 +65,21 @@ TEST(Lipschitz, OfALargeNetworkMissesNoRegion) {
   }
 }
 
+// The steeper region comes last, and the squares of its slopes are beyond doubles.
+TEST(Lipschitz, IsRightAtAnyScale) {
+  for (const double unit : {0x1p-1000, 0x1p-660, 0x1p-530, 0x1p530, 0x1p1000}) {
+    const Network network = Network::from_arrays(
+        {{{{1, 0}, {-1, 0}}, {0, 0}}, {{{3 * unit, unit}, {4 * unit, 0}}, {0, 0}}});
+    for (const auto& [norm, constant] :
+         {std::pair{Norm::two, 5}, {Norm::one, 7}, {Norm::infinity, 4}}) {
+      const LipschitzResult result = find_lipschitz({network}, {.norm = norm}, test_team());
+      EXPECT_NEAR(result.lipschitz.value_or(0) / unit, constant, 1e-12) << unit;
+      EXPECT_LE(result.lower, constant * unit);
+      EXPECT_GE(result.upper, constant * unit);
+    }
+  }
+}
+
 TEST(Lipschitz, HasThePublishedConstants) {
   const auto folder =
       std::filesystem::path(DUALGRAPH_SOURCE_DIR).parent_path() / "shared/public/lipschitz";

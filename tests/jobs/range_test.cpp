@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "jobs/output_problems.hpp"
+#include "network/forward.hpp"
 #include "support/problems.hpp"
 #include "support/random_networks.hpp"
 
@@ -100,6 +101,37 @@ TEST(Range, OfADifferenceIsExactToo) {
                    find_range(problem, {.minus = other.network}, test_team()));
     }
   });
+}
+
+// With more layers, which change nothing, the copy's neurons are no twins of the network's.
+TEST(Range, OfADifferenceIsTheSameWithoutTwins) {
+  const Problem problem = generic_problem({3, 16, 16, 1}, 2);
+  Network copy = quantised_copy(problem.network);
+  const RangeResult twinned = find_range(problem, {.minus = copy}, test_team());
+  copy.add_rectifier("identity", 1);
+  copy.add_rectifier("identity again", 1);
+  const RangeResult plain = find_range(problem, {.minus = copy}, test_team());
+  EXPECT_LT(twinned.lower, twinned.upper);
+  EXPECT_EQ(twinned.lower, plain.lower);
+  EXPECT_EQ(twinned.upper, plain.upper);
+}
+
+// Its regions are too large for a linear program at each point that is tried.
+TEST(Range, OfAVeryWideNetworkStartsFromPoints) {
+  const Network network = generic_problem({784, 600, 1}, 1).network;
+  const Domain box = Domain::cube(784, 0.49, 0.5);
+  const RangeResult range = find_range({network, box}, {.time_limit = 1e-9}, test_team());
+  ASSERT_FALSE(range.argmin[0].empty());
+  EXPECT_NEAR(evaluate(network, range.argmin[0]).outputs[0], range.lowest_found[0], 1e-6);
+  EXPECT_LT(range.lower[0], range.lowest_found[0]);
+  EXPECT_LT(range.lowest_found[0], range.upper[0]);
+  EXPECT_TRUE(std::isfinite(range.upper[0] - range.lower[0]));
+
+  const double level = range.lowest_found[0] + 0.01;
+  const Inequality is_low{{{1, Inequality::Variable::output, 0}, {-level}}};
+  const CheckResult check = check_property(network, {{{box, {{is_low}}}}}, {}, test_team());
+  ASSERT_TRUE(check.holds_in_float32);
+  EXPECT_LE(evaluate(network, check.input).outputs[0], level);
 }
 
 TEST(Range, OfANetworkMinusItselfIsZero) {

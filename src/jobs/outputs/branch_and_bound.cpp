@@ -60,7 +60,7 @@ class Rounds {
     ranks.together([&] {
       advance_(0);
       if (standing_.explored == 0) {
-        standing_.best = question_.first_finding();
+        standing_.best = explorer_.first_finding();
         standing_.open.push_back({{}, Prefix::root(question_.network().bits())});
       }
     });
@@ -91,7 +91,8 @@ class Rounds {
     constexpr std::size_t most_open = 1 << 18;
     std::vector<Subproblem>& open = standing_.open;
     const bool is_crowded = open.size() > most_open;
-    std::ranges::stable_sort(open, {}, [&](const Subproblem& subproblem) {
+    // All ranks sort the same list, so ties fall alike.
+    std::ranges::sort(open, {}, [&](const Subproblem& subproblem) {
       return is_crowded ? -subproblem.prefix.share : subproblem.summary.priority;
     });
     const std::size_t count =
@@ -166,8 +167,11 @@ class Turns {
     std::vector<std::size_t> open = positions(standings_.size());
     for (bool goes_on = !open.empty(); goes_on; goes_on = !open.empty() && !is_late_anywhere()) {
       const double turn = seconds_left() / static_cast<double>(open.size());
-      open.size() >= questions_for_each_rank* ranks.size() ? deal(open, turn * ranks.size())
-                                                           : share(open, turn);
+      if (open.size() / ranks.size() >= questions_for_each_rank) {
+        deal(open, turn * ranks.size());
+      } else {
+        share(open, turn);
+      }
       const auto found = std::ranges::find_if(standings_, &Finding::exists, &Standing::best);
       std::erase_if(open, [&](std::size_t index) {
         return standings_[index].is_complete() ||

@@ -35,8 +35,14 @@ CheckResult find_verdict(const Job& job, const Network& network,
   if (met != conclusions.end()) {
     result.verdict = Verdict::sat;
     job.ranks().together([&] {
-      const auto witness = ask(met - conclusions.begin()).witness_in(met->best.pattern);
-      describe_witness(network, witness.value(), result);
+      const Finding& best = met->best;
+      const auto grade = static_cast<Witness::Grade>(best.score);
+      // A finding holds only doubles.
+      describe_witness(network,
+                       grade == Witness::Grade::exact
+                           ? ask(met - conclusions.begin()).witness_in(best.pattern).value()
+                           : Witness{grade, {best.point.begin(), best.point.end()}},
+                       result);
     });
   } else if (std::ranges::all_of(conclusions, &Conclusion::is_complete)) {
     result.verdict = Verdict::unsat;
@@ -92,6 +98,10 @@ CheckResult check_property(const Network& network, const Property& property,
       list_meeting_regions(job, sparse, cases,
                            options.time_limit.value_or(lp::infinity) - clock.seconds(),
                            writer ? &*writer : nullptr, result);
+    }
+    if (options.result_file && !result.exact_input.empty()) {
+      job.note(
+          "the input in the result file is rounded, and only the exact one meets the property");
     }
     job.ranks().together([&] {
       if (text) {

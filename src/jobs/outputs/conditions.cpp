@@ -42,7 +42,8 @@ std::vector<std::vector<Inequality>> with_own_domain(const Property::Case& part,
 }
 
 /// A sparse row may name a column twice, so the sums stay exact.
-void add_conditions(Network& network, std::span<const Inequality> inequalities) {
+void add_conditions(Network& network, std::vector<Inequality> inequalities) {
+  inequalities.emplace_back();
   const std::size_t last = network.nodes().size() - 1;
   std::array<SparseMap, 3> maps;
   const auto map_of = [&](Variable variable) -> SparseMap& {
@@ -51,9 +52,8 @@ void add_conditions(Network& network, std::span<const Inequality> inequalities) 
   map_of(Variable::input).columns = network.inputs();
   map_of(Variable::output).columns = network.outputs();
   map_of(Variable::one).columns = 1;
-  for (std::size_t row = 0; row <= inequalities.size(); ++row) {
-    for (const auto& [coefficient, variable, index] :
-         row < inequalities.size() ? inequalities[row].terms : Inequality().terms) {
+  for (const Inequality& inequality : inequalities) {
+    for (const auto& [coefficient, variable, index] : inequality.terms) {
       map_of(variable).column_of.push_back(variable == Variable::one ? 0 : index);
       map_of(variable).weights.push_back(-coefficient);
     }
@@ -61,7 +61,7 @@ void add_conditions(Network& network, std::span<const Inequality> inequalities) 
       map.row_starts.push_back(map.weights.size());
     }
   }
-  Affine sums{{}, std::vector(inequalities.size() + 1, 0.0), {}};
+  Affine sums{{}, std::vector(inequalities.size(), 0.0), {}};
   // A path from the input that is not needed would cost the search its fastest cells.
   for (const Variable variable : {Variable::input, Variable::output}) {
     if (!map_of(variable).weights.empty()) {
@@ -73,7 +73,7 @@ void add_conditions(Network& network, std::span<const Inequality> inequalities) 
     const std::size_t one = network.add({"one", {1}, Affine{{{last, nothing}}, {1}, {}}});
     sums.terms.push_back({one, map_of(Variable::one)});
   }
-  network.add({"conditions", {inequalities.size() + 1}, std::move(sums)});
+  network.add({"conditions", {inequalities.size()}, std::move(sums)});
 }
 
 void check_term(const Inequality::Term& term, const Network& network) {
@@ -138,8 +138,8 @@ Property::Case joined_case(std::span<const Property::Case> cases) {
   return all;
 }
 
-Conditions::Conditions(const Network& model, const Property::Case& part)
-    : network(model), domain(part.domain) {
+Conditions::Conditions(Network model, const Property::Case& part)
+    : network(std::move(model)), domain(part.domain) {
   std::map<Inequality, std::uint32_t> numbers;
   for (const std::vector<Inequality>& conjunction : with_own_domain(part, domain)) {
     Alternative& alternative = alternatives.emplace_back();

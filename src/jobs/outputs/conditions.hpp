@@ -20,9 +20,9 @@ Property::Case joined_case(std::span<const Property::Case> cases);
 
 /// An input in the box meets the case if all conditions of some alternative hold. A condition is
 /// an output of `network`, which must be at least 0, or above 0 if it is strict. The last output
-/// is always 0.
+/// is always 0, so that `InputPlanes` can give each other one as its lead over that.
 struct Conditions {
-  Conditions(const Network& model, const Property::Case& part);
+  Conditions(Network model, const Property::Case& part);
 
   /// As `Question::thresholds` gives them.
   [[nodiscard]] std::vector<double> thresholds() const;

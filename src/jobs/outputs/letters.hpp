@@ -26,9 +26,9 @@ class Letters {
       bytes_.insert(bytes_.end(), bytes.begin(), bytes.end());
     } else if constexpr (std::ranges::range<T>) {
       put_one(value.size());
-      std::ranges::for_each(value, [this](const auto& item) { put_one(item); });
+      std::ranges::for_each(value, [this](const auto& item) { this->put_one(item); });
     } else {
-      std::apply([this](const auto&... fields) { put(fields...); }, T::fields_of(value));
+      std::apply([this](const auto&... fields) { this->put(fields...); }, T::fields_of(value));
     }
   }
 
@@ -42,9 +42,9 @@ class Letters {
       std::size_t count = 0;
       take_one(count);
       value.resize(count);
-      std::ranges::for_each(value, [this](auto& item) { take_one(item); });
+      std::ranges::for_each(value, [this](auto& item) { this->take_one(item); });
     } else {
-      std::apply([this](auto&... fields) { take(fields...); }, T::fields_of(value));
+      std::apply([this](auto&... fields) { this->take(fields...); }, T::fields_of(value));
     }
   }
 

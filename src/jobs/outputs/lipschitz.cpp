@@ -45,13 +45,14 @@ class SteepestRegion final : public Question {
     if (!matters(bound(pattern, network_.bits(), best), best)) {
       return {};
     }
-    const auto [lower, upper] = operator_norm(RoundedRows(exact_rows(pattern)), columns_, norm_);
-    return {lower, upper, {pattern.begin(), pattern.end()}};
+    const auto [rows, unit] = scaled_jacobian(pattern);
+    const auto [lower, upper] = operator_norm(RoundedRows(rows), columns_, norm_);
+    return {rounded_down(lower * unit), rounded_up(upper * unit), {pattern.begin(), pattern.end()}};
   }
 
   /// As accurate as doubles allow, where the bounds are a little wider.
   double norm_on(SignView pattern) {
-    const ExactRows& rows = exact_rows(pattern);
+    const auto [rows, unit] = scaled_jacobian(pattern);
     Eigen::MatrixXd slopes = Eigen::MatrixXd::Zero(static_cast<Eigen::Index>(rows.size()),
                                                    static_cast<Eigen::Index>(1 + columns_));
     for (Eigen::Index row = 0; row < slopes.rows(); ++row) {
@@ -59,11 +60,10 @@ class SteepestRegion final : public Question {
         slopes(row, column) = nearest_double(Rational(rows.row(row)[column]) / rows.denominator);
       }
     }
-    if (norm_ == Norm::two) {
-      return slopes.operatorNorm();
-    }
-    return norm_ == Norm::one ? slopes.cwiseAbs().colwise().sum().maxCoeff()
-                              : slopes.cwiseAbs().rowwise().sum().maxCoeff();
+    const Eigen::MatrixXd sizes = slopes.cwiseAbs();
+    const double largest_sum =
+        norm_ == Norm::one ? sizes.colwise().sum().maxCoeff() : sizes.rowwise().sum().maxCoeff();
+    return nearest_double((norm_ == Norm::two ? slopes.operatorNorm() : largest_sum) * unit);
   }
 
  private:
@@ -72,9 +72,20 @@ class SteepestRegion final : public Question {
         .upper;
   }
 
-  const ExactRows& exact_rows(SignView pattern) {
+  /// The slopes in a unit that brings the largest near 1, and that unit, which is a power of two.
+  std::pair<ExactRows, Rational> scaled_jacobian(SignView pattern) {
     exact_.follow(pattern);
-    return exact_.rows(network_.nodes().size() - 1);
+    ExactRows rows = exact_.rows(network_.nodes().size() - 1);
+    for (std::size_t output = 0; output < rows.size(); ++output) {
+      rows.row(output)[0] = 0;
+    }
+    const Integer above = Integer(1) << longest_entry(rows.numerators);
+    const Integer below = Integer(1) << bit_length(rows.denominator);
+    for (Integer& slope : rows.numerators) {
+      slope *= below;
+    }
+    rows.denominator *= above;
+    return {std::move(rows), Rational(above) / below};
   }
 
   const Network& network_;

@@ -4,6 +4,7 @@
 
 #include "jobs/outputs/branch_and_bound.hpp"
 #include "jobs/outputs/witness_search.hpp"
+#include "region/measures/witness.hpp"
 #include "results/format.hpp"
 
 namespace dualgraph {
@@ -20,7 +21,9 @@ class RegionCollector final : public WitnessSearch {
   };
 
   RegionCollector(const Network& model, const Property::Case& part, bool keeps_regions)
-      : WitnessSearch(model, part), keeps_regions_(keeps_regions) {}
+      : WitnessSearch(model, part),
+        has_volumes(has_interior(part.domain) && has_vertices(domain())),
+        keeps_regions_(keeps_regions) {}
 
   [[nodiscard]] Traits traits() const override { return {.bisects = false}; }
   void begin_run() override { run_ = nullptr; }
@@ -43,7 +46,7 @@ class RegionCollector final : public WitnessSearch {
     return {};
   }
 
-  bool has_volumes = has_vertices(domain());
+  bool has_volumes;
   bool is_too_large = false;  ///< a volume is beyond doubles
   std::uint64_t count = 0;
   Rational volume;                 ///< an exact sum does not depend on its order

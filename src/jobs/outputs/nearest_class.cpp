@@ -73,13 +73,11 @@ NearestResult find_changes(const Job& job, const Problem& problem, const Points&
   std::vector<Answer<Change>> own;
   RowMap<double> points;
   for_each_stolen(job, {0, at.size()}, {"joined", "points"}, [&](std::uint64_t row) {
-    NearestPart& question = search.ask(row);
-    Change change{.from = static_cast<std::int32_t>(question.own_class())};
+    Change change{.from = static_cast<std::int32_t>(search.ask(row).own_class())};
     points[row].assign(problem.network.inputs(), std::nan(""));
     if (const Finding& best = conclusions[row].best; best.exists()) {
-      const NearestPart::Part part = question.nearest_in(best.pattern, cutoff_for(best)).value();
-      change.to = static_cast<std::int32_t>(part.winner);
-      points[row] = with_fixed_inputs<double>(problem.domain, nearest_doubles(part.closest.point));
+      change.to = static_cast<std::int32_t>(best.label);
+      points[row] = best.point;
       if (!paths) {
         paths.emplace(problem.network, problem.domain, usual_effort(problem));
       }

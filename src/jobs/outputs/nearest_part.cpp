@@ -6,10 +6,16 @@
 
 #include "jobs/outputs/output_values.hpp"
 #include "network/values_at.hpp"
+#include "region/distance/closest_point.hpp"
 #include "region/measures/witness.hpp"
 
 namespace dualgraph {
 namespace {
+
+/// Parts at the same distance as the best must be met too, since the first of them is the answer.
+double cutoff_for(const Finding& best) {
+  return -best.score * (1 + 0x1p-40);
+}
 
 /// Its outputs are `sign` times how far each other class is ahead of one.
 Network with_leads_over(Network network, std::size_t anchor, double sign) {
@@ -54,8 +60,30 @@ NearestPart::NearestPart(const Network& model, const Domain& domain, const Neare
       options_(options),
       polyhedron_(model, domain),
       planes_(polyhedron_),
-      distance_(planes_, options.norm),
+      distance_(planes_, options.norm, [this] { poll(); }),
       locator_(model, domain, domain_centre(domain)) {}
+
+void NearestPart::find_own_class() {
+  SignVector pattern(words_for(model_.bits()));
+  locator_.locate(point_, pattern);
+  const double sign = sign_of(options_.winner);
+  std::vector<Rounded> near = locator_.outputs(pattern);
+  near.insert(near.begin(), classes_of(model_) - near.size(), {});
+  own_class_ =
+      std::ranges::max_element(near, {}, [&](Rounded output) { return sign * output.value; }) -
+      near.begin();
+  if (std::ranges::all_of(classes_but(own_class_), [&](std::size_t rival) {
+        return (near[own_class_] - near[rival]).is_proved_nonzero();
+      })) {
+    return;
+  }
+  std::vector<Rational> exact =
+      outputs_at(model_, std::vector<Rational>(point_.begin(), point_.end()));
+  exact.insert(exact.begin(), classes_of(model_) - exact.size(), 0);
+  own_class_ = std::ranges::max_element(
+                   exact, {}, [&](const Rational& output) -> Rational { return sign * output; }) -
+               exact.begin();
+}
 
 void NearestPart::move_to(std::vector<double> point) {
   point_ = std::move(point);
@@ -64,12 +92,7 @@ void NearestPart::move_to(std::vector<double> point) {
     varying_point_.push_back(point_[input]);
   }
   distance_.move_to(varying_point_);
-  std::vector<Rational> scores =
-      outputs_at(model_, std::vector<Rational>(point_.begin(), point_.end()));
-  scores.insert(scores.begin(), classes_of(model_) - scores.size(), 0);
-  own_class_ = (options_.winner == Winner::highest ? std::ranges::max_element(scores)
-                                                   : std::ranges::min_element(scores)) -
-               scores.begin();
+  find_own_class();
   if (!leads_ || anchor_of_leads_ != anchor()) {
     anchor_of_leads_ = anchor();
     leads_ =
@@ -155,7 +178,8 @@ std::optional<std::vector<PlaneId>> NearestPart::sides_where_wins(std::size_t wi
   return sides;
 }
 
-std::optional<NearestPart::Part> NearestPart::nearest_in(SignView pattern, double cutoff) {
+Finding NearestPart::examine(SignView pattern, const Finding& best) {
+  const double cutoff = cutoff_for(best);
   struct Candidate {
     double bound;
     std::size_t winner;
@@ -175,46 +199,41 @@ std::optional<NearestPart::Part> NearestPart::nearest_in(SignView pattern, doubl
       }
     }
   }
-  std::ranges::stable_sort(candidates, {}, &Candidate::bound);
-  std::optional<Part> best;
-  double lower = lp::infinity;
+  std::ranges::sort(candidates, {}, &Candidate::bound);
+  Finding found;
   for (const auto& [bound, winner, sides, tight] : candidates) {
-    if (best && bound > best->closest.distance) {
+    if (!matters(-bound, found)) {
       break;
     }
+    poll();
     planes_.choose_leader(winner, options_.winner);
-    if (planes_.system(sides).has_interior(lp::usual_margin)) {
-      Part part{closest_point(planes_.exact_rows(sides), polyhedron_.box(), varying_point_,
-                              options_.norm, tight),
-                winner};
-      lower = std::min(lower, part.closest.lower);
-      if (!best || std::tie(part.closest.distance, winner) <
-                       std::tie(best->closest.distance, best->winner)) {
-        best = std::move(part);
-      }
-      best->closest.lower = lower;
+    if (!planes_.system(sides).has_interior(lp::usual_margin)) {
+      continue;
     }
+    const auto [point, distance, lower] = closest_point(
+        planes_.exact_rows(sides), polyhedron_.box(), varying_point_, options_.norm, tight);
+    const double upper = std::max(found.upper, -lower);
+    if (!found.exists() || std::pair(distance, winner) < std::pair(-found.score, found.label)) {
+      found = {-distance,
+               upper,
+               {pattern.begin(), pattern.end()},
+               with_fixed_inputs<double>(domain_, nearest_doubles(point)),
+               winner};
+    }
+    found.upper = upper;
   }
-  return best;
+  return found;
 }
 
-Finding NearestPart::examine(SignView pattern, const Finding& best) {
-  const std::optional<Part> part = nearest_in(pattern, cutoff_for(best));
-  if (!part) {
-    return {};
-  }
-  return {-part->closest.distance, -part->closest.lower, {pattern.begin(), pattern.end()}};
-}
-
-/// Goes a little past the nearest tie, as the region at which the polyhedron is would have it. This
+/// Goes a little past the nearest tie, as the region that was examined last would have it. This
 /// is DeepFool, from Moosavi-Dezfooli, Fawzi and Frossard, "DeepFool: a simple and accurate method
 /// to fool deep neural networks", CVPR, 2016.
-bool NearestPart::step_towards_rival(std::vector<double>& point) {
+void NearestPart::step_towards_rival() {
   constexpr double overshoot = 1.05;
   const std::vector<std::size_t> varying = domain_.varying_inputs();
   planes_.choose_leader(own_class_, options_.winner);
   double shortest = lp::infinity;
-  std::vector<double> next;
+  const std::vector<double> point = std::exchange(walker_, {});
   for (const std::size_t rival : options_.target ? std::vector{anchor()} : classes_but(anchor())) {
     const std::span<const double> lead = planes_.rounded(planes_.tie(rival)).values;
     double value = lead[0];
@@ -227,28 +246,23 @@ bool NearestPart::step_towards_rival(std::vector<double>& point) {
     }
     if (value > 0 && value / std::sqrt(squares) < shortest) {
       shortest = value / std::sqrt(squares);
-      next = point;
+      walker_ = point;
       for (std::size_t column = 1; const std::size_t input : varying) {
-        next[input] = std::clamp(point[input] - overshoot * value / squares * lead[column++],
-                                 domain_.lower[input], domain_.upper[input]);
+        walker_[input] = std::clamp(point[input] - overshoot * value / squares * lead[column++],
+                                    domain_.lower[input], domain_.upper[input]);
       }
     }
   }
-  point = next;
-  return !point.empty() && is_well_inside(point, domain_);
 }
 
-Finding NearestPart::first_finding() {
-  constexpr int most_steps = 16;
-  std::vector<double> point = point_;
-  SignVector pattern(words_for(model_.bits()));
-  Finding found;
-  for (int step = 0;
-       step < most_steps && !found.exists() && (step == 0 || step_towards_rival(point)); ++step) {
-    locator_.locate(point, pattern);
-    found = examine(pattern, {});
+std::optional<std::vector<double>> NearestPart::first_point(std::size_t tried) {
+  constexpr std::size_t most_steps = 16;
+  if (tried == 0) {
+    return walker_ = point_;
   }
-  return found;
+  step_towards_rival();
+  const bool is_usable = tried < most_steps && !walker_.empty() && is_well_inside(walker_, domain_);
+  return is_usable ? std::optional(walker_) : std::nullopt;
 }
 
 }  // namespace dualgraph

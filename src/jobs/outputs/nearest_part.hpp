@@ -5,26 +5,14 @@
 #include <optional>
 #include <vector>
 
-#include "arrangement/locator.hpp"
-#include "region/distance/closest_point.hpp"
 #include "region/distance/distance_bound.hpp"
 #include "search/pruning/question.hpp"
 
 namespace dualgraph {
 
-/// Parts at the same distance as the best must be met too, since the first of them is the answer.
-inline double cutoff_for(const Finding& best) {
-  return -best.score * (1 + 0x1p-40);
-}
-
-/// A region's score is minus the distance to its nearest such part.
+/// A region's score is minus the distance to its nearest such part, whose class is the label.
 class NearestPart final : public Question {
  public:
-  struct Part {
-    ClosestPoint closest;  ///< in the inputs that vary
-    std::size_t winner = 0;
-  };
-
   /// All three must outlive this.
   NearestPart(const Network& model, const Domain& domain, const NearestOptions& options);
 
@@ -32,8 +20,6 @@ class NearestPart final : public Question {
   void move_to(std::vector<double> point);
   /// The first of the classes whose score is highest at the point, in exact arithmetic.
   [[nodiscard]] std::size_t own_class() const { return own_class_; }
-  /// It may find nothing if there is none within `cutoff`.
-  std::optional<Part> nearest_in(SignView pattern, double cutoff);
 
   [[nodiscard]] const Network& network() const override { return *leads_; }
   [[nodiscard]] const Domain& domain() const override { return domain_; }
@@ -45,7 +31,7 @@ class NearestPart final : public Question {
   [[nodiscard]] double bound_on_box(const Domain& box, double highest) const override;
   double bound_on_cell(CellView& cell, const Finding& best) override;
   [[nodiscard]] double promise(std::span<const double> point, double level) const override;
-  Finding first_finding() override;
+  std::optional<std::vector<double>> first_point(std::size_t tried) override;
   Finding examine(SignView pattern, const Finding& best) override;
 
  private:
@@ -53,7 +39,8 @@ class NearestPart final : public Question {
   [[nodiscard]] std::size_t anchor() const { return options_.target.value_or(own_class_); }
   [[nodiscard]] std::vector<std::size_t> classes_but(std::size_t one) const;
   std::optional<std::vector<PlaneId>> sides_where_wins(std::size_t winner);
-  bool step_towards_rival(std::vector<double>& point);
+  void step_towards_rival();
+  void find_own_class();
 
   const Network& model_;
   const Domain& domain_;
@@ -65,6 +52,7 @@ class NearestPart final : public Question {
 
   std::vector<double> point_;
   std::vector<double> varying_point_;
+  std::vector<double> walker_;  ///< the last of the first points
   std::size_t own_class_ = 0;
   std::optional<Network> leads_;  ///< with an output for each class but the anchor
   std::size_t anchor_of_leads_ = 0;

@@ -1,7 +1,6 @@
 // The lowest and the highest value of each output: two questions for each.
 
 #include "arrangement/linear_bounds.hpp"
-#include "arrangement/locator.hpp"
 #include "dualgraph/output_jobs.hpp"
 #include "jobs/outputs/branch_and_bound.hpp"
 #include "jobs/outputs/output_values.hpp"
@@ -111,7 +110,6 @@ class HighestOutput final : public Question {
     }
     const SparseMap chosen{network_.outputs(), {0, 1}, {output}, {sign}};
     network_.add({"chosen output", {1}, Affine{{{last, chosen}}, {0}, {}}});
-    region_.emplace(network_, domain_);
   }
 
   [[nodiscard]] const Network& network() const override { return network_; }
@@ -128,22 +126,29 @@ class HighestOutput final : public Question {
     return std::min(highest, ceiling_);
   }
 
-  Finding first_finding() override {
-    const std::vector<double> centre = domain_centre(domain_);
-    if (!std::ranges::all_of(centre, [](double value) { return std::isfinite(value); })) {
-      return {};
+  std::optional<std::vector<double>> first_point(std::size_t tried) override {
+    std::vector<double> centre = domain_centre(domain_);
+    return tried == 0 && is_well_inside(centre, domain_) ? std::optional(centre) : std::nullopt;
+  }
+
+  Finding probe(std::span<const double> point, SignView pattern, RegionLocator& locator,
+                const Finding& best) override {
+    if (!has_large_regions(network_, domain_)) {
+      return examine(pattern, best);
     }
-    SignVector pattern(words_for(network_.bits()));
-    RegionLocator(network_, domain_, centre).locate(centre, pattern);
-    return examine(pattern, {});
+    const Rounded value = locator.outputs(pattern).front();
+    const double reached = value.value - 2 * value.error;
+    return std::isfinite(reached) ? Finding{reached,
+                                            reached,
+                                            {pattern.begin(), pattern.end()},
+                                            {point.begin(), point.end()}}
+                                  : Finding();
   }
 
   Finding examine(SignView pattern, const Finding& /*best*/) override {
-    const lp::Optimum optimum = maximum_on(pattern);
-    return {optimum.lower, optimum.upper, {pattern.begin(), pattern.end()}};
-  }
-
-  lp::Optimum maximum_on(SignView pattern) {
+    if (!region_) {
+      region_.emplace(network_, domain_);
+    }
     BoundingRows& rows = region_->move_to(pattern).planes().region().in_varying_inputs();
     const std::span<const Integer> row = rows.hyperplanes.exact(rows.neurons);
     const Integer& denominator = rows.hyperplanes.denominator(rows.neurons);
@@ -152,7 +157,11 @@ class HighestOutput final : public Question {
     for (std::size_t column = 1; const std::size_t input : domain_.varying_inputs()) {
       function[1 + input] = Rational(row[column++]) / denominator;
     }
-    return region_->maximise(function, lp::tolerance_in(domain_.dimension()));
+    const lp::Optimum optimum = region_->maximise(function, lp::tolerance_in(domain_.dimension()));
+    return {optimum.lower,
+            optimum.upper,
+            {pattern.begin(), pattern.end()},
+            nearest_doubles(optimum.point)};
   }
 
  private:
@@ -190,31 +199,23 @@ RangeResult bound_outputs(const Job& job, const Network& network, const Domain& 
       answer(job, {2 * network.outputs(), ask, "extremes"}, options.time_limit);
   RangeResult result;
   result.is_complete = std::ranges::all_of(conclusions, &Conclusion::is_complete);
-  job.ranks().together([&] {
-    for (std::size_t index = 0; index < conclusions.size(); ++index) {
-      job.check_stop();
-      const auto& [best, bound, is_complete] = conclusions[index];
-      std::vector<double> point;
-      if (best.exists()) {
-        point = nearest_doubles(ask(index).maximum_on(best.pattern).point);
-      }
-      if (index % 2 == 0) {
-        result.lower.push_back(0 - bound);
-        result.lowest_found.push_back(0 - best.score);
-        result.argmin.push_back(std::move(point));
-      } else {
-        result.upper.push_back(bound);
-        result.highest_found.push_back(best.score);
-        result.argmax.push_back(std::move(point));
-      }
+  for (std::size_t output = 0; output < network.outputs(); ++output) {
+    const Conclusion& lowest = conclusions[2 * output];
+    const Conclusion& highest = conclusions[2 * output + 1];
+    result.lower.push_back(0 - lowest.bound);
+    result.lowest_found.push_back(0 - lowest.best.score);
+    result.argmin.push_back(lowest.best.point);
+    result.upper.push_back(highest.bound);
+    result.highest_found.push_back(highest.best.score);
+    result.argmax.push_back(highest.best.point);
+  }
+  if (!result.is_complete) {
+    for (const auto& [output, range] :
+         job.ranks().together([&] { return rough_ranges(network, domain); })) {
+      result.lower[output] = std::max(result.lower[output], range.lower);
+      result.upper[output] = std::min(result.upper[output], range.upper);
     }
-    if (!result.is_complete) {
-      for (const auto& [output, range] : rough_ranges(network, domain)) {
-        result.lower[output] = std::max(result.lower[output], range.lower);
-        result.upper[output] = std::min(result.upper[output], range.upper);
-      }
-    }
-  });
+  }
   return result;
 }
 

@@ -40,7 +40,21 @@ Finding WitnessSearch::examine(SignView pattern, const Finding& /*best*/) {
     return {};
   }
   const auto grade = static_cast<double>(witness->grade);
-  return {grade, grade, {pattern.begin(), pattern.end()}};
+  return {grade, grade, {pattern.begin(), pattern.end()}, nearest_doubles(witness->input)};
+}
+
+Finding WitnessSearch::probe(std::span<const double> point, SignView pattern,
+                             RegionLocator& /*locator*/, const Finding& best) {
+  if (!has_large_regions(model_, domain())) {
+    return examine(pattern, best);
+  }
+  std::vector<double> input = nearest_floats({point.begin(), point.end()}, domain());
+  const std::optional<Witness::Grade> grade = grade_of(input);
+  if (!grade) {
+    return {};
+  }
+  const auto score = static_cast<double>(*grade);
+  return {score, score, {pattern.begin(), pattern.end()}, std::move(input)};
 }
 
 // With the last output in the lead and the lowest winning, the plane of each other output is that
@@ -94,6 +108,7 @@ lp::Optimum WitnessSearch::widest_margin(const Alternative& alternative, bool is
 }
 
 std::optional<std::vector<Rational>> WitnessSearch::point_meeting(const Alternative& alternative) {
+  poll();
   const std::vector<PlaneId> sides = sides_of(alternative);
   if (region_.planes().system(sides).try_to_prove(lp::usual_margin) == lp::Proof::empty_closure) {
     return std::nullopt;

@@ -42,6 +42,8 @@ class WitnessSearch : public Question {
     return level >= 0 ? lp::infinity : -lp::infinity;
   }
   Finding examine(SignView pattern, const Finding& best) override;
+  Finding probe(std::span<const double> point, SignView pattern, RegionLocator& locator,
+                const Finding& best) override;
 
   /// The best that is found in the closure of a region, which has one if any input there meets the
   /// case. Once rounded, it may lie just outside the region.

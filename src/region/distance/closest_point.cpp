@@ -26,104 +26,117 @@ ExactRows rows_around(const ExactRows& rows, std::span<const double> point) {
   return moved;
 }
 
-ClosestPoint euclidean_projection(const ExactRows& around, std::span<const lp::Bounds> box,
-                                  std::span<const double> from,
-                                  std::span<const std::size_t> tight) {
+lp::Rooms rooms_around(std::span<const lp::Bounds> box, std::span<const double> point) {
   lp::Rooms rooms;
   for (std::size_t axis = 0; axis < box.size(); ++axis) {
     for (const double bound : {box[axis].lower, box[axis].upper}) {
       rooms.push_back(std::isfinite(bound)
-                          ? std::optional<Rational>(abs(Rational(bound) - from[axis]))
+                          ? std::optional<Rational>(abs(Rational(bound) - point[axis]))
                           : std::nullopt);
     }
   }
-  std::vector<Rational> point = lp::exact_least_norm(around, rooms, tight);
-  const Fractions offset = Fractions::of(point);
-  const Rational length = length_of(offset.numerators) / offset.denominator;
-  std::ranges::transform(
-      point, from, point.begin(),
-      [](const Rational& step, double start) -> Rational { return step + start; });
-  return {std::move(point), nearest_double(length), rounded_down(length)};
+  return rooms;
 }
 
-/// The 1-norm and the maximum norm as linear programs. Each coordinate has a variable for going up
-/// and one for going down, where there is room. The maximum norm has one more, for itself.
-class Moves {
- public:
-  Moves(std::span<const lp::Bounds> box, std::span<const double> from) : from_(from) {
-    for (std::size_t axis = 0; axis < box.size(); ++axis) {
-      for (const auto& [range, sign] : {std::pair{lp::Bounds{box[axis].lower, from[axis]}, -1},
-                                        std::pair{lp::Bounds{from[axis], box[axis].upper}, 1}}) {
-        if (range.lower < range.upper) {
-          moves_.push_back({axis, sign});
-          ranges_.push_back(range);
-        }
-      }
-    }
-  }
-
-  ClosestPoint solve(const ExactRows& around, Norm norm) {
-    if (norm == Norm::infinity) {
-      ranges_.push_back({0, lp::infinity});
-    }
-    ExactRows program{{}, 1 + ranges_.size()};
-    for (std::size_t index = 0; index < around.size(); ++index) {
-      const std::span row = around.row(index);
-      program.append_multiple(
-          function(row[0], [&](const Move& move) { return Rational(row[1 + move.axis]); }));
-    }
-    std::vector<Rational> objective = function(0, [](const Move& move) { return -move.sign; });
-    if (norm == Norm::infinity) {
-      for (std::size_t axis = 0; axis < from_.size(); ++axis) {
-        objective =
-            function(0, [&](const Move& move) { return move.axis == axis ? -move.sign : 0; });
-        objective.back() = 1;
-        program.append_multiple(objective);
-      }
-      objective.assign(program.columns, 0);
-      objective.back() = -1;
-    }
-    return closest_at(
-        lp::System(ranges_, program).maximise(objective, lp::tolerance_in(from_.size())), norm);
-  }
-
- private:
-  struct Move {
-    std::size_t axis;
-    int sign;
-  };
-
-  /// The function that has this value at `from_`, and these slopes.
-  [[nodiscard]] std::vector<Rational> function(const Rational& value, const auto& slope_of) const {
-    std::vector<Rational> row(1 + ranges_.size());
-    row[0] = value;
-    for (std::size_t column = 1; const Move& move : moves_) {
-      row[column] = slope_of(move);
-      row[0] -= row[column++] * from_[move.axis];
-    }
-    return row;
-  }
-
-  [[nodiscard]] ClosestPoint closest_at(const lp::Optimum& optimum, Norm norm) const {
-    if (optimum.status != lp::Status::optimal) {
-      throw Error("a polyhedron with an interior has no nearest point");
-    }
-    std::vector<Rational> point(from_.begin(), from_.end());
-    for (std::size_t index = 0; const Move& move : moves_) {
-      point[move.axis] += optimum.point[index++] - from_[move.axis];
-    }
-    Rational length = 0;
-    for (std::size_t axis = 0; axis < point.size(); ++axis) {
-      const Rational step = abs(point[axis] - from_[axis]);
-      length = norm == Norm::one ? Rational(length + step) : std::max(length, step);
-    }
-    return {std::move(point), nearest_double(length), std::max(0.0, -optimum.upper)};
-  }
-
-  std::span<const double> from_;
-  std::vector<Move> moves_;
-  std::vector<lp::Bounds> ranges_;
+/// A vector from the given point, its length, and a bound below which no length reaches.
+struct Offset {
+  std::vector<Rational> steps;
+  Rational length;
+  Rational lower;
 };
+
+lp::Optimum optimum_of(std::vector<lp::Bounds> box, const ExactRows& rows,
+                       std::span<const Rational> objective, double tolerance) {
+  lp::Optimum optimum = lp::System(std::move(box), rows).maximise(objective, tolerance);
+  if (optimum.status != lp::Status::optimal) {
+    throw Error("a polyhedron with an interior has no nearest point");
+  }
+  return optimum;
+}
+
+Offset shortest_in_two_norm(const ExactRows& around, const lp::Rooms& rooms,
+                            std::span<const std::size_t> tight) {
+  std::vector<Rational> steps = lp::exact_least_norm(around, rooms, tight);
+  const Fractions common = Fractions::of(steps);
+  const Rational length = length_of(common.numerators) / common.denominator;
+  return {std::move(steps), length, length};
+}
+
+// There is a variable for each way that has room: its part of that room, if there is a limit.
+Offset shortest_in_one_norm(const ExactRows& around, const lp::Rooms& rooms) {
+  std::vector<std::size_t> ways = positions(rooms.size());
+  std::erase_if(ways, [&](std::size_t way) { return rooms[way] == 0; });
+  const auto unit_of = [&](std::size_t way) -> Rational {
+    return (way % 2 == 0 ? -1 : 1) * rooms[way].value_or(1);
+  };
+  std::vector<lp::Bounds> box;
+  std::vector<Rational> objective{0};
+  for (const std::size_t way : ways) {
+    box.push_back({0, rooms[way] ? 1 : lp::infinity});
+    objective.emplace_back(-abs(unit_of(way)));
+  }
+  ExactRows rows{{}, objective.size()};
+  for (std::size_t index = 0; index < around.size(); ++index) {
+    std::vector<Rational> row{around.row(index)[0]};
+    for (const std::size_t way : ways) {
+      row.emplace_back(around.row(index)[1 + way / 2] * unit_of(way));
+    }
+    rows.append_multiple(row);
+  }
+  const lp::Optimum optimum = optimum_of(box, rows, objective, lp::tolerance_in(rooms.size() / 2));
+  Offset offset{std::vector<Rational>(rooms.size() / 2), 0, std::max(0.0, -optimum.upper)};
+  for (std::size_t column = 0; const std::size_t way : ways) {
+    offset.steps[way / 2] += optimum.point[column++] * unit_of(way);
+  }
+  for (const Rational& step : offset.steps) {
+    offset.length += abs(step);
+  }
+  return offset;
+}
+
+// The offset is u / s, with u in [-1, 1] and s as large as can be: Charnes and Cooper, "Programming
+// with linear fractional functionals", Naval Research Logistics Quarterly 9, 1962. A room needs a
+// row only once it is below 1 / s.
+Offset shortest_in_maximum_norm(const ExactRows& around, lp::Rooms rooms) {
+  const std::size_t dimension = rooms.size() / 2;
+  std::vector<lp::Bounds> box;
+  for (std::size_t axis = 0; axis < dimension; ++axis) {
+    box.push_back({rooms[2 * axis] == 0 ? 0.0 : -1.0, rooms[2 * axis + 1] == 0 ? 0.0 : 1.0});
+  }
+  box.push_back({0, lp::infinity});
+  ExactRows rows{{}, 2 + dimension};
+  for (std::size_t index = 0; index < around.size(); ++index) {
+    rows.numerators.emplace_back(0);
+    std::ranges::copy(around.row(index).subspan(1), std::back_inserter(rows.numerators));
+    rows.numerators.push_back(around.row(index)[0]);
+  }
+  std::vector<Rational> objective(rows.columns);
+  objective.back() = 1;
+  while (true) {
+    lp::Optimum optimum = optimum_of(box, rows, objective, dimension * lp::tolerance_in(dimension));
+    const Rational scale = optimum.point.back();
+    const std::size_t known = rows.size();
+    for (std::size_t way = 0; way < rooms.size(); ++way) {
+      if (rooms[way] > 0 && *rooms[way] * scale < 1) {
+        std::vector<Rational> row(rows.columns);
+        row[1 + way / 2] = way % 2 == 0 ? 1 : -1;
+        row.back() = *std::exchange(rooms[way], std::nullopt);
+        rows.append_multiple(row);
+      }
+    }
+    if (rows.size() == known) {
+      Offset offset{
+          {},
+          0,
+          1 / optimum.exact.value_or(std::min(optimum.upper, std::numeric_limits<double>::max()))};
+      for (const Rational& direction : std::span(optimum.point).first(dimension)) {
+        offset.length =
+            std::max<Rational>(offset.length, abs(offset.steps.emplace_back(direction / scale)));
+      }
+      return offset;
+    }
+  }
+}
 
 }  // namespace
 
@@ -131,12 +144,23 @@ ClosestPoint closest_point(const ExactRows& rows, std::span<const lp::Bounds> bo
                            std::span<const double> from, Norm norm,
                            std::span<const std::size_t> tight) {
   const ExactRows around = rows_around(rows, from);
+  std::vector<Rational> point(from.begin(), from.end());
   if (std::ranges::all_of(positions(around.size()),
                           [&](std::size_t row) { return around.row(row)[0] >= 0; })) {
-    return {{from.begin(), from.end()}};
+    return {std::move(point)};
   }
-  return norm == Norm::two ? euclidean_projection(around, box, from, tight)
-                           : Moves(box, from).solve(around, norm);
+  const lp::Rooms rooms = rooms_around(box, from);
+  const Offset offset = [&] {
+    if (norm == Norm::two) {
+      return shortest_in_two_norm(around, rooms, tight);
+    }
+    return norm == Norm::one ? shortest_in_one_norm(around, rooms)
+                             : shortest_in_maximum_norm(around, rooms);
+  }();
+  for (std::size_t axis = 0; axis < point.size(); ++axis) {
+    point[axis] += offset.steps[axis];
+  }
+  return {std::move(point), nearest_double(offset.length), rounded_down(offset.lower)};
 }
 
 }  // namespace dualgraph

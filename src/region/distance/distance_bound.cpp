@@ -11,8 +11,11 @@ constexpr double least_miss = 0x1p-44;
 
 }  // namespace
 
-DistanceBound::DistanceBound(InputPlanes& planes, Norm norm)
-    : planes_(planes), norm_(norm), proposer_(static_cast<Eigen::Index>(planes.dimension())) {}
+DistanceBound::DistanceBound(InputPlanes& planes, Norm norm, std::function<void()> poll)
+    : planes_(planes),
+      norm_(norm),
+      poll_(std::move(poll)),
+      proposer_(static_cast<Eigen::Index>(planes.dimension())) {}
 
 void DistanceBound::move_to(std::vector<double> point) {
   point_ = std::move(point);
@@ -76,6 +79,7 @@ double DistanceBound::to(std::span<const PlaneId> sides, double cutoff) {
   double bound = 0;
   bool goes_on = true;
   for (std::size_t step = 0; goes_on && bound <= cutoff && step < 32 + 4 * sides.size(); ++step) {
+    poll_();
     Eigen::Index worst = 0;
     const double miss = -(distances_ + normals_.transpose() * offset).minCoeff(&worst);
     if (miss > least_miss * offset.norm() && std::ranges::count(tight(), worst) == 0) {

@@ -5,6 +5,7 @@
 // duality. With the right multipliers, this loses nothing in the Euclidean norm.
 #pragma once
 
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -16,8 +17,8 @@ namespace dualgraph {
 
 class DistanceBound {
  public:
-  /// The planes must outlive this.
-  DistanceBound(InputPlanes& planes, Norm norm);
+  /// The planes must outlive this. `poll` is called before each step, and may throw.
+  DistanceBound(InputPlanes& planes, Norm norm, std::function<void()> poll);
 
   /// The point is in the box, and has the inputs that vary.
   void move_to(std::vector<double> point);
@@ -44,6 +45,7 @@ class DistanceBound {
 
   InputPlanes& planes_;
   Norm norm_;
+  std::function<void()> poll_;
   std::vector<double> point_;
   std::vector<lp::Bounds> offsets_;  ///< the box less the point, rounded outwards
   lp::LeastNorm proposer_;

@@ -15,6 +15,9 @@ constexpr std::uint64_t cost_of_new_search = 500;
 constexpr std::uint64_t least_budget = 8192;  ///< of an enumeration
 constexpr std::uint64_t work_between_polls = 32;
 
+/// Unwinds a long step of a question.
+struct TimeUp : std::exception {};
+
 /// Zaslavsky's bound on the cells of that many hyperplanes.
 double most_cells(std::uint64_t hyperplanes, std::size_t dimension) {
   double cells = 1;
@@ -49,6 +52,23 @@ Explorer::Explorer(Question& question, Poll poll)
       relaxation_(question),
       region_(words_for(hidden_)) {
   traits_.relaxes &= std::ranges::none_of(alternatives_, &Alternative::empty);
+  question.poll = [this] {
+    if (poll_(0)) {
+      throw TimeUp();
+    }
+  };
+}
+
+Finding Explorer::first_finding() {
+  done_ = {};
+  for (std::size_t tried = 0; !done_.best.exists() && !is_late_; ++tried) {
+    const std::optional<std::vector<double>> point = question_.first_point(tried);
+    if (!point) {
+      break;
+    }
+    probe(*point);
+  }
+  return std::move(done_.best);
 }
 
 Exploration Explorer::explore(Subproblem subproblem, Finding best, std::uint64_t budget) {
@@ -73,7 +93,7 @@ bool Explorer::spend(std::uint64_t work) {
   done_.work += work;
   if (done_.work >= polled_work_ + work_between_polls) {
     polled_work_ = done_.work;
-    is_late_ = poll_(std::exchange(visited_, 0));
+    is_late_ |= poll_(std::exchange(visited_, 0));
   }
   return !is_late_;
 }
@@ -126,30 +146,30 @@ bool Explorer::relax(Subproblem::Summary& summary, const LinearBounds::Cell& cel
   if (traits_.bisects && steps > 0) {
     const Relaxation::Sample sample = relaxation_.climb(box_, steps);
     summary.priority = traits_.takes_any ? sample.level : summary.priority;
-    probe(sample);
+    if (question_.promise(sample.point, sample.level) > done_.best.upper &&
+        is_well_inside(sample.point, question_.domain())) {
+      probe(sample.point);
+    }
   }
   return true;
 }
 
-void Explorer::probe(const Relaxation::Sample& sample) {
-  const Domain& domain = question_.domain();
-  const double promise = question_.promise(sample.point, sample.level);
-  if (promise > done_.best.upper && is_well_inside(sample.point, domain)) {
-    if (!locator_) {
-      locator_.emplace(question_.network(), domain, domain_centre(domain));
-    }
-    SignVector pattern(words_for(hidden_));
-    locator_->locate(sample.point, pattern);
-    examine(pattern);
+void Explorer::probe(std::span<const double> point) {
+  if (!locator_) {
+    locator_.emplace(question_.network(), question_.domain(), domain_centre(question_.domain()));
   }
+  locator_->locate(point, region_);
+  consult([&] { return question_.probe(point, region_, *locator_, done_.best); });
 }
 
-void Explorer::examine(SignView pattern) {
-  if (!std::ranges::equal(pattern, examined_) && matters(lp::infinity)) {
-    examined_.assign(pattern.begin(), pattern.end());
-    const Finding found = question_.examine(pattern, done_.best);
+/// Merges the question's answer, unless time runs out first.
+void Explorer::consult(const std::function<Finding()>& ask) {
+  try {
+    const Finding found = matters(lp::infinity) ? ask() : Finding();
     done_.work += found.exists() ? cost_of_examining : traits_.cell_cost;
     done_.best.merge(found);
+  } catch (const TimeUp&) {
+    is_late_ = true;
   }
 }
 
@@ -254,7 +274,11 @@ Next Explorer::enter(CellView& cell) {
   }
   Ancestor own{decided, path_.empty() ? running_.summary : path_.back().summary, {}};
   Subproblem::Summary& summary = own.summary;
-  summary.bound = std::min(summary.bound, question_.bound_on_cell(cell, done_.best));
+  try {
+    summary.bound = std::min(summary.bound, question_.bound_on_cell(cell, done_.best));
+  } catch (const TimeUp&) {
+    is_late_ = true;
+  }
   summary.priority = traits_.takes_any ? summary.priority : summary.bound;
   if (matters(summary.bound) && oversize(summary) > 1 && can_relax()) {
     const auto known = path_.empty() ? std::span<lp::Bounds>() : path_.back().ranges;
@@ -306,8 +330,12 @@ Next Explorer::judge(const CellView& cell) {
   }
   std::copy_n(cell.pattern().begin(), region_.size(), region_.begin());
   clear_from(region_, hidden_);
-  if (holds || ++cuts_in_region_ > most_cuts) {
-    examine(region_);
+  if (region_ != examined_ && (holds || ++cuts_in_region_ > most_cuts)) {
+    examined_ = region_;
+    consult([&] { return question_.examine(region_, done_.best); });
+  }
+  if (is_late_) {
+    return Next::stop;
   }
   return region_ == examined_ ? Next::prune : Next::proceed;
 }

@@ -9,7 +9,6 @@
 #include <functional>
 #include <memory>
 
-#include "arrangement/locator.hpp"
 #include "search/pruning/relaxation.hpp"
 #include "search/visitor.hpp"
 
@@ -53,8 +52,14 @@ class Explorer final : Visitor {
 
   /// The question must outlive this.
   Explorer(Question& question, Poll poll);
+  ~Explorer() override {
+    question_.poll = [] {};
+  }
 
-  /// It stops soon after it has done that much work.
+  /// What the question's first points give.
+  Finding first_finding();
+  /// It stops soon after it has done that much work. If time is up, it stops at once, and the rest
+  /// may then overlap what was done.
   Exploration explore(Subproblem subproblem, Finding best, std::uint64_t budget);
 
  private:
@@ -76,8 +81,8 @@ class Explorer final : Visitor {
   [[nodiscard]] bool can_relax() const;
   [[nodiscard]] bool is_worth_halving(Subproblem& subproblem) const;
   bool relax(Subproblem::Summary& summary, const LinearBounds::Cell& cell, std::size_t steps);
-  void probe(const Relaxation::Sample& sample);
-  void examine(SignView pattern);
+  void probe(std::span<const double> point);
+  void consult(const std::function<Finding()>& ask);
   void screen(Subproblem subproblem);
   void enumerate(Subproblem subproblem);
   void prepare_search();

@@ -67,8 +67,9 @@ double norm_of_sizes(const RoundedRows& rows, std::size_t columns, Norm norm, co
   for (std::size_t line = 0; line < (sums_columns ? columns : rows.size()); ++line) {
     double sum = 0;
     for (std::size_t place = 0; place < (sums_columns ? rows.size() : columns); ++place) {
-      const double size =
-          size_of(sums_columns ? rows.row(place)[1 + line] : rows.row(line)[1 + place]);
+      // No square of a magnitude underflows.
+      const double size = magnitude_of(
+          size_of(sums_columns ? rows.row(place)[1 + line] : rows.row(line)[1 + place]));
       sum += norm == Norm::two ? size * size : size;
     }
     result = norm == Norm::two || std::isnan(sum) ? result + sum : std::max(result, sum);
@@ -78,7 +79,6 @@ double norm_of_sizes(const RoundedRows& rows, std::size_t columns, Norm norm, co
 
 }  // namespace
 
-// An entry is an exact zero, or its error is at least `error_floor`, so no square underflows.
 lp::Bounds operator_norm(const RoundedRows& rows, std::size_t columns, Norm norm,
                          std::optional<double> enough) {
   const double rounding = sum_error(rows.size() + columns + 4);
@@ -96,7 +96,7 @@ lp::Bounds operator_norm(const RoundedRows& rows, std::size_t columns, Norm norm
   }
   const double error = size_by([](Rounded entry) { return entry.error; }) * (1 + rounding);
   if (is_sharp) {
-    return {std::max(0.0, upper * (1 - 2 * rounding) - 2 * error), upper};
+    return {std::max(0.0, upper * (1 - 2 * rounding) - 4 * error), upper};
   }
   if (enough && error > *enough) {
     return {0, upper};

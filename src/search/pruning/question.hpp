@@ -7,6 +7,7 @@
 #include <tuple>
 #include <vector>
 
+#include "arrangement/locator.hpp"
 #include "region/region.hpp"
 
 namespace dualgraph {
@@ -16,18 +17,22 @@ struct Finding {
   double score = -lp::infinity;  ///< the region of `pattern` reaches it
   double upper = -lp::infinity;  ///< none of the regions goes beyond it
   SignVector pattern = {};
+  std::vector<double> point = {};  ///< where that is, rounded, if the question has such a place
+  std::size_t label = 0;           ///< whatever else the question must remember
 
-  static auto fields_of(auto& self) { return std::tie(self.score, self.upper, self.pattern); }
+  static auto fields_of(auto& self) {
+    return std::tie(self.score, self.upper, self.pattern, self.point, self.label);
+  }
   [[nodiscard]] bool exists() const { return !pattern.empty(); }
 
   /// Of equal scores, that of the first pattern stays.
   void merge(const Finding& other) {
-    upper = std::max(upper, other.upper);
+    const double highest = std::max(upper, other.upper);
     if (other.exists() &&
         (!exists() || other.score > score || (other.score == score && other.pattern < pattern))) {
-      score = other.score;
-      pattern = other.pattern;
+      *this = other;
     }
+    upper = highest;
   }
 };
 
@@ -76,12 +81,21 @@ class Question {
     return level;
   }
 
-  /// What is found before the search starts.
-  virtual Finding first_finding() { return {}; }
+  /// The next point to probe before the search starts. That goes on until there is a finding.
+  virtual std::optional<std::vector<double>> first_point(std::size_t /*tried*/) { return {}; }
   /// Is called before a run of ascending patterns. Without `bisects`, no two runs overlap.
   virtual void begin_run() {}
   /// The score of a whole region, or nothing if that does not matter.
   virtual Finding examine(SignView pattern, const Finding& best) = 0;
+  /// The same for the region in which the locator has just found a point. Where a region takes
+  /// long, the point alone will do.
+  virtual Finding probe(std::span<const double> /*point*/, SignView pattern,
+                        RegionLocator& /*locator*/, const Finding& best) {
+    return examine(pattern, best);
+  }
+
+  /// Long steps call this now and then, and let its exceptions pass.
+  std::function<void()> poll = [] {};
 
  protected:
   Question() = default;

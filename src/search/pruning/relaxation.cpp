@@ -83,29 +83,33 @@ Symbols::Batch Relaxation::levels_at_points() {
   return levels;
 }
 
-// It starts at the corner at which the bound is highest. Extremes often lie on the box's faces, so
-// a step that leaves the box ends on them.
+/// Sets `points_` at ever smaller distances from one. Extremes often lie on the box's faces, so a
+/// step that leaves the box ends on them.
+void Relaxation::scatter(std::span<const double> around, double shrinkage,
+                         std::minstd_rand& random) {
+  points_.assign(1 + around.size(), {});
+  points_[0].fill(1);
+  for (std::size_t axis = 0; axis < around.size(); ++axis) {
+    for (double reach = 1; double& value : points_[1 + axis]) {
+      value = std::clamp(around[axis] + reach * (static_cast<double>(random()) * 0x1p-30 - 1), 0.0,
+                         1.0);
+      reach *= shrinkage;
+    }
+  }
+}
+
+// The first points include the corner at which the bound is highest, and the linear program's.
 Relaxation::Sample Relaxation::climb(const Domain& box, std::size_t steps) {
   const std::size_t dimension = slack_.slopes.size();
   std::minstd_rand random(std::bit_cast<std::uint64_t>(enclosures_.front().range.upper));
-  const auto noise = [&] { return static_cast<double>(random()) * 0x1p-30 - 1; };
   std::vector<double> best(dimension, 0.5);
+  start_.resize(dimension, 0.5);
   Sample sample;
   for (std::size_t step = 0; step < steps; ++step) {
-    points_.assign(1 + dimension, {});
-    points_[0].fill(1);
-    for (std::size_t axis = 0; axis < dimension; ++axis) {
-      Symbols::Batch& values = points_[1 + axis];
-      for (std::size_t lane = 0; lane < values.size(); ++lane) {
-        const double reach = std::ldexp(1.0, step == 0 ? 0 : -static_cast<int>(lane));
-        values[lane] = (lane == 0 ? 0.5 : best[axis]) + reach * noise();
-      }
-      if (step == 0) {
-        values[0] = slack_.slopes[axis] > 0 ? 1 : 0;
-        values[1] = start_.empty() ? 0.5 : start_[axis];
-      }
-      std::ranges::transform(values, values.begin(),
-                             [](double value) { return value > 0 ? std::min(value, 1.0) : 0; });
+    scatter(best, step == 0 ? 1 : 0.5, random);
+    for (std::size_t axis = 0; step == 0 && axis < dimension; ++axis) {
+      points_[1 + axis][0] = slack_.slopes[axis] > 0 ? 1 : 0;
+      points_[1 + axis][1] = std::fmin(std::fmax(start_[axis], 0), 1);
     }
     const Symbols::Batch levels = levels_at_points();
     const std::size_t lane = std::ranges::max_element(levels) - levels.begin();

@@ -41,6 +41,7 @@ class Relaxation {
   [[nodiscard]] const SymbolicRows& outputs() const {
     return bounds_.rows(network_.nodes().size() - 1);
   }
+  void scatter(std::span<const double> around, double shrinkage, std::minstd_rand& random);
   Symbols::Batch levels_at_points();
 
   const Network& network_;
