@@ -118,7 +118,12 @@ TEST(Range, OfADifferenceIsTheSameWithoutTwins) {
 
 // Its regions are too large for a linear program at each point that is tried.
 TEST(Range, OfAVeryWideNetworkStartsFromPoints) {
-  const Network network = generic_problem({784, 600, 1}, 1).network;
+  std::mt19937_64 engine(1);
+  Network network({784});
+  network.add_dense("wide", {600, 784, random_weights(std::size_t{600} * 784, 0.05, engine)},
+                    std::vector(600, 0.0));
+  network.add_rectifier("units");
+  network.add_dense("sum", {1, 600, random_weights(600, 0.05, engine)}, {0});
   const Domain box = Domain::cube(784, 0.49, 0.5);
   const RangeResult range = find_range({network, box}, {.time_limit = 1e-9}, test_team());
   ASSERT_FALSE(range.argmin[0].empty());
