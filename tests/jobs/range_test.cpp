@@ -1,8 +1,10 @@
 // The ranges of small networks, against an exact program on each region.
+
 #include <gtest/gtest.h>
 
 #include <algorithm>
 
+#include "core/random.hpp"
 #include "jobs/output_problems.hpp"
 #include "network/forward.hpp"
 #include "support/problems.hpp"
@@ -118,12 +120,16 @@ TEST(Range, OfADifferenceIsTheSameWithoutTwins) {
 
 // Its regions are too large for a linear program at each point that is tried.
 TEST(Range, OfAVeryWideNetworkStartsFromPoints) {
-  std::mt19937_64 engine(1);
+  Random random(1);
+  const auto dense = [&](std::size_t rows, std::size_t columns) {
+    DenseMap map{rows, columns, std::vector<double>(rows * columns)};
+    std::ranges::generate(map.weights, [&] { return random.between(-0.05, 0.05); });
+    return map;
+  };
   Network network({784});
-  network.add_dense("wide", {600, 784, random_weights(std::size_t{600} * 784, 0.05, engine)},
-                    std::vector(600, 0.0));
+  network.add_dense("wide", dense(600, 784), std::vector(600, 0.0));
   network.add_rectifier("units");
-  network.add_dense("sum", {1, 600, random_weights(600, 0.05, engine)}, {0});
+  network.add_dense("sum", dense(1, 600), {0});
   const Domain box = Domain::cube(784, 0.49, 0.5);
   const RangeResult range = find_range({network, box}, {.time_limit = 1e-9}, test_team());
   ASSERT_FALSE(range.argmin[0].empty());
