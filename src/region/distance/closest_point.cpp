@@ -100,6 +100,7 @@ Offset shortest_in_one_norm(const ExactRows& around, const lp::Rooms& rooms) {
 Offset shortest_in_maximum_norm(const ExactRows& around, lp::Rooms rooms) {
   const std::size_t dimension = rooms.size() / 2;
   std::vector<lp::Bounds> box;
+  box.reserve(dimension + 1);
   for (std::size_t axis = 0; axis < dimension; ++axis) {
     box.push_back({rooms[2 * axis] == 0 ? 0.0 : -1.0, rooms[2 * axis + 1] == 0 ? 0.0 : 1.0});
   }

@@ -80,8 +80,13 @@ Exploration Explorer::explore(Subproblem subproblem, Finding best, std::uint64_t
   while (!done_.rest.empty() && done_.work < budget && !is_late_) {
     Subproblem next = std::move(done_.rest.back());
     done_.rest.pop_back();
-    if (matters(next.summary.bound) && move_to_box(next)) {
-      next.summary.is_enumerated ? enumerate(std::move(next)) : screen(std::move(next));
+    if (!matters(next.summary.bound) || !move_to_box(next)) {
+      continue;
+    }
+    if (next.summary.is_enumerated) {
+      enumerate(std::move(next));
+    } else {
+      screen(std::move(next));
     }
   }
   return std::move(done_);
@@ -116,9 +121,11 @@ bool Explorer::move_to_box(const Subproblem& subproblem) {
 /// How many times as many cells it may have as are enumerated for the price of a few relaxations.
 /// Far fewer cells than their bound are usual, the more so in many dimensions.
 double Explorer::oversize(const Subproblem::Summary& summary) const {
+  constexpr double cells_worth_enumerating = 3000;
+  constexpr double factor_for_each_dimension = 1.3;
   const std::size_t dimension = box_.dimension();
   return most_cells(std::min<std::uint64_t>(summary.unstable, hidden_), dimension) /
-         (3000 * std::pow(1.3, dimension));
+         (cells_worth_enumerating * std::pow(factor_for_each_dimension, dimension));
 }
 
 bool Explorer::can_relax() const {
@@ -187,6 +194,7 @@ bool Explorer::is_worth_halving(Subproblem& subproblem) const {
          load <= most_growth * summary.least_load;
 }
 
+/// Prunes a box, halves it, or marks it to be enumerated.
 void Explorer::screen(Subproblem subproblem) {
   constexpr double steps_in_domain = 48;
   Subproblem::Summary& summary = subproblem.summary;
@@ -264,6 +272,7 @@ Next Explorer::enter(CellView& cell) {
   if (decided < running_.prefix.length) {
     return Next::proceed;
   }
+  // Only the cells around this one stay on the path.
   const std::size_t shared = first_difference(path_signs_, cell.pattern());
   while (!path_.empty() && (path_.back().decided >= decided || path_.back().decided > shared)) {
     path_.pop_back();
@@ -285,7 +294,7 @@ Next Explorer::enter(CellView& cell) {
     if (relax(summary, {cell.pattern(), decided, cell.walls(), known}, 0)) {
       own.ranges.assign(relaxation_.ranges().begin(), relaxation_.ranges().end());
     } else {
-      summary.unstable = 0;
+      summary.unstable = 0;  // The cells within it would try in vain too.
     }
   }
   // The first cell holds all of the run, which is handed back if time runs out.

@@ -163,6 +163,8 @@ const RoundedRows& JacobianBounds::on_cell(SignView signs, std::size_t decided) 
       {first_difference(signs.first(signs_.size()), signs_), decided, decided_.value_or(0)});
   const std::size_t end = decided_ ? std::max(decided, *decided_) : network_.bits();
   std::copy_n(signs.begin(), signs_.size(), signs_.begin());
+  // The later bits are left over from other cells, and must not change the rounding.
+  clear_from(signs_, decided);
   decided_ = decided;
   if (first == network_.bits()) {
     return maps_.rows(last_node);
