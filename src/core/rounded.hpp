@@ -5,6 +5,7 @@
 // an overflow a bound is infinite or NaN, so tests are written to fail on NaN.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <optional>
@@ -35,6 +36,10 @@ constexpr double sum_error(std::size_t terms) {
   const simd::Doubles bound =
       (errors + relative * simd::abs(values)) * (1 + relative) + error_floor;
   return is_inexact ? bound : simd::Doubles{};
+}
+
+bool are_finite(const auto& numbers) {
+  return std::ranges::all_of(numbers, [](auto number) { return std::isfinite(number); });
 }
 
 struct Rounded {

@@ -144,17 +144,14 @@ void check_domain(const Domain& domain, std::size_t inputs) {
           fmt::format("a half-space has {} coefficients, but the network has {} inputs",
                       half.normal.size(), inputs));
     }
-    const auto is_finite = [](double value) { return std::isfinite(value); };
-    if (!is_finite(half.offset) || !std::ranges::all_of(half.normal, is_finite)) {
+    if (!std::isfinite(half.offset) || !are_finite(half.normal)) {
       throw InputError("a half-space has a coefficient that is NaN or infinite");
     }
   }
 }
 
 bool has_finite_box(const Domain& domain) {
-  const auto is_finite = [](double bound) { return std::isfinite(bound); };
-  return std::ranges::all_of(domain.lower, is_finite) &&
-         std::ranges::all_of(domain.upper, is_finite);
+  return are_finite(domain.lower) && are_finite(domain.upper);
 }
 
 bool is_well_inside(std::span<const double> point, const Domain& domain) {
@@ -165,8 +162,7 @@ bool is_well_inside(std::span<const double> point, const Domain& domain) {
     }
     return room.is_positive().value_or(false);
   };
-  return std::ranges::all_of(point, [](double value) { return std::isfinite(value); }) &&
-         std::ranges::all_of(domain.half_spaces, holds);
+  return are_finite(point) && std::ranges::all_of(domain.half_spaces, holds);
 }
 
 Domain without_box(Domain domain) {

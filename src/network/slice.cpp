@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "core/exact.hpp"
+#include "core/rounded.hpp"
 #include "dualgraph/error.hpp"
 #include "network/simplify.hpp"
 
@@ -45,8 +46,7 @@ void require_independent(std::span<const std::vector<double>> points) {
 void check_slice(const Network& network, std::span<const std::vector<double>> points) {
   check_slice_size(points.size());
   for (const std::vector<double>& point : points) {
-    if (point.size() != network.inputs() ||
-        !std::ranges::all_of(point, [](double value) { return std::isfinite(value); })) {
+    if (point.size() != network.inputs() || !are_finite(point)) {
       throw InputError(
           fmt::format("a point of the slice needs {} finite values", network.inputs()));
     }

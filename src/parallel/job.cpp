@@ -94,6 +94,12 @@ void Job::announce(std::string_view activity) const {
   });
 }
 
+void require_positive_time_limit(std::optional<double> seconds) {
+  if (seconds && !(*seconds > 0)) {
+    throw InputError("`time_limit` must be above 0");
+  }
+}
+
 void run_on_team(const Context& context, std::optional<int> threads,
                  const std::function<void(const Job&)>& body) {
   const Team& processes = processes_of(context);

@@ -76,6 +76,9 @@ class Job {
   bool reports_ = true;
 };
 
+/// Throws InputError if a time limit is no positive number.
+void require_positive_time_limit(std::optional<double> seconds);
+
 /// Runs `body` on every rank of the context's team. `threads` overrides the context's number.
 void run_on_team(const Context& context, std::optional<int> threads,
                  const std::function<void(const Job&)>& body);

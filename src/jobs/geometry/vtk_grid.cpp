@@ -8,6 +8,8 @@
 #include <cmath>
 #include <set>
 
+#include "core/rounded.hpp"
+
 namespace dualgraph {
 namespace {
 
@@ -123,7 +125,7 @@ class GridWriter {
         point[axis] = own.coordinates[vertex * domain.inputs() + axes[axis]];
       }
       cells_.metric.to_orthonormal(point);
-      if (!std::ranges::all_of(point, [](double place) { return std::isfinite(place); })) {
+      if (!are_finite(point)) {
         throw InputError("the slice's size is beyond the range of doubles; leave out `metric`");
       }
       to.insert(to.end(), point.begin(), point.end());

@@ -91,9 +91,7 @@ void store_stats(Schema& root, const StatsResult& result) {
 }  // namespace
 
 StatsResult stats(const Graph& graph, const StatsOptions& options, const Context& context) {
-  if (!(options.time_limit > 0)) {
-    throw InputError("`time_limit` must be above 0");
-  }
+  require_positive_time_limit(options.time_limit);
   return run_job(context, [&](const Job& job) {
     const Stopwatch watch(job.ranks());
     ResultWriter writer(job, options.store, files_of(graph.problem()));

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "dualgraph/error.hpp"
 #include "jobs/outputs/letters.hpp"
 #include "parallel/for_each.hpp"
 #include "parallel/stopwatch.hpp"
@@ -229,12 +228,6 @@ class Turns {
 };
 
 }  // namespace
-
-void check_time_limit(std::optional<double> seconds) {
-  if (seconds && !(*seconds > 0)) {
-    throw InputError("`time_limit` must be above 0");
-  }
-}
 
 std::vector<Conclusion> answer(const Job& job, const Questions& questions,
                                std::optional<double> time_limit) {

@@ -26,9 +26,6 @@ struct Questions {
   bool needs_one = false;      ///< those after the first that has a finding need no answer
 };
 
-/// Throws InputError if a time limit is no positive number.
-void check_time_limit(std::optional<double> seconds);
-
 /// Collective. Many questions are dealt to the ranks, and few are each shared by all. With a time
 /// limit they take turns.
 std::vector<Conclusion> answer(const Job& job, const Questions& questions,

@@ -74,7 +74,7 @@ CheckResult check_property(const Network& network, const Property& property,
                            const CheckOptions& options, const Context& context) {
   require_whole_model(network);
   check_fit(property, network);
-  check_time_limit(options.time_limit);
+  require_positive_time_limit(options.time_limit);
   if (options.store && !options.all) {
     throw InputError("storing the regions needs `all`");
   }

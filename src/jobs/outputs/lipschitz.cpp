@@ -107,7 +107,7 @@ LipschitzResult find_lipschitz(const Problem& problem, const LipschitzOptions& o
                                const Context& context) {
   require_whole_model(problem.network);
   require_interior(problem);
-  check_time_limit(options.time_limit);
+  require_positive_time_limit(options.time_limit);
   const Network network = with_sparse_maps(problem.network);
   return run_job(context, [&](const Job& job) {
     std::optional<SteepestRegion> question;

@@ -1,8 +1,9 @@
 #include "jobs/outputs/meeting_regions.hpp"
 
-#include <numeric>
+#include <map>
 
 #include "jobs/outputs/branch_and_bound.hpp"
+#include "jobs/outputs/letters.hpp"
 #include "jobs/outputs/witness_search.hpp"
 #include "region/measures/witness.hpp"
 #include "results/format.hpp"
@@ -59,11 +60,12 @@ class RegionCollector final : public WitnessSearch {
 
 /// Collective.
 Rational sum_over_ranks(const Team& ranks, const Rational& own) {
-  const std::string text = own.get_str();
-  const Parcels<char> all = ranks.concatenate<char>(text);
+  Letters letters;
+  letters.put(own.get_str());
+  letters.deliver(ranks);
   Rational sum;
-  for (const char* next = all.items.data(); const std::uint64_t length : all.counts) {
-    sum += Rational(std::string(std::exchange(next, next + length), length));
+  for (std::string text; !letters.is_empty(); sum += Rational(text)) {
+    letters.take(text);
   }
   return sum;
 }
@@ -86,16 +88,14 @@ std::optional<double> volume_share(const Team& ranks, const RegionCollector& col
 
 /// Collective. A run starts after all regions of the runs whose first patterns are lower.
 void write_runs(const Team& ranks, const RegionCollector& collector, ResultWriter& writer) {
-  std::vector<Word> heads;
+  Letters letters;
   for (const auto& [first, run] : collector.runs) {
-    heads.insert(heads.end(), first.begin(), first.end());
-    heads.push_back(run.count);
+    letters.put(first, run.count);
   }
-  heads = ranks.concatenate<Word>(heads).items;
+  letters.deliver(ranks);
   std::map<SignVector, std::uint64_t> counts;
-  const auto words = static_cast<std::ptrdiff_t>(words_for(collector.network().bits()));
-  for (auto head = heads.begin(); head != heads.end(); head += words + 1) {
-    counts[SignVector(head, head + words)] = head[words];
+  for (SignVector first; !letters.is_empty(); letters.take(counts[first])) {
+    letters.take(first);
   }
   std::vector<RowRange> ranges;
   RegionCollector::Run own;

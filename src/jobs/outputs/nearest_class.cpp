@@ -26,7 +26,7 @@ class NearestSearch {
     job.ranks().together([&] {
       require_interior(problem);
       require_inputs(at, problem.network.inputs());
-      check_time_limit(options.time_limit);
+      require_positive_time_limit(options.time_limit);
       if (options.target >= classes_of(problem.network)) {
         throw InputError(fmt::format("`target` is {}, but the network's classes are 0 to {}",
                                      *options.target, classes_of(problem.network) - 1));

@@ -3,6 +3,7 @@
 #include "arrangement/linear_bounds.hpp"
 #include "dualgraph/output_jobs.hpp"
 #include "jobs/outputs/branch_and_bound.hpp"
+#include "jobs/outputs/ceiling.hpp"
 #include "jobs/outputs/output_values.hpp"
 #include "network/simplify.hpp"
 #include "region/measures/witness.hpp"
@@ -31,83 +32,16 @@ Network difference_of(Network network, const Network& other) {
   return network;
 }
 
-/// An exact bound on a multiple of a value, from the last few nodes alone. A clipped output is
-/// constant on many regions, which no rounded bound could prune.
-class Ceilings {
- public:
-  using Ceiling = std::optional<Rational>;
-
-  explicit Ceilings(const Network& network) : network_(network) {}
-
-  Ceiling of(std::size_t node, std::size_t index, const Rational& factor) {
-    if (factor == 0 || steps_left_ == 0) {
-      return factor == 0 ? Ceiling(0) : std::nullopt;
-    }
-    --steps_left_;
-    return std::visit([&](const auto& operation) { return of(operation, index, factor); },
-                      network_.nodes()[node].operation);
-  }
-
- private:
-  static Ceiling of(const Input& /*input*/, std::size_t /*index*/, const Rational& /*factor*/) {
-    return std::nullopt;
-  }
-
-  Ceiling of(const Affine& affine, std::size_t index, Rational factor) {
-    factor /= affine.divisors.empty() ? 1 : affine.divisors[index];
-    Ceiling sum = factor * affine.bias[index];
-    for (const Term& term : affine.terms) {
-      const auto add = [&](std::size_t column, std::size_t weight) {
-        const Ceiling part =
-            sum ? of(term.source, column, factor * weights_of(term.map)[weight]) : std::nullopt;
-        sum = part ? Ceiling(*sum + *part) : std::nullopt;
-      };
-      std::visit([&](const auto& map) { for_each_in_row(map, index, add); }, term.map);
-    }
-    return sum;
-  }
-
-  // A rectifier is the larger of two multiples of its argument, or else the smaller.
-  Ceiling of(const Rectifier& rectifier, std::size_t index, const Rational& factor) {
-    const double slope = rectifier.slopes[index];
-    return joined(of(rectifier.source, index, factor * slope), of(rectifier.source, index, factor),
-                  (slope <= 1) == (factor > 0));
-  }
-
-  Ceiling of(const Extremum& extremum, std::size_t index, const Rational& factor) {
-    std::size_t place = extremum.window_starts[index];
-    Ceiling ceiling = of(extremum.source, extremum.members[place], factor);
-    while (++place < extremum.window_starts[index + 1]) {
-      ceiling = joined(ceiling, of(extremum.source, extremum.members[place], factor),
-                       (extremum.kind != Extremum::Kind::min) == (factor > 0));
-    }
-    return ceiling;
-  }
-
-  static Ceiling joined(const Ceiling& left, const Ceiling& right, bool takes_larger) {
-    if (left && right) {
-      return takes_larger ? std::max(*left, *right) : std::min(*left, *right);
-    }
-    if (takes_larger) {
-      return std::nullopt;
-    }
-    return left ? left : right;
-  }
-
-  const Network& network_;
-  std::size_t steps_left_ = 4096;
-};
-
 /// The highest value of one output, or of its negative.
 class HighestOutput final : public Question {
  public:
   HighestOutput(Network network, const Domain& domain, std::size_t output, double sign,
                 bool is_difference)
-      : network_(std::move(network)), domain_(domain), is_difference_(is_difference) {
+      : network_(std::move(network)),
+        domain_(domain),
+        is_difference_(is_difference),
+        ceiling_(ceiling_of(network_, output, sign)) {
     const std::size_t last = network_.nodes().size() - 1;
-    if (const auto ceiling = Ceilings(network_).of(last, output, sign)) {
-      ceiling_ = rounded_up(*ceiling);
-    }
     const SparseMap chosen{network_.outputs(), {0, 1}, {output}, {sign}};
     network_.add({"chosen output", {1}, Affine{{{last, chosen}}, {0}, {}}});
   }
@@ -168,7 +102,7 @@ class HighestOutput final : public Question {
   Network network_;
   const Domain& domain_;
   bool is_difference_;
-  double ceiling_ = lp::infinity;
+  double ceiling_;
   std::optional<Region> region_;
 };
 
@@ -228,7 +162,7 @@ RangeResult find_range(const Problem& problem, const RangeOptions& options,
     require_whole_model(*options.minus);
   }
   require_interior(problem);
-  check_time_limit(options.time_limit);
+  require_positive_time_limit(options.time_limit);
   const Network network = with_sparse_maps(
       options.minus ? difference_of(problem.network, *options.minus) : problem.network);
   return run_job(context, [&](const Job& job) {

@@ -24,10 +24,6 @@ std::vector<double> nearest_floats(std::vector<double> point, const Domain& box)
   return point;
 }
 
-bool are_finite(const auto& numbers) {
-  return std::ranges::all_of(numbers, [](auto number) { return std::isfinite(number); });
-}
-
 }  // namespace
 
 bool WitnessSearch::matters(double bound, const Finding& best) const {
