@@ -1,6 +1,7 @@
 #include "cli/help.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <boost/algorithm/string/replace.hpp>
 
@@ -18,13 +19,16 @@ std::string with_flags(std::string message) {
 std::string program_help() {
   std::string help =
       "Usage: [mpirun -n RANKS] dualgraph COMMAND [ARGUMENT...]\n\n"
-      "Computes the dual graph of a ReLU network: its linear regions, and which of them touch.\n\n"
-      "Commands:\n";
-  for (const Command& command : commands::all_commands()) {
-    help += fmt::format("  {:<16}{}\n", command.name, command.summary);
+      "Computes the dual graph of a ReLU network: its regions, and which of them share a facet.\n";
+  for (const commands::CommandGroup& group : commands::command_groups()) {
+    help += fmt::format("\n{}:\n", group.task);
+    for (const Command& command : group.commands) {
+      help += fmt::format("  {:<16}{}\n", command.name, command.summary);
+    }
   }
   return help +
-         "\n'dualgraph COMMAND --help' lists a command's options; --version prints the version.\n"
+         "\n'dualgraph COMMAND --help' gives its options and an example; --version prints the "
+         "version.\n"
          "Exit status: 0 done, 1 failed, 2 bad input or usage, 3 stopped and resumable.\n";
 }
 
@@ -39,7 +43,7 @@ std::string command_help(const Command& command) {
     help +=
         fmt::format("  {:<4}--{:<24}{}\n", letter, option.name + " " + option.value, option.help);
   }
-  return help;
+  return help + fmt::format("\nExample:\n  {}\n", fmt::join(command.example, "\n  "));
 }
 
 }  // namespace dualgraph::cli

@@ -121,7 +121,7 @@ std::vector<Option> options_of(const Command& command) {
   options.insert(
       options.end(),
       {{"config", "FILE", "read 'key = value' lines; the command line wins"},
-       {"threads", "N", "in each process (default: its cores, or 1 under mpirun and srun)"},
+       {"threads", "N", "threads per process (default: all cores; 1 under mpirun or srun)"},
        {"json", "", "print the result as one JSON object"},
        {"quiet", "", "print no progress", 'q'},
        {"help", "", "print this help", 'h'},

@@ -1,4 +1,3 @@
-
 #include <fmt/format.h>
 
 #include "commands/invocation.hpp"
@@ -71,18 +70,21 @@ Report run_audit(const Invocation& run) {
 }  // namespace
 
 Command audit_command() {
-  return {"audit",
-          "Compare Hamming distance with a graph's edges and distances",
-          "GRAPH.h5",
-          {"graph"},
-          with_data_options({{"pairs", "N", "random pairs of regions (default: 100000)"},
-                             {"seed", "S", "chooses the pairs (default: 0)"},
-                             {"train", "DATA", "with --test: also the pairs of 'generalization'"},
-                             {"test", "DATA", "labelled test points"},
-                             lowest_wins_option(),
-                             skip_outside_option()},
-                            {"train", "test"}),
-          run_audit};
+  return {
+      "audit",
+      "Compare Hamming distance with a graph's edges and bin distances",
+      "GRAPH.h5",
+      {"dualgraph audit graph.h5 --train train.csv --test test.csv"},
+      {"graph"},
+      with_data_options(
+          {{"pairs", "N", "compare this many random pairs of regions (default: 100000)"},
+           {"seed", "S", "chooses the pairs (default: 0)"},
+           {"train", "DATA", "with --test, also compare the pairs that 'generalization' measures"},
+           {"test", "DATA", "labelled test points"},
+           lowest_wins_option(),
+           skip_outside_option()},
+          {"train", "test"}),
+      run_audit};
 }
 
 }  // namespace dualgraph::commands

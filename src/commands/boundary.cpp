@@ -128,22 +128,26 @@ Report run_boundary(const Invocation& run) {
 }  // namespace
 
 Command boundary_command() {
-  return {.name = "boundary",
-          .summary = "Find the decision boundary, with its Betti numbers and its mesh",
-          .usage = "NETWORK|GRAPH.h5 [--betti] [--mesh OUT.{ply,obj,vtu}] [-o OUT.h5]",
-          .operands = {"network"},
-          .options = with_data_options(with_problem_options(with_memory_options(
-              {{"output", "OUT.h5", "store the pieces, and a graph's distances from them", 'o'},
-               {"betti", "", "Betti numbers in all, of each pair of classes and of each class"},
-               {"mesh", "FILE", "write lines or triangles as .ply, .obj or .vtu"},
-               level_option(),
-               output_index_option(),
-               {"regions-only", "", "of a graph: classes and distances, without the pieces"},
-               {"geometry", "", "vertices and measures with 4 to 6 inputs too, as with up to 3"},
-               lowest_wins_option(),
-               metric_option()}))),
-          .run = run_boundary,
-          .operand_alias = "graph"};
+  return {
+      .name = "boundary",
+      .summary = "Find the decision boundary, with its Betti numbers and its mesh",
+      .usage = "NETWORK|GRAPH.h5 [--betti] [--mesh OUT.{ply,obj,vtu}] [-o OUT.h5]",
+      .example = {"dualgraph boundary network.onnx --box 0:1 --betti --mesh boundary.vtu"},
+      .operands = {"network"},
+      .options = with_data_options(with_problem_options(with_memory_options(
+          {{"output", "OUT.h5", "store the pieces, and for a graph each region's distance to them",
+            'o'},
+           {"betti", "", "give Betti numbers: of the whole, each pair of classes, each class"},
+           {"mesh", "FILE", "write lines or triangles as .ply, .obj or .vtu"},
+           level_option(),
+           output_index_option(),
+           {"regions-only", "",
+            "for a graph, find the regions' classes and distances, but no pieces"},
+           {"geometry", "", "find vertices and measures with 4 to 6 inputs too (default: up to 3)"},
+           lowest_wins_option(),
+           metric_option()}))),
+      .run = run_boundary,
+      .operand_alias = "graph"};
 }
 
 }  // namespace dualgraph::commands

@@ -1,4 +1,3 @@
-
 #include <fmt/format.h>
 
 #include <array>
@@ -112,13 +111,14 @@ Command build_command() {
   return {"build",
           "Compute a network's dual graph",
           "NETWORK -o GRAPH.h5",
+          {"dualgraph build network.onnx --box 0:1 -o graph.h5"},
           {"network"},
           with_data_options(with_problem_options(with_limit_options(with_detail_options(
               {{"output", "GRAPH.h5", "the graph file to write", 'o'},
-               {"edges", "MODE", "exact (default), hamming (one bit apart) or none"},
+               {"edges", "MODE", "exact (shared facets; default), hamming (one bit apart) or none"},
                {"compact", "", "store a bit for each facet, not the list of edges"},
                {"method", "METHOD", "auto (default), or reference (as published; floating point)"},
-               {"shard", "I/N", "do share I of N (from 0), for merge to join"},
+               {"shard", "I/N", "build only shard I of N (from 0); merge joins the shards"},
                metric_option(),
                {"count-only", "", "count regions and edges, and write no file"}})))),
           run_build};

@@ -100,11 +100,13 @@ Command check_command() {
   return {"check",
           "Find an input that meets a VNN-LIB property, or prove that none does",
           "NETWORK PROPERTY.vnnlib [--all] [-o RESULT]",
+          {"dualgraph check network.onnx property.vnnlib --time-limit 60"},
           {"network", "property"},
           with_network_options(
               {{"all", "", "count the regions that hold such an input"},
-               {"time-limit", "S", "then the verdict may be unknown"},
-               {"output", "RESULT", "VNN-COMP's result, or with --all the regions in .h5", 'o'}}),
+               {"time-limit", "S", "after S seconds, give the verdict 'unknown'"},
+               {"output", "RESULT",
+                "write VNN-COMP's result file, or with --all the regions as .h5", 'o'}}),
           run_check};
 }
 

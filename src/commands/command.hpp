@@ -24,6 +24,7 @@ struct Command {
   std::string name;
   std::string summary;
   std::string usage;                  ///< what follows the name in the help
+  std::vector<std::string> example;   ///< lines for a shell, with which the help ends
   std::vector<std::string> operands;  ///< their keys in a config file
   std::vector<Option> options;        ///< besides those that every command has
   /// Collective. An Error must be thrown on all ranks or none. Rank 0's report is printed.
@@ -59,7 +60,13 @@ Command stats_command();
 Command verify_command();
 Command voronoi_command();
 
+struct CommandGroup {
+  std::string task;
+  std::vector<Command> commands;
+};
+
 /// The table of commands, in the order of the help.
+std::vector<CommandGroup> command_groups();
 std::vector<Command> all_commands();
 std::optional<Command> find_command(std::string_view name);
 

@@ -1,4 +1,3 @@
-
 #include <fmt/format.h>
 
 #include "commands/invocation.hpp"
@@ -49,6 +48,7 @@ Command compare_command() {
   return {"compare",
           "Count the regions and edges kept, born and lost between graphs",
           "GRAPH.h5 GRAPH.h5...",
+          {"dualgraph compare before.h5 after.h5 -o changes.h5"},
           {"graphs"},
           {{"output", "OUT.h5", "also store the table, for dualgraph-plot", 'o'}},
           run_compare,

@@ -70,16 +70,18 @@ Report run_complexity(const Invocation& run) {
 
 Command complexity_command() {
   return {"complexity",
-          "Count the regions in a small random flat around each data point",
+          "Count the regions in a small random slice around each data point",
           "NETWORK --around DATA --radius R -o OUT.h5",
+          {"dualgraph complexity network.onnx --around train.csv --radius 0.1 -o complexity.h5"},
           {"network"},
           with_data_options(
-              with_network_options({{"around", "DATA", "the points, such as those of training"},
-                                    {"test", "DATA", "more points, to set against them"},
-                                    {"radius", "R", "half the side of the cube in each flat"},
-                                    {"dimensions", "K", "of each flat (default: 2)"},
-                                    {"seed", "S", "chooses the flats (default: 0)"},
-                                    {"output", "OUT.h5", "the file to write", 'o'}}),
+              with_network_options(
+                  {{"around", "DATA", "the points, such as the training set"},
+                   {"test", "DATA", "a second set of points, to compare with the first"},
+                   {"radius", "R", "half the side of the cube in which regions are counted"},
+                   {"dimensions", "K", "the dimension of each slice (default: 2)"},
+                   {"seed", "S", "chooses the slices (default: 0)"},
+                   {"output", "OUT.h5", "the file to write", 'o'}}),
               {"around", "test"}),
           run_complexity};
 }

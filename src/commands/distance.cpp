@@ -1,4 +1,3 @@
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -48,19 +47,21 @@ Report run_distance(const Invocation& run) {
 }  // namespace
 
 Command distance_command() {
-  return {"distance",
-          "Measure bin and Hamming distances between points or regions",
-          "GRAPH.h5 --from DATA --to DATA -o OUT.h5",
-          {"graph"},
-          with_data_options({{"from", "DATA", "the points to start from"},
-                             {"to", "DATA", "the targets"},
-                             {"from-regions", "LIST", "region ids to start from (as 0,5,10-19)"},
-                             {"to-regions", "LIST", "region ids as the targets"},
-                             {"pairwise", "", "go from row i to row i, not to the nearest target"},
-                             {"paths", "", "store a shortest path for each point"},
-                             {"output", "OUT.h5", "the file to write", 'o'}},
-                            {"from", "to"}),
-          run_distance};
+  return {
+      "distance",
+      "Measure bin and Hamming distances between points or regions",
+      "GRAPH.h5 --from DATA --to DATA -o OUT.h5",
+      {"dualgraph distance graph.h5 --from test.csv --to train.csv -o distances.h5"},
+      {"graph"},
+      with_data_options({{"from", "DATA", "the points to start from"},
+                         {"to", "DATA", "the targets"},
+                         {"from-regions", "LIST", "region ids to start from (as 0,5,10-19)"},
+                         {"to-regions", "LIST", "region ids as the targets"},
+                         {"pairwise", "", "measure from row i to row i, not to the nearest target"},
+                         {"paths", "", "store a shortest path for each point"},
+                         {"output", "OUT.h5", "the file to write", 'o'}},
+                        {"from", "to"}),
+      run_distance};
 }
 
 }  // namespace dualgraph::commands

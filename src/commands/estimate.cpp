@@ -1,4 +1,3 @@
-
 #include <fmt/format.h>
 
 #include <cmath>
@@ -109,17 +108,19 @@ Command estimate_command() {
   return {"estimate",
           "Predict the size and the cost of a build",
           "NETWORK",
+          {"dualgraph estimate network.onnx --box 0:1"},
           {"network"},
           with_data_options(with_problem_options(
-              {{"population", "N", "cells to follow; more narrow the intervals (default: 4000)"},
-               {"seed", "S", "chooses them (default: 0)"},
+              {{"population", "N",
+                "the sample's size; a larger one narrows the ranges (default: 4000)"},
+               {"seed", "S", "chooses the sample (default: 0)"},
                {"edges", "MODE", "as for build: exact (default), hamming or none"},
-               {"compact", "", "for a compact file"},
-               {"witnesses", "", "for a build with witnesses"},
-               {"measures", "", "for a build with measures"},
-               {"geometry", "", "for a build with geometry"},
-               {"half-spaces", "", "for a build with half-spaces"},
-               {"boundary", "", "also the size of the decision boundary, and its memory"},
+               {"compact", "", "for a build with --compact"},
+               {"witnesses", "", "for a build with --witnesses"},
+               {"measures", "", "for a build with --measures"},
+               {"geometry", "", "for a build with --geometry"},
+               {"half-spaces", "", "for a build with --half-spaces"},
+               {"boundary", "", "also predict the decision boundary's size and memory"},
                level_option(),
                output_index_option(),
                lowest_wins_option()})),

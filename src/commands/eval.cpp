@@ -1,4 +1,3 @@
-
 #include <fmt/format.h>
 
 #include "commands/invocation.hpp"
@@ -45,6 +44,7 @@ Command eval_command() {
   return {"eval",
           "Compute a network's outputs and sign vectors on data",
           "NETWORK DATA -o OUT.h5",
+          {"dualgraph eval network.onnx test.csv -o outputs.h5"},
           {"network", "data"},
           with_data_options(with_problem_options({{"output", "OUT.h5", "the file to write", 'o'},
                                                   lowest_wins_option()}),

@@ -1,5 +1,3 @@
-
-
 #include "commands/invocation.hpp"
 #include "commands/options/data_arguments.hpp"
 #include "commands/options/detail_options.hpp"
@@ -35,18 +33,21 @@ Report run_explore(const Invocation& run) {
 }  // namespace
 
 Command explore_command() {
-  return {"explore",
-          "Compute the part of the dual graph around some points",
-          "NETWORK --around DATA --radius K -o GRAPH.h5",
-          {"network"},
-          with_data_options(with_problem_options(with_detail_options(
-                                {{"around", "DATA", "the points"},
-                                 {"radius", "K", "the most edges from one of them"},
-                                 {"output", "GRAPH.h5", "the graph file to write", 'o'},
-                                 {"max-regions", "N", "stop at this many (default: 100000)"},
-                                 metric_option()})),
-                            {"around", "slice"}),
-          run_explore};
+  return {
+      "explore",
+      "Compute the part of the dual graph around some points",
+      "NETWORK --around DATA --radius K -o GRAPH.h5",
+      {"dualgraph explore network.onnx --around test.csv --rows 0 --radius 3 -o neighbourhood.h5"},
+      {"network"},
+      with_data_options(
+          with_problem_options(with_detail_options(
+              {{"around", "DATA", "the points to start from"},
+               {"radius", "K", "take the regions within this bin distance of a point"},
+               {"output", "GRAPH.h5", "the graph file to write", 'o'},
+               {"max-regions", "N", "stop at this many regions (default: 100000)"},
+               metric_option()})),
+          {"around", "slice"}),
+      run_explore};
 }
 
 }  // namespace dualgraph::commands

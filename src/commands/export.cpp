@@ -1,4 +1,3 @@
-
 #include "commands/invocation.hpp"
 #include "commands/options/class_options.hpp"
 #include "commands/options/detail_options.hpp"
@@ -47,6 +46,7 @@ Command export_command() {
   return {"export",
           "Write a graph as text or a mesh, or convert between plain and compact",
           "GRAPH.h5 -o OUT.{graphml,mtx,csv,vtu,h5}",
+          {"dualgraph export graph.h5 -o graph.graphml"},
           {"graph"},
           {{"output", "FILE", "the file to write; its extension chooses the format", 'o'},
            {"regions", "", "in a CSV, list the regions rather than the edges"},

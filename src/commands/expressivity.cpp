@@ -1,4 +1,3 @@
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -101,21 +100,22 @@ Command expressivity_command() {
   return {"expressivity",
           "Measure an architecture's topological expressive power",
           "--widths 2,5,5,1 -o OUT.h5",
+          {"dualgraph expressivity --widths 2,5,5,1 --samples 200 -o expressivity.h5"},
           {},
-          {{"widths", "LIST", "2 to 4 inputs, the hidden layers and the outputs"},
+          {{"widths", "LIST", "the widths of the input (2 to 4), each hidden layer and the output"},
            {"output", "OUT.h5", "the file to write", 'o'},
-           {"samples", "N", "random networks (default: 2000)"},
-           {"points", "N", "on each boundary in the plane (default: 1000)"},
-           {"seed", "S", "chooses both (default: 0)"},
-           {"boundary", "KIND", "voronoi (default in the plane) or exact"},
-           {"order", "1|2", "of the Wasserstein distance (default: 1)"},
+           {"samples", "N", "the number of random networks (default: 2000)"},
+           {"points", "N", "points sampled on each boundary, with 2 inputs (default: 1000)"},
+           {"seed", "S", "chooses the networks and the points (default: 0)"},
+           {"boundary", "KIND", "voronoi (default with 2 inputs) or exact"},
+           {"order", "1|2", "the order of the Wasserstein distance (default: 1)"},
            {"keep-points", "", "store the points of each boundary"},
-           {"shard", "I/N", "find the samples of share I of N (from 0), for merge"},
-           {"box", "LO:HI[,...]", "the inputs (default: -1:1)"},
-           {"leaky-slope", "SLOPE", "of the activation below zero (default: 0)"},
-           {"grid", "N", "voronoi labels N x N points (default: 100)"},
-           {"scatter", "", "label as many random points instead"},
-           {"between", "I,J", "sample the straight path from network I to network J"}},
+           {"shard", "I/N", "do only shard I of N (from 0); merge joins the shards"},
+           {"box", "LO:HI[,...]", "the domain (default: -1:1)"},
+           {"leaky-slope", "SLOPE", "the activation's slope below zero (default: 0)"},
+           {"grid", "N", "for voronoi, label a grid of N x N points (default: 100)"},
+           {"scatter", "", "for voronoi, label N x N random points instead of a grid"},
+           {"between", "I,J", "take the networks on the segment from sample I to sample J"}},
           run_expressivity};
 }
 

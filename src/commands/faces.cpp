@@ -26,9 +26,10 @@ Command faces_command() {
   return {.name = "faces",
           .summary = "Count the regions' faces of each dimension, and list their incidences",
           .usage = "NETWORK|GRAPH.h5 [-o OUT.h5]",
+          .example = {"dualgraph faces network.onnx --box 0:1 -o faces.h5"},
           .operands = {"network"},
           .options = with_data_options(with_problem_options(with_memory_options(
-              {{"output", "OUT.h5", "store the vertices, and each face's facets", 'o'}}))),
+              {{"output", "OUT.h5", "store the vertices, and which faces bound which", 'o'}}))),
           .run = run_faces,
           .operand_alias = "graph"};
 }

@@ -1,4 +1,3 @@
-
 #include <fmt/format.h>
 
 #include "commands/invocation.hpp"
@@ -105,6 +104,7 @@ Command generalization_command() {
       "generalization",
       "Measure how far test points lie from the training points of a class",
       "GRAPH.h5|NETWORK --train DATA --test DATA -o OUT.h5",
+      {"dualgraph generalization graph.h5 --train train.csv --test test.csv -o generalization.h5"},
       {"network"},
       with_data_options(
           with_network_options(

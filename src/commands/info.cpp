@@ -131,7 +131,9 @@ Report run_info(const Invocation& run) {
 }  // namespace
 
 Command info_command() {
-  return {"info",  "Describe a network or a graph file", "FILE", {"file"}, with_network_options({}),
+  return {"info",   "Describe a network, a graph or another result file",
+          "FILE",   {"dualgraph info network.onnx"},
+          {"file"}, with_network_options({}),
           run_info};
 }
 

@@ -30,13 +30,15 @@ Report run_lipschitz(const Invocation& run) {
 }  // namespace
 
 Command lipschitz_command() {
-  return {"lipschitz",
-          "Give a network's exact Lipschitz constant",
-          "NETWORK [--norm 1|2|inf]",
-          {"network"},
-          with_data_options(with_problem_options(
-              {norm_option(), {"time-limit", "S", "then only bound the constant"}})),
-          run_lipschitz};
+  return {
+      "lipschitz",
+      "Give a network's exact Lipschitz constant",
+      "NETWORK [--norm 1|2|inf]",
+      {"dualgraph lipschitz network.onnx --box 0:1 --norm inf"},
+      {"network"},
+      with_data_options(with_problem_options(
+          {norm_option(), {"time-limit", "S", "after S seconds, give bounds on the constant"}})),
+      run_lipschitz};
 }
 
 }  // namespace dualgraph::commands

@@ -1,4 +1,3 @@
-
 #include "commands/invocation.hpp"
 #include "commands/options/limit_options.hpp"
 #include "commands/shared.hpp"
@@ -55,13 +54,15 @@ Command merge_command() {
   return {"merge",
           "Join the shards of build or expressivity",
           "SHARD.h5... -o OUT.h5",
+          {"for i in 0 1 2; do dualgraph build network.onnx --shard $i/3 -o shard$i.h5; done",
+           "dualgraph merge shard*.h5 -o graph.h5"},
           {"shards"},
           {{"output", "OUT.h5", "the file to write", 'o'},
            {"compact", "", "write a compact graph, as for build"},
            {"geometry", "", "store affine maps and vertices, as for build"},
            {"half-spaces", "", "store the half-spaces too"},
-           {"memory", "SIZE", "for each rank, as for build"},
-           {"scratch", "DIR", "for what does not fit in memory"}},
+           {"memory", "SIZE", "memory for each rank, as for build"},
+           {"scratch", "DIR", "the folder for what does not fit in memory"}},
           run_merge,
           true};
 }

@@ -66,19 +66,22 @@ Report run_nearest(const Invocation& run) {
 }  // namespace
 
 Command nearest_command() {
-  return {"nearest",
-          "Find the smallest change to each point that gives another class",
-          "NETWORK --at DATA -o OUT.h5",
-          {"network"},
-          with_data_options(with_problem_options(
-                                {{"at", "DATA", "the points: a file, or one typed as 0.5,-1"},
-                                 {"output", "OUT.h5", "the file to write", 'o'},
-                                 norm_option(),
-                                 {"target", "CLASS", "this class, from 0 (default: any other)"},
-                                 lowest_wins_option(),
-                                 {"time-limit", "S", "for all points; then only bound the rest"}}),
-                            {"at", "slice"}),
-          run_nearest};
+  return {
+      "nearest",
+      "Find the smallest change to each point that gives another class",
+      "NETWORK --at DATA -o OUT.h5",
+      {"dualgraph nearest network.onnx --at test.csv --box 0:1 --norm inf -o nearest.h5"},
+      {"network"},
+      with_data_options(with_problem_options(
+                            {{"at", "DATA", "the points: a file, or one typed as 0.5,-1"},
+                             {"output", "OUT.h5", "the file to write", 'o'},
+                             norm_option(),
+                             {"target", "CLASS", "the class to reach, from 0 (default: any other)"},
+                             lowest_wins_option(),
+                             {"time-limit", "S",
+                              "after S seconds in all, give bounds for the remaining points"}}),
+                        {"at", "slice"}),
+      run_nearest};
 }
 
 }  // namespace dualgraph::commands

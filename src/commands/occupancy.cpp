@@ -1,4 +1,3 @@
-
 #include <fmt/format.h>
 
 #include "commands/invocation.hpp"
@@ -47,6 +46,7 @@ Command occupancy_command() {
       "occupancy",
       "Count the points and labels in each region that holds data",
       "GRAPH.h5 DATA -o OUT.h5",
+      {"dualgraph occupancy graph.h5 train.csv -o occupancy.h5"},
       {"graph", "data"},
       with_data_options({{"output", "OUT.h5", "the file to write", 'o'}, skip_outside_option()}),
       run_occupancy};

@@ -1,4 +1,3 @@
-
 #include "commands/invocation.hpp"
 #include "commands/options/data_arguments.hpp"
 #include "commands/options/problem_options.hpp"
@@ -38,14 +37,16 @@ Command path_command() {
   return {"path",
           "Bound the bin distance between pairs of points, without a graph",
           "NETWORK --from DATA --to DATA -o OUT.h5",
+          {"dualgraph path network.onnx --from train.csv --to test.csv --rows 0-9 -o paths.h5"},
           {"network"},
-          with_data_options(with_problem_options(
-                                {{"from", "DATA", "the starts"},
-                                 {"to", "DATA", "the ends, row by row"},
-                                 {"output", "OUT.h5", "the file to write", 'o'},
-                                 {"budget", "N", "regions to search for each pair (default: 2000)"},
-                                 {"prove", "", "spend it on ruling out shared facets too"}}),
-                            {"from", "to", "slice"}),
+          with_data_options(
+              with_problem_options(
+                  {{"from", "DATA", "the points to start from"},
+                   {"to", "DATA", "the targets: row i of --from goes to row i of these"},
+                   {"output", "OUT.h5", "the file to write", 'o'},
+                   {"budget", "N", "the most regions to search for each pair (default: 2000)"},
+                   {"prove", "", "spend what is left of the budget on raising the lower bound"}}),
+              {"from", "to", "slice"}),
           run_path};
 }
 

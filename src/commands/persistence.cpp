@@ -41,11 +41,13 @@ Command persistence_command() {
   return {"persistence",
           "Compute the Vietoris-Rips diagrams of planar points",
           "DATA -o OUT.h5",
+          {"dualgraph persistence train.csv --to test.csv -o diagrams.h5"},
           {"data"},
-          with_data_options({{"output", "OUT.h5", "the file to write", 'o'},
-                             {"to", "DATA", "also measure the distances to these points' diagrams"},
-                             {"order", "1|2", "of the Wasserstein distance (default: 1)"}},
-                            {"to"}),
+          with_data_options(
+              {{"output", "OUT.h5", "the file to write", 'o'},
+               {"to", "DATA", "also give the Wasserstein distances to these points' diagrams"},
+               {"order", "1|2", "the order of the Wasserstein distance (default: 1)"}},
+              {"to"}),
           run_persistence};
 }
 

@@ -62,10 +62,11 @@ Command range_command() {
   return {"range",
           "Give each output's lowest and highest value",
           "NETWORK [--minus NETWORK]",
+          {"dualgraph range network.onnx --box 0:1"},
           {"network"},
-          with_data_options(
-              with_problem_options({{"minus", "NETWORK", "subtract this network's outputs"},
-                                    {"time-limit", "S", "then only bound the values"}})),
+          with_data_options(with_problem_options(
+              {{"minus", "NETWORK", "subtract this network's outputs"},
+               {"time-limit", "S", "after S seconds, give bounds on the values"}})),
           run_range};
 }
 

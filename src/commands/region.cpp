@@ -44,9 +44,10 @@ Command region_command() {
       "region",
       "Give one region's affine map, facets and measures",
       "(GRAPH.h5 --id I | NETWORK --at DATA) -o OUT.h5",
+      {"dualgraph region network.onnx --at test.csv --rows 0 -o region.h5"},
       {"network"},
       with_data_options(with_problem_options(
-                            {{"id", "I", "a region of the graph"},
+                            {{"id", "I", "the id of a region of the graph"},
                              {"at", "DATA", "the region of this point: a file, or typed as 0.5,-1"},
                              {"output", "OUT.h5", "the file to write", 'o'},
                              metric_option()}),

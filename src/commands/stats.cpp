@@ -65,13 +65,15 @@ Report run_stats(const Invocation& run) {
 }  // namespace
 
 Command stats_command() {
-  return {"stats",
-          "Give a graph's degrees, cuts and diameter",
-          "GRAPH.h5 [-o OUT.h5]",
-          {"graph"},
-          {{"time-limit", "S", "then only bound the diameter (default: 60; inf for none)"},
-           {"output", "OUT.h5", "a file for the degrees and the cuts", 'o'}},
-          run_stats};
+  return {
+      "stats",
+      "Give a graph's degrees, cuts and diameter",
+      "GRAPH.h5 [-o OUT.h5]",
+      {"dualgraph stats graph.h5 -o stats.h5"},
+      {"graph"},
+      {{"time-limit", "S", "after S seconds, give bounds on the diameter (default: 60; or inf)"},
+       {"output", "OUT.h5", "store the degrees and the cuts", 'o'}},
+      run_stats};
 }
 
 }  // namespace dualgraph::commands

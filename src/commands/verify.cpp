@@ -1,4 +1,3 @@
-
 #include <fmt/format.h>
 
 #include "commands/invocation.hpp"
@@ -55,6 +54,7 @@ Command verify_command() {
   return {"verify",
           "Prove a graph file right, independently of build",
           "GRAPH.h5",
+          {"dualgraph verify graph.h5"},
           {"graph"},
           {{"sample", "N", "check N random regions (default: all)"},
            {"seed", "S", "chooses the sample (default: 0)"}},

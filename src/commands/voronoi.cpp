@@ -1,4 +1,3 @@
-
 #include "commands/invocation.hpp"
 #include "commands/options/data_arguments.hpp"
 
@@ -27,10 +26,11 @@ Command voronoi_command() {
   return {"voronoi",
           "Sample the boundary between labelled points",
           "DATA -o OUT.h5",
+          {"dualgraph voronoi train.csv -o boundary-points.h5"},
           {"data"},
           with_data_options({{"output", "OUT.h5", "the file to write", 'o'},
-                             {"points", "N", "on the boundary (default: 1000)"},
-                             {"seed", "S", "chooses them (default: 0)"}}),
+                             {"points", "N", "the number of points to sample (default: 1000)"},
+                             {"seed", "S", "chooses the points (default: 0)"}}),
           run_voronoi};
 }
 

@@ -32,10 +32,14 @@ class ProgramTest : public ::testing::Test {
   /// In the scratch folder; without a launcher for 0 ranks.
   [[nodiscard]] Ending run(const std::string& arguments, int ranks = 0) const {
     const std::string launcher = ranks == 0 ? "" : DUALGRAPH_LAUNCHER " " + std::to_string(ranks);
+    return run_in_folder(launcher + " '" DUALGRAPH_PROGRAM "' " + arguments);
+  }
+
+  [[nodiscard]] Ending run_in_folder(const std::string& line) const {
     const std::string logs = logs_.path();
-    const std::string command = "cd '" + folder_.path().string() + "' && timeout 120 " + launcher +
-                                " '" DUALGRAPH_PROGRAM "' " + arguments + " </dev/null >'" + logs +
-                                "/out' 2>'" + logs + "/err'";
+    const std::string command =
+        fmt::format("cd '{0}' && timeout 120 {1} </dev/null >'{2}/out' 2>'{2}/err'",
+                    folder_.path().string(), line, logs);
     const int status = std::system(command.c_str());
     return {WEXITSTATUS(status), file_contents(logs + "/out"), file_contents(logs + "/err")};
   }

@@ -8,7 +8,7 @@ _dualgraph() {
     words="--help --version $("$program" --help 2> /dev/null | sed -n 's/^  \([a-z][a-z]*\) .*/\1/p')"
   elif [[ $typed == -* ]]; then
     words=$("$program" "${COMP_WORDS[1]}" --help 2> /dev/null |
-      sed -n 's/^  .\{4\}\(--[a-z-]*\).*/\1/p')
+      sed -n '/^Example:/q; s/^  .\{4\}\(--[a-z-]*\).*/\1/p')
   else
     case ${COMP_WORDS[COMP_CWORD - 1]} in
       --edges) words='exact hamming none' ;;

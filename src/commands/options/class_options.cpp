@@ -7,7 +7,7 @@
 namespace dualgraph::commands {
 
 Option lowest_wins_option() {
-  return {"lowest-wins", "", "the class is the first of the smallest outputs, as in ACAS Xu"};
+  return {"lowest-wins", "", "the smallest output gives the class, as in ACAS Xu"};
 }
 
 Winner winner_of(const Arguments& arguments) {
@@ -22,11 +22,11 @@ void report_winner(Report& report, Winner winner) {
 }
 
 Option level_option() {
-  return {"level", "V", "the boundary is where one output crosses V (default 0)"};
+  return {"level", "V", "take the boundary where one output crosses V (default: 0)"};
 }
 
 Option output_index_option() {
-  return {"output-index", "K", "that output, from 0"};
+  return {"output-index", "K", "the output that --level applies to, from 0"};
 }
 
 std::optional<double> level_of(const Arguments& arguments) {

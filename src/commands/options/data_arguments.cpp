@@ -58,7 +58,7 @@ std::vector<Option> with_data_options(std::vector<Option> options,
   const std::vector<Option> shared{
       {"part", "NAME", "the part of a file or folder, such as train or test"},
       {"array", "NAME", "the array of points in an .npz or HDF5 file"},
-      {"labels", "WHICH", "a file, an array, a column (name, number, first, last), or none"},
+      {"labels", "WHICH", "a file, an array, a column (name, number, first, last) or none"},
       {"header", "auto|yes|no", "whether a table has a row of names"},
       {"decimal", "MARK", "a table's decimal mark: auto, point or comma"},
       {"ignore", "COLUMN,...", "columns of a table to leave out"},
@@ -71,11 +71,11 @@ std::vector<Option> with_data_options(std::vector<Option> options,
       {"scale", "FACTOR", "multiply by a number or a fraction, as 1/255"},
       {"mean", "LIST", "then subtract this: one value, or one per channel"},
       {"std", "LIST", "then divide by this"},
-      {"channels", "ORDER", "where a flat network takes the channels: auto, first or last"}};
+      {"channels", "ORDER", "where channels go in a flattened image: auto, first or last"}};
   options.insert(options.end(), shared.begin(), shared.end());
   for (const std::string& set : sets) {
     for (const Option& option : shared) {
-      const std::string help = "likewise any option from --part on, for --" + set + " alone";
+      const std::string help = "--rows for '" + set + "' alone; likewise --part to --channels";
       options.push_back({set + "-" + option.name, option.value, option.name == "rows" ? help : ""});
     }
   }

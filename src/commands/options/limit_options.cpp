@@ -34,18 +34,19 @@ std::optional<std::uint64_t> memory_option(const Arguments& arguments) {
 }
 
 std::vector<Option> with_memory_options(std::vector<Option> options) {
-  options.insert(options.end(), {{"memory", "SIZE",
-                                  "for each rank, such as 2G (default: Slurm's or the cgroup's)"},
-                                 {"scratch", "DIR", "for what does not fit in memory"},
-                                 {"force", "", "start even a job that plainly cannot finish"}});
+  options.insert(
+      options.end(),
+      {{"memory", "SIZE", "memory for each rank, as 2G (default: Slurm's or the cgroup's limit)"},
+       {"scratch", "DIR", "the folder for what does not fit in memory"},
+       {"force", "", "start even if the job is predicted to be far too large"}});
   return options;
 }
 
 std::vector<Option> with_limit_options(std::vector<Option> options) {
   options.insert(options.end(),
                  {{"checkpoint", "DIR", "save finished work there; the same command resumes"},
-                  {"checkpoint-interval", "S", "seconds between saves (default 60)"},
-                  {"time-limit", "S", "stop after that many seconds"}});
+                  {"checkpoint-interval", "S", "seconds between saves (default: 60)"},
+                  {"time-limit", "S", "stop after S seconds"}});
   return with_memory_options(std::move(options));
 }
 

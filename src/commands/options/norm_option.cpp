@@ -8,7 +8,7 @@
 namespace dualgraph::commands {
 
 Option norm_option() {
-  return {"norm", "1|2|inf", "in which lengths are taken (default: 2)"};
+  return {"norm", "1|2|inf", "the norm that measures lengths (default: 2)"};
 }
 
 Norm norm_choice(const Arguments& arguments) {

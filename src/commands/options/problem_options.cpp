@@ -40,17 +40,20 @@ Problem sliced_problem(const Problem& whole, const Points& corners) {
 std::vector<Option> with_network_options(std::vector<Option> options) {
   options.insert(
       options.end(),
-      {{"tensor", "NAME", "the output, inner tensor or :logits at which the network ends"},
-       {"leaky-slope", "SLOPE", "for a file that names no activation (default: ReLU)"}});
+      {{"tensor", "NAME", "end the network at this output or inner tensor, or at :logits"},
+       {"leaky-slope", "SLOPE",
+        "the slope below zero, if the file names no activation (default: 0)"}});
   return options;
 }
 
 std::vector<Option> with_problem_options(std::vector<Option> options) {
-  options.insert(options.end(),
-                 {{"box", "LO:HI[,LO:HI...]", "bounds for all inputs, or for each"},
-                  {"domain", "FILE", "VNN-LIB, or half-spaces A x <= b in .npz, HDF5 or JSON"},
-                  {"domain-branch", "I", "the branch of a VNN-LIB disjunction, from 0"},
-                  {"slice", "DATA", "the flat through these points; --box then bounds its t"}});
+  options.insert(
+      options.end(),
+      {{"box", "LO:HI[,LO:HI...]",
+        "the domain as a box: one interval for all inputs, or one for each"},
+       {"domain", "FILE", "the domain as VNN-LIB, or as A x <= b in .npz, HDF5 or JSON"},
+       {"domain-branch", "I", "the branch of a VNN-LIB disjunction, from 0"},
+       {"slice", "DATA", "the slice through these points; --box then bounds its coordinates"}});
   return with_network_options(std::move(options));
 }
 
