@@ -83,13 +83,6 @@ using Array = std::vector<Number, boost::alignment::aligned_allocator<Number, 64
   return __builtin_bit_cast(Doubles, __builtin_bit_cast(Integers, values) & ~mask);
 }
 
-[[gnu::always_inline]] inline Doubles sqrt(Doubles values) {
-  for (std::size_t lane = 0; lane < lanes; ++lane) {
-    values[lane] = std::sqrt(values[lane]);
-  }
-  return values;
-}
-
 template <class Vector>
 [[gnu::always_inline]] inline Vector min(Vector left, Vector right) {
   return left < right ? left : right;
@@ -128,12 +121,6 @@ template <class Vector>
 /// Whether a comparison held in any lane.
 [[gnu::always_inline]] inline bool any(Integers mask) {
   return joined(mask) != 0;
-}
-
-[[gnu::always_inline]] inline Integers has_at_most_one_bit(Integers bits) {
-  using Unsigned [[gnu::vector_size(sizeof bits)]] = std::uint64_t;
-  const auto wrapping = __builtin_bit_cast(Unsigned, bits);
-  return (wrapping & (wrapping - 1)) == 0;
 }
 
 }  // namespace dualgraph::simd

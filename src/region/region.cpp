@@ -150,14 +150,6 @@ RegionPolytope& CellView::polytope() {
   return *polytope_;
 }
 
-Vertices CellView::vertices() {
-  Vertices all;
-  for (std::size_t vertex = 0; vertex < polytope().size(); ++vertex) {
-    append_vertex(planes(), polytope().planes_at(vertex), all.emplace_back());
-  }
-  return all;
-}
-
 Region& Region::move_to(SignView pattern) {
   assert(pattern.size() == words_for(network_.bits()));
   own_pattern_.assign(pattern.begin(), pattern.end());

@@ -16,8 +16,6 @@
 
 namespace dualgraph {
 
-using Vertices = std::vector<std::vector<double>>;
-
 /// Whether the domain is bounded, and of few enough dimensions for a `RegionPolytope`.
 bool has_vertices(const Domain& domain);
 
@@ -49,8 +47,6 @@ class CellView {
   /// In a domain that `has_volumes`. An unbounded cell is cut off beyond all its vertices. To add
   /// its contacts, take a copy.
   RegionPolytope& polytope();
-  /// Those of `polytope`, in all inputs, as accurate as `append_vertex` makes them.
-  Vertices vertices();
   /// Proved bounds, at most `tolerance` apart, on the maximum of an affine function over the cell's
   /// closure. The function is a constant and a slope for each input. A tolerance of 0 is exact.
   lp::Optimum maximise(std::span<const Rational> function, double tolerance = 0) {

@@ -161,6 +161,16 @@ TEST_P(Visitors, StopAtOnceAndLeaveTheSearchFitForUse) {
   });
 }
 
+using Vertices = std::vector<std::vector<double>>;
+
+Vertices vertices_of(CellView& cell) {
+  Vertices all;
+  for (std::size_t vertex = 0; vertex < cell.polytope().size(); ++vertex) {
+    append_vertex(cell.planes(), cell.polytope().planes_at(vertex), all.emplace_back());
+  }
+  return all;
+}
+
 void expect_same_points(const Vertices& found, const Vertices& expected, const Domain& box) {
   ASSERT_EQ(found.size(), expected.size());
   const auto is_among = [&](const std::vector<double>& point, const Vertices& others) {
@@ -199,7 +209,7 @@ TEST_P(Visitors, SeeTheSameRegionLiveAsFromItsPattern) {
         EXPECT_EQ(numbers_of(live), numbers_of(listed));
       }
       if (has_vertices(it.domain)) {
-        expect_same_points(live.vertices(), listed.vertices(), it.domain);
+        expect_same_points(vertices_of(live), vertices_of(listed), it.domain);
       }
     };
     search.run(it.root(), lister);
@@ -218,7 +228,7 @@ TEST_P(Visitors, FindTheMaximumOverACellAtOneOfItsVertices) {
     lister.most = 10;
     lister.on_region = lister.on_cell = [&](CellView& cell) {
       double most = -std::numeric_limits<double>::infinity();
-      for (const std::vector<double>& vertex : cell.vertices()) {
+      for (const std::vector<double>& vertex : vertices_of(cell)) {
         most = std::max(most, std::accumulate(vertex.begin(), vertex.end(), 0.0));
       }
       EXPECT_NEAR(cell.maximise(sum_of_inputs).upper, most, 1e-7 * (1 + std::abs(most)));
@@ -272,7 +282,8 @@ TEST(GeometricVisitor, KeepsTheDomainOfANetworkWithoutBiases) {
     std::size_t seen = 0;
     Lister lister({.inner_cells = true, .geometry = true});
     lister.on_region = lister.on_cell = [&](CellView& cell) {
-      expect_same_points(cell.vertices(), corners.at(to_text(cell.pattern(), cell.decided())), box);
+      expect_same_points(vertices_of(cell), corners.at(to_text(cell.pattern(), cell.decided())),
+                         box);
       ++seen;
       return Next::proceed;
     };
@@ -291,7 +302,7 @@ TEST(Vertices, OfAnOctahedronAreListedOnceEach) {
   const Network network = relu_network({faces});
   const Domain box = parse_box("-1:1,-2:2,-1:3,2:2", 4);
   expect_same_points(
-      Region(network, box).move_to(SignVector(1)).vertices(),
+      vertices_of(Region(network, box).move_to(SignVector(1))),
       {{1, 0, 0, 2}, {-1, 0, 0, 2}, {0, 1, 0, 2}, {0, -1, 0, 2}, {0, 0, 1, 2}, {0, 0, -1, 2}}, box);
 }
 
