@@ -94,10 +94,9 @@ Crossing::Normal Crossing::normal_of(std::size_t facet) {
   }
   ++exact_decisions_;
   const auto row = here_.exact(facet);
-  const auto nonzero =
-      std::ranges::find_if(row.subspan(1), [](const Integer& entry) { return sgn(entry) != 0; });
-  assert(nonzero != row.end());  // A wall is not constant.
-  return {static_cast<std::size_t>(nonzero - row.begin()), sgn(*nonzero)};
+  const std::size_t column = 1 + first_nonzero(row.subspan(1));
+  assert(column < row.size());  // A wall is not constant.
+  return {column, sgn(row[column])};
 }
 
 bool Crossing::vanishes_on(std::size_t neuron, std::size_t facet, Normal normal) {

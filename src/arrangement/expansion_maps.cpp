@@ -196,7 +196,7 @@ void ExpansionMaps::set(std::size_t node, const ExactRows& exact, std::size_t li
       const double floor = sgn(rest) == 0 ? 0 : error_floor;
       Rounded limb;
       for (std::size_t index = 0; index < limbs; ++index) {
-        limb = rounded_quotient(rest.get_num(), rest.get_den());
+        limb = rounded_fraction(rest);
         to[index * stride_] = limb.value;
         rest -= std::isfinite(limb.value) ? limb.value : 0;
       }

@@ -18,9 +18,7 @@ int turn_between(const std::array<Integer, 2>& from, const std::array<Integer, 2
 /// Takes two columns in which the walls are independent.
 void RidgeFan::choose_plane(SignView pattern, std::array<std::size_t, 2> walls) {
   hyperplanes_.follow(pattern);
-  const std::span<const Integer> slopes = hyperplanes_.exact(walls[0]).subspan(1);
-  const auto first = std::ranges::find_if(slopes, [](const Integer& slope) { return slope != 0; });
-  columns_ = {static_cast<std::size_t>(1 + first - slopes.begin()), 1};
+  columns_ = {1 + first_nonzero(hyperplanes_.exact(walls[0]).subspan(1)), 1};
   while (turn_between(gradient(walls[0], pattern), gradient(walls[1], pattern)) == 0) {
     ++columns_[1];
   }

@@ -4,13 +4,6 @@
 #include <vector>
 
 namespace dualgraph {
-namespace {
-
-bool has_no_slope(RoundedRow row) {
-  return RoundedRow{row.values.subspan(1), row.errors.subspan(1)}.is_exact_zero();
-}
-
-}  // namespace
 
 std::optional<lp::Projection> project_onto_layer(const Network& network, const Layer& layer,
                                                  std::span<const std::optional<bool>> signs,
@@ -21,7 +14,7 @@ std::optional<lp::Projection> project_onto_layer(const Network& network, const L
   std::vector<lp::BallRow> functions;
   for (std::size_t index = 0; index < layer.width; ++index) {
     const RoundedRow row = hyperplanes.rounded(layer.first_neuron + index);
-    if ((signs[index] == false && slopes[index] == 0) || has_no_slope(row)) {
+    if ((signs[index] == false && slopes[index] == 0) || row.slopes().is_exact_zero()) {
       continue;
     }
     if (!signs[index] || functions.size() + 2 >= constraints.columns()) {

@@ -35,6 +35,10 @@ inline std::size_t bit_length(const Integer& value) {
 
 Rounded rounded_quotient(const Integer& numerator, const Integer& denominator);
 
+inline Rounded rounded_fraction(const Rational& value) {
+  return rounded_quotient(value.get_num(), value.get_den());
+}
+
 /// May be infinite.
 double nearest_double(const Rational& value);
 

@@ -43,8 +43,14 @@ inline std::size_t longest_entry(std::span<const Integer> row) {
   return bit_length(*std::ranges::max_element(row, {}, bit_length));
 }
 
+/// The place of the first entry that is not zero, or the row's size.
+inline std::size_t first_nonzero(std::span<const Integer> row) {
+  return std::ranges::find_if(row, [](const Integer& entry) { return sgn(entry) != 0; }) -
+         row.begin();
+}
+
 inline bool is_zero(std::span<const Integer> row) {
-  return std::ranges::all_of(row, [](const Integer& entry) { return sgn(entry) == 0; });
+  return first_nonzero(row) == row.size();
 }
 
 }  // namespace dualgraph

@@ -15,6 +15,18 @@ struct RoundedRow {
   std::span<const double> errors;
 
   Rounded operator[](std::size_t column) const { return {values[column], errors[column]}; }
+  /// The row without its constant. It is no longer a whole number of vectors.
+  [[nodiscard]] RoundedRow slopes() const { return {values.subspan(1), errors.subspan(1)}; }
+
+  [[nodiscard]] bool is_proved_nonzero() const {
+    for (std::size_t column = 0; column < values.size(); ++column) {
+      if ((*this)[column].is_proved_nonzero()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   [[nodiscard]] bool is_exact_zero() const {
     const auto is_zero = [](double number) { return number == 0; };
     return std::ranges::all_of(values, is_zero) && std::ranges::all_of(errors, is_zero);

@@ -184,9 +184,7 @@ Proof System::decide_exactly(const Dictionary& guess) {
 
 Optimum System::maximise(std::span<const Rational> objective, double tolerance) {
   std::vector<Rounded> rounded(objective.size());
-  std::ranges::transform(objective, rounded.begin(), [](const Rational& entry) {
-    return rounded_quotient(entry.get_num(), entry.get_den());
-  });
+  std::ranges::transform(objective, rounded.begin(), rounded_fraction);
   std::optional<Optimum> optimum;
   for (std::size_t attempt = 0; !optimum && attempt < optimum_margins.size(); ++attempt) {
     if (try_to_prove(optimum_margins[attempt]) == Proof::empty_closure) {

@@ -63,6 +63,11 @@ class System {
   bool has_interior(double margin);
   /// The same in floating point alone, so the result may be Proof::none.
   Proof try_to_prove(double margin);
+  /// Whether floating point alone proves that there is no interior.
+  bool is_refuted_in_doubles(double margin) {
+    const Proof proof = try_to_prove(margin);
+    return proof == Proof::no_interior || proof == Proof::empty_closure;
+  }
   /// Maximises an affine function where all rows are at least 0, in the closed box. The result is
   /// exact if `tolerance` is 0, or if rounding cannot bring the bounds that close together.
   Optimum maximise(std::span<const Rational> objective, double tolerance);

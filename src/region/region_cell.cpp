@@ -59,10 +59,8 @@ Side RegionCell::side_of(std::size_t neuron) {
   if (const Side side = side_on_box(polyhedron_.chart(), row); side != Side::both) {
     return side;
   }
-  for (std::size_t column = 1; column < row.values.size(); ++column) {
-    if (row[column].is_proved_nonzero()) {
-      return Side::both;
-    }
+  if (row.slopes().is_proved_nonzero()) {
+    return Side::both;
   }
   if (row.is_exact_zero() || is_zero(hyperplanes_.exact(neuron))) {
     crossing_.note_vanishing(neuron, Crossing::every_facet);
@@ -161,11 +159,8 @@ bool RegionCell::is_ruled_out(std::size_t wall, std::span<const std::size_t> bla
     }
   }
   lp::System system(chart.bounds(), rows);
-  if (blamed.size() <= few_rows) {
-    return !system.has_interior(margin);
-  }
-  const lp::Proof proof = system.try_to_prove(margin);
-  return proof == lp::Proof::no_interior || proof == lp::Proof::empty_closure;
+  return blamed.size() <= few_rows ? !system.has_interior(margin)
+                                   : system.is_refuted_in_doubles(margin);
 }
 
 std::optional<bool> RegionCell::is_box_facet(std::size_t axis, bool is_upper) {

@@ -11,9 +11,7 @@ namespace {
 /// Takes a multiple of `pivot` from a multiple of `row`, so that it is zero where that starts.
 std::vector<Integer> eliminated(std::span<const Integer> row, std::span<const Integer> pivot) {
   std::vector<Integer> rest(row.begin(), row.end());
-  const std::size_t first =
-      std::ranges::find_if(pivot, [](const Integer& entry) { return sgn(entry) != 0; }) -
-      pivot.begin();
+  const std::size_t first = first_nonzero(pivot);
   for (std::size_t column = 0; first < pivot.size() && column < rest.size(); ++column) {
     rest[column] = row[column] * pivot[first] - pivot[column] * row[first];
   }

@@ -29,8 +29,7 @@ bool is_refuted_in_orthant(RegionPolyhedron& region, std::span<const Constraint>
       system.add(row);
     }
   }
-  const lp::Proof proof = system.try_to_prove(ball_margin);
-  return proof == lp::Proof::no_interior || proof == lp::Proof::empty_closure;
+  return system.is_refuted_in_doubles(ball_margin);
 }
 
 /// False only if these constraints and the box are proved to leave no room for a larger ball.

@@ -26,10 +26,6 @@ void subtract_multiple(RationalVector& from, const Rational& factor, const Ratio
   }
 }
 
-Rounded rounded_fraction(const Rational& value) {
-  return rounded_quotient(value.get_num(), value.get_den());
-}
-
 /// The scalar products of the slice's directions.
 std::vector<RationalVector> gram_matrix(const Array& points, std::span<const std::size_t> axes) {
   const std::size_t inputs = points.shape[1];

@@ -135,15 +135,9 @@ std::span<const RegionPolyhedron::Constraint> RegionPolyhedron::constraints() {
 }
 
 bool RegionPolyhedron::is_constant(std::size_t number) {
-  const RoundedRow row = inputs_.rounded(number);
-  bool is_plainly_constant = true;
-  for (std::size_t column = 1; column <= box_.size(); ++column) {
-    if (row[column].is_proved_nonzero()) {
-      return false;
-    }
-    is_plainly_constant = is_plainly_constant && row[column].is_exact_zero();
-  }
-  return is_plainly_constant || is_zero(inputs_.exact(number).subspan(1));
+  const RoundedRow slopes = inputs_.rounded(number).slopes();
+  return !slopes.is_proved_nonzero() &&
+         (slopes.is_exact_zero() || is_zero(inputs_.exact(number).subspan(1)));
 }
 
 void RegionPolyhedron::add_constraint(std::size_t number) {

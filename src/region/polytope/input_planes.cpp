@@ -141,12 +141,7 @@ lp::System InputPlanes::system(std::span<const PlaneId> planes) {
 
 bool InputPlanes::is_zero(PlaneId plane) {
   const RoundedRow row = rounded(plane);
-  for (std::size_t column = 0; column <= dimension_; ++column) {
-    if (row[column].is_proved_nonzero()) {
-      return false;
-    }
-  }
-  return row.is_exact_zero() || dualgraph::is_zero(exact(plane));
+  return !row.is_proved_nonzero() && (row.is_exact_zero() || dualgraph::is_zero(exact(plane)));
 }
 
 }  // namespace dualgraph
