@@ -5,12 +5,6 @@
 
 namespace dualgraph {
 
-bool has_bias(const Node& node) {
-  const auto* affine = std::get_if<Affine>(&node.operation);
-  return affine != nullptr &&
-         std::ranges::any_of(affine->bias, [](double bias) { return bias != 0; });
-}
-
 std::vector<Bottleneck> find_bottlenecks(const Network& network) {
   const std::span<const Layer> layers = network.layers();
   std::vector<Bottleneck> found(layers.size());

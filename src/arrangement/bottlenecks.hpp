@@ -9,8 +9,6 @@
 
 namespace dualgraph {
 
-bool has_bias(const Node& node);
-
 struct Bottleneck {
   bool exists = false;
   bool has_later_biases = false;

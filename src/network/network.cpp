@@ -236,6 +236,12 @@ bool is_max_pool(const Node& node) {
   return extremum != nullptr && extremum->kind == Extremum::Kind::max_pool;
 }
 
+bool has_bias(const Node& node) {
+  const auto* affine = std::get_if<Affine>(&node.operation);
+  return affine != nullptr &&
+         std::ranges::any_of(affine->bias, [](double bias) { return bias != 0; });
+}
+
 std::optional<Choice> many_way_choice(const Network& network, std::size_t neuron) {
   const Layer& layer = network.layers()[network.layer_of(neuron)];
   return layer.is_many_way ? std::optional(network.choice(layer, network.unit_of(neuron)))

@@ -124,6 +124,7 @@ inline bool has_max_pool(const Network& network) {
   return network.neurons() < network.bits();
 }
 bool is_max_pool(const Node& node);
+bool has_bias(const Node& node);
 
 /// The window of a neuron, if its layer is many-way.
 std::optional<Choice> many_way_choice(const Network& network, std::size_t neuron);

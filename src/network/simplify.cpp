@@ -25,20 +25,17 @@ bool is_identity(const LinearMap& map) {
   return sparse != nullptr && *sparse == SparseMap::diagonal(std::vector(sparse->columns, 1.0));
 }
 
-bool has_bias(const Affine& affine) {
-  return std::ranges::any_of(affine.bias, [](double value) { return value != 0; });
-}
-
-void absorb_sources(Affine& affine, std::vector<Node>& nodes, std::vector<std::size_t>& readers) {
+void absorb_sources(Node& node, std::vector<Node>& nodes, std::vector<std::size_t>& readers) {
+  auto& affine = std::get<Affine>(node.operation);
   std::vector<Term> terms;
   for (Term& term : affine.terms) {
     auto* source = std::get_if<Affine>(&nodes[term.source].operation);
     if (!source || readers[term.source] != 1 || !source->divisors.empty() ||
-        (has_bias(*source) && has_bias(affine)) || !is_identity(term.map)) {
+        (has_bias(nodes[term.source]) && has_bias(node)) || !is_identity(term.map)) {
       terms.push_back(std::move(term));
       continue;
     }
-    if (has_bias(*source)) {
+    if (has_bias(nodes[term.source])) {
       affine.bias = std::move(source->bias);
     }
     std::ranges::move(source->terms, std::back_inserter(terms));
@@ -105,8 +102,8 @@ void append_network(Network& network, const Network& next) {
 Network simplified(std::vector<Node> nodes) {
   std::vector<std::size_t> readers = count_readers(nodes);
   for (std::size_t node = 1; node < nodes.size(); ++node) {
-    if (auto* affine = std::get_if<Affine>(&nodes[node].operation); affine && readers[node] > 0) {
-      absorb_sources(*affine, nodes, readers);
+    if (std::holds_alternative<Affine>(nodes[node].operation) && readers[node] > 0) {
+      absorb_sources(nodes[node], nodes, readers);
     }
   }
   Network network(nodes.front().shape);

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "arrangement/bottlenecks.hpp"
 #include "arrangement/equilibration.hpp"
 #include "cells/dictionary_cell.hpp"
 #include "cells/rational_cell.hpp"

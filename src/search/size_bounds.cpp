@@ -50,18 +50,21 @@ double length_of(const std::vector<double>& row) {
 
 }  // namespace
 
+double most_cells(std::uint64_t hyperplanes, std::size_t dimension) {
+  double cells = 1;
+  double binomial = 1;
+  for (std::size_t taken = 0; taken < std::min<std::uint64_t>(dimension, hyperplanes); ++taken) {
+    binomial *= static_cast<double>(hyperplanes - taken) / static_cast<double>(taken + 1);
+    cells += binomial;
+  }
+  return cells;
+}
+
 double most_regions(const Network& network, const Domain& domain) {
   const std::size_t varying = domain.dimension();
   double product = 1;
   for (const Layer& layer : network.layers()) {
-    const std::size_t planes = hyperplanes_in(network, layer);
-    double sum = 1;
-    double binomial = 1;
-    for (std::size_t k = 1; k <= std::min(varying, planes); ++k) {
-      binomial *= static_cast<double>(planes + 1 - k) / static_cast<double>(k);
-      sum += binomial;
-    }
-    product *= sum;
+    product *= most_cells(hyperplanes_in(network, layer), varying);
   }
   return product;
 }

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "region/measures/witness.hpp"
+#include "search/size_bounds.hpp"
 
 namespace dualgraph {
 namespace {
@@ -17,17 +18,6 @@ constexpr std::uint64_t work_between_polls = 32;
 
 /// Unwinds a long step of a question.
 struct TimeUp : std::exception {};
-
-/// Zaslavsky's bound on the cells of that many hyperplanes.
-double most_cells(std::uint64_t hyperplanes, std::size_t dimension) {
-  double cells = 1;
-  double binomial = 1;
-  for (std::size_t taken = 0; taken < std::min<std::uint64_t>(dimension, hyperplanes); ++taken) {
-    binomial *= static_cast<double>(hyperplanes - taken) / static_cast<double>(taken + 1);
-    cells += binomial;
-  }
-  return cells;
-}
 
 /// With a neuron for each output, which is active where that is above its threshold.
 Network with_conditions(Network network, std::vector<double> thresholds) {
