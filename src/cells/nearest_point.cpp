@@ -107,10 +107,11 @@ void NearestPoint::release_slack_walls(const HalfLines& ranges, CoordinateSet pi
     }
     const double bound = ranges.bounds[variable];
     if (held_at(variable) != bound) {
-      add_scaled(column(0), bound - std::exchange(held_at(variable), bound), column(variable));
+      simd::add_scaled(column(0), bound - std::exchange(held_at(variable), bound),
+                       column(variable));
     } else {
       const double move = -entry(variable, 0) / entry(variable, variable);
-      add_scaled(column(0), move, column(variable));
+      simd::add_scaled(column(0), move, column(variable));
       exchange(variable, bound + move);
     }
   }
@@ -156,7 +157,7 @@ bool NearestPoint::tighten(std::size_t variable, const HalfLines& ranges, Coordi
     const double partial_step = -entry(released, 0) / entry(released, variable);
     const bool arrives =
         released == 0 || (curvature > gram_noise && std::abs(full_step) < std::abs(partial_step));
-    add_scaled(column(0), arrives ? full_step : partial_step, column(variable));
+    simd::add_scaled(column(0), arrives ? full_step : partial_step, column(variable));
     multiplier += arrives ? full_step : partial_step;
     held_at(variable) = bound;
     exchange(arrives ? variable : released, arrives ? multiplier : held_at(released));

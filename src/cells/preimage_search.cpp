@@ -102,8 +102,8 @@ PreimageSearch::Landing PreimageSearch::find_step() {
       const Floats landed = simd::load(&inputs_[at]) + step;
       const Floats slopes = (simd::load(&unclipped_[at]) + step) * simd::load(&lengths_[at]);
       reached += slopes * landed;
-      support += magnitudes(slopes);
-      furthest = simd::max(furthest, magnitudes(landed));
+      support += simd::abs(slopes);
+      furthest = simd::max(furthest, simd::abs(landed));
       simd::store(&step_[at], step);
       at += float_lanes;
     }

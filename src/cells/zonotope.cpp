@@ -144,7 +144,7 @@ DUALGRAPH_KERNEL bool Zonotope::prove_point(const Face& face,
   for (const auto [input, value] : free_inputs) {
     is_inside &= std::abs(face.signs()[input] + value) <= 1 + shrinkage / 4 &&
                  std::ranges::count(free_inputs, input, &FreeInput::input) == 1;
-    add_scaled(point, value, generator(input));
+    simd::add_scaled(point, value, generator(input));
   }
   point[0] = 1;
   return is_inside;
@@ -167,7 +167,7 @@ DUALGRAPH_KERNEL bool Zonotope::is_negative(std::span<const double> row) const {
   for (std::size_t first = 0; first < input_stride_; first += input_block) {
     simd::Floats part{};
     for (const simd::Floats slope : slopes(direction.data(), first)) {
-      part += magnitudes(slope);
+      part += simd::abs(slope);
     }
     sums += part;
   }

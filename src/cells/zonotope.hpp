@@ -16,19 +16,6 @@
 
 namespace dualgraph {
 
-/// Both have the same padded length.
-[[gnu::always_inline]] inline void add_scaled(std::span<double> sum, double factor,
-                                              std::span<const double> row) {
-  for (std::size_t at = 0; at < sum.size(); at += simd::lanes) {
-    simd::store(&sum[at], simd::load(&sum[at]) + factor * simd::load(&row[at]));
-  }
-}
-
-[[gnu::always_inline]] inline simd::Floats magnitudes(simd::Floats values) {
-  return __builtin_bit_cast(simd::Floats,
-                            __builtin_bit_cast(simd::Integers, values) & 0x7FFFFFFF7FFFFFFF);
-}
-
 class Zonotope {
  public:
   /// With more there are too many cells to list, unless most neurons keep their sign.
@@ -51,7 +38,7 @@ class Zonotope {
     /// G times the signs. It never drifts, since sums of generators are exact.
     [[nodiscard]] std::span<const double> image() const { return image_; }
     void set(const Zonotope& zonotope, std::size_t input, float sign) {
-      add_scaled(image_, sign - signs_[input], zonotope.generator(input));
+      simd::add_scaled(image_, sign - signs_[input], zonotope.generator(input));
       signs_[input] = sign;
     }
 

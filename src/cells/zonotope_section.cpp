@@ -78,7 +78,7 @@ DUALGRAPH_KERNEL bool ZonotopeSection::check_multipliers() {
   for (const Fork* fork : rows_) {
     if (const double multiplier = multipliers_[fork->variable];
         multiplier * ranges_.signs[fork->variable] > 0) {
-      add_scaled(combination_, multiplier, fork->row);
+      simd::add_scaled(combination_, multiplier, fork->row);
       slack += std::abs(multiplier) * (fork->error + rounding);
     }
   }

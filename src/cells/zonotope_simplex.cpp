@@ -204,12 +204,12 @@ double ZonotopeSimplex::price_inputs() {
 /// Returns the input that does mend it.
 ZonotopeSimplex::Label ZonotopeSimplex::flip_inputs() {
   double missing = shortfall_;
-  add_scaled(shift_, -1, face_.image());
+  simd::add_scaled(shift_, -1, face_.image());
   for (std::uint32_t key = largest_key(maxima_); key > input_mask_; key = largest_key(maxima_)) {
     const std::size_t input = key & input_mask_;
     missing -= 2 * rates_[input];
     if (!(missing > 0)) {
-      add_scaled(shift_, 1, face_.image());
+      simd::add_scaled(shift_, 1, face_.image());
       update_costs(input);
       return ~static_cast<Label>(input);
     }
@@ -225,7 +225,7 @@ void ZonotopeSimplex::update_costs(std::size_t entering) {
   const float step = costs_[entering] / rates_[entering];
   for (std::size_t at = 0; at < costs_.size(); at += simd::float_lanes) {
     const simd::Floats costs = simd::load(&costs_[at]) - step * simd::load(&rates_[at]);
-    simd::store(&costs_[at], simd::max(magnitudes(costs), simd::Floats{} + least_cost));
+    simd::store(&costs_[at], simd::max(simd::abs(costs), simd::Floats{} + least_cost));
   }
   if (basic_[leaving_] < 0) {
     costs_[~basic_[leaving_]] = step + least_cost;

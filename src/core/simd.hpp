@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <span>
 #include <vector>
 
 // Marks a kernel. What it calls is inlined into each version. It must not throw: GCC cannot unwind
@@ -76,6 +77,18 @@ using Array = std::vector<Number, boost::alignment::aligned_allocator<Number, 64
 
 [[gnu::always_inline]] inline Doubles abs(Doubles values) {
   return __builtin_bit_cast(Doubles, __builtin_bit_cast(Integers, values) & INT64_MAX);
+}
+
+[[gnu::always_inline]] inline Floats abs(Floats values) {
+  return __builtin_bit_cast(Floats, __builtin_bit_cast(Integers, values) & 0x7FFFFFFF7FFFFFFF);
+}
+
+/// Adds a multiple of `row` to `sum`. Both have the same padded length.
+[[gnu::always_inline]] inline void add_scaled(std::span<double> sum, double factor,
+                                              std::span<const double> row) {
+  for (std::size_t at = 0; at < sum.size(); at += lanes) {
+    store(&sum[at], load(&sum[at]) + factor * load(&row[at]));
+  }
 }
 
 /// With 0 in the lanes in which a comparison held.

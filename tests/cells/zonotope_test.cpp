@@ -35,8 +35,8 @@ std::vector<double> middle_of_side(const Zonotope& polygon, std::size_t side) {
   const auto along = polygon.generator(side);
   for (std::size_t input = 0; input < polygon.input_stride(); ++input) {
     const auto other = polygon.generator(input);
-    add_scaled(point, sgn(Rational(Rational(along[1]) * other[2] - Rational(along[2]) * other[1])),
-               other);
+    simd::add_scaled(
+        point, sgn(Rational(Rational(along[1]) * other[2] - Rational(along[2]) * other[1])), other);
   }
   return point;
 }

@@ -26,13 +26,6 @@ constexpr double ball_tolerance = 0x1p-34;
   return simd::sum(sum);
 }
 
-[[gnu::always_inline]] inline void add_scaled(double factor, const double* from, double* to,
-                                              std::size_t stride) {
-  for (std::size_t at = 0; at < stride; at += simd::lanes) {
-    simd::store(to + at, simd::load(to + at) + factor * simd::load(from + at));
-  }
-}
-
 double middle_of(lp::Bounds bounds) {
   return bounds.lower / 2 + bounds.upper / 2;
 }
@@ -91,7 +84,8 @@ void BoxBall::pivot(auto stride, std::size_t leaving, std::size_t entering) {
   solved[entering] -= 1;
   for (std::size_t index = 0; index < size(); ++index) {
     if (index != leaving) {
-      add_scaled(-row(index)[entering] * inverse, solved, row(index), stride);
+      simd::add_scaled({row(index), std::size_t{stride}}, -row(index)[entering] * inverse,
+                       {solved, std::size_t{stride}});
     }
   }
   for (std::size_t at = 0; at < stride; at += simd::lanes) {
