@@ -4,6 +4,7 @@
 #include <cassert>
 
 #include "core/rounded_arithmetic.hpp"
+#include "network/decide_layer.hpp"
 
 namespace dualgraph {
 

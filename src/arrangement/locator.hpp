@@ -6,7 +6,7 @@
 
 #include <span>
 
-#include "arrangement/point_pass.hpp"
+#include "arrangement/perturbed_neurons.hpp"
 #include "arrangement/rounded_maps.hpp"
 
 namespace dualgraph {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "arrangement/point_pass.hpp"
+#include "network/decide_layer.hpp"
 
 namespace dualgraph {
 

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "arrangement/chart.hpp"
+#include "arrangement/exact_maps.hpp"
 
 namespace dualgraph {
 

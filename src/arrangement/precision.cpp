@@ -5,7 +5,7 @@
 #include <numbers>
 #include <optional>
 
-#include "arrangement/point_pass.hpp"
+#include "network/decide_layer.hpp"
 
 namespace dualgraph {
 namespace {

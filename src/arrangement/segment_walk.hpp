@@ -1,12 +1,12 @@
-// The regions along the segment between two data points, both moved as in point_pass.hpp. That
-// puts the segment in general position, so each step crosses a facet. A step costs at most one
+// The regions along the segment between two data points, both moved as in perturbed_neurons.hpp.
+// That puts the segment in general position, so each step crosses a facet. A step costs at most one
 // forward pass, however many inputs there are.
 #pragma once
 
 #include <vector>
 
 #include "arrangement/pattern_beyond.hpp"
-#include "arrangement/point_pass.hpp"
+#include "arrangement/perturbed_neurons.hpp"
 
 namespace dualgraph {
 

@@ -1,13 +1,10 @@
 #include "region/local_cell.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cassert>
 #include <utility>
 
 #include "arrangement/stable_neurons.hpp"
-#include "dualgraph/error.hpp"
 
 namespace dualgraph {
 namespace {
@@ -17,18 +14,6 @@ constexpr std::size_t few_dimensions = 16;
 constexpr double most_dictionary_entries = 0x1p28;
 
 }  // namespace
-
-void refuse_pattern(std::size_t neuron) {
-  throw Error(
-      fmt::format("a pattern is no region: neuron {} cannot have its sign; 'verify' tells whether "
-                  "a graph is damaged",
-                  neuron));
-}
-
-SignVector WalledCell::neighbour_across(std::size_t wall, SignView signs) {
-  const SignView across = crossing().neighbour(walls()[wall].neuron, signs);
-  return {across.begin(), across.end()};
-}
 
 bool LocalCell::fits_in_memory(std::size_t walls, const Domain& domain) {
   const auto neurons = static_cast<double>(walls);

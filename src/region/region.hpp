@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "enumeration/search_tree.hpp"
+#include "region/local_cell.hpp"
 #include "region/measures/facets.hpp"
 #include "region/measures/measures.hpp"
 #include "region/region_cell.hpp"

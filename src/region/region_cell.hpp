@@ -7,8 +7,9 @@
 #include <optional>
 #include <vector>
 
+#include "cells/polyhedron.hpp"
 #include "lp/redundancy.hpp"
-#include "region/local_cell.hpp"
+#include "region/walled_cell.hpp"
 
 namespace dualgraph {
 

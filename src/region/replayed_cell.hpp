@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "cells/vertex_cell.hpp"
-#include "region/local_cell.hpp"
+#include "region/walled_cell.hpp"
 
 namespace dualgraph {
 

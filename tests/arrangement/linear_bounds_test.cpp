@@ -2,10 +2,10 @@
 
 #include <gtest/gtest.h>
 
-#include "arrangement/point_pass.hpp"
 #include "arrangement/stable_neurons.hpp"
 #include "core/rounded_arithmetic.hpp"
 #include "hard_networks.hpp"
+#include "network/decide_layer.hpp"
 
 namespace dualgraph::testing {
 namespace {

@@ -7,6 +7,7 @@
 #include "jobs/outputs/output_values.hpp"
 #include "network/simplify.hpp"
 #include "search/pruning/jacobian_bounds.hpp"
+#include "search/pruning/operator_norm.hpp"
 
 namespace dualgraph {
 namespace {

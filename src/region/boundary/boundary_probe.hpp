@@ -2,6 +2,7 @@
 #pragma once
 
 #include "region/boundary/piece_finder.hpp"
+#include "region/local_cell.hpp"
 
 namespace dualgraph {
 

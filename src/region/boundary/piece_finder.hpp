@@ -10,7 +10,7 @@
 #include "arrangement/ridge_fan.hpp"
 #include "arrangement/sketch.hpp"
 #include "region/boundary/classifier.hpp"
-#include "region/local_cell.hpp"
+#include "region/walled_cell.hpp"
 
 namespace dualgraph {
 

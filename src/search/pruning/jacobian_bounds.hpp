@@ -1,21 +1,16 @@
-// Bounds on the norm of the Jacobian over a cell, by interval arithmetic: a neuron that is not
+// Bounds on the entries of the Jacobian over a cell, by interval arithmetic: a neuron that is not
 // decided may pass on either of its slopes. See Bhowmick, D'Souza and Raghavan, "LipBaB: Computing
 // exact Lipschitz constant of ReLU networks", ICANN, 2021.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "arrangement/rounded_maps.hpp"
-#include "dualgraph/output_jobs.hpp"
 #include "enumeration/cell.hpp"
-#include "lp/standard_form.hpp"
+#include "network/domain.hpp"
 
 namespace dualgraph {
-
-/// Encloses the operator norm of any matrix within these rows, whose column 0 is left out. With
-/// `enough`, it may stop once it is plain whether the upper end is above that.
-lp::Bounds operator_norm(const RoundedRows& rows, std::size_t columns, Norm norm,
-                         std::optional<double> enough = std::nullopt);
 
 class JacobianBounds {
  public:

@@ -1,4 +1,4 @@
-#include "arrangement/point_pass.hpp"
+#include "arrangement/perturbed_neurons.hpp"
 
 #include <algorithm>
 #include <cmath>
