@@ -42,9 +42,9 @@ bool has_both_signs(lp::Bounds range) {
 
 }  // namespace
 
-LinearBounds::LinearBounds(const Network& network, bool has_twins)
+LinearBounds::LinearBounds(const Network& network, bool ends_in_copy)
     : network_(network),
-      has_twins_(has_twins),
+      ends_in_copy_(ends_in_copy),
       rounding_(sum_error(most_terms(network))),
       symbols_(rounding_),
       nodes_(network.nodes().size()),
@@ -208,7 +208,7 @@ bool LinearBounds::relax_through(std::size_t node) {
 void LinearBounds::list_wanted_rows(std::size_t node) {
   wanted_.resize(network_.nodes()[node].size());
   std::iota(wanted_.begin(), wanted_.end(), 0);
-  if (has_twins_ || readers_[node] != 1 || node + 1 == nodes_.size()) {
+  if (ends_in_copy_ || readers_[node] != 1 || node + 1 == nodes_.size()) {
     return;
   }
   const auto* reader = std::get_if<Rectifier>(&network_.nodes()[node + 1].operation);
@@ -259,7 +259,7 @@ void LinearBounds::narrow(const SymbolicRows& rows, std::span<Symbols::Enclosure
   symbols_.narrow(rows, enclosures, cut_cube_ ? &*cut_cube_ : nullptr);
 }
 
-void LinearBounds::take_positive_parts(const SymbolicRows& rows, const Layer* twin) {
+void LinearBounds::take_positive_parts(const SymbolicRows& rows, const Layer* original) {
   // A rectifier that bends this near to the end of its range is not worth a symbol.
   constexpr double negligible = 0x1p-36;
   unstable_.clear();
@@ -284,8 +284,8 @@ void LinearBounds::take_positive_parts(const SymbolicRows& rows, const Layer* tw
   if (has_failed_) {
     return;
   }
-  if (twin != nullptr) {
-    follow_twins(rows, *twin);
+  if (original != nullptr) {
+    follow_originals(rows, *original);
   }
   for (std::size_t column = symbols_.columns(); const auto& [row, range] : unstable_) {
     parts_[row] = {.of_symbol = range.upper, .column = column++};
@@ -293,29 +293,29 @@ void LinearBounds::take_positive_parts(const SymbolicRows& rows, const Layer* tw
   symbols_.add_rectifiers(rows, unstable_);
 }
 
-const Layer* LinearBounds::twin_of(const Layer& layer) const {
+const Layer* LinearBounds::original_of(const Layer& layer) const {
   const std::span layers = network_.layers();
   const std::size_t half = layers.size() / 2;
-  if (!has_twins_ || &layer < &layers[half] || half == 0) {
+  if (!ends_in_copy_ || &layer < &layers[half] || half == 0) {
     return nullptr;
   }
-  const Layer* twin = &layer - half;
-  const auto* rectifier = std::get_if<Rectifier>(&network_.nodes()[twin->node].operation);
+  const Layer* original = &layer - half;
+  const auto* rectifier = std::get_if<Rectifier>(&network_.nodes()[original->node].operation);
   const auto& own = std::get<Rectifier>(network_.nodes()[layer.node].operation);
-  return rectifier != nullptr && rectifier->slopes == own.slopes ? twin : nullptr;
+  return rectifier != nullptr && rectifier->slopes == own.slopes ? original : nullptr;
 }
 
 // If two arguments differ by d, their positive parts differ by d / 2, give or take as much again.
-// Where that is less than the triangle leaves open, the unit follows its twin. The idea is from
+// Where that is less than the triangle leaves open, the unit follows its original. The idea is from
 // Paulsen, Wang and Wang, "ReluDiff: Differential Verification of Deep Neural Networks", ICSE,
 // 2020.
-void LinearBounds::follow_twins(const SymbolicRows& rows, const Layer& twin) {
+void LinearBounds::follow_originals(const SymbolicRows& rows, const Layer& original) {
   std::vector<Symbols::Enclosure> differences;
   differences.reserve(unstable_.size());
   leads_.reset(rows.size(), symbols_.columns());
   for (const auto& [row, range] : unstable_) {
     leads_.add(row, 1, rows, row);
-    leads_.add(row, -1, nodes_[twin.source], row);
+    leads_.add(row, -1, nodes_[original.source], row);
     differences.push_back({row, unknown_range});
   }
   has_failed_ |= !leads_.seal(rounding_);
@@ -327,7 +327,7 @@ void LinearBounds::follow_twins(const SymbolicRows& rows, const Layer& twin) {
     const double apart = std::max(-differences[index].range.lower, differences[index].range.upper);
     if (apart < -range.lower * range.upper / (range.upper - range.lower)) {
       parts_[row] = {
-          .of_symbol = apart, .column = symbols_.columns() + followers++, .follows_twin = true};
+          .of_symbol = apart, .column = symbols_.columns() + followers++, .follows_original = true};
     } else {
       unstable_[kept++] = unstable_[index];
     }
@@ -355,8 +355,8 @@ bool LinearBounds::relax_rectifiers(const Layer& layer, SymbolicRows& rows) {
       open_.push_back({unit, ranges_[neuron]});
     }
   }
-  const Layer* twin = twin_of(layer);
-  take_positive_parts(source, twin);
+  const Layer* original = original_of(layer);
+  take_positive_parts(source, original);
   if (has_failed_) {
     return false;
   }
@@ -366,10 +366,10 @@ bool LinearBounds::relax_rectifiers(const Layer& layer, SymbolicRows& rows) {
   const auto& slopes = std::get<Rectifier>(network_.nodes()[layer.node].operation).slopes;
   rows.reset(layer.width, symbols_.columns());
   for (std::size_t unit = 0; unit < layer.width; ++unit) {
-    if (const PositivePart& part = parts_[unit]; part.follows_twin) {
+    if (const PositivePart& part = parts_[unit]; part.follows_original) {
       const double start = -(1 - slopes[unit]) * part.of_symbol / 2;
       rows.add(unit, 0, start, rounding_ * std::abs(start));
-      rows.add(unit, 1, nodes_[twin->node], unit);
+      rows.add(unit, 1, nodes_[original->node], unit);
       rows.add(unit, (1 + slopes[unit]) / 2, leads_, unit);
     } else {
       rows.add(unit, part.is_row ? 1 : slopes[unit], source, unit);

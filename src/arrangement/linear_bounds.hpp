@@ -34,9 +34,9 @@ class LinearBounds {
     std::span<const lp::Bounds> known = {};  ///< the `ranges` of a cell around it, or nothing
   };
 
-  /// The network must outlive this. With `has_twins`, the second half of its layers may be nearly a
-  /// copy of the first. If it is not, that costs only time.
-  explicit LinearBounds(const Network& network, bool has_twins = false);
+  /// The network must outlive this. With `ends_in_copy`, the second half of its layers may be
+  /// nearly a copy of the first. If it is not, that costs only time.
+  explicit LinearBounds(const Network& network, bool ends_in_copy = false);
 
   /// The domain must be bounded. Its coordinates are the inputs that vary, scaled to [0, 1].
   void start(const Domain& domain, const Cell& cell);
@@ -75,7 +75,7 @@ class LinearBounds {
     double of_symbol = 0;
     std::size_t column = 0;
     double error = 0;
-    bool follows_twin = false;  ///< the symbol is only what sets it apart from that
+    bool follows_original = false;  ///< the symbol is only what sets it apart from that
   };
 
   void restart(std::size_t coordinates, const Cell& cell);
@@ -87,13 +87,13 @@ class LinearBounds {
   void add_walls(const Layer& layer);
   void add_cut();
   /// Sets `parts_` for the rows in `open_`, whose ranges it narrows.
-  void take_positive_parts(const SymbolicRows& rows, const Layer* twin = nullptr);
-  [[nodiscard]] const Layer* twin_of(const Layer& layer) const;
-  void follow_twins(const SymbolicRows& rows, const Layer& twin);
+  void take_positive_parts(const SymbolicRows& rows, const Layer* original = nullptr);
+  [[nodiscard]] const Layer* original_of(const Layer& layer) const;
+  void follow_originals(const SymbolicRows& rows, const Layer& original);
   void add_positive_part(SymbolicRows& sum, std::size_t row, double factor) const;
 
   const Network& network_;
-  bool has_twins_;
+  bool ends_in_copy_;
   double rounding_;
   Symbols symbols_;
   Cell cell_;

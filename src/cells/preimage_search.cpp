@@ -156,7 +156,7 @@ DUALGRAPH_KERNEL PreimageSearch::Landing PreimageSearch::search(std::span<const 
     }
     target_[index] = static_cast<float>(point[1 + index]);
   }
-  if (is_astray_) {
+  if (must_restart_) {
     std::ranges::fill(inputs_, 0);
     std::ranges::fill(unclipped_, 0);
     std::ranges::fill(image_, 0);
@@ -164,7 +164,7 @@ DUALGRAPH_KERNEL PreimageSearch::Landing PreimageSearch::search(std::span<const 
   for (int step = 0;; ++step) {
     const Landing landing = find_step();
     if (landing != Landing::near_border || step == most_steps) {
-      is_astray_ = landing != Landing::inside && step > 0;
+      must_restart_ = landing != Landing::inside && step > 0;
       return landing;
     }
     advance(step);

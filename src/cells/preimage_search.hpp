@@ -26,7 +26,7 @@ class PreimageSearch {
   [[nodiscard]] std::span<const double> shape() const { return shape_; }
   Landing search(std::span<const double> point);
   /// After `search`: by input, how far it would have moved if there were no box.
-  [[nodiscard]] std::span<const float> leanings() const { return unclipped_; }
+  [[nodiscard]] std::span<const float> unclipped_inputs() const { return unclipped_; }
 
  private:
   Landing find_step();
@@ -47,8 +47,8 @@ class PreimageSearch {
   simd::Array<float> unclipped_;
   simd::Array<float> step_;
   simd::Array<float> last_move_;
-  float gauge_ = 0;         ///< a guess from below at how far out the target is; 1 is the border
-  bool is_astray_ = false;  ///< the last search moved and failed, so the next starts afresh
+  float gauge_ = 0;            ///< a guess from below at how far out the target is; 1 is the border
+  bool must_restart_ = false;  ///< the last search moved and failed, so the next starts afresh
 };
 
 }  // namespace dualgraph

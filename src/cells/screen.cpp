@@ -80,16 +80,16 @@ DUALGRAPH_KERNEL void Screen::measure(const Polytope& polytope, const VertexTabl
     Doubles lowest = simd::load(vertices[0] + 2 * at);
     Doubles highest = lowest;
     Doubles error{};
-    Doubles poison{};  // NaN if a number is not finite, which a maximum could lose
+    Doubles nan_unless_finite{};  // NaN if a number is not finite, which a maximum could lose
     for (const double* vertex : std::span(vertices, count)) {
       const Doubles values = simd::load(vertex + 2 * at);
       const Doubles errors = simd::load(vertex + 2 * at + lanes);
       lowest = simd::min(lowest, values);
       highest = simd::max(highest, values);
       error = simd::max(error, errors);
-      poison += 0 * (values + errors);
+      nan_unless_finite += 0 * (values + errors);
     }
-    const Doubles size = simd::max(highest, -lowest) + error + poison;
+    const Doubles size = simd::max(highest, -lowest) + error + nan_unless_finite;
     error += VertexTable::rounding * size;
     simd::store(&centre_[at], (lowest + highest) / 2);
     simd::store(&radius_[at], early_overflow * ((highest - lowest) / 2 + error));

@@ -246,7 +246,7 @@ void Subdivision::reflect(const Polytope& polytope, std::size_t column, Cut& cut
 
 // No error bound could show those zeros. The zero vector has the same values exactly, so it stands
 // in for the vertex, which no later plane can cut off.
-void Subdivision::silence(Polytope& polytope, FacetSet facets, bool only_at_infinity) {
+void Subdivision::zero_later_planes(Polytope& polytope, FacetSet facets, bool only_at_infinity) {
   for (std::size_t vertex = 0; vertex < polytope.size; ++vertex) {
     Place& place = polytope.places[vertex];
     if ((facets & ~polytope.incidences[vertex]) == 0 &&

@@ -58,7 +58,7 @@ class Subdivision {
   void return_to(const Cut& cut) { table_.truncate(cut.table_end); }
 
   /// Declares all later planes to be zero at the vertices that lie on all these facets.
-  void silence(Polytope& polytope, FacetSet facets, bool only_at_infinity);
+  void zero_later_planes(Polytope& polytope, FacetSet facets, bool only_at_infinity);
   /// Nothing unless the chart is a box and vertices are kept.
   [[nodiscard]] std::optional<VertexIncidences> incidences(const Polytope& polytope) const;
   /// Appends its vertices' coordinates, and returns false if it is unbounded or they are not kept.

@@ -46,7 +46,7 @@ void VertexCell::enter_layer(std::size_t layer, SignView signs) {
     subdivision_.restart();
     crossing_.clear_from(0);
   } else if (current_ != nullptr && bottlenecks_[layer - 1].exists) {
-    silence_vertices(layer - 1, signs);
+    note_bottleneck_zeros(layer - 1, signs);
   }
 }
 
@@ -77,13 +77,13 @@ std::optional<FacetSet> VertexCell::facets_of_output(const Layer& layer, SignVie
 }
 
 /// Every later neuron is zero at a vertex where a bottleneck puts out nothing and no bias counts.
-void VertexCell::silence_vertices(std::size_t layer, SignView signs) {
+void VertexCell::note_bottleneck_zeros(std::size_t layer, SignView signs) {
   const bool needs_infinity = bottlenecks_[layer].has_later_biases;
   if (needs_infinity && chart_.is_bounded()) {
     return;
   }
   if (const std::optional<FacetSet> facets = facets_of_output(layers_[layer], signs)) {
-    subdivision_.silence(*current_, *facets, needs_infinity);
+    subdivision_.zero_later_planes(*current_, *facets, needs_infinity);
   }
 }
 

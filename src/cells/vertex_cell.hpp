@@ -59,7 +59,7 @@ class VertexCell {
   };
 
   std::optional<FacetSet> facets_of_output(const Layer& layer, SignView signs);
-  void silence_vertices(std::size_t layer, SignView signs);
+  void note_bottleneck_zeros(std::size_t layer, SignView signs);
   void note_zeros(const Polytope& polytope, std::size_t neuron);
   std::size_t settle_windows(std::size_t layer, std::size_t neuron, SignView signs);
   void open_batch(std::size_t neuron, std::size_t end, std::span<Word> signs);

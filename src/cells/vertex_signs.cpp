@@ -21,7 +21,7 @@ bool VertexSigns::decide_if_below_gap(std::size_t vertex) {
     return false;
   }
   record_zero(vertex);
-  return gap_has_served_ = true;
+  return was_proved_by_gap_ = true;
 }
 
 bool VertexSigns::decide_as_known(std::size_t vertex) {
@@ -35,7 +35,7 @@ bool VertexSigns::decide_as_known(std::size_t vertex) {
     record(vertex, value.value > 0 ? 1 : -1);
     return true;
   }
-  return gap_has_served_ && !value.is_proved_nonzero() && decide_if_below_gap(vertex);
+  return was_proved_by_gap_ && !value.is_proved_nonzero() && decide_if_below_gap(vertex);
 }
 
 bool VertexSigns::decide_afresh(std::size_t vertex) {
@@ -46,7 +46,7 @@ bool VertexSigns::decide_afresh(std::size_t vertex) {
     record(vertex, value.value > 0 ? 1 : -1);
     return true;
   }
-  gap_has_served_ = false;
+  was_proved_by_gap_ = false;
   return decide_if_below_gap(vertex);
 }
 
@@ -59,8 +59,8 @@ bool VertexSigns::decide_as_one_face() {
       face &= polytope_->incidences[vertex];
     }
   }
-  face_has_served_ = planes_.holds_face(plane_, face);
-  if (!face_has_served_) {
+  was_proved_by_face_ = planes_.holds_face(plane_, face);
+  if (!was_proved_by_face_) {
     return false;
   }
   if (std::has_single_bit(face)) {
@@ -76,8 +76,8 @@ void VertexSigns::decide(Polytope& polytope, Batch& batch) {
   polytope_ = &polytope;
   batch_ = &batch;
   plane_ = batch.planes[polytope.column];
-  const PlaneId twin = batch.multiple_of[polytope.column];
-  same_plane_ = twin == plane_ ? 0 : planes_.find(twin, polytope.facets);
+  const PlaneId known_multiple = batch.multiple_of[polytope.column];
+  same_plane_ = known_multiple == plane_ ? 0 : planes_.find(known_multiple, polytope.facets);
 
   const Signs either = either_in(ColumnSet{1} << polytope.column);
   doubted_.clear();
@@ -86,7 +86,7 @@ void VertexSigns::decide(Polytope& polytope, Batch& batch) {
       doubted_.push_back(vertex);
     }
   }
-  const bool tries_face_first = face_has_served_ && doubted_.size() > 1;
+  const bool tries_face_first = was_proved_by_face_ && doubted_.size() > 1;
   if (tries_face_first && decide_as_one_face()) {
     return;
   }

@@ -36,8 +36,8 @@ class VertexSigns {
   std::vector<std::size_t> doubted_;
   // A network's zeros tend to be of one kind, so a way that proved the last is tried early. The gap
   // serves weights that are small integers, and the face serves copied or mirrored neurons.
-  bool gap_has_served_ = false;
-  bool face_has_served_ = false;
+  bool was_proved_by_gap_ = false;
+  bool was_proved_by_face_ = false;
 };
 
 }  // namespace dualgraph

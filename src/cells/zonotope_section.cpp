@@ -253,7 +253,7 @@ CoordinateSet ZonotopeSection::costly_pins(CoordinateSet pinned) const {
 }
 
 lp::Proof ZonotopeSection::decide_by_simplex(Witness& witness, CoordinateSet pinned) {
-  simplex_.reset(preimages_.leanings());
+  simplex_.reset(preimages_.unclipped_inputs());
   for (const Fork* fork : rows_) {
     simplex_.append(fork->row);
   }

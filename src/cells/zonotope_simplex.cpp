@@ -61,13 +61,13 @@ ZonotopeSimplex::ZonotopeSimplex(const Zonotope& zonotope)
       maxima_(costs_.size() / Zonotope::input_block * simd::float_lanes),
       input_mask_(std::bit_ceil(static_cast<std::uint32_t>(costs_.size())) - 1) {}
 
-DUALGRAPH_KERNEL void ZonotopeSimplex::reset(std::span<const float> leanings) {
-  for (std::size_t input = 0; input < leanings.size(); ++input) {
-    const float sign = std::copysign(1.0F, leanings[input]);
+DUALGRAPH_KERNEL void ZonotopeSimplex::reset(std::span<const float> unclipped_inputs) {
+  for (std::size_t input = 0; input < unclipped_inputs.size(); ++input) {
+    const float sign = std::copysign(1.0F, unclipped_inputs[input]);
     if (sign != face_.signs()[input]) {
       face_.set(zonotope_, input, sign);
     }
-    costs_[input] = 0.05F + std::abs(leanings[input]);
+    costs_[input] = 0.05F + std::abs(unclipped_inputs[input]);
   }
   tight_count_ = 0;
   basic_.clear();

@@ -24,7 +24,7 @@ class ZonotopeSimplex {
 
   /// Starts with the coordinates as the only variables, at the corner of the box to which the
   /// inputs lean. Those that lean least are moved first.
-  void reset(std::span<const float> leanings);
+  void reset(std::span<const float> unclipped_inputs);
   /// Before `solve`, adds an affine function of the coordinates as the next variable.
   void append(std::span<const double> row);
   /// Brings each variable into its range, and holds as many pinned ones at their bounds as it can.

@@ -22,14 +22,15 @@ std::optional<std::size_t> RegionFinder::find_run(SignView pattern, Cursor& curs
   return place;
 }
 
-RegionId RegionFinder::find_in_run(SignView pattern, const PlacedRun& run, std::size_t lane) {
-  Cursor& cursor = cursors_[lane];
+RegionId RegionFinder::find_in_run(SignView pattern, const PlacedRun& run,
+                                   std::size_t cursor_number) {
+  Cursor& cursor = cursors_[cursor_number];
   // The run's first pattern is not after this one, so there is a floor.
   cursor.index = *patterns_.floor(pattern, run.first_index, run.end_index(), cursor.index);
   if (precedes(patterns_[cursor.index].first(pattern.size()), pattern)) {
     return no_region;
   }
-  found_.add(cursor.index, lane < neurons_ ? lane : Incidences::jump);
+  found_.add(cursor.index, cursor_number < neurons_ ? cursor_number : Incidences::jump);
   return run.id_of(cursor.index);
 }
 
@@ -58,17 +59,17 @@ RegionId RegionFinder::find_in_run(SignView pattern, const PlacedRun& run, std::
   }
 }
 
-void RegionFinder::look_up(SignView pattern, std::size_t lane) {
-  const std::optional<std::size_t> place = find_run(pattern, cursors_[lane]);
+void RegionFinder::look_up(SignView pattern, std::size_t cursor_number) {
+  const std::optional<std::size_t> place = find_run(pattern, cursors_[cursor_number]);
   RegionId id = no_region;
   if (const PlacedRun* run = place ? graph_.own_run(*place) : nullptr) {
-    id = find_in_run(pattern, *run, lane);
+    id = find_in_run(pattern, *run, cursor_number);
   } else if (place) {
     Outbox& outbox = outboxes_[graph_.owner_of(*place)];
     for (const Word word : pattern) {
       outbox.words.push_back(word);
     }
-    outbox.words.push_back(lane);
+    outbox.words.push_back(cursor_number);
     outbox.slots.push_back(answers_.size());
   }
   answers_.push_back(id);
@@ -99,9 +100,9 @@ void RegionFinder::answer_others() {
   sent_.items.clear();
   for (SignView rest = received_.items; !rest.empty(); rest = rest.subspan(words + 1)) {
     const SignView pattern = rest.first(words);
-    const std::size_t lane = rest[words];
-    const PlacedRun& run = *graph_.own_run(*find_run(pattern, cursors_[lane]));
-    sent_.items.push_back(find_in_run(pattern, run, lane));
+    const std::size_t cursor_number = rest[words];
+    const PlacedRun& run = *graph_.own_run(*find_run(pattern, cursors_[cursor_number]));
+    sent_.items.push_back(find_in_run(pattern, run, cursor_number));
   }
   for (std::size_t rank = 0; rank < outboxes_.size(); ++rank) {
     sent_.counts[rank] = received_.counts[rank] / (words + 1);

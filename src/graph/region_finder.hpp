@@ -38,14 +38,14 @@ class RegionFinder {
 
   /// The questions for one other rank.
   struct Outbox {
-    std::vector<Word> words;         ///< each pattern, then its lane
+    std::vector<Word> words;         ///< each pattern, then the number of its cursor
     std::vector<std::size_t> slots;  ///< where the answers belong
   };
 
-  /// A lane has a cursor: one for the flips of each neuron, and then one for each neuron's jumps.
-  void look_up(SignView pattern, std::size_t lane);
+  /// There is one cursor for the flips of each neuron, and then one for the jumps of each.
+  void look_up(SignView pattern, std::size_t cursor_number);
   std::optional<std::size_t> find_run(SignView pattern, Cursor& cursor) const;
-  RegionId find_in_run(SignView pattern, const PlacedRun& run, std::size_t lane);
+  RegionId find_in_run(SignView pattern, const PlacedRun& run, std::size_t cursor_number);
   void pack_questions();
   void answer_others();
   void file_replies();

@@ -42,12 +42,12 @@ void SharedVertices::share_least(const Team& ranks, std::span<std::uint64_t> val
       std::min(most_rounds, 1 + ranks.max(size() * (names_.words() + 1)) / words_per_round);
   const std::size_t homes = ranks.size();
   std::vector<std::vector<std::uint32_t>> by_round(rounds);
-  const auto lane_of = [&](std::uint32_t vertex) {
+  const auto bucket_of = [&](std::uint32_t vertex) {
     return static_cast<std::uint32_t>(NameTable::hash_of(names_[vertex])) % (rounds * homes);
   };
   ranks.together([&] {
     for (std::uint32_t vertex = 0; vertex < size(); ++vertex) {
-      by_round[lane_of(vertex) / homes].push_back(vertex);
+      by_round[bucket_of(vertex) / homes].push_back(vertex);
     }
   });
   for (const std::vector<std::uint32_t>& round : by_round) {
@@ -55,7 +55,7 @@ void SharedVertices::share_least(const Team& ranks, std::span<std::uint64_t> val
     Parcels<Word> records;
     ranks.together([&] {
       for (const std::uint32_t vertex : round) {
-        by_home[lane_of(vertex) % homes].push_back(vertex);
+        by_home[bucket_of(vertex) % homes].push_back(vertex);
       }
       for (const std::vector<std::uint32_t>& asked : by_home) {
         records.counts.push_back(asked.size() * (names_.words() + 1));

@@ -162,7 +162,7 @@ TEST(LinearBounds, HoldAtTheVerticesThatTheyAreGiven) {
 }
 
 /// Two copies of a layer, whose biases differ by `shift`, and the sum of their differences.
-Network twin_network(std::uint64_t seed, double shift) {
+Network network_and_copy(std::uint64_t seed, double shift) {
   constexpr std::size_t width = 12;
   std::mt19937_64 engine(seed);
   const DenseMap weights{width, 2, random_weights(2 * width, 1, engine)};
@@ -180,10 +180,10 @@ Network twin_network(std::uint64_t seed, double shift) {
   return network;
 }
 
-TEST(LinearBounds, FollowATwin) {
+TEST(LinearBounds, FollowTheOriginalOfACopy) {
   for (std::uint64_t seed = 0; seed < 40; ++seed) {
     SCOPED_TRACE(seed);
-    const Network network = twin_network(seed, seed % 8 < 4 ? 1e-6 : -1e-6);
+    const Network network = network_and_copy(seed, seed % 8 < 4 ? 1e-6 : -1e-6);
     LinearBounds bounds(network, true);
     for (const double coordinate : {-1.0, 0.1, 1.0}) {
       ExactPass exact(network, std::array{coordinate, 1.0});

@@ -52,7 +52,7 @@ class HighestOutput final : public Question {
   [[nodiscard]] std::vector<double> thresholds(const Finding& best) const override {
     return std::vector(std::isfinite(best.upper) ? 1 : 0, best.upper);
   }
-  [[nodiscard]] Traits traits() const override { return {.has_twins = is_difference_}; }
+  [[nodiscard]] Traits traits() const override { return {.ends_in_copy = is_difference_}; }
   [[nodiscard]] bool matters(double bound, const Finding& best) const override {
     return std::min(bound, ceiling_) > best.upper;
   }

@@ -76,14 +76,14 @@ Exploration Explorer::explore(Subproblem subproblem, Finding best, std::uint64_t
     if (next.summary.is_enumerated) {
       enumerate(std::move(next));
     } else {
-      screen(std::move(next));
+      explore_box(std::move(next));
     }
   }
   return std::move(done_);
 }
 
 /// Counts a box or a cell, and says whether there is time for more.
-bool Explorer::spend(std::uint64_t work) {
+bool Explorer::count_work(std::uint64_t work) {
   ++visited_;
   done_.work += work;
   if (done_.work >= polled_work_ + work_between_polls) {
@@ -110,7 +110,7 @@ bool Explorer::move_to_box(const Subproblem& subproblem) {
 
 /// How many times as many cells it may have as are enumerated for the price of a few relaxations.
 /// Far fewer cells than their bound are usual, the more so in many dimensions.
-double Explorer::oversize(const Subproblem::Summary& summary) const {
+double Explorer::relative_size(const Subproblem::Summary& summary) const {
   constexpr double cells_worth_enumerating = 3000;
   constexpr double factor_for_each_dimension = 1.3;
   const std::size_t dimension = box_.dimension();
@@ -141,7 +141,7 @@ bool Explorer::relax(Subproblem::Summary& summary, const LinearBounds::Cell& cel
   summary.unstable = std::min<std::uint64_t>(summary.unstable, unstable);
   summary.priority = traits_.takes_any ? summary.priority : summary.bound;
   if (traits_.bisects && steps > 0) {
-    const Relaxation::Sample sample = relaxation_.climb(box_, steps);
+    const Relaxation::Sample sample = relaxation_.best_sample(box_, steps);
     summary.priority = traits_.takes_any ? sample.level : summary.priority;
     if (question_.promise(sample.point, sample.level) > done_.best.upper &&
         is_well_inside(sample.point, question_.domain())) {
@@ -156,11 +156,11 @@ void Explorer::probe(std::span<const double> point) {
     locator_.emplace(question_.network(), question_.domain(), domain_centre(question_.domain()));
   }
   locator_->locate(point, region_);
-  consult([&] { return question_.probe(point, region_, *locator_, done_.best); });
+  merge_answer([&] { return question_.probe(point, region_, *locator_, done_.best); });
 }
 
 /// Merges the question's answer, unless time runs out first.
-void Explorer::consult(const std::function<Finding()>& ask) {
+void Explorer::merge_answer(const std::function<Finding()>& ask) {
   try {
     const Finding found = matters(lp::infinity) ? ask() : Finding();
     done_.work += found.exists() ? cost_of_examining : traits_.cell_cost;
@@ -177,22 +177,22 @@ bool Explorer::is_worth_halving(Subproblem& subproblem) const {
   constexpr std::size_t neurons_for_each_dimension = 4;
   constexpr double most_growth = 64;
   Subproblem::Summary& summary = subproblem.summary;
-  const double load = oversize(summary) / subproblem.prefix.share;
-  summary.least_load = std::min(summary.least_load, load);
-  return traits_.bisects && box_.dimension() <= most_dimensions && oversize(summary) > 1 &&
+  const double total_size = relative_size(summary) / subproblem.prefix.share;
+  summary.least_total_size = std::min(summary.least_total_size, total_size);
+  return traits_.bisects && box_.dimension() <= most_dimensions && relative_size(summary) > 1 &&
          summary.unstable > neurons_for_each_dimension * box_.dimension() &&
-         load <= most_growth * summary.least_load;
+         total_size <= most_growth * summary.least_total_size;
 }
 
 /// Prunes a box, halves it, or marks it to be enumerated.
-void Explorer::screen(Subproblem subproblem) {
+void Explorer::explore_box(Subproblem subproblem) {
   constexpr double steps_in_domain = 48;
   Subproblem::Summary& summary = subproblem.summary;
   summary.bound = std::min(summary.bound, question_.bound_on_box(box_, lp::infinity));
   const auto steps =
       static_cast<std::size_t>(1 + steps_in_domain * std::sqrt(subproblem.prefix.share));
   const bool has_bounds = can_relax() && relax(summary, {}, steps);
-  spend(1);
+  count_work(1);
   if (!matters(summary.bound)) {
     return;
   }
@@ -256,7 +256,7 @@ void Explorer::hand_back_forks() {
 Next Explorer::enter(CellView& cell) {
   const std::size_t decided = cell.decided();
   if (decided >= hidden_) {
-    return judge(cell);
+    return check_conditions(cell);
   }
   cuts_in_region_ = 0;
   if (decided < running_.prefix.length) {
@@ -279,7 +279,7 @@ Next Explorer::enter(CellView& cell) {
     is_late_ = true;
   }
   summary.priority = traits_.takes_any ? summary.priority : summary.bound;
-  if (matters(summary.bound) && oversize(summary) > 1 && can_relax()) {
+  if (matters(summary.bound) && relative_size(summary) > 1 && can_relax()) {
     const auto known = path_.empty() ? std::span<lp::Bounds>() : path_.back().ranges;
     if (relax(summary, {cell.pattern(), decided, cell.walls(), known}, 0)) {
       own.ranges.assign(relaxation_.ranges().begin(), relaxation_.ranges().end());
@@ -291,7 +291,7 @@ Next Explorer::enter(CellView& cell) {
   if (cell.share() == running_.prefix.share && cell.share() > 0) {
     running_.summary.bound = summary.bound;
   }
-  if (!spend(1 + traits_.cell_cost)) {
+  if (!count_work(1 + traits_.cell_cost)) {
     return Next::stop;
   }
   if (!matters(summary.bound)) {
@@ -302,14 +302,14 @@ Next Explorer::enter(CellView& cell) {
 }
 
 Next Explorer::leaf(Region& region) {
-  return judge(region) == Next::stop ? Next::stop : Next::proceed;
+  return check_conditions(region) == Next::stop ? Next::stop : Next::proceed;
 }
 
 /// For a cell in which only conditions are still open.
-Next Explorer::judge(const CellView& cell) {
+Next Explorer::check_conditions(const CellView& cell) {
   // Many alternatives could cut one region into very many cells.
   constexpr std::size_t most_cuts = 64;
-  if (!spend(1)) {
+  if (!count_work(1)) {
     return Next::stop;
   }
   const auto is_decided = [&](std::uint32_t output) { return hidden_ + output < cell.decided(); };
@@ -331,7 +331,7 @@ Next Explorer::judge(const CellView& cell) {
   clear_from(region_, hidden_);
   if (region_ != examined_ && (holds || ++cuts_in_region_ > most_cuts)) {
     examined_ = region_;
-    consult([&] { return question_.examine(region_, done_.best); });
+    merge_answer([&] { return question_.examine(region_, done_.best); });
   }
   if (is_late_) {
     return Next::stop;

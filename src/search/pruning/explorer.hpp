@@ -22,7 +22,7 @@ struct Subproblem {
     /// At most this many neurons change their sign in it.
     std::uint64_t unstable = std::numeric_limits<std::uint64_t>::max();
     /// Of the boxes around it: the fewest cells that the domain would have if all were like that.
-    double least_load = lp::infinity;
+    double least_total_size = lp::infinity;
     bool is_enumerated = false;  ///< the box is not to be halved again
   };
 
@@ -75,19 +75,19 @@ class Explorer final : Visitor {
   Next leaf(Region& region) override;
 
   [[nodiscard]] bool matters(double bound) const { return question_.matters(bound, done_.best); }
-  bool spend(std::uint64_t work);
+  bool count_work(std::uint64_t work);
   bool move_to_box(const Subproblem& subproblem);
-  [[nodiscard]] double oversize(const Subproblem::Summary& summary) const;
+  [[nodiscard]] double relative_size(const Subproblem::Summary& summary) const;
   [[nodiscard]] bool can_relax() const;
   [[nodiscard]] bool is_worth_halving(Subproblem& subproblem) const;
   bool relax(Subproblem::Summary& summary, const LinearBounds::Cell& cell, std::size_t steps);
   void probe(std::span<const double> point);
-  void consult(const std::function<Finding()>& ask);
-  void screen(Subproblem subproblem);
+  void merge_answer(const std::function<Finding()>& ask);
+  void explore_box(Subproblem subproblem);
   void enumerate(Subproblem subproblem);
   void prepare_search();
   void hand_back_forks();
-  Next judge(const CellView& cell);
+  Next check_conditions(const CellView& cell);
 
   Question& question_;
   Question::Traits traits_;

@@ -47,7 +47,7 @@ class Question {
     bool bisects = true;  ///< a region may be met more than once
     /// Any finding will do, though some are better, so the likeliest box is searched first.
     bool takes_any = false;
-    bool has_twins = false;       ///< as in `LinearBounds`
+    bool ends_in_copy = false;    ///< as in `LinearBounds`
     std::uint64_t cell_cost = 0;  ///< of `bound_on_cell`, in about microseconds
   };
 

@@ -99,7 +99,7 @@ void Relaxation::scatter(std::span<const double> around, double shrinkage,
 }
 
 // The first points include the corner at which the bound is highest, and the linear program's.
-Relaxation::Sample Relaxation::climb(const Domain& box, std::size_t steps) {
+Relaxation::Sample Relaxation::best_sample(const Domain& box, std::size_t steps) {
   const std::size_t dimension = slack_.slopes.size();
   std::minstd_rand random(std::bit_cast<std::uint64_t>(enclosures_.front().range.upper));
   std::vector<double> best(dimension, 0.5);

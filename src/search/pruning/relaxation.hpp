@@ -19,7 +19,7 @@ class Relaxation {
   explicit Relaxation(const Question& question)
       : network_(question.network()),
         alternatives_(question.alternatives()),
-        bounds_(network_, question.traits().has_twins) {}
+        bounds_(network_, question.traits().ends_in_copy) {}
 
   /// Bounds the least output of the best alternative. It is minus infinity if none can have all its
   /// outputs above their thresholds, and nothing if no bounds can be had.
@@ -34,7 +34,7 @@ class Relaxation {
   /// The place, among the inputs that vary, of the one whose range loosens the bounds most.
   [[nodiscard]] std::size_t loosest_axis() const;
   /// The best of some points of the box, which a few steps of random search improve.
-  Sample climb(const Domain& box, std::size_t steps);
+  Sample best_sample(const Domain& box, std::size_t steps);
 
  private:
   bool is_refuted(const Alternative& alternative, std::span<const double> thresholds);
