@@ -27,15 +27,27 @@ std::string program_help() {
     }
   }
   return help +
+         "\nThe bin distance between two regions is the fewest facets crossed from one to the "
+         "other.\n"
+         "A NETWORK is a file: ONNX, Keras, .nnet, safetensors, .npz or JSON.\n"
+         "DATA is points, with or without labels: CSV, .npz, .npy, HDF5, MNIST's or CIFAR-10's "
+         "files.\n"
          "\n'dualgraph COMMAND --help' gives its options and an example; --version prints the "
          "version.\n"
          "Exit status: 0 done, 1 failed, 2 bad input or usage, 3 stopped and resumable.\n";
 }
 
 std::string command_help(const Command& command) {
-  std::string help = fmt::format("Usage: dualgraph {} {} [OPTION...]\n\n{}.\n\nOptions:\n",
-                                 command.name, command.usage, command.summary);
-  for (const Option& option : options_of(command)) {
+  std::string help = fmt::format("Usage: dualgraph {} {} [OPTION...]\n\n{}.\n", command.name,
+                                 command.usage, command.summary);
+  const std::vector<Option> options = options_of(command);
+  if (options.front().heading.empty()) {
+    help += "\nOptions:\n";
+  }
+  for (const Option& option : options) {
+    if (!option.heading.empty()) {
+      help += fmt::format("\n{}:\n", option.heading);
+    }
     if (option.help.empty()) {
       continue;
     }

@@ -117,16 +117,14 @@ commands::Arguments parse_arguments(const Command& command, std::span<const std:
 }
 
 std::vector<Option> options_of(const Command& command) {
-  std::vector<Option> options = command.options;
-  options.insert(
-      options.end(),
-      {{"config", "FILE", "read 'key = value' lines; the command line wins"},
+  return commands::with_section(
+      command.options, "Options of every command",
+      {{"config", "FILE", "read options from 'key = value' lines; the command line wins"},
        {"threads", "N", "threads per process (default: all cores; 1 under mpirun or srun)"},
        {"json", "", "print the result as one JSON object"},
        {"quiet", "", "print no progress", 'q'},
        {"help", "", "print this help", 'h'},
        {"version", "", "print the version"}});
-  return options;
 }
 
 void add_setting(Settings& settings, const Option& option, std::string_view value) {

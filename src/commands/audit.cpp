@@ -78,7 +78,7 @@ Command audit_command() {
       {"graph"},
       with_data_options(
           {{"pairs", "N", "compare this many random pairs of regions (default: 100000)"},
-           {"seed", "S", "chooses the pairs (default: 0)"},
+           {"seed", "S", "the random seed for the pairs (default: 0)"},
            {"train", "DATA", "with --test, also compare the pairs that 'generalization' measures"},
            {"test", "DATA", "labelled test points"},
            lowest_wins_option(),

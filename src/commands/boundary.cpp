@@ -135,9 +135,9 @@ Command boundary_command() {
       .example = {"dualgraph boundary network.onnx --box 0:1 --betti --mesh boundary.vtu"},
       .operands = {"network"},
       .options = with_data_options(with_problem_options(with_memory_options(
-          {{"output", "OUT.h5", "store the pieces, and for a graph each region's distance to them",
+          {{"output", "OUT.h5", "store its flat pieces; for a graph, also each region's distance",
             'o'},
-           {"betti", "", "give Betti numbers: of the whole, each pair of classes, each class"},
+           {"betti", "", "give Betti numbers: in all, by pair of classes, and by class"},
            {"mesh", "FILE", "write lines or triangles as .ply, .obj or .vtu"},
            level_option(),
            output_index_option(),

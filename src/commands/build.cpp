@@ -116,8 +116,9 @@ Command build_command() {
           with_data_options(with_problem_options(with_limit_options(with_detail_options(
               {{"output", "GRAPH.h5", "the graph file to write", 'o'},
                {"edges", "MODE", "exact (shared facets; default), hamming (one bit apart) or none"},
-               {"compact", "", "store a bit for each facet, not the list of edges"},
-               {"method", "METHOD", "auto (default), or reference (as published; floating point)"},
+               {"compact", "", "write a smaller file: a bit for each facet, not a list of edges"},
+               {"method", "METHOD",
+                "auto (default), or reference (slow, in floating point; to compare)"},
                {"shard", "I/N", "build only shard I of N (from 0); merge joins the shards"},
                metric_option(),
                {"count-only", "", "count regions and edges, and write no file"}})))),

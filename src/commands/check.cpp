@@ -103,7 +103,7 @@ Command check_command() {
           {"dualgraph check network.onnx property.vnnlib --time-limit 60"},
           {"network", "property"},
           with_network_options(
-              {{"all", "", "count the regions that hold such an input"},
+              {{"all", "", "count all regions in which an input meets the property"},
                {"time-limit", "S", "after S seconds, give the verdict 'unknown'"},
                {"output", "RESULT",
                 "write VNN-COMP's result file, or with --all the regions as .h5", 'o'}}),

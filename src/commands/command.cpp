@@ -5,6 +5,13 @@
 
 namespace dualgraph::commands {
 
+std::vector<Option> with_section(std::vector<Option> options, std::string heading,
+                                 std::vector<Option> section) {
+  section.at(0).heading = std::move(heading);
+  std::ranges::move(section, std::back_inserter(options));
+  return options;
+}
+
 std::vector<CommandGroup> command_groups() {
   return {
       {"Build a graph",
@@ -14,9 +21,9 @@ std::vector<CommandGroup> command_groups() {
        {eval_command(), occupancy_command(), distance_command(), generalization_command()}},
       {"Work without a whole graph",
        {region_command(), explore_command(), path_command(), complexity_command()}},
-      {"Ask about outputs",
+      {"Ask about a network's outputs",
        {check_command(), range_command(), lipschitz_command(), nearest_command()}},
-      {"Find shapes", {boundary_command(), faces_command()}},
+      {"Find boundaries and faces", {boundary_command(), faces_command()}},
       {"Measure expressive power",
        {expressivity_command(), voronoi_command(), persistence_command()}}};
 }

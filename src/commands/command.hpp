@@ -18,7 +18,12 @@ struct Option {
   std::string value;  ///< its placeholder in the help; empty for a flag
   std::string help;   ///< empty for one that the help does not list
   char letter = 0;
+  std::string heading = {};  ///< of the section of the help that starts with this option
 };
+
+/// `options`, and then `section` under a heading of its own.
+std::vector<Option> with_section(std::vector<Option> options, std::string heading,
+                                 std::vector<Option> section);
 
 struct Command {
   std::string name;

@@ -80,7 +80,7 @@ Command complexity_command() {
                    {"test", "DATA", "a second set of points, to compare with the first"},
                    {"radius", "R", "half the side of the cube in which regions are counted"},
                    {"dimensions", "K", "the dimension of each slice (default: 2)"},
-                   {"seed", "S", "chooses the slices (default: 0)"},
+                   {"seed", "S", "the random seed for the slices (default: 0)"},
                    {"output", "OUT.h5", "the file to write", 'o'}}),
               {"around", "test"}),
           run_complexity};

@@ -113,7 +113,7 @@ Command estimate_command() {
           with_data_options(with_problem_options(
               {{"population", "N",
                 "the sample's size; a larger one narrows the ranges (default: 4000)"},
-               {"seed", "S", "chooses the sample (default: 0)"},
+               {"seed", "S", "the random seed for the sample (default: 0)"},
                {"edges", "MODE", "as for build: exact (default), hamming or none"},
                {"compact", "", "for a build with --compact"},
                {"witnesses", "", "for a build with --witnesses"},

@@ -44,7 +44,7 @@ Report run_export(const Invocation& run) {
 
 Command export_command() {
   return {"export",
-          "Write a graph as text or a mesh, or convert between plain and compact",
+          "Write a graph as text or a mesh, or convert it to or from compact",
           "GRAPH.h5 -o OUT.{graphml,mtx,csv,vtu,h5}",
           {"dualgraph export graph.h5 -o graph.graphml"},
           {"graph"},

@@ -98,7 +98,7 @@ void report_study(Report& report, const ExpressivityResult& summary, std::option
 
 Command expressivity_command() {
   return {"expressivity",
-          "Measure an architecture's topological expressive power",
+          "Measure how varied an architecture's decision boundaries are in topology",
           "--widths 2,5,5,1 -o OUT.h5",
           {"dualgraph expressivity --widths 2,5,5,1 --samples 200 -o expressivity.h5"},
           {},
@@ -106,8 +106,8 @@ Command expressivity_command() {
            {"output", "OUT.h5", "the file to write", 'o'},
            {"samples", "N", "the number of random networks (default: 2000)"},
            {"points", "N", "points sampled on each boundary, with 2 inputs (default: 1000)"},
-           {"seed", "S", "chooses the networks and the points (default: 0)"},
-           {"boundary", "KIND", "voronoi (default with 2 inputs) or exact"},
+           {"seed", "S", "the random seed for the networks and the points (default: 0)"},
+           {"boundary", "KIND", "voronoi (from a labelled grid; default with 2 inputs) or exact"},
            {"order", "1|2", "the order of the Wasserstein distance (default: 1)"},
            {"keep-points", "", "store the points of each boundary"},
            {"shard", "I/N", "do only shard I of N (from 0); merge joins the shards"},

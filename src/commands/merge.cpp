@@ -60,7 +60,7 @@ Command merge_command() {
           {{"output", "OUT.h5", "the file to write", 'o'},
            {"compact", "", "write a compact graph, as for build"},
            {"geometry", "", "store affine maps and vertices, as for build"},
-           {"half-spaces", "", "store the half-spaces too"},
+           {"half-spaces", "", "store the geometry and the half-spaces, as for build"},
            {"memory", "SIZE", "memory for each rank, as for build"},
            {"scratch", "DIR", "the folder for what does not fit in memory"}},
           run_merge,

@@ -34,20 +34,21 @@ Report run_path(const Invocation& run) {
 }  // namespace
 
 Command path_command() {
-  return {"path",
-          "Bound the bin distance between pairs of points, without a graph",
-          "NETWORK --from DATA --to DATA -o OUT.h5",
-          {"dualgraph path network.onnx --from train.csv --to test.csv --rows 0-9 -o paths.h5"},
-          {"network"},
-          with_data_options(
-              with_problem_options(
-                  {{"from", "DATA", "the points to start from"},
-                   {"to", "DATA", "the targets: row i of --from goes to row i of these"},
-                   {"output", "OUT.h5", "the file to write", 'o'},
-                   {"budget", "N", "the most regions to search for each pair (default: 2000)"},
-                   {"prove", "", "spend what is left of the budget on raising the lower bound"}}),
-              {"from", "to", "slice"}),
-          run_path};
+  return {
+      "path",
+      "Bound the bin distance between pairs of points, without a graph",
+      "NETWORK --from DATA --to DATA -o OUT.h5",
+      {"dualgraph path network.onnx --from train.csv --to test.csv --rows 0-9 -o paths.h5"},
+      {"network"},
+      with_data_options(
+          with_problem_options(
+              {{"from", "DATA", "the points to start from"},
+               {"to", "DATA", "the targets: row i of --from goes to row i of these"},
+               {"output", "OUT.h5", "the file to write", 'o'},
+               {"budget", "N", "the most regions to search for each pair (default: 2000)"},
+               {"prove", "", "also search for a higher lower bound (default for small networks)"}}),
+          {"from", "to", "slice"}),
+      run_path};
 }
 
 }  // namespace dualgraph::commands

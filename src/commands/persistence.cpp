@@ -39,7 +39,7 @@ Report run_persistence(const Invocation& run) {
 
 Command persistence_command() {
   return {"persistence",
-          "Compute the Vietoris-Rips diagrams of planar points",
+          "Compute the Vietoris-Rips persistence diagrams of points in a plane",
           "DATA -o OUT.h5",
           {"dualgraph persistence train.csv --to test.csv -o diagrams.h5"},
           {"data"},

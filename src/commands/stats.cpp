@@ -67,7 +67,7 @@ Report run_stats(const Invocation& run) {
 Command stats_command() {
   return {
       "stats",
-      "Give a graph's degrees, cuts and diameter",
+      "Give a graph's degrees, its diameter and the edges that each neuron cuts",
       "GRAPH.h5 [-o OUT.h5]",
       {"dualgraph stats graph.h5 -o stats.h5"},
       {"graph"},

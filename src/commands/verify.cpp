@@ -52,12 +52,12 @@ Report run_verify(const Invocation& run) {
 
 Command verify_command() {
   return {"verify",
-          "Prove a graph file right, independently of build",
+          "Prove that a graph file is correct, independently of build",
           "GRAPH.h5",
           {"dualgraph verify graph.h5"},
           {"graph"},
           {{"sample", "N", "check N random regions (default: all)"},
-           {"seed", "S", "chooses the sample (default: 0)"}},
+           {"seed", "S", "the random seed for the sample (default: 0)"}},
           run_verify};
 }
 

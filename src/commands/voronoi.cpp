@@ -24,13 +24,13 @@ Report run_voronoi(const Invocation& run) {
 
 Command voronoi_command() {
   return {"voronoi",
-          "Sample the boundary between labelled points",
+          "Sample the Voronoi boundary between the classes of labelled points",
           "DATA -o OUT.h5",
           {"dualgraph voronoi train.csv -o boundary-points.h5"},
           {"data"},
           with_data_options({{"output", "OUT.h5", "the file to write", 'o'},
                              {"points", "N", "the number of points to sample (default: 1000)"},
-                             {"seed", "S", "chooses the points (default: 0)"}}),
+                             {"seed", "S", "the random seed for the points (default: 0)"}}),
           run_voronoi};
 }
 

@@ -16,6 +16,16 @@ TEST_F(ProgramTest, ListsEachCommandUnderItsTask) {
   }
 }
 
+TEST_F(ProgramTest, ListsSharedOptionsUnderHeadings) {
+  const std::string help = run("build --help").out;
+  for (const char* start : {"\n\nOptions:\n  -o, --output ", "\n\nHow to read DATA:\n      --part ",
+                            "\n\nOptions of every command:\n      --config "}) {
+    EXPECT_PRED_FORMAT2(IsSubstring, start, help);
+  }
+  // All its options are shared, so it has no section of its own.
+  EXPECT_EQ(run("info --help").out.find("Options:"), std::string::npos);
+}
+
 /// Has the files that the examples name.
 class ExampleTest : public ProgramTest {
  protected:

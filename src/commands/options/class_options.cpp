@@ -22,11 +22,11 @@ void report_winner(Report& report, Winner winner) {
 }
 
 Option level_option() {
-  return {"level", "V", "take the boundary where one output crosses V (default: 0)"};
+  return {"level", "V", "find where one output crosses V, not where the class changes"};
 }
 
 Option output_index_option() {
-  return {"output-index", "K", "the output that --level applies to, from 0"};
+  return {"output-index", "K", "the output for --level, from 0; alone, it implies --level 0"};
 }
 
 std::optional<double> level_of(const Arguments& arguments) {

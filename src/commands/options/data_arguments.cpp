@@ -58,8 +58,8 @@ std::vector<Option> with_data_options(std::vector<Option> options,
   const std::vector<Option> shared{
       {"part", "NAME", "the part of a file or folder, such as train or test"},
       {"array", "NAME", "the array of points in an .npz or HDF5 file"},
-      {"labels", "WHICH", "a file, an array, a column (name, number, first, last) or none"},
-      {"header", "auto|yes|no", "whether a table has a row of names"},
+      {"labels", "WHICH", "from a file, an array, a column (name, number, first, last) or none"},
+      {"header", "auto|yes|no", "whether a table starts with a row of column names"},
       {"decimal", "MARK", "a table's decimal mark: auto, point or comma"},
       {"ignore", "COLUMN,...", "columns of a table to leave out"},
       {"classes", "LIST", "keep these classes (as 1-15 or 3,5), renumbered from 0"},
@@ -71,11 +71,12 @@ std::vector<Option> with_data_options(std::vector<Option> options,
       {"scale", "FACTOR", "multiply by a number or a fraction, as 1/255"},
       {"mean", "LIST", "then subtract this: one value, or one per channel"},
       {"std", "LIST", "then divide by this"},
-      {"channels", "ORDER", "where channels go in a flattened image: auto, first or last"}};
-  options.insert(options.end(), shared.begin(), shared.end());
+      {"channels", "ORDER", "where the network takes an image's channels: auto, first or last"}};
+  options = with_section(std::move(options), "How to read DATA", shared);
   for (const std::string& set : sets) {
     for (const Option& option : shared) {
-      const std::string help = "--rows for '" + set + "' alone; likewise --part to --channels";
+      const std::string help =
+          "--rows for '" + set + "' alone; so too --" + set + "-part and the rest";
       options.push_back({set + "-" + option.name, option.value, option.name == "rows" ? help : ""});
     }
   }

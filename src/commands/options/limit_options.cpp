@@ -43,10 +43,11 @@ std::vector<Option> with_memory_options(std::vector<Option> options) {
 }
 
 std::vector<Option> with_limit_options(std::vector<Option> options) {
-  options.insert(options.end(),
-                 {{"checkpoint", "DIR", "save finished work there; the same command resumes"},
-                  {"checkpoint-interval", "S", "seconds between saves (default: 60)"},
-                  {"time-limit", "S", "stop after S seconds"}});
+  options.insert(
+      options.end(),
+      {{"checkpoint", "DIR", "save finished work there; the same command resumes"},
+       {"checkpoint-interval", "S", "seconds between saves (default: 60)"},
+       {"time-limit", "S", "stop after S seconds; without --checkpoint the work is lost"}});
   return with_memory_options(std::move(options));
 }
 

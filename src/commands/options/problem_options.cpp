@@ -38,22 +38,20 @@ Problem sliced_problem(const Problem& whole, const Points& corners) {
 }  // namespace
 
 std::vector<Option> with_network_options(std::vector<Option> options) {
-  options.insert(
-      options.end(),
-      {{"tensor", "NAME", "end the network at this output or inner tensor, or at :logits"},
+  return with_section(
+      std::move(options), "How to read the network",
+      {{"tensor", "NAME", "end it at this output or inner tensor; :logits is before a softmax"},
        {"leaky-slope", "SLOPE",
         "the slope below zero, if the file names no activation (default: 0)"}});
-  return options;
 }
 
 std::vector<Option> with_problem_options(std::vector<Option> options) {
-  options.insert(
-      options.end(),
-      {{"box", "LO:HI[,LO:HI...]",
-        "the domain as a box: one interval for all inputs, or one for each"},
-       {"domain", "FILE", "the domain as VNN-LIB, or as A x <= b in .npz, HDF5 or JSON"},
+  options = with_section(
+      std::move(options), "The domain (default: the bounds in a .nnet file, or else unbounded)",
+      {{"box", "LO:HI[,LO:HI...]", "a box: one interval for all inputs, or one for each"},
+       {"domain", "FILE", "a VNN-LIB file, or A x <= b in .npz, HDF5 or JSON"},
        {"domain-branch", "I", "the branch of a VNN-LIB disjunction, from 0"},
-       {"slice", "DATA", "the slice through these points; --box then bounds its coordinates"}});
+       {"slice", "DATA", "the affine span of these points; --box then bounds its coordinates"}});
   return with_network_options(std::move(options));
 }
 
