@@ -76,7 +76,7 @@ std::string respond(Context context, const Request& request, std::span<const std
   }
   context.command_line = quoted_for_shell(words);
   Invocation run(arguments, std::move(context));
-  run.respell = with_flags;
+  run.spell_options = with_flags;
   const Report report = request.run(run);
   return arguments.flag("json") ? report.json() : report.text();
 }
@@ -87,8 +87,8 @@ void print_result(const std::string& text) {
   }
 }
 
-/// An exception that is no Error is one rank's alone. Nothing catches it, so that no destructor
-/// makes a collective call that the other ranks would never join.
+/// An exception other than Error is thrown on one rank only. Nothing catches it, so that no
+/// destructor makes a collective call that the other ranks would never join.
 [[noreturn]] void abort_on_stray_exception() {
   try {
     if (const std::exception_ptr stray = std::current_exception()) {

@@ -47,7 +47,7 @@ std::vector<std::string> take_valued_flags(std::span<const std::string> words,
 }
 
 /// Boost would read `-output` as `-o utput`, and `-o --json` as a file's name.
-void refuse_slips(const po::option& parsed) {
+void refuse_misread_option(const po::option& parsed) {
   const std::vector<std::string>& words = parsed.original_tokens;
   if (!words.empty() && !words[0].starts_with("--") && words[0].size() > 2) {
     throw InputError(fmt::format("unrecognised option '{}'", words[0]));
@@ -70,7 +70,7 @@ Settings parse_words(const Command& command, std::span<const std::string> words,
   std::size_t operands = 0;
   for (const po::option& parsed : all.options) {
     if (parsed.position_key < 0) {
-      refuse_slips(parsed);
+      refuse_misread_option(parsed);
       add_setting(settings, *std::ranges::find(options, parsed.string_key, &Option::name),
                   parsed.value.empty() ? "true" : parsed.value[0]);
     } else if (command.repeats_last_operand && operands + 1 == command.operands.size()) {

@@ -16,6 +16,12 @@ std::string in_message(std::string name) {
   return "`" + name + "`";
 }
 
+std::optional<std::uint64_t> parse_whole_number(std::string_view digits) {
+  std::uint64_t value = 0;
+  const auto [stop, error] = std::from_chars(digits.begin(), digits.end(), value);
+  return stop == digits.end() && error == std::errc() ? std::optional(value) : std::nullopt;
+}
+
 Arguments::Arguments(const Command& command)
     : usage_(fmt::format("dualgraph {} {}", command.name, command.usage)) {}
 
@@ -64,10 +70,7 @@ std::optional<std::uint64_t> Arguments::count(const std::string& name) const {
     return *number;
   }
   if (const std::string* digits = word(name)) {
-    std::uint64_t value = 0;
-    const char* end = digits->data() + digits->size();
-    if (const auto [stop, error] = std::from_chars(digits->data(), end, value);
-        stop == end && error == std::errc()) {
+    if (const std::optional<std::uint64_t> value = parse_whole_number(*digits)) {
       return value;
     }
   }

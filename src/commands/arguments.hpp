@@ -28,7 +28,7 @@ struct Argument {
   std::variant<std::monostate, std::string, bool, std::uint64_t, double, std::vector<std::int64_t>,
                Domain, Problem, Points, Datasets, std::vector<ResultSource>>
       value;
-  std::string shown = {};  ///< in a message
+  std::string shown = {};  ///< how a message quotes the value
   /// It is a text from a command line or a config file, which may spell a number or a list.
   bool is_word = false;
 };
@@ -80,5 +80,8 @@ class Arguments {
 
 /// How a message names an option: leaky-slope is `leaky_slope`.
 std::string in_message(std::string name);
+
+/// Nothing unless the whole text is a number from 0 up that fits.
+std::optional<std::uint64_t> parse_whole_number(std::string_view digits);
 
 }  // namespace dualgraph::commands

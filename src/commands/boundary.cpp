@@ -25,7 +25,7 @@ BoundaryOptions boundary_options(const Invocation& run) {
   options.level = level_of(arguments);
   options.betti = arguments.flag("betti");
   options.mesh = arguments.text("mesh");
-  // Python asks for this. The program would have no use for datasets in memory.
+  // Only Python sets keep-datasets, since the program has no use for datasets in memory.
   options.count_only = !arguments.flag("keep-datasets") && !arguments.has("output");
   read_memory_options(arguments, options);
   return options;
@@ -95,16 +95,15 @@ void report_regions(Report& report, const Graph& graph, const BoundaryResult& re
 
 Report run_boundary(const Invocation& run) {
   BoundaryOptions options = boundary_options(run);
-  const Subject subject = load_subject(run);
+  const NetworkOrGraph input = load_network_or_graph(run);
   options.store = run.output();
-  const BoundaryResult result = subject.graph
-                                    ? find_boundary(*subject.graph, options, run.context)
-                                    : find_boundary(subject.problem, options, run.context);
+  const BoundaryResult result = input.graph ? find_boundary(*input.graph, options, run.context)
+                                            : find_boundary(input.problem, options, run.context);
 
-  Report report = subject_report(run, subject);
+  Report report = network_or_graph_report(run, input);
   report_classes(report, options);
-  if (subject.graph) {
-    report_regions(report, *subject.graph, result);
+  if (input.graph) {
+    report_regions(report, *input.graph, result);
   }
   if (result.pieces) {
     report.show("pieces", result.pieces->count);
@@ -114,7 +113,7 @@ Report run_boundary(const Invocation& run) {
   if (result.measure) {
     report.set("measure", result.measure);
     report.line("measure", fmt::format("{:.6g}", *result.measure));
-    report_metric(report, subject.problem.network, options.metric);
+    report_metric(report, input.problem.network, options.metric);
   }
   if (result.topology) {
     report_topology(report, *result.topology);
@@ -122,7 +121,7 @@ Report run_boundary(const Invocation& run) {
   if (options.mesh) {
     run.show_file(report, "mesh");
   }
-  return run.with_ending(report, result.datasets);
+  return run.with_result(report, result.datasets);
 }
 
 }  // namespace

@@ -21,14 +21,14 @@ CheckOptions check_options(const Invocation& run) {
     return options;
   }
   options.result_file = file;
-  // Python asks for this. The program would have no use for regions in memory.
+  // Only Python sets keep-datasets, since the program has no use for regions in memory.
   if (options.all && run.arguments.flag("keep-datasets")) {
     options.store = Store();
   }
   return options;
 }
 
-void note_foreign_units(const Invocation& run, const Property& property, const Domain& own) {
+void note_mismatched_units(const Invocation& run, const Property& property, const Domain& own) {
   const Team& processes = processes_of(run.context);
   processes.together([&] {
     for (const Property::Case& each : property.cases) {
@@ -80,7 +80,7 @@ Report run_check(const Invocation& run) {
   Property property =
       read_property(run.arguments.required("property"), problem.network, run.context);
   property.files.insert(property.files.end(), problem.files.begin(), problem.files.end());
-  note_foreign_units(run, property, problem.domain);
+  note_mismatched_units(run, property, problem.domain);
   const CheckResult result = check_property(problem.network, property, options, run.context);
 
   Report report;
@@ -91,7 +91,8 @@ Report run_check(const Invocation& run) {
   report_completeness(report, result.is_complete);
   run.show_file(report, "network");
   run.show_file(report, "property");
-  return run.with_ending(report, result.datasets);
+  report.is_output_a_result = !options.result_file;
+  return run.with_result(report, result.datasets);
 }
 
 }  // namespace

@@ -5,6 +5,10 @@
 
 namespace dualgraph::commands {
 
+Option output_option() {
+  return {"output", "OUT.h5", "the file to write", 'o'};
+}
+
 std::vector<Option> with_section(std::vector<Option> options, std::string heading,
                                  std::vector<Option> section) {
   section.at(0).heading = std::move(heading);

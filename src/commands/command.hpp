@@ -1,4 +1,4 @@
-// A command is a description of its arguments and a function: options in, one call, a report out.
+// A command describes its arguments, and has a function that runs one job and reports on it.
 // The program and the Python extension both run these, so they take and report the same.
 #pragma once
 
@@ -21,6 +21,9 @@ struct Option {
   std::string heading = {};  ///< of the section of the help that starts with this option
 };
 
+/// -o, for a command that stores one result.
+Option output_option();
+
 /// `options`, and then `section` under a heading of its own.
 std::vector<Option> with_section(std::vector<Option> options, std::string heading,
                                  std::vector<Option> section);
@@ -28,7 +31,8 @@ std::vector<Option> with_section(std::vector<Option> options, std::string headin
 struct Command {
   std::string name;
   std::string summary;
-  std::string usage;                  ///< what follows the name in the help
+  /// What follows the name in the help. The program requires -o if it stands here unbracketed.
+  std::string usage;
   std::vector<std::string> example;   ///< lines for a shell, with which the help ends
   std::vector<std::string> operands;  ///< their keys in a config file
   std::vector<Option> options;        ///< besides those that every command has

@@ -11,7 +11,7 @@
 namespace dualgraph::commands {
 namespace {
 
-/// The job checks it too, but only after the data has been read.
+/// The job checks the radius too, but only after the data has been read.
 double cube_radius(const Arguments& arguments) {
   arguments.require("radius");
   return *arguments.real("radius", "a finite number above 0",
@@ -63,7 +63,7 @@ Report run_complexity(const Invocation& run) {
   if (result.test) {
     report_complexity(report, "test", *result.test);
   }
-  return run.with_ending(report, result.datasets);
+  return run.with_result(report, result.datasets);
 }
 
 }  // namespace
@@ -81,7 +81,7 @@ Command complexity_command() {
                    {"radius", "R", "half the side of the cube in which regions are counted"},
                    {"dimensions", "K", "the dimension of each slice (default: 2)"},
                    {"seed", "S", "the random seed for the slices (default: 0)"},
-                   {"output", "OUT.h5", "the file to write", 'o'}}),
+                   output_option()}),
               {"around", "test"}),
           run_complexity};
 }

@@ -41,7 +41,7 @@ Report run_distance(const Invocation& run) {
     report.show("only_bounded", *result.only_bounded);
   }
   report_distances(report, "hamming", result.hamming);
-  return run.with_ending(report, result.datasets);
+  return run.with_result(report, result.datasets);
 }
 
 }  // namespace
@@ -59,7 +59,7 @@ Command distance_command() {
                          {"to-regions", "LIST", "region ids as the targets"},
                          {"pairwise", "", "measure from row i to row i, not to the nearest target"},
                          {"paths", "", "store a shortest path for each point"},
-                         {"output", "OUT.h5", "the file to write", 'o'}},
+                         output_option()},
                         {"from", "to"}),
       run_distance};
 }

@@ -35,7 +35,7 @@ Report run_eval(const Invocation& run) {
   report.show("points", data.size());
   report_winner(report, options.winner);
   report_accuracy(report, result.correct, data.size());
-  return run.with_ending(report, result.datasets);
+  return run.with_result(report, result.datasets);
 }
 
 }  // namespace
@@ -46,8 +46,7 @@ Command eval_command() {
           "NETWORK DATA -o OUT.h5",
           {"dualgraph eval network.onnx test.csv -o outputs.h5"},
           {"network", "data"},
-          with_data_options(with_problem_options({{"output", "OUT.h5", "the file to write", 'o'},
-                                                  lowest_wins_option()}),
+          with_data_options(with_problem_options({output_option(), lowest_wins_option()}),
                             {"data", "slice"}),
           run_eval};
 }

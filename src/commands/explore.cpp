@@ -27,7 +27,7 @@ Report run_explore(const Invocation& run) {
   if (options.measures) {
     report_metric(report, problem.network, options.metric);
   }
-  return run.with_ending(report, result.datasets);
+  return run.with_result(report, result.datasets);
 }
 
 }  // namespace

@@ -37,6 +37,7 @@ Report run_export(const Invocation& run) {
     report_metric(report, graph.problem().network, options.metric);
   }
   report.show("output", output);
+  report.is_output_a_result = false;
   return report;
 }
 

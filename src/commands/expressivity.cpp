@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::array<std::string_view, 2> boundary_kinds{"voronoi", "exact"};
 
-/// No ranges: 2-10-1 would be a list of nine layers.
+/// Ranges are refused, since a user who writes 2-10 means two layers and not nine.
 std::vector<std::size_t> plain_counts(const Arguments& arguments, const std::string& name) {
   const auto* text = arguments.held<std::string>(name);
   if (text != nullptr && text->find('-') != std::string::npos) {
@@ -48,12 +48,12 @@ Sampling sampling_options(const Arguments& arguments) {
 
 Report run_expressivity(const Invocation& run) {
   const Sampling sampling = sampling_options(run.arguments);
-  const ExpressivityOptions options{order_option(run.arguments), run.arguments.flag("keep-points"),
+  const ExpressivityOptions options{order_choice(run.arguments), run.arguments.flag("keep-points"),
                                     shard_option(run.arguments), run.output()};
   const ExpressivityResult result = measure_expressivity(sampling, options, run.context);
   Report report;
-  report_study(report, result, options.shard);
-  return run.with_ending(report, result.datasets);
+  report_expressivity(report, result, options.shard);
+  return run.with_result(report, result.datasets);
 }
 
 void report_spread(Report& report, const std::string& key, const std::string& label,
@@ -67,11 +67,16 @@ void report_spread(Report& report, const std::string& key, const std::string& la
 
 }  // namespace
 
-int order_option(const Arguments& arguments) {
+Option order_option() {
+  return {"order", "1|2", "the order of the Wasserstein distance (default: 1)"};
+}
+
+int order_choice(const Arguments& arguments) {
   return 1 + arguments.choice<int>("order", std::array<std::string_view, 2>{"1", "2"});
 }
 
-void report_study(Report& report, const ExpressivityResult& summary, std::optional<Shard> shard) {
+void report_expressivity(Report& report, const ExpressivityResult& summary,
+                         std::optional<Shard> shard) {
   const Sampling& sampling = summary.sampling;
   report.set("widths", sampling.widths);
   report.line("widths", fmt::format("{}", fmt::join(sampling.widths, ",")));
@@ -103,12 +108,12 @@ Command expressivity_command() {
           {"dualgraph expressivity --widths 2,5,5,1 --samples 200 -o expressivity.h5"},
           {},
           {{"widths", "LIST", "the widths of the input (2 to 4), each hidden layer and the output"},
-           {"output", "OUT.h5", "the file to write", 'o'},
+           output_option(),
            {"samples", "N", "the number of random networks (default: 2000)"},
            {"points", "N", "points sampled on each boundary, with 2 inputs (default: 1000)"},
            {"seed", "S", "the random seed for the networks and the points (default: 0)"},
            {"boundary", "KIND", "voronoi (from a labelled grid; default with 2 inputs) or exact"},
-           {"order", "1|2", "the order of the Wasserstein distance (default: 1)"},
+           order_option(),
            {"keep-points", "", "store the points of each boundary"},
            {"shard", "I/N", "do only shard I of N (from 0); merge joins the shards"},
            {"box", "LO:HI[,...]", "the domain (default: -1:1)"},

@@ -8,16 +8,16 @@ namespace {
 
 Report run_faces(const Invocation& run) {
   FacesOptions options;
-  // Python asks for them in memory.
+  // Only Python has the flag, which asks for the incidences in memory.
   options.incidences = run.arguments.flag("incidences") || run.arguments.has("output");
   read_memory_options(run.arguments, options);
-  const Subject subject = load_subject(run);
+  const NetworkOrGraph input = load_network_or_graph(run);
   options.store = run.output();
-  const FacesResult result = find_faces(subject.problem, options, run.context);
+  const FacesResult result = find_faces(input.problem, options, run.context);
 
-  Report report = subject_report(run, subject);
+  Report report = network_or_graph_report(run, input);
   report.show("faces", result.faces);
-  return run.with_ending(report, result.datasets);
+  return run.with_result(report, result.datasets);
 }
 
 }  // namespace

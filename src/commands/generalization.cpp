@@ -94,7 +94,7 @@ Report run_generalization(const Invocation& run) {
   }
   report_winner(report, options.winner);
   report_generalization(report, result);
-  return run.with_ending(report, result.datasets);
+  return run.with_result(report, result.datasets);
 }
 
 }  // namespace
@@ -110,7 +110,7 @@ Command generalization_command() {
           with_network_options(
               {{"train", "DATA", "labelled training points"},
                {"test", "DATA", "labelled test points"},
-               {"output", "OUT.h5", "the file to write", 'o'},
+               output_option(),
                {"nearest", "", "add the exact distance to the nearest other class as a predictor"},
                lowest_wins_option(),
                skip_outside_option()}),

@@ -98,7 +98,7 @@ Report describe_result(const Datasets& root) {
 
 Report describe_network(Invocation run) {
   std::vector<std::string> notes;
-  run.context.on_note = [&](const std::string& note) { notes.push_back(run.respell(note)); };
+  run.context.on_note = [&](const std::string& note) { notes.push_back(run.spell_options(note)); };
   const Problem problem = load_problem(run, "file");
 
   Report report;

@@ -53,7 +53,7 @@ void Invocation::show_file(Report& report, const std::string& key, const std::st
   }
 }
 
-Report Invocation::with_ending(Report report, Datasets datasets) const {
+Report Invocation::with_result(Report report, Datasets datasets) const {
   report.datasets = std::move(datasets);
   report.show_time(seconds());
   show_file(report, "output");

@@ -24,7 +24,7 @@ struct Invocation {
   [[nodiscard]] bool is_result(const std::string& operand) const;
   [[nodiscard]] Datasets result(const std::string& operand) const;
   [[nodiscard]] Graph graph(const std::string& operand = "graph") const;
-  /// Those of a repeated operand.
+  /// The results that a repeated operand names.
   [[nodiscard]] std::vector<ResultSource> results(const std::string& operand) const;
 
   /// The file of the option `output`, or else memory.
@@ -34,13 +34,13 @@ struct Invocation {
   void show_file(Report& report, const std::string& name) const { show_file(report, name, name); }
   void show_file(Report& report, const std::string& key, const std::string& name) const;
 
-  /// Adds the result of a command that stores one, and its last lines.
-  [[nodiscard]] Report with_ending(Report report, Datasets datasets) const;
+  /// Adds the datasets that the command stored, and the lines for its time and its output file.
+  [[nodiscard]] Report with_result(Report report, Datasets datasets) const;
 
   const Arguments& arguments;
   Context context;
   /// Turns the names of options in a note into those that the user knows.
-  std::function<std::string(std::string)> respell = std::identity();
+  std::function<std::string(std::string)> spell_options = std::identity();
   std::chrono::steady_clock::time_point start = std::chrono::steady_clock::now();
 };
 

@@ -34,8 +34,8 @@ Report run_merge(const Invocation& run) {
       }
     }
     const ExpressivityResult result = merge_expressivity(shards, {output}, run.context);
-    report_study(report, result, {});
-    return run.with_ending(report, result.datasets);
+    report_expressivity(report, result, {});
+    return run.with_result(report, result.datasets);
   }
   const MergeResult result =
       merge(shards,
@@ -45,7 +45,7 @@ Report run_merge(const Invocation& run) {
   report.show("regions", result.regions);
   report.show_if_computed("edges", result.edges);
   report.show("edge_mode", std::string(name_of(result.edge_mode)));
-  return run.with_ending(report, result.datasets);
+  return run.with_result(report, result.datasets);
 }
 
 }  // namespace
@@ -57,7 +57,7 @@ Command merge_command() {
           {"for i in 0 1 2; do dualgraph build network.onnx --shard $i/3 -o shard$i.h5; done",
            "dualgraph merge shard*.h5 -o graph.h5"},
           {"shards"},
-          {{"output", "OUT.h5", "the file to write", 'o'},
+          {output_option(),
            {"compact", "", "write a compact graph, as for build"},
            {"geometry", "", "store affine maps and vertices, as for build"},
            {"half-spaces", "", "store the geometry and the half-spaces, as for build"},

@@ -60,7 +60,7 @@ Report run_nearest(const Invocation& run) {
     report.set("unfinished", result.unfinished);
   }
   report_completeness(report, result.unfinished == 0);
-  return run.with_ending(report, result.datasets);
+  return run.with_result(report, result.datasets);
 }
 
 }  // namespace
@@ -74,7 +74,7 @@ Command nearest_command() {
       {"network"},
       with_data_options(with_problem_options(
                             {{"at", "DATA", "the points: a file, or one typed as 0.5,-1"},
-                             {"output", "OUT.h5", "the file to write", 'o'},
+                             output_option(),
                              norm_option(),
                              {"target", "CLASS", "the class to reach, from 0 (default: any other)"},
                              lowest_wins_option(),

@@ -22,7 +22,7 @@ Report run_occupancy(const Invocation& run) {
   report.set("skipped_outside", result.skipped_outside);
   report.show("regions", graph.regions());
   report_occupancy(report, "occupied", "", result.regions);
-  return run.with_ending(report, result.datasets);
+  return run.with_result(report, result.datasets);
 }
 
 }  // namespace
@@ -42,14 +42,13 @@ void report_occupancy(Report& report, const std::string& label, const std::strin
 }
 
 Command occupancy_command() {
-  return {
-      "occupancy",
-      "Count the points and labels in each region that holds data",
-      "GRAPH.h5 DATA -o OUT.h5",
-      {"dualgraph occupancy graph.h5 train.csv -o occupancy.h5"},
-      {"graph", "data"},
-      with_data_options({{"output", "OUT.h5", "the file to write", 'o'}, skip_outside_option()}),
-      run_occupancy};
+  return {"occupancy",
+          "Count the points and labels in each region that holds data",
+          "GRAPH.h5 DATA -o OUT.h5",
+          {"dualgraph occupancy graph.h5 train.csv -o occupancy.h5"},
+          {"graph", "data"},
+          with_data_options({output_option(), skip_outside_option()}),
+          run_occupancy};
 }
 
 }  // namespace dualgraph::commands

@@ -28,7 +28,7 @@ Report run_path(const Invocation& run) {
   report.set("shortest_unless_shared", result.shortest_unless_shared);
   report.line("", with_commas(result.shortest_unless_shared) + " more if no facet is shared");
   report.show("unproven", result.unproven);
-  return run.with_ending(report, result.datasets);
+  return run.with_result(report, result.datasets);
 }
 
 }  // namespace
@@ -44,7 +44,7 @@ Command path_command() {
           with_problem_options(
               {{"from", "DATA", "the points to start from"},
                {"to", "DATA", "the targets: row i of --from goes to row i of these"},
-               {"output", "OUT.h5", "the file to write", 'o'},
+               output_option(),
                {"budget", "N", "the most regions to search for each pair (default: 2000)"},
                {"prove", "", "also search for a higher lower bound (default for small networks)"}}),
           {"from", "to", "slice"}),

@@ -19,7 +19,7 @@ void report_diagram(Report& report, const std::string& name,
 }
 
 Report run_persistence(const Invocation& run) {
-  PersistenceOptions options{.order = order_option(run.arguments)};
+  PersistenceOptions options{.order = order_choice(run.arguments)};
   const Points data = load_points(run, "data", 2);
   if (run.arguments.has("to")) {
     options.to = load_points(run, "to", 2);
@@ -32,7 +32,7 @@ Report run_persistence(const Invocation& run) {
   report.show("points", data.size());
   report_diagram(report, "h0", result.h0);
   report_diagram(report, "h1", result.h1);
-  return run.with_ending(report, result.datasets);
+  return run.with_result(report, result.datasets);
 }
 
 }  // namespace
@@ -44,9 +44,9 @@ Command persistence_command() {
           {"dualgraph persistence train.csv --to test.csv -o diagrams.h5"},
           {"data"},
           with_data_options(
-              {{"output", "OUT.h5", "the file to write", 'o'},
+              {output_option(),
                {"to", "DATA", "also give the Wasserstein distances to these points' diagrams"},
-               {"order", "1|2", "the order of the Wasserstein distance (default: 1)"}},
+               order_option()},
               {"to"}),
           run_persistence};
 }

@@ -13,7 +13,7 @@ Report run_region(const Invocation& run) {
   if (id.has_value() == run.arguments.has("at")) {
     throw InputError("give either `id` I, with a graph, or `at` DATA");
   }
-  const auto [problem, graph] = load_subject(run, id.has_value());
+  const auto [problem, graph] = load_network_or_graph(run, id.has_value());
   const auto at = id ? std::nullopt : std::optional(load_unlabelled(run, "at", problem.network));
   const RegionOptions options{run.output(), metric_choice(run.arguments)};
   const RegionResult region = id ? describe_region(*graph, *id, options, run.context)
@@ -34,7 +34,7 @@ Report run_region(const Invocation& run) {
     }
   }
   report_metric(report, problem.network, options.metric);
-  return run.with_ending(report, region.datasets);
+  return run.with_result(report, region.datasets);
 }
 
 }  // namespace
@@ -49,7 +49,7 @@ Command region_command() {
       with_data_options(with_problem_options(
                             {{"id", "I", "the id of a region of the graph"},
                              {"at", "DATA", "the region of this point: a file, or typed as 0.5,-1"},
-                             {"output", "OUT.h5", "the file to write", 'o'},
+                             output_option(),
                              metric_option()}),
                         {"at", "slice"}),
       run_region};

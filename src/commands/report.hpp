@@ -12,7 +12,7 @@
 
 namespace dualgraph::commands {
 
-/// A command's result twice over: as fields for programs, and as lines for people.
+/// A command's result in two forms: fields for programs, and lines for people.
 class Report {
  public:
   using Value = std::variant<std::monostate, bool, std::uint64_t, double, std::string,
@@ -43,6 +43,8 @@ class Report {
   [[nodiscard]] const std::string& text() const { return text_; }
 
   Datasets datasets;  ///< if the command stored its result in memory
+  /// False if the output file is a text or an export, which Python does not open as a result.
+  bool is_output_a_result = true;
 
  private:
   std::vector<std::pair<std::string, Value>> fields_;
@@ -56,7 +58,7 @@ void report_completeness(Report& report, bool is_complete);
 std::string abbreviated(const std::vector<std::string>& entries);
 std::string abbreviated(const std::vector<double>& values);
 
-/// Their mean and the largest, without those that are -1.
+/// Adds the mean and the largest distance. A distance of -1 is unknown, and is left out.
 void report_distances(Report& report, const std::string& metric,
                       std::vector<std::int32_t> distances);
 

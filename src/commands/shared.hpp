@@ -1,4 +1,4 @@
-// What one command lends to another.
+// Options and report lines that one command defines and another uses too.
 #pragma once
 
 #include <optional>
@@ -8,10 +8,12 @@
 
 namespace dualgraph::commands {
 
-/// Of the Wasserstein distance.
-int order_option(const Arguments& arguments);
+/// The order of the Wasserstein distance.
+Option order_option();
+int order_choice(const Arguments& arguments);
 
-void report_study(Report& report, const ExpressivityResult& summary, std::optional<Shard> shard);
+void report_expressivity(Report& report, const ExpressivityResult& summary,
+                         std::optional<Shard> shard);
 
 /// One line under `label`, and fields whose paths start with `prefix`.
 void report_occupancy(Report& report, const std::string& label, const std::string& prefix,

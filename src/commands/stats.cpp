@@ -59,7 +59,7 @@ Report run_stats(const Invocation& run) {
   report.line("diameter", is_complete ? with_commas(result.diameter_lower)
                                       : fmt::format("{} to {}; a longer --time-limit narrows this",
                                                     result.diameter_lower, result.diameter_upper));
-  return run.with_ending(report, result.datasets);
+  return run.with_result(report, result.datasets);
 }
 
 }  // namespace

@@ -17,7 +17,7 @@ Report run_voronoi(const Invocation& run) {
   report.show("labelled_points", result.labelled_points);
   report.show("dimension", data.inputs());
   report.show("points", options.points);
-  return run.with_ending(report, result.datasets);
+  return run.with_result(report, result.datasets);
 }
 
 }  // namespace
@@ -28,7 +28,7 @@ Command voronoi_command() {
           "DATA -o OUT.h5",
           {"dualgraph voronoi train.csv -o boundary-points.h5"},
           {"data"},
-          with_data_options({{"output", "OUT.h5", "the file to write", 'o'},
+          with_data_options({output_option(),
                              {"points", "N", "the number of points to sample (default: 1000)"},
                              {"seed", "S", "the random seed for the points (default: 0)"}}),
           run_voronoi};

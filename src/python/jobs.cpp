@@ -42,7 +42,8 @@ py::tuple run_command(const py::dict& given, const py::object& listener, const s
   const commands::Command command = commands::find_command(name).value();
   const commands::Report report = result_of(command, given, listener, command.run);
   return py::make_tuple(fields_to_python(report.fields()), decoded(report.text()),
-                        report.datasets.has("/") ? py::cast(report.datasets) : py::none());
+                        report.datasets.has("/") ? py::cast(report.datasets) : py::none(),
+                        report.is_output_a_result);
 }
 
 Datasets details_of_graph(const py::dict& given, const py::object& listener) {

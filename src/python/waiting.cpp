@@ -14,8 +14,8 @@
 namespace dualgraph::python {
 namespace {
 
-/// What a job has told and Python has not heard yet.
-class News {
+/// The notes and the progress of a job that have not yet been passed to Python.
+class Messages {
  public:
   void add_note(const std::string& note) {
     const std::scoped_lock lock(mutex_);
@@ -29,7 +29,7 @@ class News {
     reported_ = Clock::now();
   }
 
-  void tell(const py::object& listener) {
+  void pass_to(const py::object& listener) {
     std::unique_lock lock(mutex_);
     const std::vector<std::string> notes = std::exchange(notes_, {});
     // A stage that counts nothing is reported only once, so its time is kept here.
@@ -58,7 +58,7 @@ struct Shared {
   explicit Shared(commands::Arguments its_arguments) : arguments(std::move(its_arguments)) {}
 
   commands::Arguments arguments;
-  News news;
+  Messages messages;
   std::atomic<bool> must_stop = false;
 };
 
@@ -68,8 +68,8 @@ std::future<void> start(const std::shared_ptr<Shared>& shared, const std::string
     // The error bounds need subnormal numbers, which `torch.set_flush_denormal` turns off.
     std::fesetenv(FE_DFL_ENV);
     job({shared->arguments,
-         {.on_progress = [&](const ProgressReport& now) { shared->news.set_progress(now); },
-          .on_note = [&](const std::string& note) { shared->news.add_note(note); },
+         {.on_progress = [&](const ProgressReport& now) { shared->messages.set_progress(now); },
+          .on_note = [&](const std::string& note) { shared->messages.add_note(note); },
           .should_stop = [&] { return shared->must_stop.load(); },
           .command_line = command + " in Python"}});
   });
@@ -96,7 +96,7 @@ void wait_for(const commands::Command& command, const py::dict& given, const py:
       if (PyErr_CheckSignals() != 0) {
         throw py::error_already_set();
       }
-      shared->news.tell(listener);
+      shared->messages.pass_to(listener);
     }
   } catch (const std::exception&) {
     shared->must_stop = true;

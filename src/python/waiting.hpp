@@ -1,5 +1,5 @@
 // A job runs on a thread of its own and never touches Python. The calling thread waits for it
-// without the GIL, and wakes now and then to pass on its news and to let Python handle signals.
+// without the GIL, and wakes now and then to pass on its messages and to let Python handle signals.
 #pragma once
 
 #include <functional>

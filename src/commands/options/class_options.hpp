@@ -8,10 +8,10 @@ namespace dualgraph::commands {
 
 Option lowest_wins_option();
 Winner winner_of(const Arguments& arguments);
-/// As a field, and as a line where it is not the usual.
+/// Adds a field, and a line if the lowest output wins.
 void report_winner(Report& report, Winner winner);
 
-/// These two make the classes the sides of a level of one output.
+/// With either of these, the two classes are the inputs where one output is above or below a level.
 Option level_option();
 Option output_index_option();
 std::optional<double> level_of(const Arguments& arguments);

@@ -10,7 +10,8 @@ namespace {
 PointsOptions data_options(const Arguments& arguments, const std::string& set) {
   using Choices = std::array<std::string_view, 3>;
   const auto key = [&](const std::string& name) {
-    // Beside a slice, points are coordinates in it, which its scaling and rows are not meant for.
+    // With a slice, plain options such as --scale apply to its points alone, since the other sets
+    // hold coordinates in the slice.
     const bool is_in_slice = set != "slice" && arguments.has("slice");
     return is_in_slice || arguments.has(set + "-" + name) ? set + "-" + name : name;
   };
@@ -41,11 +42,12 @@ PointsOptions data_options(const Arguments& arguments, const std::string& set) {
   options.per_class = arguments.count(key("per-class"));
   options.transpose = arguments.flag(key("transpose"));
   options.shrink = arguments.count(key("shrink")).value_or(1);
-  // A slice leads no other set, since other points are coordinates in it.
-  for (const auto& [leader, follower] :
+  // The second set of a pair takes the column order of the first. A slice is in no pair, since
+  // other points are coordinates in it.
+  for (const auto& [first, second] :
        {std::pair{"train", "test"}, {"around", "test"}, {"from", "to"}, {"data", "to"}}) {
-    if (set == follower && arguments.held<std::string>(leader) != nullptr) {
-      options.columns_like = std::make_shared<PointsOptions>(data_options(arguments, leader));
+    if (set == second && arguments.held<std::string>(first) != nullptr) {
+      options.columns_like = std::make_shared<PointsOptions>(data_options(arguments, first));
     }
   }
   return options;

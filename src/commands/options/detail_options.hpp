@@ -20,7 +20,7 @@ void read_details(const Arguments& arguments, Options& options) {
 
 Option metric_option();
 SliceMetric metric_choice(const Arguments& arguments);
-/// Says in what the lengths of a slice are. It adds nothing for another network.
+/// Reports the metric in which lengths on a slice are taken. It adds nothing without a slice.
 void report_metric(Report& report, const Network& network, SliceMetric metric);
 
 }  // namespace dualgraph::commands

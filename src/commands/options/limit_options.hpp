@@ -24,7 +24,7 @@ void read_memory_options(const Arguments& arguments, Options& options) {
 
 std::optional<double> time_limit(const Arguments& arguments);
 
-/// Only those fields are set.
+/// Sets only the fields for checkpoints, time and memory.
 GraphOptions limit_options(const Arguments& arguments);
 
 }  // namespace dualgraph::commands

@@ -90,7 +90,7 @@ Problem load_problem(const Invocation& run, const std::string& operand) {
   return with_domain(std::move(problem), choice, run.context);
 }
 
-Subject load_subject(const Invocation& run, bool needs_graph) {
+NetworkOrGraph load_network_or_graph(const Invocation& run, bool needs_graph) {
   if (!needs_graph && !run.is_result("network")) {
     return {load_problem(run)};
   }
@@ -110,9 +110,9 @@ Report problem_report(const Invocation& run, const Problem& problem) {
   return report;
 }
 
-Report subject_report(const Invocation& run, const Subject& subject) {
-  if (!subject.graph) {
-    return problem_report(run, subject.problem);
+Report network_or_graph_report(const Invocation& run, const NetworkOrGraph& input) {
+  if (!input.graph) {
+    return problem_report(run, input.problem);
   }
   Report report;
   run.show_file(report, "graph", "network");

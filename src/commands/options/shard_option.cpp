@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <charconv>
-
 #include "commands/invocation.hpp"
 #include "core/text.hpp"
 
@@ -21,16 +19,13 @@ std::optional<Shard> shard_option(const Arguments& arguments) {
     }
     return Shard{static_cast<std::size_t>(pair[0]), static_cast<std::size_t>(pair[1])};
   }
-  const auto read = [](std::string_view digits, std::size_t& number) {
-    const auto [stop, error] = std::from_chars(digits.begin(), digits.end(), number);
-    return stop == digits.end() && error == std::errc();
-  };
   const std::vector<std::string_view> parts = split(*text, '/');
-  Shard shard;
-  if (parts.size() != 2 || !read(parts[0], shard.index) || !read(parts[1], shard.count)) {
+  const auto index = parts.size() == 2 ? parse_whole_number(parts[0]) : std::nullopt;
+  const auto count = parts.size() == 2 ? parse_whole_number(parts[1]) : std::nullopt;
+  if (!index || !count) {
     arguments.refuse("shard", "I/N, such as 0/64");
   }
-  return shard;
+  return Shard{*index, *count};
 }
 
 void report_shard(Report& report, std::optional<Shard> shard) {

@@ -17,7 +17,7 @@ WITH_LABELS = ("eval", "generalization", "occupancy", "audit", "voronoi")
 def add_points(
     given: dict[str, Any], names: Sequence[str], layout: Layout, needs_labels: bool = False
 ) -> None:
-    """Replaces those of these arguments that are not files."""
+    """Replaces each named argument that is in memory with the extension's Points."""
     files = [name for name in names if is_path(given.get(name))]
     if files and (layout.features is not None or layout.classes is not None):
         raise InputError(
@@ -35,7 +35,7 @@ def add_points(
 
 
 def engine_arguments(command: str, arguments: Mapping[str, Any], layout: Layout) -> dict[str, Any]:
-    """A trailing _ only keeps a name apart from Python's keywords."""
+    """Converts them to the extension's types, and drops the _ from a name such as `from_`."""
     given = {name.rstrip("_"): x for name, x in arguments.items() if name != "self"}
     if (corners := given.get("slice")) is not None:
         if isinstance(corners, tuple):  # It holds points, and never labels.
@@ -61,10 +61,8 @@ def run(command: str, arguments: Mapping[str, Any], layout: Layout, **operands: 
     from dualgraph.results import open_result  # Results have methods that run commands.
 
     given: dict[str, Any] = {**engine_arguments(command, arguments, layout), **operands}
-    fields, text, datasets = call(compiled.run_command, given, command)
-    output = fields.get("output") or ""
-    is_text = command == "check" and Path(output).suffix.lower() not in (".h5", ".hdf5")
-    if datasets is None and (command == "export" or is_text or not output):
+    fields, text, datasets, is_output_a_result = call(compiled.run_command, given, command)
+    if datasets is None and not (fields.get("output") and is_output_a_result):
         return Report().with_fields(fields, text)
     stored: Any = Path(given["output"]).absolute() if datasets is None else datasets
     return open_result(stored).with_fields(fields, text)
