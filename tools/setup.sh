@@ -26,6 +26,28 @@ install_ruff() {
   fi
 }
 
+# Whether an optional package is absent from this release. Until apt has fetched its lists, as in a
+# new container, that cannot be told.
+is_unavailable() {
+  grep -q " $1 optional$" "$list" &&
+    [[ -n $(apt-get indextargets 'Identifier: Packages') ]] &&
+    ! apt-get --simulate install "$1" &> /dev/null
+}
+
+# Removes the unavailable packages from `missing`, and ends the script if none is left to install.
+drop_unavailable() {
+  local package available=()
+  for package in "${missing[@]}"; do
+    if is_unavailable "$package"; then
+      echo "setup.sh: this release has no $package, which is optional; try pip or conda-forge" >&2
+    else
+      available+=("$package")
+    fi
+  done
+  missing=("${available[@]}")
+  ((${#missing[@]} > 0)) || exit 0
+}
+
 missing=()
 for group in "${@:-build}"; do
   mapfile -t packages < <(awk -v group="$group" '$1 == group { print $2 }' "$list")
@@ -39,7 +61,7 @@ for group in "${@:-build}"; do
     install_ruff
   fi
 done
-((${#missing[@]} > 0)) || exit 0
+drop_unavailable
 
 apt=(env DEBIAN_FRONTEND=noninteractive apt-get -q -o DPkg::Lock::Timeout=300)
 if ((EUID != 0)); then
@@ -49,12 +71,5 @@ fi
 echo "Installing ${missing[*]}"
 # One unreachable source need not stop us: the installation fails if it mattered.
 "${apt[@]}" update || true
-wanted=()
-for package in "${missing[@]}"; do
-  if grep -q " $package optional$" "$list" && ! apt-get --simulate install "$package" &> /dev/null; then
-    echo "setup.sh: this release has no $package; pip or conda-forge may" >&2
-  else
-    wanted+=("$package")
-  fi
-done
-"${apt[@]}" install -y --no-install-recommends "${wanted[@]}"
+drop_unavailable
+"${apt[@]}" install -y --no-install-recommends "${missing[@]}"

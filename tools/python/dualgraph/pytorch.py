@@ -21,6 +21,18 @@ if TYPE_CHECKING:
     import torch
 
 
+def import_torch() -> Any:
+    """PyTorch is optional, so each feature that needs it starts with this."""
+    try:
+        import torch
+    except ModuleNotFoundError as error:
+        raise ModuleNotFoundError(
+            f"this needs PyTorch ({error}); install it, as with 'pip install torch onnx'",
+            name=error.name,
+        ) from None
+    return torch
+
+
 @contextmanager
 def evaluating(module: "torch.nn.Module") -> Iterator[None]:
     """Evaluation mode. The modes, buffers and random generators are put back afterwards."""
@@ -84,6 +96,7 @@ def export_module(
 
     Raises InputError, and writes nothing, if the export is another function than the module.
     """
+    import_torch()
     from dualgraph.export_check import compare_or_warn, outputs_from_program
 
     target = Path(path).absolute()
@@ -101,8 +114,7 @@ def export_module(
 
 def read_module(module: Any, example: Any, tensor: str | None) -> "compiled.Problem":
     """As `export_module`, but into the extension and with no file."""
-    import torch
-
+    torch = import_torch()
     from dualgraph.export_check import compare_or_warn, outputs_from_engine
 
     if not isinstance(module, torch.nn.Module):

@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 import textwrap
+import warnings
 from pathlib import Path
 
 import pytest
@@ -20,6 +21,20 @@ from dualgraph import Program, open_result
 @pytest.fixture(scope="session")
 def root():
     return Path(__file__).parents[3]
+
+
+@pytest.fixture
+def torch():
+    """PyTorch, seeded. Some releases do not package it, and a test that takes this then skips."""
+    module = pytest.importorskip("torch")
+    module.manual_seed(0)
+    warnings.simplefilter("ignore", module.jit.TracerWarning)
+    return module
+
+
+@pytest.fixture
+def nn(torch):
+    return torch.nn
 
 
 @pytest.fixture

@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-import torch
 
 from dualgraph import ArgumentError, Graph, InputError, Network
 
@@ -23,7 +22,7 @@ def network():
         (LOWER, UPPER),
         [LOWER, UPPER],
         ([-2, 0], [1, 3]),
-        (pd.Series(LOWER), torch.tensor(UPPER)),
+        (pd.Series(LOWER), UPPER),
         [(-2, 1), (0, 3)],
         ((-2, 1), (0, 3)),
         [[-2, 1], [0, 3]],
@@ -73,7 +72,7 @@ def test_boxes_and_half_spaces_in_three_inputs(random_layers):
 def test_arrays_of_any_layout_and_type(network):
     x = np.arange(12).reshape(2, 6).T[::2]
     forms = [x, x.astype(">f4"), x.tolist(), x.astype(object), pd.DataFrame(x).convert_dtypes()]
-    for form in [*forms, torch.tensor(x * 1.0, requires_grad=True), tuple(map(tuple, x))]:
+    for form in [*forms, tuple(map(tuple, x))]:
         assert np.array_equal(network.eval(form)["outputs"], x + 9)
     assert network.eval(np.empty((0, 2)))["outputs"].shape == (0, 2)
 
@@ -96,8 +95,16 @@ def test_string_labels_and_shuffled_columns(network, capsys):
         named.occupancy(([[0, 0]], ["cat"]))
 
 
-def test_an_image_with_its_channels_last_is_refused():
-    module = torch.nn.Sequential(torch.nn.Conv2d(3, 1, 2), torch.nn.ReLU(), torch.nn.Flatten())
+def test_tensors_are_arrays_but_a_network_is_no_module(network, torch):
+    assert network.graph(box=(LOWER, torch.tensor(UPPER))).domain == "[-2, 1] x [0, 3]"
+    x = np.arange(12.0).reshape(2, 6).T[::2]
+    assert np.array_equal(network.eval(torch.tensor(x, requires_grad=True))["outputs"], x + 9)
+    with pytest.raises(ArgumentError, match=r"`model` needs a torch\.nn\.Module"):
+        Network.from_torch(network, [[0, 0]])
+
+
+def test_an_image_with_its_channels_last_is_refused(nn):
+    module = nn.Sequential(nn.Conv2d(3, 1, 2), nn.ReLU(), nn.Flatten())
     network = Network.from_torch(module, np.zeros((1, 3, 2, 4)))
     for shape in [(5, 3, 2, 4), (5, 24)]:
         assert network.eval(np.ones(shape)).points == 5
@@ -126,7 +133,6 @@ WRONG_TYPES = {
     "all ints or all strings, not None": lambda n: n.eval((np.eye(2), ["a", None])),
     "`to_regions` needs a sequence of ints": lambda n: n.graph().distance([0, 0], to_regions=[0.5]),
     "`layers` needs a list with (weights": lambda n: Network.from_arrays([np.eye(2)]),
-    "`model` needs a torch.nn.Module": lambda n: Network.from_torch(n, [[0, 0]]),
     "`model` needs an MLPClassifier": lambda n: Network.from_sklearn("model.pkl"),
     "`path` needs a str or a Path": lambda n: Network.read(3),
     "`shards` needs a list of results": lambda n: Graph.merge("0.h5"),

@@ -7,17 +7,15 @@ from pathlib import Path
 import numpy as np
 import onnx
 import pytest
-import torch
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from torch import nn
 
 from dualgraph import Graph, InputError, Network, Program, export_module
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 
-EXAMPLE = torch.zeros(1, 2)
+EXAMPLE = np.zeros((1, 2))
 
 
 @pytest.fixture(autouse=True)
@@ -26,12 +24,17 @@ def _folder(tmp_path, monkeypatch):
     Path("p.vnnlib").write_text("(declare-const X_0 Real) (declare-const X_1 Real)")
 
 
-def ramp(*ending):
-    """Its logits are 1 and 3 relu(x) + 4 relu(y)."""
-    module = nn.Sequential(nn.Linear(2, 2, bias=False), nn.ReLU(), nn.Linear(2, 2), *ending)
-    weights = {"0.weight": [[1, 0], [0, 1]], "2.weight": [[0, 0], [3, 4]], "2.bias": [1, 0]}
-    module.load_state_dict({name: torch.tensor(x) for name, x in weights.items()})
-    return module
+@pytest.fixture
+def ramp(torch, nn):
+    """A module whose logits are 1 and 3 relu(x) + 4 relu(y)."""
+
+    def ending_in(*ending):
+        module = nn.Sequential(nn.Linear(2, 2, bias=False), nn.ReLU(), nn.Linear(2, 2), *ending)
+        weights = {"0.weight": [[1, 0], [0, 1]], "2.weight": [[0, 0], [3, 4]], "2.bias": [1, 0]}
+        module.load_state_dict({name: torch.tensor(x) for name, x in weights.items()})
+        return module
+
+    return ending_in
 
 
 def assert_refused(network, ending):
@@ -47,16 +50,17 @@ def assert_refused(network, ending):
             question()
 
 
-@pytest.mark.parametrize("ending", [nn.Softmax(1), nn.LogSoftmax(1), nn.Sigmoid(), nn.Tanh()])
-def test_a_module_is_refused_unless_its_logits_are_named(ending):
+@pytest.mark.parametrize("name", ["Softmax", "LogSoftmax", "Sigmoid", "Tanh"])
+def test_a_module_is_refused_unless_its_logits_are_named(ramp, nn, name):
+    ending = getattr(nn, name)(1) if name.endswith("Softmax") else getattr(nn, name)()
     network = Network.from_torch(ramp(ending), EXAMPLE)
-    assert_refused(network, type(ending).__name__)
+    assert_refused(network, name)
     assert network.nearest([1, 1])["distance"] == pytest.approx([1.2])
     logits = Network.from_torch(ramp(ending), EXAMPLE, tensor=":logits")
     assert logits.range(box=(-1, 1)).upper == [1, 7]
 
 
-def test_the_ending_survives_pickles_and_files():
+def test_the_ending_survives_pickles_and_files(ramp, nn):
     network = Network.from_torch(ramp(nn.Sigmoid()), EXAMPLE)
     network.graph(output="graph.h5")
     network.graph(compact=True).export("plain.h5")
@@ -72,8 +76,8 @@ def test_the_ending_survives_pickles_and_files():
     assert Network.from_torch(ramp(), EXAMPLE).graph().attributes("network").keys() == {"nodes"}
 
 
-def test_the_program_refuses_it_too():
-    export_module(ramp(nn.Softmax(1)), EXAMPLE, "model.onnx")
+def test_the_program_refuses_it_too(ramp, torch, nn):
+    export_module(ramp(nn.Softmax(1)), torch.zeros(1, 2), "model.onnx")
     for words in (["check", "p.vnnlib"], ["range"], ["lipschitz"]):
         with pytest.raises(InputError, match=r"ends in Softmax.*--tensor"):
             Program().run(words[0], "model.onnx", *words[1:])

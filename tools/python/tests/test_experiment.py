@@ -4,12 +4,18 @@ import struct
 
 import numpy as np
 import pytest
-import torch
 
 from dualgraph import InputError, Program, open_result
-from dualgraph.experiment import data, training
+from dualgraph.experiment import data
 from dualgraph.experiment.command import main
 from dualgraph.experiment.settings import read_settings
+
+
+@pytest.fixture
+def training(torch):
+    from dualgraph.experiment import training
+
+    return training
 
 
 def write_idx(path, array):
@@ -29,13 +35,13 @@ def test_every_config_is_valid(root):
     assert (len(found["cifar10"].channels), len(found["cifar10"].hidden[0])) == (5, 2)
 
 
-def test_the_papers_initialisation():
+def test_the_papers_initialisation(training):
     layer = training.classifier([50], [4000], 2)[1]
     assert layer.weight.var().item() == pytest.approx(2 / 50, rel=0.02)
     assert layer.bias.var().item() == pytest.approx(1e-6, rel=0.1)
 
 
-def test_training_depends_only_on_the_seed():
+def test_training_depends_only_on_the_seed(training, torch):
     x, y = data.two_spirals(50, np.random.default_rng(0))
 
     def weights(seed):
@@ -88,6 +94,7 @@ def test_bad_input_gets_one_line(root, tmp_path, refusal):
         assert cause in refusal(main, "-o", tmp_path, *words)
 
 
+@pytest.mark.usefixtures("torch")
 def test_spirals_from_data_to_tables_and_figures(root, tmp_path, capsys):
     settings = ["hidden=12,12", "epochs=200", "snapshots=0,200", "pairs=50"]
     run(root / "config/spirals.ini", tmp_path, settings)
@@ -99,6 +106,7 @@ def test_spirals_from_data_to_tables_and_figures(root, tmp_path, capsys):
     assert figures == {"regions", "degrees", "epochs", "generalization"}
 
 
+@pytest.mark.usefixtures("torch")
 def test_a_cnn_on_cifar_files(root, tmp_path):
     records = np.random.default_rng(0).integers(256, size=(6, 4, 3073), dtype=np.uint8)
     records[:, :, 0] = [0, 1, 2, 1]

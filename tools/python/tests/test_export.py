@@ -4,13 +4,15 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import torch
-from torch import nn
 
 from dualgraph import InputError, Program, build_graph, export_module, open_result
 
+# Every test here needs PyTorch, and so do the tables of modules.
+torch = pytest.importorskip("torch")
+nn = torch.nn
+
 pytestmark = [
-    pytest.mark.filterwarnings("ignore::torch.jit.TracerWarning"),
+    pytest.mark.filterwarnings("ignore::torch.jit.TracerWarning", "ignore:The shape inference"),
     pytest.mark.filterwarnings("error:the export was not compared"),
 ]
 POINT = torch.zeros(1, 2)
@@ -67,6 +69,44 @@ HEADS = {
 def test_faithful_exports_pass(head):
     export_module(Headed(HEADS[head]), IMAGE, "model.onnx")
     assert Program().run("info", "model.onnx")["inputs"] == 9
+
+
+class Unit(nn.Module):
+    def __init__(self, function):
+        super().__init__()
+        self.first = nn.Conv2d(1, 4, 1)
+        self.function = function
+
+    def forward(self, x):
+        return self.function(8 * self.first(x))
+
+
+UNITS = {
+    "padded pooling": nn.MaxPool2d(3, 2, padding=1),
+    "ceil mode": nn.MaxPool2d(2, ceil_mode=True),
+    "dilated pooling": nn.MaxPool2d(2, 1, dilation=2),
+    "global pooling": nn.AdaptiveMaxPool2d(1),
+    "pooling in 1D": lambda y: nn.functional.max_pool1d(y.flatten(2), 4, 3),
+    "relu6": nn.ReLU6(),
+    "hardtanh": nn.Hardtanh(-2, 0.5),
+    "hardsigmoid": nn.Hardsigmoid(),
+    "abs": torch.abs,
+    "upper clamp": lambda y: y.clamp(max=1),
+    "clamp by tensors": lambda y: y.clamp(-torch.arange(5.0), torch.tensor([1, 2, 3, 4, np.inf])),
+    "minimum": lambda y: torch.minimum(y[:, :1], y[:, 1:]),
+    "maxout": lambda y: y.view(1, 2, 2, -1).max(2).values,
+    "amin": lambda y: y.amin((1, 3)),
+}
+
+
+@pytest.mark.parametrize("name", UNITS)
+def test_modules_export_as_the_same_function(name):
+    module, x = Unit(UNITS[name]), torch.randn(6, 1, 1, 5, 5)
+    export_module(module, x[0], "model.onnx")
+    expected = torch.stack([module(point).flatten() for point in x]).detach()
+    np.save("x.npy", x.flatten(1).numpy())
+    Program().run("eval", "model.onnx", "x.npy", output="y.h5")
+    np.testing.assert_allclose(open_result("y.h5")["outputs"], expected, atol=1e-5)
 
 
 UNFAITHFUL = {

@@ -2,11 +2,9 @@
 
 import numpy as np
 import pytest
-import torch
 from scipy.optimize import linprog
 from scipy.sparse import csgraph
 from scipy.spatial import ConvexHull, HalfspaceIntersection
-from torch import nn
 
 from dualgraph import InputError, Program, build_graph, export_module, open_result
 from dualgraph.plot import draw
@@ -66,8 +64,7 @@ def test_a_slice_composes_exactly(run, root, tmp_path):
             run("build", network, slice=bad)
 
 
-def test_a_slice_of_a_cnn_is_compressed_and_holds_its_points(run, tmp_path):
-    torch.manual_seed(0)
+def test_a_slice_of_a_cnn_is_compressed_and_holds_its_points(run, tmp_path, torch, nn):
     layers = [nn.Conv2d(2, 6, 3, padding=1), nn.ReLU(), nn.Conv2d(6, 10, 3, 2, groups=2), nn.ReLU()]
     model = nn.Sequential(*layers, nn.Flatten(), nn.Linear(160, 3, bias=False))
     points = np.random.default_rng(0).normal(size=(3, 2, 9, 9))
@@ -136,8 +133,7 @@ def test_paths_are_shortest_and_stored(build, run, name):
     assert draw([result.path]).axes[0].get_xlabel() == "Distance"
 
 
-def test_a_region_agrees_with_scipy_and_pytorch(tmp_path):
-    torch.manual_seed(0)
+def test_a_region_agrees_with_scipy_and_pytorch(tmp_path, torch, nn):
     layers = [nn.Linear(3, 6), nn.LeakyReLU(0.25), nn.Linear(6, 5), nn.ReLU(), nn.Linear(5, 2)]
     model = nn.Sequential(*layers)
     np.savez(tmp_path / "cuts.npz", A=[[1, 1, 1], [1, 1, 1], [1, 1, 0]], b=[1, 1, 2])
@@ -162,8 +158,7 @@ def test_a_region_agrees_with_scipy_and_pytorch(tmp_path):
 
 
 @pytest.mark.parametrize("classes", [2, 70])  # Fewer than the inputs, and more.
-def test_jacobians_go_through_max_pooling(run, tmp_path, classes):
-    torch.manual_seed(0)
+def test_jacobians_go_through_max_pooling(run, tmp_path, classes, torch, nn):
     layers = [nn.Conv2d(1, 3, 3), nn.BatchNorm2d(3), nn.ReLU(), nn.MaxPool2d(2)]
     model = nn.Sequential(*layers, nn.Conv2d(3, classes, 2), nn.AvgPool2d(2), nn.Flatten()).eval()
     x = torch.randn(6, 1, 8, 8)

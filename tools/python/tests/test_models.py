@@ -3,13 +3,11 @@
 import numpy as np
 import pandas as pd
 import pytest
-import torch
 from sklearn import preprocessing as pre
 from sklearn.decomposition import PCA
 from sklearn.model_selection import GridSearchCV
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.pipeline import make_pipeline
-from torch import nn
 
 from dualgraph import InputError, Network, build_graph
 
@@ -68,8 +66,7 @@ def test_other_models_are_refused():
             Network.from_sklearn(model)
 
 
-def test_a_module_gives_the_graph_of_its_export(tmp_path):
-    torch.manual_seed(0)
+def test_a_module_gives_the_graph_of_its_export(tmp_path, torch, nn):
     layers = [nn.Linear(2, 8), nn.BatchNorm1d(8), nn.ReLU6(), nn.Dropout(), nn.Linear(8, 3)]
     module = nn.Sequential(*layers, nn.Softmax(1))
     graph = Network.from_torch(module, torch.zeros(1, 2)).graph(box=(-9, 9))
@@ -79,8 +76,7 @@ def test_a_module_gives_the_graph_of_its_export(tmp_path):
     assert np.array_equal(graph.pairs(), exported.pairs())
 
 
-@pytest.mark.filterwarnings("ignore::torch.jit.TracerWarning")
-def test_a_module_that_is_no_such_network_is_refused():
+def test_a_module_that_is_no_such_network_is_refused(torch, nn):
     class Branching(nn.Module):
         def forward(self, x):
             return x.relu() if x.sum() >= 0 else -x

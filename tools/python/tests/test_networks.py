@@ -13,8 +13,6 @@ import h5py
 import numpy as np
 import pytest
 import scipy.io
-import torch
-from torch.nn import functional
 
 from dualgraph import InputError, Program, open_result
 
@@ -176,7 +174,9 @@ def test_keras_transposed_convolution(size, stride, dilation, padding, first, le
 
 
 @pytest.mark.parametrize("order", ["channels_first", "channels_last"])
-def test_keras_spatial_layers(order):
+def test_keras_spatial_layers(order, torch):
+    functional = torch.nn.functional
+
     def check_layer(kind, expected, arrays=(), **config):
         axes = (0, 1, 2, 3) if order == "channels_first" else (0, 2, 3, 1)
         points = x.permute(axes).numpy()
@@ -400,7 +400,7 @@ def test_json_units():
         ("abs", {}, abs(x), 4),
         ("relu6", {}, x.clip(0, 6), 8),
         ("hardtanh", {}, x.clip(-1, 1), 8),
-        ("hard_sigmoid", {}, functional.hardsigmoid(torch.tensor(x)).numpy(), 8),
+        ("hard_sigmoid", {}, np.clip(x / 6 + 0.5, 0, 1), 8),
         ("clip", {"max": 2}, x.clip(None, 2), 4),
         ("clip", {"min": lower, "max": upper}, x.clip([-1, -99, 0, -99], [1, 2, 99, 99]), 4),
         ("maxout", {"pieces": 2}, x.reshape(-1, 2, 2).max(2), 2),

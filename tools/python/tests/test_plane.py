@@ -4,8 +4,6 @@ import json
 
 import numpy as np
 import pytest
-import torch
-from torch import nn
 
 from dualgraph import Program, build_graph, open_result
 from dualgraph.plane import BORDER, Plane
@@ -44,26 +42,27 @@ def test_an_unbounded_picture_shows_parallel_lines(tmp_path, biases):
     assert len(plane.polygons(plane.default_window())) == len(biases) + 1
 
 
-class Mixed(nn.Module):
-    """Every kind of node and term that a graph file can hold."""
+def test_a_module_with_fixed_inputs_on_two_ranks(tmp_path, torch, nn):
+    class Mixed(nn.Module):
+        """Every kind of node and term that a graph file can hold."""
 
-    def __init__(self):
-        super().__init__()
-        self.first = nn.Conv2d(2, 4, (2, 3), stride=(2, 1), padding=1, dilation=(2, 1), groups=2)
-        self.norm = nn.BatchNorm2d(4)
-        self.second = nn.Linear(4, 4)
-        self.last = nn.Linear(4, 1)
+        def __init__(self):
+            super().__init__()
+            self.first = nn.Conv2d(
+                2, 4, (2, 3), stride=(2, 1), padding=1, dilation=(2, 1), groups=2
+            )
+            self.norm = nn.BatchNorm2d(4)
+            self.second = nn.Linear(4, 4)
+            self.last = nn.Linear(4, 1)
 
-    def preactivations(self, x):
-        first = self.norm(self.first(x))
-        pooled = nn.functional.leaky_relu(first, 0.25).mean((2, 3))
-        return first, 8 * self.second(pooled) + pooled
+        def preactivations(self, x):
+            first = self.norm(self.first(x))
+            pooled = nn.functional.leaky_relu(first, 0.25).mean((2, 3))
+            return first, 8 * self.second(pooled) + pooled
 
-    def forward(self, x):
-        return self.last(self.preactivations(x)[1].relu())
+        def forward(self, x):
+            return self.last(self.preactivations(x)[1].relu())
 
-
-def test_a_module_with_fixed_inputs_on_two_ranks(tmp_path):
     torch.manual_seed(1)
     module = Mixed().double()
     point = torch.randn(1, 2, 4, 3, dtype=torch.float64)

@@ -9,7 +9,6 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-import torch
 
 from dualgraph import Network, engine
 
@@ -79,7 +78,7 @@ def test_threads_of_python_and_of_the_engine_change_nothing(random_layers):
     assert all(np.array_equal(graph.pairs(), graphs[0].pairs()) for graph in graphs)
 
 
-def test_subnormal_numbers_count_even_if_pytorch_flushes_them():
+def test_subnormal_numbers_count_even_if_pytorch_flushes_them(torch):
     layers = [(np.ones((2, 1)), np.array([0, 5e-324])), (np.ones((1, 2)), np.zeros(1))]
     torch.set_flush_denormal(True)
     try:
@@ -88,6 +87,7 @@ def test_subnormal_numbers_count_even_if_pytorch_flushes_them():
         torch.set_flush_denormal(False)
 
 
+@pytest.mark.usefixtures("torch")
 @pytest.mark.parametrize(
     "first", ["import dualgraph", "import torch, onnx, h5py; from mpi4py import MPI; MPI.Init()"]
 )
@@ -113,6 +113,7 @@ def test_it_works_beside_h5py_torch_and_mpi4py(python, first):
     assert python(script).split() == ["7", "7", "7"]
 
 
+@pytest.mark.usefixtures("torch")
 def test_it_needs_no_file_and_no_program(python):
     script = """
         import sys, dualgraph, torch
@@ -124,6 +125,25 @@ def test_it_needs_no_file_and_no_program(python):
         print(len(graph.affine_maps()[0]), graph.region(0).weights.shape)
     """
     assert python(script) == "7 (1, 2)\n"
+
+
+def test_without_pytorch_its_features_say_that_they_need_it(python, root):
+    script = f"""
+        import contextlib, sys, dualgraph, pytest
+        from dualgraph.experiment.command import main
+        sys.modules["torch"] = None
+        for call in (
+            lambda: dualgraph.Network.from_torch(None, [[0]]),
+            lambda: dualgraph.export_module(None, None, "model.onnx"),
+            lambda: dualgraph.build_graph(None, None, "graph.h5"),
+        ):
+            with pytest.raises(ImportError, match="this needs PyTorch"):
+                call()
+        with contextlib.redirect_stderr(sys.stdout):
+            assert main([{str(root / "config/spirals.ini")!r}]) == 1
+    """
+    (line,) = python(script).splitlines()
+    assert line.startswith("dualgraph-experiment: this needs PyTorch")
 
 
 def test_without_the_extension_it_reads_and_draws(python, build):

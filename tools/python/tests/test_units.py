@@ -5,18 +5,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import torch
-from torch import nn
-from torch.nn import functional
 
 from dualgraph import Program, export_module, open_result
 from dualgraph.plane import Plane
 from dualgraph.plot import draw
 
-pytestmark = [
-    pytest.mark.filterwarnings("ignore::torch.jit.TracerWarning", "ignore:The shape inference"),
-    pytest.mark.filterwarnings("error:the export was not compared"),
-]
+pytestmark = pytest.mark.filterwarnings("error:the export was not compared")
 DATA = Path(__file__).parents[3] / "tests/data"
 ANSWERS = json.loads((DATA / "faces/answers.json").read_text())
 
@@ -24,7 +18,6 @@ ANSWERS = json.loads((DATA / "faces/answers.json").read_text())
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    torch.manual_seed(0)
 
 
 def proven_graph(network, box):
@@ -69,47 +62,11 @@ def test_polygons_tile_the_box_and_hold_their_patterns(name):
     assert draw([graph.path]).axes
 
 
-class Unit(nn.Module):
-    def __init__(self, function):
-        super().__init__()
-        self.first = nn.Conv2d(1, 4, 1)
-        self.function = function
-
-    def forward(self, x):
-        return self.function(8 * self.first(x))
-
-
-UNITS = {
-    "padded pooling": nn.MaxPool2d(3, 2, padding=1),
-    "ceil mode": nn.MaxPool2d(2, ceil_mode=True),
-    "dilated pooling": nn.MaxPool2d(2, 1, dilation=2),
-    "global pooling": nn.AdaptiveMaxPool2d(1),
-    "pooling in 1D": lambda y: functional.max_pool1d(y.flatten(2), 4, 3),
-    "relu6": nn.ReLU6(),
-    "hardtanh": nn.Hardtanh(-2, 0.5),
-    "hardsigmoid": nn.Hardsigmoid(),
-    "abs": torch.abs,
-    "upper clamp": lambda y: y.clamp(max=1),
-    "clamp by tensors": lambda y: y.clamp(-torch.arange(5.0), torch.tensor([1, 2, 3, 4, np.inf])),
-    "minimum": lambda y: torch.minimum(y[:, :1], y[:, 1:]),
-    "maxout": lambda y: y.view(1, 2, 2, -1).max(2).values,
-    "amin": lambda y: y.amin((1, 3)),
-}
-
-
-@pytest.mark.parametrize("name", UNITS)
-def test_modules_export_as_the_same_function(name):
-    module, x = Unit(UNITS[name]), torch.randn(6, 1, 1, 5, 5)
-    export_module(module, x[0], "model.onnx")
-    expected = torch.stack([module(point).flatten() for point in x]).detach()
-    np.testing.assert_allclose(evaluated("model.onnx", x.numpy())["outputs"], expected, atol=1e-5)
-
-
-def test_a_pattern_has_the_winners_that_the_sign_vector_leaves_out():
+def test_a_pattern_has_the_winners_that_the_sign_vector_leaves_out(torch, nn):
     x = torch.randn(50, 2, 7)
     export_module(nn.Sequential(nn.ReLU(), nn.MaxPool1d(3, 2)), x[:1], "model.onnx")
     found = evaluated("model.onnx", x.numpy())
-    _, places = functional.max_pool1d(x.relu(), 3, 2, return_indices=True)
+    _, places = nn.functional.max_pool1d(x.relu(), 3, 2, return_indices=True)
     winners = (places - torch.tensor([0, 2, 4])).reshape(50, 6, 1)
     signs = (x > 0).flatten(1)
     assert np.array_equal(found.sign_vectors(), signs)

@@ -13,7 +13,7 @@ from dualgraph.experiment import data, tables
 from dualgraph.experiment.settings import Settings
 from dualgraph.plot import PlotOptions, save_figure
 from dualgraph.program import Program
-from dualgraph.pytorch import export_module
+from dualgraph.pytorch import export_module, import_torch
 from dualgraph.results import Generalization
 
 
@@ -54,8 +54,7 @@ class Experiment:
         settings = self.settings
         train, test = data.load(settings, self.data_folder)
         x = data.prepare(train.x, settings)
-        import torch
-
+        torch = import_torch()
         from dualgraph.experiment import training
 
         np.savez(self.folder / "train.npz", x=train.x, y=train.y)
