@@ -64,6 +64,24 @@ std::vector<std::uint64_t> locate_in_graph(const py::dict& given, const py::obje
   });
 }
 
+/// The coordinates in the listed inputs, row by row, and the labels.
+using FlatPoints = std::pair<std::vector<double>, Points::Labels>;
+
+FlatPoints read_points_for_graph(const py::dict& given, const py::object& listener) {
+  return result_of({}, given, listener, [](const Invocation& run) {
+    const Points points = commands::load_data(run, "data", run.graph().problem().network);
+    const std::vector<std::int64_t> inputs = run.arguments.integers("inputs");
+    FlatPoints flat{{}, points.labels()};
+    for (std::size_t row = 0; row < points.size(); ++row) {
+      const std::vector<double> point = points.point(row);
+      for (const std::int64_t input : inputs) {
+        flat.first.push_back(point.at(input));
+      }
+    }
+    return flat;
+  });
+}
+
 void save_result(const py::dict& given, const py::object& listener) {
   wait_for({}, given, listener, [](const Invocation& run) {
     save(run.result("result"), run.arguments.required("path"), run.context);
@@ -76,6 +94,7 @@ void bind_jobs(py::module_& module) {
   module.def("run_command", &run_command);
   module.def("find_details", &details_of_graph);
   module.def("locate", &locate_in_graph);
+  module.def("read_points", &read_points_for_graph);
   module.def("save", &save_result);
 }
 

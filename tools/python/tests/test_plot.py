@@ -1,8 +1,10 @@
+from pathlib import Path
+
 import h5py
 import numpy as np
 import pytest
 
-from dualgraph import Program, open_result
+from dualgraph import InputError, Program, open_result
 from dualgraph.plot import PlotOptions, draw
 from dualgraph.plot.command import main
 
@@ -37,6 +39,34 @@ def test_a_path_goes_round_a_false_edge(build):
     assert len(path.get_xdata()) >= 4
 
 
+@pytest.mark.parametrize("most_exact_regions", [10**6, 0])  # Drawn exactly, and in floating point.
+def test_data_are_read_as_the_commands_read_them(build, tmp_path, monkeypatch, most_exact_regions):
+    def dots(data, **options):
+        collections = draw(graph, data=data, **options).axes[0].collections
+        (found,) = (x for x in collections if len(x.get_offsets()) == 3)
+        return found.get_offsets().tolist(), found.get_facecolor().tolist()
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("dualgraph.plot.graphs.MOST_EXACT_REGIONS", most_exact_regions)
+    graph, x = build("generic-2d", box="-2:2"), [[0.5, 1], [-1, 0], [1, -1.5]]
+    np.savez("points.npz", x=x, y=[0, 1, 0])
+    np.save("points.npy", x)
+    Path("points.csv").write_text("x,y,label\n0.5,1,0\n-1,0,1\n1,-1.5,0\n")
+    Path("kinds.csv").write_text("kind,x,y\n0,0.5,1\n1,-1,0\n0,1,-1.5\n")
+    assert dots("points.csv") == dots("kinds.csv", labels="kind") == dots("points.npz")
+    assert dots("points.npy")[0] == x
+    assert main([str(graph.path), "--data", "kinds.csv", "--labels", "kind", "-o", "a.png"]) == 0
+
+
+def test_a_table_has_the_fixed_inputs_too(build, tmp_path):
+    graph, table = build("braid-5", box="0.1:0.1,0:1,0.5:0.5,0:1,0.9:0.9"), tmp_path / "points.csv"
+    table.write_text("0.1,0.25,0.5,0.75,0.9\n")
+    assert draw(graph, data=table).axes[0].collections[-1].get_offsets().tolist() == [[0.25, 0.75]]
+    graph.features = list("abcde")
+    with pytest.raises(InputError, match="without the network's `classes` and `features`"):
+        draw(graph, data=table)
+
+
 def test_bad_input_gets_one_line(build, tmp_path, refusal):
     flat, wide = build("generic-2d", box="-1:1").path, build("braid-5").path
     figure, text, other, cut = (tmp_path / x for x in ("old.png", "text", "other.h5", "cut.h5"))
@@ -60,7 +90,7 @@ def test_bad_input_gets_one_line(build, tmp_path, refusal):
         ("LO < HI", flat, "--window", "1:0"),
         ("no region", flat, "--window", "5:6"),
         ("regions 0 to", flat, "--path", 0, 10**6),
-        (".npz", flat, "--data", text),
+        (str(text), flat, "--data", text),
         ("unrecognized", flat, "--colour"),
         (".png, .pdf, .svg", flat, "-o", tmp_path / "figure.jpg"),
         ("folder", flat, "-o", tmp_path / "absent/figure.png"),

@@ -1,8 +1,6 @@
 """What the exact picture of regions shares with the one that needs no extension."""
 
-import zipfile
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -36,18 +34,6 @@ def window_of(window: Box, axes: int = 2, features: Sequence[str] | None = None)
     if not isinstance(window, str):
         window = ",".join(f"{low}:{high}" for low, high in bounds_of("window", window, features).T)
     return parse_window(window)[:axes]
-
-
-def read_points(path: Path) -> tuple[Floats, Array]:
-    try:
-        with np.load(path) as arrays:
-            x = arrays["x"].astype(float)
-            y = arrays["y"] if "y" in arrays else np.zeros(len(x))
-    except (OSError, EOFError, KeyError, TypeError, ValueError, zipfile.BadZipFile) as error:
-        raise InputError(f"{path} is not an .npz file with points x: {error}") from error
-    if y.ndim != 1 or x.shape != (len(y), 2):
-        raise InputError(f"{path} must hold x [N, 2] and y [N], not {x.shape} and {y.shape}")
-    return x, y
 
 
 def shortest_path(graph: Graph, ends: Sequence[int]) -> Array:

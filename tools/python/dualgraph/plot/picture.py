@@ -14,6 +14,7 @@ from dualgraph.arrays import is_path
 from dualgraph.errors import InputError
 from dualgraph.plane import BORDER, free_bounds, free_inputs
 from dualgraph.plot import colours
+from dualgraph.plot.data_files import read_points
 from dualgraph.plot.layout import PlotOptions
 from dualgraph.plot.parts import (
     BOUNDARY_COLOUR,
@@ -22,7 +23,6 @@ from dualgraph.plot.parts import (
     counts_title,
     input_name,
     line_weight,
-    read_points,
     shortest_path,
     slice_anchors,
     window_of,
@@ -106,13 +106,15 @@ class Picture:
         """In the free inputs."""
         if (data := self.options.data) is None:
             return None
-        layout, free = self.graph._layout, self.free
+        layout, free, column = self.graph._layout, self.free, self.options.labels
         if is_path(data):
-            data, layout = read_points(Path(str(data))), layout._replace(shape=[2])
-            free = np.arange(len(free))
-            if layout.classes is None and data[1].dtype.kind not in "biu" and not self.by_class:
-                data = data[0], np.unique(data[1], return_inverse=True)[1]
-        sets, names = data_sets({"data": data}, layout, self.options.labels)
+            x, y = read_points(Path(str(data)), self.graph, column)
+            layout, free, column = layout._replace(shape=x.shape[1:]), np.arange(len(free)), None
+            can_renumber = layout.classes is None and not self.by_class
+            if y is not None and y.dtype.kind not in "biu" and can_renumber:
+                y = np.unique(y, return_inverse=True)[1]
+            data = x if y is None else (x, y)
+        sets, names = data_sets({"data": data}, layout, column)
         self.class_names = names or self.class_names
         x, y = sets["data"]
         if y is not None and len(y) != len(x):

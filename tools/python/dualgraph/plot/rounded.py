@@ -6,9 +6,10 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
 
-from dualgraph.aliases import Floats
+from dualgraph.aliases import Array, Floats
 from dualgraph.errors import InputError
 from dualgraph.plane import BORDER, Plane, Polygon, around_unit_interval, free_bounds, free_inputs
+from dualgraph.plot.data_files import read_npz, read_points
 from dualgraph.plot.layout import CLASS_COLOURS, PlotOptions
 from dualgraph.plot.parts import (
     GRAPH_COLOUR,
@@ -16,7 +17,6 @@ from dualgraph.plot.parts import (
     counts_title,
     input_name,
     line_weight,
-    read_points,
     shortest_path,
     window_of,
 )
@@ -28,10 +28,14 @@ MOST_REGIONS = 100_000
 MOST_NODE_VALUES = 10**8
 
 
-def draw_points(axes: Axes, path: Path) -> None:
-    x, y = read_points(path)
-    colours = np.take(CLASS_COLOURS, np.unique(y, return_inverse=True)[1], mode="wrap")
+def scatter_points(axes: Axes, x: Floats, y: Array | None) -> None:
+    classes = 0 if y is None else np.unique(y, return_inverse=True)[1]
+    colours = np.take(CLASS_COLOURS, classes, mode="wrap")
     axes.scatter(*x.T, c=colours, s=12, alpha=0.45, linewidths=0, zorder=1.5)
+
+
+def draw_points(axes: Axes, path: Path) -> None:
+    scatter_points(axes, *read_npz(path))
 
 
 def draw_cells(axes: Axes, graph: Graph, cells: dict[int, Polygon], weight: float) -> None:
@@ -81,7 +85,7 @@ def draw_plane(axes: Axes, graph: Graph, options: PlotOptions) -> int:
     if graph.is_slice:
         draw_slice_points(axes, graph, window)
     if options.data:
-        draw_points(axes, Path(str(options.data)))
+        scatter_points(axes, *read_points(Path(str(options.data)), graph, options.labels))
     axes.set(xlim=window[0], ylim=window[1], ylabel=input_name(graph, plane.inputs[1]))
     return in_view
 
