@@ -2,22 +2,24 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
-import torch
-from torch import nn
 
-from dualgraph import Program, export_module
+from dualgraph import Program
 from dualgraph.program import find_program
 
 ROOT = Path(__file__).parents[3]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-# Such examples need a cluster, a checkout or the user's own data.
-ELSEWHERE = re.compile(r"tools/|jobs/|build/|build-fuzz|cmake|pip |mnist|fashion/")
+# Such examples need a cluster or a checkout.
+ELSEWHERE = re.compile(r"tools/|jobs/|build/|cmake")
+EXAMPLE = re.compile(
+    r"^```(sh|python)\n(.*?)^```\n(?:\n```text\n(.*?)^```)?", re.MULTILINE | re.DOTALL
+)
 PRELUDE = f"""
 mpirun() {{ "${{@:3}}"; }}
 dualgraph-plot() {{ '{sys.executable}' -m dualgraph.plot "$@"; }}
@@ -25,51 +27,49 @@ dualgraph-plot() {{ '{sys.executable}' -m dualgraph.plot "$@"; }}
 
 
 def examples_in(page):
-    blocks = re.findall(r"^```(sh|python)\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
-    return [
-        x
-        for x in blocks
-        if re.search("dualgraph|h5py|sklearn", x[1]) and not ELSEWHERE.search(x[1])
-    ]
+    """Each one's language, code and shown output. test_notebooks.py runs the long examples."""
+    text = page.read_text().split("\n## Example:")[0]
+    return [x for x in EXAMPLE.findall(text) if not ELSEWHERE.search(x[1])]
+
+
+def is_shown(output, shown):
+    """Whether the manual shows this output, where a line of three dots stands for any lines."""
+    pattern = "(?:.*\n)+".join(re.escape(part) for part in shown.split("...\n"))
+    return re.fullmatch(pattern, output) is not None
 
 
 @pytest.fixture
 def folder(tmp_path, monkeypatch):
-    """Holds the files that the examples name, and is the working folder."""
-    monkeypatch.chdir(tmp_path)
+    """The tutorial's folder, with its graph, as the working folder."""
+    monkeypatch.chdir(shutil.copytree(ROOT / "docs/tutorial", tmp_path / "moons"))
     Path("tests").symlink_to(ROOT / "tests")
-    torch.manual_seed(0)
-    model = nn.Sequential(nn.Linear(2, 9), nn.ReLU(), nn.Linear(9, 9), nn.ReLU(), nn.Linear(9, 2))
-    export_module(model, torch.zeros(1, 2), "network.onnx")
-    np.savez("network.npz", **model.state_dict())
-    for seed, name in enumerate(("train.csv", "test.csv")):
-        x = np.random.default_rng(seed).random((30, 2))
-        np.savetxt(name, np.c_[x, x[:, 0] > x[:, 1]], delimiter=",", header="a,b,label")
-    Program().run("build", "network.npz", box="0:1", output="graph.h5")
+    Program().run("build", "moons.onnx", box="-2:3,-1.5:2", output="graph.h5")
     monkeypatch.setenv("PATH", str(Path(find_program()).parent), prepend=os.pathsep)
     monkeypatch.setenv("PYTHONPATH", str(ROOT / "tools/python"))
     monkeypatch.setenv("OMPI_MCA_rmaps_base_oversubscribe", "1")
     monkeypatch.setenv("PRTE_MCA_rmaps_default_mapping_policy", ":oversubscribe")
 
 
-@pytest.mark.parametrize(
-    "page", [x for x in PAGES if examples_in(x) and x.name != "notebooks.md"], ids=lambda x: x.name
-)
+@pytest.mark.parametrize("page", [x for x in PAGES if examples_in(x)], ids=lambda x: x.name)
 @pytest.mark.usefixtures("folder")
-def test_examples_run(page):
+def test_examples_run_and_print_what_is_shown(page, capsys):
     names = {}
-    for language, code in examples_in(page):
+    for language, code, shown in examples_in(page):
+        if "import torch" in code:
+            pytest.importorskip("torch")
         if language == "python":
             exec(code, names)
+            output = capsys.readouterr().out
         else:
-            script = PRELUDE + code.replace("export PATH=$PWD/build:$PATH", "")
-            done = subprocess.run(["bash", "-ec", script], capture_output=True, text=True)
+            done = subprocess.run(["bash", "-ec", PRELUDE + code], capture_output=True, text=True)
             assert done.returncode == 0, code + done.stderr
+            output = done.stdout
+        assert not shown or is_shown(output, shown), output
 
 
 @pytest.mark.parametrize("name", ["decimals", "zero-bias", "wide-input"])
 def test_the_five_lines_give_the_neighbours_in_a_compact_graph(name, build):
-    (block,) = (code for _, code in examples_in(ROOT / "docs/files.md") if "facets" in code)
+    (block,) = (code for _, code, _ in examples_in(ROOT / "docs/files.md") if "facets" in code)
     lines = block.split("\n\n")[1]
     assert len(lines.splitlines()) == 5
     matrix = build(name).to_scipy()

@@ -1,10 +1,9 @@
-"""The examples of docs/notebooks.md, against the models that they train."""
+"""The long examples of docs/python.md, against the models that they train."""
 
 import re
 
 import numpy as np
 import pytest
-import torch
 from PIL import Image
 
 
@@ -14,7 +13,7 @@ def example(root, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
     def variables_of(title):
-        sections = (root / "docs/notebooks.md").read_text().split("\n## ")
+        sections = (root / "docs/python.md").read_text().split("\n## Example: ")
         (section,) = (text for text in sections if text.startswith(title))
         training, code = re.findall(r"^```python\n(.*?)^```", section, re.MULTILINE | re.DOTALL)
         assert "dualgraph" not in training
@@ -25,8 +24,8 @@ def example(root, tmp_path, monkeypatch):
     return variables_of
 
 
-def test_two_moons(example):
-    names = example("Two moons")
+def test_two_moons(example, torch):
+    names = example("two moons")
     graphs = names["graphs"]
     assert len({graph.regions for graph in graphs}) > 5
     assert names["left"].lines[0].get_ydata().tolist() == [graph.regions for graph in graphs]
@@ -39,7 +38,7 @@ def test_two_moons(example):
 
 
 def test_iris(example, capsys):
-    names = example("Iris")
+    names = example("iris")
     pipeline, test, table = names["pipeline"], names["test"], names["table"]
     x = test.drop(columns="species")
     logits = (
@@ -51,8 +50,9 @@ def test_iris(example, capsys):
     assert "wrong to true" in capsys.readouterr().out
 
 
+@pytest.mark.usefixtures("torch")
 def test_a_cnn(example):
-    names = example("A slice")
+    names = example("a slice")
     shown = [text.get_text() for text in names["axes"].get_legend().get_texts()]
     classes = names["model"](names["corners"]).argmax(dim=1).tolist()
     assert len(set(classes)) == 3
