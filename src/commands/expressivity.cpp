@@ -103,7 +103,7 @@ void report_expressivity(Report& report, const ExpressivityResult& summary,
 
 Command expressivity_command() {
   return {"expressivity",
-          "Measure how varied an architecture's decision boundaries are in topology",
+          "Measure the topological variety of an architecture's decision boundaries",
           "--widths 2,5,5,1 -o OUT.h5",
           {"dualgraph expressivity --widths 2,5,5,1 --samples 200 -o expressivity.h5"},
           {},

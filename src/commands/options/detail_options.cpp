@@ -10,14 +10,14 @@ std::vector<Option> with_detail_options(std::vector<Option> options) {
       options.end(),
       {{"witnesses", "", "store a point well inside each region"},
        {"measures", "", "store each region's size and Jacobian norms"},
-       {"geometry", "", "store each region's affine map, and in up to 6 dimensions its vertices"},
+       {"geometry", "", "store each region's affine map, and vertices in up to 6 dimensions"},
        {"half-spaces", "", "store the geometry, and each region's irredundant half-spaces"}});
   return options;
 }
 
 Option metric_option() {
   return {"metric", "slice|input",
-          "on a slice, take lengths in its coordinates (default) or in the inputs"};
+          "on a slice, measure in its coordinates (default) or in the inputs"};
 }
 
 SliceMetric metric_choice(const Arguments& arguments) {
