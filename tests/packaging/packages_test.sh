@@ -81,6 +81,7 @@ test_debian_package() {
   done
   dpkg-deb --extract dualgraph_*.deb unpacked
   expect "$(dpkg-deb --field dualgraph_*.deb Version)" unpacked/usr/bin/dualgraph --version
+  expect '"regions": 120,' unpacked/usr/bin/dualgraph build braid-5.npz -o g.h5 --json -q
 }
 
 # Usage: completions WORD...; the last is being typed.
@@ -95,8 +96,32 @@ test_completion() {
   source "$root/tools/packaging/completion.bash"
   expect '(export explore expressivity)' completions exp
   expect '(--output)' completions build network.npz --ou
+  expect '()' completions merge --sh # Only its example has --shard.
   expect '(hamming)' completions build --edges h
   expect '()' completions build net
+}
+
+# A stand-in for apt-get knows no package, has lists only after an update, and logs what it changes.
+test_setup_without_an_optional_package() {
+  mkdir setup
+  cp "$root/tools/setup.sh" setup
+  printf 'build bash\nbuild absent optional\n' > setup/packages.txt
+  printf '#!/bin/sh\nexec "$@"\n' > setup/sudo
+  cat > setup/apt-get << 'END'
+#!/bin/sh
+case $1 in
+  indextargets) cat changes ;;
+  --simulate) exit 100 ;;
+  *) echo "$*" >> changes ;;
+esac
+END
+  chmod +x setup/{sudo,apt-get}
+  touch changes
+  for _ in first second; do
+    PATH=$scratch/setup:$PATH quietly setup/setup.sh
+    expect 'has no absent' cat log
+  done
+  [[ $(< changes) == *update && $(wc -l < changes) == 1 ]] || fail "apt-get ran as: $(< changes)"
 }
 
 test_fetch_content() {
