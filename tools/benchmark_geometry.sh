@@ -69,9 +69,4 @@ print_row() {
 }
 
 print_row network domain job regions 'build, s' seconds ratio us/region "${second:+second, s}"
-for row in "${rows[@]}"; do
-  if grep -qE -- "${1:-.}" <<< "$row"; then
-    read -r network domain job <<< "$row"
-    benchmark "$network" "$domain" "$job"
-  fi
-done
+benchmark_rows "${1:-.}" "${rows[@]}"

@@ -43,9 +43,4 @@ benchmark() {
 }
 
 print_row network job seconds "${second:+second, s}" result
-for row in "${rows[@]}"; do
-  if grep -qE -- "${1:-.}" <<< "$row"; then
-    read -ra words <<< "$row"
-    benchmark "${words[@]}"
-  fi
-done
+benchmark_rows "${1:-.}" "${rows[@]}"

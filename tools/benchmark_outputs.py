@@ -61,7 +61,7 @@ def value_of(expression: Expression, variables: dict[str, float]) -> Any:
     return OPERATORS[str(expression[0])](*(value_of(term, variables) for term in expression[1:]))
 
 
-def is_counterexample(network: Path, claim: Path, point: list[float]) -> bool:
+def is_counterexample(network: Path, property_file: Path, point: list[float]) -> bool:
     """Whether all assertions hold for the outputs that onnxruntime computes in float32."""
     runtime = importlib.import_module("onnxruntime")
     runtime.set_default_logger_severity(3)
@@ -71,7 +71,7 @@ def is_counterexample(network: Path, claim: Path, point: list[float]) -> bool:
     outputs = session.run(None, {source.name: np.array(point, np.float32).reshape(shape)})[0]
     variables = {f"X_{index}": x for index, x in enumerate(point)}
     variables |= {f"Y_{index}": float(y) for index, y in enumerate(outputs.ravel())}
-    tokens = re.findall(r"[()]|[^\s()]+", re.sub(r";.*", "", contents(claim).decode()))
+    tokens = re.findall(r"[()]|[^\s()]+", re.sub(r";.*", "", contents(property_file).decode()))
     return all(
         value_of(command[1], variables)
         for command in expressions(iter(tokens))
@@ -117,13 +117,13 @@ class Benchmarks:
             if not line.startswith(f"{folder}/"):
                 continue
             *files, verdict, _ = line.split("\t")
-            network, claim = (public / file for file in files)
-            name = f"{network.name} {claim.name}"
-            result, seconds = self.run("check", network, claim)
+            network, property_file = (public / file for file in files)
+            name = f"{network.name} {property_file.name}"
+            result, seconds = self.run("check", network, property_file)
             times[benchmark_of(network)].append((seconds, name))
             self.expect(result["verdict"] == verdict, f"{name}: {result['verdict']}, not {verdict}")
             if result["verdict"] == "sat" and can_confirm:
-                holds = is_counterexample(network, claim, result["input"])
+                holds = is_counterexample(network, property_file, result["input"])
                 confirmed[benchmark_of(network)] += holds
                 self.expect(holds, f"{name}: onnxruntime rejects {result['input']}")
         print(f"{'benchmark':<14}{'instances':>10}{'confirmed':>10}{'total, s':>10}  slowest")

@@ -43,6 +43,17 @@ best_seconds() {
   echo "$best"
 }
 
+# Usage: benchmark_rows PATTERN ROW...; calls the script's `benchmark` with each matching row's words.
+benchmark_rows() {
+  local row fields
+  for row in "${@:2}"; do
+    if grep -qE -- "$1" <<< "$row"; then
+      read -ra fields <<< "$row"
+      benchmark "${fields[@]}"
+    fi
+  done
+}
+
 while getopts p:c:l:e:h option; do
   case $option in
     p) program=$OPTARG ;;
