@@ -70,7 +70,7 @@ class Persistence(Result):
         return np.diff(sums[self[f"diagrams/{dimension}/offsets"]])
 
     def most_persistent_sample(self) -> int:
-        """In H1, or else in H0."""
+        """The sample with the largest total persistence in H1. H0 breaks ties."""
         return int(np.lexsort([self.total_persistence(h) for h in ("h0", "h1")])[-1])
 
 
@@ -84,23 +84,26 @@ class Expressivity(Persistence):
         return ("h0", "h1") if self.is_planar else ("betti",)
 
     def betti_numbers(self) -> Array:
-        """Those of each sample's exact boundary, as a row."""
+        """The Betti numbers of each sample's exact boundary, as a row."""
         if not self.is_planar:
             return self["boundary/betti"]
         if "boundary/loops" not in self:
             raise InputError(f"{self._name} has no Betti numbers, which need the exact boundary")
         return np.stack([self["boundary/components"], self["boundary/loops"]], axis=1)
 
-    def _of_whole(self, name: str) -> Floats:
+    def _read_unless_shard(self, name: str) -> Floats:
         if not self.attrs["complete"]:
             raise InputError(f"{self._name} is a shard, which has no distances until it is merged")
         return self[name]
 
     def distances(self, dimension: str) -> Floats:
         self._require_planar()
-        return self._of_whole(f"wasserstein/{dimension}")
+        return self._read_unless_shard(f"wasserstein/{dimension}")
 
     def spread(self, dimension: str, with_boundary: bool = False) -> list[Floats]:
         """The scales, the spread at each, and the low and the high end of its interval."""
         name = f"with_boundary/{dimension}" if with_boundary else dimension
-        return [self._of_whole(f"spread/{x}") for x in ("t", name, f"{name}_low", f"{name}_high")]
+        return [
+            self._read_unless_shard(f"spread/{x}")
+            for x in ("t", name, f"{name}_low", f"{name}_high")
+        ]

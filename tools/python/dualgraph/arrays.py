@@ -23,8 +23,13 @@ def is_path(value: object) -> bool:
     return isinstance(value, str | os.PathLike)
 
 
+def require_path(name: str, value: object) -> None:
+    if not is_path(value):
+        refuse_type(name, "a str or a Path", value)
+
+
 def as_array(value: Any) -> Array:
-    """Of objects, if its rows differ in length. A masked value becomes NaN."""
+    """Rows of different lengths give an array of None. A masked value becomes NaN."""
     if hasattr(value, "detach"):  # A tensor may have a gradient, or a type that NumPy lacks.
         value = value.detach().cpu()
         return np.asarray(value.double() if value.is_floating_point() else value)
@@ -52,7 +57,7 @@ def is_frame(value: object) -> bool:
 
 
 def by_features(name: str, value: Any, features: Sequence[str] | None) -> Any:
-    """Puts each Series that has names for its values, alone or in a list, in the order of those."""
+    """Sorts each pandas Series with named values, alone or in a list, into the features' order."""
     if features is None:
         return value
     if isinstance(value, list | tuple):
@@ -67,7 +72,7 @@ def by_features(name: str, value: Any, features: Sequence[str] | None) -> Any:
 
 
 def are_intervals(name: str, box: Any, sides: list[Floats]) -> bool:
-    """Whether it has (low, high) for each input. With two inputs, only its types can tell."""
+    """Whether a box is (low, high) for each input. With two inputs, only its types can tell."""
     if not sides or any(side.shape != (2,) for side in sides):
         return False
     if len(sides) != 2 or (isinstance(box, list) and all(isinstance(x, tuple) for x in box)):

@@ -38,7 +38,7 @@ def engine_arguments(command: str, arguments: Mapping[str, Any], layout: Layout)
     """Converts them to the extension's types, and drops the _ from a name such as `from_`."""
     given = {name.rstrip("_"): x for name, x in arguments.items() if name != "self"}
     if (corners := given.get("slice")) is not None:
-        if isinstance(corners, tuple):  # It holds points, and never labels.
+        if isinstance(corners, tuple):  # Elsewhere a tuple would be (points, labels).
             given["slice"] = list(corners)
         add_points(given, ["slice"], layout._replace(classes=None))
         # Other points are coordinates in the slice.
@@ -58,7 +58,7 @@ def run(command: str, arguments: Mapping[str, Any], layout: Layout, **operands: 
 
     Returns the class of Result that fits what the command stores, or else a Report.
     """
-    from dualgraph.results import open_result  # Results have methods that run commands.
+    from dualgraph.results import open_result  # That module imports this one.
 
     given: dict[str, Any] = {**engine_arguments(command, arguments, layout), **operands}
     fields, text, datasets, is_output_a_result = call(compiled.run_command, given, command)

@@ -12,7 +12,7 @@ def flips_across(nsv: Array, facets: Array, neuron: int) -> Array:
     byte, bit = neuron // 8, 0x80 >> neuron % 8
     regions = np.flatnonzero(facets[:, byte] & bit)
     is_active = nsv[regions, byte] & bit != 0
-    # A flip keeps the order of the patterns, so the i-th inactive end belongs to the i-th active.
+    # A flip keeps the order of sign vectors, so the i-th inactive end meets the i-th active one.
     lower, higher = regions[~is_active], regions[is_active]
     flipped = nsv[lower]
     flipped[:, byte] |= bit

@@ -1,4 +1,4 @@
-"""The way to the compiled extension, which an installation may lack."""
+"""Imports and calls the compiled extension, which an installation may lack."""
 
 import os
 import sys
@@ -17,7 +17,7 @@ CHECKOUT_BUILD = (Path(__file__) / "../../../../build").resolve()
 BUILD_LOG = Path(__file__).with_name("engine-build.log")
 
 
-class Missing:
+class MissingExtension:
     """Stands in for the extension, and says on its first use why that is not there."""
 
     def __init__(self, cause: ImportError) -> None:
@@ -40,17 +40,17 @@ else:
     try:
         import dualgraph._engine as compiled
     except ImportError as error:
-        compiled = Missing(error)
+        compiled = MissingExtension(error)
 
 __all__ = ["CHECKOUT_BUILD", "call", "compiled", "has_engine", "note"]
 
 
 def has_engine() -> bool:
-    return not isinstance(compiled, Missing)
+    return not isinstance(compiled, MissingExtension)
 
 
 def note(line: str) -> None:
-    """Tells of something that was assumed or left out, as the program does."""
+    """Prints what was assumed or left out, as the program does."""
     print(f"dualgraph: note: {line}", file=sys.stderr)
 
 
@@ -85,7 +85,7 @@ class ProgressLine:
 
 
 def builtin(value: object) -> object:
-    """The extension knows only Python's own types and its own."""
+    """Converts NumPy values and paths to Python's built-in types, which the extension takes."""
     if isinstance(value, np.generic | np.ndarray):
         return value.tolist()
     if isinstance(value, list | tuple | range):

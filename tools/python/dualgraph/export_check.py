@@ -17,11 +17,11 @@ from dualgraph.aliases import Floats, PathLike
 from dualgraph.engine import call, compiled
 from dualgraph.errors import InputError
 from dualgraph.model import Network
-from dualgraph.program import Program
+from dualgraph.program import Program, as_program
 from dualgraph.results import Result
 
-# The program ends a network before a final one of these.
-HEADS = {"softmax", "log_softmax", "sigmoid", "tanh", "logsumexp", "exp", "argmax", "max"}
+# The program drops these operators where they end a network.
+ENDINGS = {"softmax", "log_softmax", "sigmoid", "tanh", "logsumexp", "exp", "argmax", "max"}
 
 # The values of one of the export's outputs, or of its only one, at some points.
 Outputs = Callable[[str | None, Floats], Floats]
@@ -33,14 +33,14 @@ class Unchecked(Exception):  # noqa: N818
 
 class Values(NamedTuple):
     outputs: list[Floats]
-    logits: list[Floats]  # what went into each head
+    logits: list[Floats]  # the input of each ending
 
     def pooled(self) -> Floats:
         return np.concatenate(self.outputs + self.logits)
 
 
 class Recorder(TorchDispatchMode):  # type: ignore[misc]
-    """Keeps the heads' inputs. It can also keep a module from leaving double precision."""
+    """Records the endings' inputs. It can also keep a module from leaving double precision."""
 
     def __init__(self, in_doubles: bool) -> None:
         super().__init__()
@@ -50,7 +50,7 @@ class Recorder(TorchDispatchMode):  # type: ignore[misc]
     def __torch_dispatch__(self, operator: Any, _: Any, args: Any = (), kwargs: Any = None) -> Any:
         if self.in_doubles:
             args, kwargs = tree_map(widened, (args, kwargs))
-        if operator.overloadpacket.__name__.strip("_") in HEADS:
+        if operator.overloadpacket.__name__.strip("_") in ENDINGS:
             self.logits.append(args[0].clone())
         result = operator(*args, **(kwargs or {}))
         return tree_map(widened, result) if self.in_doubles else result
@@ -63,14 +63,14 @@ def widened(value: Any) -> Any:
 
 
 def copy_in_doubles(module: torch.nn.Module) -> torch.nn.Module:
-    """Or else the module itself, of which the Recorder can widen all but a few layers."""
+    """Returns the module itself if it cannot be copied. Recorder then converts most layers."""
     with suppress(Exception):
         return copy.deepcopy(module).double()
     return module
 
 
 def named_tensors(value: Any, name: str) -> list[tuple[str, torch.Tensor]]:
-    """In the exporter's order."""
+    """The tensors in a module's result, with names, in the exporter's order."""
     if isinstance(value, dict):
         plain = name == "output" and all(str(key).isidentifier() for key in value)
         parts = [(str(key) if plain else f"{name}_{key}", x) for key, x in value.items()]
@@ -111,20 +111,20 @@ def trial_points(example: torch.Tensor) -> list[torch.Tensor]:
 
 
 def tolerance(rounded: Floats, exact: Floats) -> float:
-    """It grows with the rounding that the module shows, which may take another branch too."""
+    """It grows with the module's own rounding error, and is infinite if the shapes differ."""
     error = np.abs(rounded - exact).max() if rounded.shape == exact.shape else np.inf
     return float(1e-5 * np.abs(exact).max() + 16 * error)
 
 
 def agrees(found: Floats, index: int, own: Values, precise: Values, slack: float) -> bool:
-    """Whether it is the output of that number, or the same without its head."""
+    """Whether `found` is output `index`, or the same without its ending."""
     exact = precise.outputs[index]
     limit = tolerance(own.outputs[index], exact) + slack
     if found.shape == exact.shape and np.abs(found - exact).max() <= limit:
         return True
     if not precise.logits:
         return False
-    # What follows a head may rearrange or join values, so each is looked for among all.
+    # What follows an ending may rearrange or join values, so each is looked for among all.
     pool = np.sort(precise.pooled())
     limit = tolerance(own.pooled(), precise.pooled()) + slack
     below, above = np.searchsorted(pool, [found - limit, np.nextafter(found + limit, np.inf)])
@@ -134,8 +134,7 @@ def agrees(found: Floats, index: int, own: Values, precise: Values, slack: float
 def outputs_from_program(
     export: Path, program: Program | PathLike | None, folder: Path, tensor: str | None, x: Floats
 ) -> Floats:
-    if not isinstance(program, Program):
-        program = Program(program)
+    program = as_program(program)
     try:
         # The program takes one sample of a larger batch, if it can.
         inputs = program.run("info", export, tensor=tensor)["inputs"]

@@ -3,10 +3,10 @@
 import math
 import os
 import tempfile
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from dualgraph.engine import call, compiled, has_engine
 from dualgraph.errors import InputError
 from dualgraph.points import Layout
 from dualgraph.program import Program
+from dualgraph.region import DescribedRegion, Region
 from dualgraph.report import Report
 from dualgraph.result import Result, vertex_lists
 from dualgraph.shapes import Boundary
@@ -26,33 +27,6 @@ from dualgraph.stores import MemoryStore
 
 if TYPE_CHECKING:
     from dualgraph.model import Network
-
-
-class Region(NamedTuple):
-    """On { x : A x <= b } the network is weights x + bias. No row of A can be left out."""
-
-    weights: Floats
-    bias: Floats
-    A: Floats
-    b: Floats
-    neuron: Array  # of each row, or -1 for the domain's
-
-
-class DescribedRegion(Region):
-    """It also has the keys and the datasets of the command `region`, which runs if need be."""
-
-    describe: Callable[[], Result]
-
-    def __getattr__(self, name: str) -> Any:
-        if name.startswith("_") or name == "describe":
-            raise AttributeError(name)
-        return getattr(self.describe(), name)
-
-    def __getitem__(self, key: Any) -> Any:
-        return self.describe()[key] if isinstance(key, str) else super().__getitem__(key)
-
-    def __reduce__(self) -> tuple[type, tuple[Any, ...]]:
-        return Region, tuple(self)
 
 
 def operands_of(name: str, results: Iterable[Result | PathLike]) -> list[object]:
@@ -77,7 +51,7 @@ class Graph(StoredGraph):
     A method with the name of a command takes that command's options, with _ for -.
     """
 
-    # As in Network, from which a new graph has them. A file does not keep them.
+    # A new graph takes these from its Network. A file does not keep them.
     classes: Sequence[Hashable] | None = None
     features: Sequence[str] | None = None
 
@@ -104,8 +78,8 @@ class Graph(StoredGraph):
 
     @property
     def network(self) -> "Network":
-        """Its domain is this graph's."""
-        from dualgraph.model import Network  # A network makes graphs.
+        """The graph's network, with the graph's domain as its default."""
+        from dualgraph.model import Network  # That module imports this one.
 
         problem = call(compiled.read_network, {"graph": self._store.operand})
         return Network(problem, self.classes, self.features)
@@ -184,7 +158,7 @@ class Graph(StoredGraph):
         threads: int | None = None,
         quiet: bool = False,
     ) -> Report:
-        """Proves the graph right, or raises ProgramError."""
+        """Proves that the graph is correct, or raises ProgramError."""
         return self._run("verify", locals())
 
     def distance(
@@ -246,7 +220,7 @@ class Graph(StoredGraph):
         threads: int | None = None,
         quiet: bool = False,
     ) -> Report:
-        """How well Hamming distance stands in for the edges and the distances."""
+        """Compares Hamming distance with the edges and the bin distances."""
         return self._run("audit", locals())
 
     def stats(

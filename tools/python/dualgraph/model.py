@@ -1,125 +1,38 @@
-"""A network in this process, and the commands that take one."""
+"""The commands that take a network, as its methods."""
 
 import inspect
 import itertools
 import math
-from collections.abc import Hashable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Literal
+from collections.abc import Hashable, Mapping
+from typing import Any, Literal
 
-from numpy.typing import ArrayLike
-
-from dualgraph.aliases import Box, Data, Edges, Floats, HalfSpaces, Metric, Norm, PathLike
-from dualgraph.analyses import Expressivity, Generalization, Persistence
-from dualgraph.arrays import floats, is_path, refuse_type
+from dualgraph import expressive_power
+from dualgraph.aliases import Box, Data, Edges, HalfSpaces, Metric, Norm, PathLike
+from dualgraph.analyses import Generalization
+from dualgraph.arrays import is_path, refuse_type
 from dualgraph.commands import run
-from dualgraph.engine import call, compiled
 from dualgraph.errors import InputError
 from dualgraph.graph import Graph
+from dualgraph.loaded_network import LoadedNetwork
 from dualgraph.points import Layout
-from dualgraph.pytorch import read_module
 from dualgraph.report import Report
 from dualgraph.result import Result
 from dualgraph.shapes import Boundary
 
-if TYPE_CHECKING:
-    import torch
 
-Classes = Sequence[Hashable] | None
-
-
-def affine_layers(layers: Iterable[tuple[ArrayLike, ArrayLike]]) -> list[tuple[Floats, Floats]]:
-    expected = "a list with (weights [outputs, inputs], bias [outputs]) for each layer"
-    if isinstance(layers, str | Mapping) or not isinstance(layers, Iterable):
-        refuse_type("layers", expected, layers)
-    arrays = []
-    for number, layer in enumerate(layers):
-        if not isinstance(layer, tuple | list) or len(layer) != 2:
-            refuse_type("layers", expected, layer)
-        weights, bias = (floats(f"layers[{number}]", part) for part in layer)
-        if weights.ndim != 2 or bias.shape != weights.shape[:1]:
-            raise InputError(
-                f"`layers[{number}]` needs weights [outputs, inputs] and a bias [outputs], not the "
-                f"shapes {weights.shape} and {bias.shape}"
-            )
-        arrays.append((weights, bias))
-    return arrays
-
-
-class Network:
+class Network(LoadedNetwork):
     """A piecewise linear network. `from_torch`, `from_sklearn`, `from_arrays` and `read` make one.
 
     A method with the name of a command takes that command's options, with _ for -. Its result is
     in memory, unless `output` names a file.
     """
 
-    def __init__(
-        self,
-        problem: "compiled.Problem",
-        classes: Classes = None,
-        features: Sequence[str] | None = None,
-    ) -> None:
-        if not isinstance(problem, compiled.Problem):
-            refuse_type("Network", "from_torch, from_sklearn, from_arrays or read", problem)
-        self._problem = problem
-        self.input_shape = tuple(problem.input_shape)
-        self.inputs = math.prod(self.input_shape)
-        self.outputs = problem.outputs
-        self.neurons = problem.neurons
-        # The label of each class, and the column of a data frame for each input.
-        self.classes: Classes = Layout(outputs=self.outputs, classes=classes).class_names()
-        self.features = features
-
-    def __repr__(self) -> str:
-        return f"<Network: inputs {self.inputs}, neurons {self.neurons}, outputs {self.outputs}>"
-
-    @classmethod
-    def from_arrays(
-        cls,
-        layers: Iterable[tuple[ArrayLike, ArrayLike]],
-        *,
-        leaky_slope: float = 0,
-        classes: Classes = None,
-    ) -> "Network":
-        """From (weights [outputs, inputs], bias) for each layer, with a ReLU between any two."""
-        options = {"leaky_slope": leaky_slope}
-        return cls(call(compiled.from_arrays, options, affine_layers(layers), []), classes)
-
-    @classmethod
-    def from_torch(
-        cls,
-        model: "torch.nn.Module",
-        example: "torch.Tensor | ArrayLike",
-        *,
-        tensor: str | None = None,
-        classes: Classes = None,
-    ) -> "Network":
-        """The module as it is now, in evaluation mode. `example` is a batch of one input."""
-        return cls(read_module(model, example, tensor), classes)
-
-    @classmethod
-    def from_sklearn(cls, model: object, *, tensor: Literal[":logits"] | None = None) -> "Network":
-        """From a fitted MLP, alone or behind scalers in a pipeline. Its inputs are the raw ones."""
-        from dualgraph.scikit_learn import read_estimator
-
-        return cls(*read_estimator(model, tensor))
-
-    @classmethod
-    def read(
-        cls,
-        path: PathLike,
-        *,
-        tensor: str | None = None,
-        leaky_slope: float | None = None,
-        classes: Classes = None,
-    ) -> "Network":
-        """From any file that the program reads as a network."""
-        if not is_path(path):
-            refuse_type("path", "a str or a Path", path)
-        options = {"network": path, "tensor": tensor, "leaky_slope": leaky_slope}
-        return cls(call(compiled.read_network, options), classes)
+    expressivity = staticmethod(expressive_power.expressivity)
+    voronoi = staticmethod(expressive_power.voronoi)
+    persistence = staticmethod(expressive_power.persistence)
 
     def _is_tiny(self) -> bool:
-        """Whether its graph takes less time than to bring several threads into step."""
+        """Whether Zaslavsky's bound on its regions is so low that more threads would cost time."""
         bits, most_regions = self._problem.bits, 2000
         cells = (math.comb(bits, k) for k in range(min(self.inputs, bits) + 1))
         return bits < most_regions and all(x < most_regions for x in itertools.accumulate(cells))
@@ -343,7 +256,7 @@ class Network:
         threads: int | None = None,
         quiet: bool = False,
     ) -> Result:
-        """The number of regions in a small random flat around each point."""
+        """The number of regions in a small random slice around each point."""
         return self._run("complexity", locals())
 
     def check(
@@ -415,56 +328,3 @@ class Network:
     ) -> Result:
         """The nearest point of another class, or of the class numbered `target`, to each point."""
         return self._run("nearest", locals())
-
-    @staticmethod
-    def expressivity(
-        widths: Sequence[int],
-        *,
-        samples: int | None = None,
-        points: int | None = None,
-        seed: int = 0,
-        boundary: Literal["voronoi", "exact"] | None = None,
-        order: Literal[1, 2] = 1,
-        keep_points: bool = False,
-        shard: tuple[int, int] | str | None = None,
-        box: Box | None = None,
-        leaky_slope: float = 0,
-        grid: int | None = None,
-        scatter: bool = False,
-        between: tuple[int, int] | None = None,
-        output: PathLike | None = None,
-        threads: int | None = None,
-        quiet: bool = False,
-    ) -> Expressivity:
-        """The topological expressive power of an architecture, such as [2, 5, 5, 1].
-
-        With 3 or 4 inputs, it takes the Betti numbers of the exact boundaries.
-        """
-        return run("expressivity", locals(), Layout())
-
-    @staticmethod
-    def voronoi(
-        data: Data,
-        *,
-        labels: Hashable = None,
-        points: int | None = None,
-        seed: int = 0,
-        output: PathLike | None = None,
-        threads: int | None = None,
-        quiet: bool = False,
-    ) -> Result:
-        """Samples the boundary between labelled points."""
-        return run("voronoi", locals(), Layout())
-
-    @staticmethod
-    def persistence(
-        data: Data,
-        to: Data | None = None,
-        *,
-        order: Literal[1, 2] = 1,
-        output: PathLike | None = None,
-        threads: int | None = None,
-        quiet: bool = False,
-    ) -> Persistence:
-        """The Vietoris-Rips diagrams of planar points."""
-        return run("persistence", locals(), Layout([2]))

@@ -1,4 +1,7 @@
-"""The network in a graph file, as affine maps on each region."""
+"""Evaluates the network in a graph file with NumPy, for pictures without the extension.
+
+`dualgraph.Network` is another class, in model.py.
+"""
 
 from typing import NamedTuple
 

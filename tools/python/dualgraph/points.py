@@ -15,7 +15,7 @@ EXPECTED = "an array or a data frame of numbers, or (points, labels)"
 
 
 class Layout(NamedTuple):
-    """What a network takes and gives. Without a network, nothing is known."""
+    """A network's inputs and outputs, to which data must fit. Without a network, all are None."""
 
     shape: Sequence[int] | None = None
     outputs: int | None = None
@@ -59,7 +59,7 @@ def split_labels(name: str, data: Any, column: Hashable, layout: Layout) -> tupl
 
 
 def columns_of(name: str, frame: Any, features: Sequence[str] | None) -> Floats:
-    """Those that are named, in that order, or else all."""
+    """The columns that `features` names, in that order, or else all columns."""
     present = list(frame.columns)
     wanted = present if features is None else list(features)
     if missing := [x for x in wanted if x not in present]:
@@ -105,7 +105,7 @@ def are_whole(labels: Array) -> bool:
 
 
 def are_targets(name: str, labels: Any) -> bool:
-    """Those of a regression."""
+    """Whether the labels are fractional numbers, as the targets of a regression are."""
     column = label_column(name, labels)
     return column.dtype.kind == "f" and bool(np.isfinite(column).all()) and not are_whole(column)
 
@@ -147,7 +147,7 @@ def data_sets(
     label_name: Hashable = None,
     needs_labels: bool = True,
 ) -> tuple[dict[str, DataSet], list[Hashable] | None]:
-    """With the classes that their labels stand for. All frames take the first one's order."""
+    """The sets, and the classes of their labels. All frames take the first one's column order."""
     can_name_column = isinstance(label_name, Hashable) and any(map(is_frame, given.values()))
     if given and label_name is not None and not can_name_column:
         raise ArgumentError(

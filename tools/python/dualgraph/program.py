@@ -64,6 +64,10 @@ class Program:
         )
 
 
+def as_program(program: Program | PathLike | None) -> Program:
+    return program if isinstance(program, Program) else Program(program)
+
+
 def error_line(stderr: str) -> str:
     """The program's own line, apart from its notes and the launcher's notices."""
     for line in stderr.splitlines():

@@ -14,7 +14,7 @@ from dualgraph.aliases import PathLike
 from dualgraph.arrays import floats, refuse_type
 from dualgraph.engine import call, compiled
 from dualgraph.errors import InputError
-from dualgraph.program import Program
+from dualgraph.program import Program, as_program
 from dualgraph.results import Graph
 
 if TYPE_CHECKING:
@@ -146,8 +146,7 @@ def build_graph(
     )
     if options.get("count_only"):
         raise no_graph
-    if not isinstance(program, Program):
-        program = Program(program)
+    program = as_program(program)
     folder = Path(output).absolute().parent
     if not folder.is_dir():
         raise InputError(f"there is no folder {folder}")

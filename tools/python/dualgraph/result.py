@@ -11,7 +11,7 @@ import h5py
 import numpy as np
 
 from dualgraph.aliases import Array, Floats, PathLike
-from dualgraph.arrays import refuse_type
+from dualgraph.arrays import refuse_type, require_path
 from dualgraph.engine import compiled, has_engine
 from dualgraph.errors import InputError
 from dualgraph.report import Report
@@ -52,7 +52,7 @@ class Result(Report):
 
     @property
     def path(self) -> Path | None:
-        """Its file, which may be set if that has moved. A result in memory has none."""
+        """Its file; set this if the file has moved. A result in memory has none."""
         return self._store.path
 
     @path.setter
@@ -91,8 +91,7 @@ class Result(Report):
 
     def save(self, path: PathLike) -> None:
         """Writes the file that the command would have written."""
-        if not isinstance(path, str | os.PathLike):
-            refuse_type("path", "a str or a Path", path)
+        require_path("path", path)
         self._store.save(path)
 
     def plot(self, ax: "Axes | Sequence[Axes] | None" = None, **options: Any) -> Any:
@@ -128,5 +127,5 @@ class Result(Report):
         return np.unpackbits(packed, axis=1, count=self.attributes(name)["neurons"]).view(bool)
 
     def patterns(self) -> Array:
-        """The same with the bits of max pooling, which an evaluation keeps out of its `nsv`."""
+        """The sign vectors with the bits of max pooling, which `eval` keeps out of its `nsv`."""
         return self.sign_vectors("pattern") if "pattern" in self else self.sign_vectors()

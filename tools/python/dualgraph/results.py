@@ -3,7 +3,8 @@
 from dualgraph.aliases import PathLike
 from dualgraph.analyses import Expressivity, Generalization, Persistence
 from dualgraph.engine import compiled
-from dualgraph.graph import Graph, Region
+from dualgraph.graph import Graph
+from dualgraph.region import Region
 from dualgraph.result import FORMAT_VERSION, Result
 from dualgraph.shapes import Boundary, Faces
 from dualgraph.stores import attributes_of

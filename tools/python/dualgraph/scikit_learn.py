@@ -17,7 +17,7 @@ SCALERS = (StandardScaler, MinMaxScaler, MaxAbsScaler, RobustScaler)
 
 
 def steps_of(model: Any) -> Iterator[Any]:
-    """A search over parameters stands for its best model."""
+    """The steps of nested pipelines. Of a search over parameters, it takes the best model."""
     model = getattr(model, "best_estimator_", model)
     if isinstance(model, Pipeline):
         for _, step in model.steps:
@@ -27,7 +27,7 @@ def steps_of(model: Any) -> Iterator[Any]:
 
 
 def operations_of(scaler: Any) -> Iterator[tuple[str, Floats]]:
-    """Those of its `transform`, in their order."""
+    """The operations of a scaler's `transform`, in their order."""
     if isinstance(scaler, MinMaxScaler):
         yield "multiply", scaler.scale_
         yield "add", scaler.min_

@@ -23,7 +23,7 @@ class Mesh(NamedTuple):
 class Boundary(Result):
     """A decision boundary, from a network or from a graph."""
 
-    # As in Network, from which a new boundary has them. A file does not keep them.
+    # A new boundary takes these from its Network or Graph. A file does not keep them.
     classes: Sequence[Hashable] | None = None
     features: Sequence[str] | None = None
 

@@ -60,7 +60,7 @@ class StoredGraph(Result):
         return self._pairs_and_neurons()[0] if self.is_compact else self._listed_pairs()
 
     def degrees(self) -> Array:
-        """-1 on the rim of a neighbourhood, where they are not known."""
+        """Each region's degree, or -1 on the rim of a neighbourhood, where it is not known."""
         degrees = np.bincount(self._listed_pairs().ravel().astype(np.int64), minlength=self.regions)
         if self.is_compact:
             degrees += BITS_IN_BYTE[self["regions/facets"]].sum(axis=1, dtype=np.int64)

@@ -1,4 +1,4 @@
-"""Where a result lies: in a file, which never stays open, or in the extension's memory."""
+"""Where a result is stored: in a file, which never stays open, or in the extension's memory."""
 
 import shutil
 import tempfile
