@@ -64,12 +64,12 @@ def measured(graph: Graph, name: str, options: PlotOptions, metric: Metric) -> F
 
 
 def is_given(value: object) -> bool:
-    """pandas has a missing value of its own."""
+    """False for None, and for pandas' own missing value."""
     return value is not None and type(value).__name__ != "NAType"
 
 
 def values_of(graph: Graph, options: PlotOptions, metric: Metric) -> Values | None:
-    """None for the classes, which are not one for each region, and for no colour."""
+    """None if there is no `color`, or it is "class", since a region can have several classes."""
     color: Any = options.color
     expected = f"'class', one of {', '.join(MEASURES)}, or an array with a value for each region"
     if color is None or (isinstance(color, str) and color == "class"):
@@ -95,7 +95,7 @@ def values_of(graph: Graph, options: PlotOptions, metric: Metric) -> Values | No
 
 
 def colour_scale(all_values: Sequence[Values], options: PlotOptions) -> ScalarMappable:
-    """One for several pictures. A logarithmic one spans at most four powers of ten."""
+    """A scale that several pictures share. A logarithmic one spans at most four powers of ten."""
     numbers = np.concatenate([values.of_regions for values in all_values])
     finite = numbers[np.isfinite(numbers)]
     low, high = (finite.min(), finite.max()) if len(finite) else (0, 1)

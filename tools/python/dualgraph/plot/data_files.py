@@ -14,7 +14,6 @@ from dualgraph.errors import InputError
 from dualgraph.plane import free_inputs
 from dualgraph.results import Graph
 
-
 # An .npy file fails as a context manager: an AttributeError in Python 3.10, and later a TypeError.
 NOT_NPZ = (AttributeError, EOFError, KeyError, OSError, TypeError, ValueError, zipfile.BadZipFile)
 

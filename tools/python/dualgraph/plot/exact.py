@@ -8,9 +8,9 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from dualgraph.aliases import Floats
-from dualgraph.plot.layout import plain
-from dualgraph.plot.parts import GRAPH_COLOUR, draw_anchors
+from dualgraph.plot.layout import LEGEND_STYLE, plain
 from dualgraph.plot.picture import WALL_COLOUR, Lines, Picture, joined
+from dualgraph.plot.region_helpers import GRAPH_COLOUR, draw_anchors
 
 # With more, the regions are an image even in a PDF, which would be slow to open.
 MOST_VECTOR_TILES = 20_000
@@ -100,15 +100,15 @@ def draw_legend(
         lines = [x for x in lines if not x.label.startswith("Layer")]
     handles += [Line2D([], [], color=x.colour, label=x.label) for x in lines]
     if handles and (place := picture.options.legend):
-        style: dict[str, object] = {"fontsize": "small", "framealpha": 0.85, "edgecolor": "none"}
-        style["loc"] = place if isinstance(place, str) else "upper left"
+        style: dict[str, object] = {"loc": place if isinstance(place, str) else "upper left"}
         if is_beside and place is True and not picture.scale:
             style |= {"bbox_to_anchor": (1, 1)}
-        axes.legend(handles=handles, ncol=1 + len(handles) // 18, **style).set_zorder(6)
+        columns = 1 + len(handles) // 18
+        axes.legend(handles=handles, ncol=columns, **style, **LEGEND_STYLE).set_zorder(6)
 
 
 def size_of(picture: Picture) -> tuple[float, float]:
-    """Of a figure for it alone, in inches, with its labels and its legend."""
+    """The size in inches of a figure with only this picture, its labels and its legend."""
     shape = 1 if len(picture.free) == 2 else 0.6
     if picture.metric == "input" and len(picture.free) == 2:
         width, height = np.diff(picture.limits()).ravel()

@@ -122,7 +122,7 @@ def sweep(results: Sequence[Expressivity], options: PlotOptions) -> Figure:
     return axes.figure
 
 
-def usual(results: Sequence[Expressivity], options: PlotOptions) -> Figure:
+def default_figure(results: Sequence[Expressivity], options: PlotOptions) -> Figure:
     if len(results) > 3:
         return sweep(results, options)
     return (curves if results[0].is_planar else betti)(results, options)

@@ -12,7 +12,7 @@ from typing import Any
 from matplotlib.figure import Figure
 
 from dualgraph.aliases import PathLike
-from dualgraph.arrays import is_path, refuse_type
+from dualgraph.arrays import is_path, refuse_type, require_path
 from dualgraph.errors import ArgumentError, InputError
 from dualgraph.plot import (
     comparison,
@@ -52,11 +52,11 @@ PLOTTERS: dict[str, dict[str, Plotter]] = {
         "distances": distances.to_boundary,
         "surface": surface.shapes,
     },
-    "dualgraph-occupancy": {"occupancy": occupancy.crowding},
+    "dualgraph-occupancy": {"occupancy": occupancy.points_per_region},
     "dualgraph-compare": {"changes": comparison.changes},
     "dualgraph-complexity": {"complexity": complexity.counts},
     "dualgraph-expressivity": {
-        "auto": expressivity.usual,
+        "auto": expressivity.default_figure,
         "spread": expressivity.curves,
         "sweep": expressivity.sweep,
         "betti": expressivity.betti,
@@ -88,7 +88,7 @@ def opened_graphs(results: Results) -> list[Graph]:
     return graphs
 
 
-def chosen(options: PlotOptions | None, keywords: Mapping[str, Any]) -> PlotOptions:
+def merged_options(options: PlotOptions | None, keywords: Mapping[str, Any]) -> PlotOptions:
     if not isinstance(options, PlotOptions | None):
         refuse_type("options", "PlotOptions", options)
     known = [field.name for field in fields(PlotOptions)]
@@ -107,7 +107,7 @@ def with_true_angles(options: PlotOptions) -> PlotOptions:
 
 
 @contextmanager
-def refusing_misfits(results: Sequence[Result]) -> Iterator[None]:
+def refusing_mismatched_datasets(results: Sequence[Result]) -> Iterator[None]:
     try:
         yield
     except InputError:
@@ -119,7 +119,7 @@ def refusing_misfits(results: Sequence[Result]) -> Iterator[None]:
 
 def draw(paths: Results, options: PlotOptions | None = None, **keywords: Any) -> Figure:
     """One figure of one or several results of the same format. Keywords are options too."""
-    options, results = chosen(options, keywords), opened(paths)
+    options, results = merged_options(options, keywords), opened(paths)
     formats = sorted({"dualgraph-graph" if isinstance(x, Graph) else x.format for x in results})
     if len(formats) != 1:
         raise InputError(f"a figure needs results of one format, not {formats}")
@@ -129,13 +129,13 @@ def draw(paths: Results, options: PlotOptions | None = None, **keywords: Any) ->
         raise InputError("a shard has no figure; merge the shards first")
     if options.kind and options.kind not in kinds:
         raise InputError(f"{formats[0]} has the figures {', '.join(kinds)}, not '{options.kind}'")
-    with refusing_misfits(results):
+    with refusing_mismatched_datasets(results):
         return kinds[options.kind or next(iter(kinds))](results, options)
 
 
 def draw_on_axes(result: Result, ax: Any, keywords: Mapping[str, Any]) -> Any:
     """Without axes it makes them with pyplot, so that a notebook shows them."""
-    options = with_true_angles(chosen(None, keywords))
+    options = with_true_angles(merged_options(None, keywords))
     if ax is not None:
         draw(result, options, ax=ax)
         return ax
@@ -157,7 +157,7 @@ def animate(
     """A frame of regions for each graph. Keywords are those of `Graph.plot`."""
     if not isinstance(fps, numbers.Real) or not fps > 0:
         refuse_type("fps", "a number above 0", fps)
-    options = with_true_angles(chosen(None, keywords))
+    options = with_true_angles(merged_options(None, keywords))
     return animation_of(opened_graphs(graphs), options, titles, fps)
 
 
@@ -173,7 +173,7 @@ def page(results: Sequence[Result], options: PlotOptions) -> str:
     (result,) = results
     name = result.path.stem if result.path else ""
     if isinstance(result, Boundary):
-        with refusing_misfits(results):
+        with refusing_mismatched_datasets(results):
             return page_of_scene(Scene(result, options), name)
     return page_of(pictures_of(opened_graphs(result), options)[0], name)
 
@@ -199,8 +199,7 @@ def save_figure(
     **keywords: Any,
 ) -> None:
     """A still figure, an animation as .gif, or an interactive page as .html."""
-    if not is_path(output):
-        refuse_type("output", "a str or a Path", output)
+    require_path("output", output)
     output = Path(output)
     if output.suffix.lower() not in ENDINGS:
         raise InputError(f"the figure's name must end in one of {', '.join(ENDINGS)}: {output}")
@@ -210,6 +209,6 @@ def save_figure(
         refuse_type("dpi", "a number", dpi)
     if not 10 <= dpi <= 1200:
         raise InputError(f"the resolution must be from 10 to 1200 dpi, not {dpi}")
-    options = with_true_angles(chosen(options, keywords))
+    options = with_true_angles(merged_options(options, keywords))
     # In memory first, so that a failure leaves an existing figure as it was.
     output.write_bytes(contents_of(paths, output.suffix.lower(), options, dpi))

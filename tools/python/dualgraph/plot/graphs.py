@@ -10,7 +10,8 @@ from dualgraph.engine import has_engine
 from dualgraph.plane import free_inputs
 from dualgraph.plot.exact import draw_colour_bar, draw_picture, size_of
 from dualgraph.plot.layout import PlotOptions, histograms, names_of, panels, titled
-from dualgraph.plot.parts import (
+from dualgraph.plot.picture import pictures_of
+from dualgraph.plot.region_helpers import (
     GRAPH_COLOUR,
     LAYER_COLOURS,
     counted,
@@ -18,7 +19,6 @@ from dualgraph.plot.parts import (
     parse_window,
     shortest_path,
 )
-from dualgraph.plot.picture import pictures_of
 from dualgraph.plot.rounded import (
     MOST_NODE_VALUES,
     MOST_REGIONS,
@@ -113,6 +113,6 @@ def regions_or_degrees(graphs: Sequence[Graph], options: PlotOptions) -> Figure:
             return len(free_inputs(graph)) in (1, 2)
         return len(free_inputs(graph)) == 2 and graph.regions <= MOST_REGIONS
 
-    wishes = (options.window, options.data, options.path, options.color)
-    wanted = options.boundary or options.dual or any(wish is not None for wish in wishes)
+    of_regions = (options.window, options.data, options.path, options.color)
+    wanted = options.boundary or options.dual or any(x is not None for x in of_regions)
     return (regions if wanted or all(map(fits, graphs)) else degrees)(graphs, options)

@@ -19,6 +19,7 @@ from dualgraph.errors import InputError
 from dualgraph.results import Result
 
 CLASS_COLOURS = ("C0", "C1", "C2", "C3", "C5", "C6", "C7", "C8", "C9")
+LEGEND_STYLE = {"fontsize": "small", "framealpha": 0.85, "edgecolor": "none"}
 METRIC_NAMES = {
     "bin": "Bin",
     "hamming": "Hamming",
@@ -61,7 +62,8 @@ class PlotOptions:
         for name in ("boundary", "fill", "walls", "dual", "anchors", "legend", "title"):
             takes_text = name in ("legend", "title")
             value = getattr(self, name)
-            if not (value is None or np.isscalar(value)) or (isinstance(value, str) > takes_text):
+            is_allowed = takes_text if isinstance(value, str) else np.isscalar(value)
+            if value is not None and not is_allowed:
                 refuse_type(name, "a bool or a str" if takes_text else "a bool", value)
         if isinstance(self.legend, str) and self.legend not in Legend.codes:
             refuse_type("legend", f"a bool or one of {', '.join(Legend.codes)}", self.legend)

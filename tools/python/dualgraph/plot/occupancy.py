@@ -1,4 +1,4 @@
-"""How the points of a data set crowd into regions."""
+"""A histogram of the number of data points in each region."""
 
 from collections.abc import Sequence
 
@@ -10,7 +10,7 @@ from dualgraph.plot.layout import PlotOptions, names_of, panels, titled
 from dualgraph.results import Result
 
 
-def crowding(results: Sequence[Result], options: PlotOptions) -> Figure:
+def points_per_region(results: Sequence[Result], options: PlotOptions) -> Figure:
     """The bins double in width, since a few regions often hold most of the points."""
     all_axes = panels(len(results), size=(5, 3.6), ax=options.ax)
     for axes, result, name in zip(all_axes, results, names_of(results), strict=True):

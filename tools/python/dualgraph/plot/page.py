@@ -41,7 +41,7 @@ def line_trace(lines: Lines, **style: Any) -> dict[str, Any]:
 
 
 def fill_traces(picture: Picture) -> list[dict[str, Any]]:
-    """One for each colour."""
+    """A trace for each colour."""
     faces, fills = picture.faces()
     names = {css(colour): text(name) for name, colour in fills.items()}
     tiles, gap = picture.tiles(), np.full((1, 2), np.nan)
@@ -100,8 +100,8 @@ def traces_of(picture: Picture) -> list[dict[str, Any]]:
     return traces
 
 
-def pattern_lines(picture: Picture, region: int) -> list[str]:
-    """One for each layer."""
+def sign_vector_lines(picture: Picture, region: int) -> list[str]:
+    """A line of 0s and 1s for each layer."""
     digits = (np.unpackbits(picture.patterns[region]) + ord("0")).tobytes().decode()
     lines, first = [], 0
     for width in picture.graph.layer_widths:
@@ -129,7 +129,7 @@ def hover_data(picture: Picture) -> dict[str, Any]:
         "classOfTile": None if tiling.classes is None else tiling.classes.tolist(),
         "classNames": list(map(str, picture.class_names)),
         "ids": regions.tolist(),
-        "patterns": [pattern_lines(picture, region) for region in regions],
+        "patterns": [sign_vector_lines(picture, region) for region in regions],
         "maps": [" ".join(f"{x:.6g}" for x in row) for row in maps.reshape(len(maps), -1).tolist()],
         "outputs": graph._layout.outputs,
         "inputs": [f"t{x + 1}" if graph.is_slice else f"x{x}" for x in picture.free],

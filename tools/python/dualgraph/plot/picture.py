@@ -16,12 +16,14 @@ from dualgraph.plane import BORDER, free_bounds, free_inputs
 from dualgraph.plot import colours
 from dualgraph.plot.data_files import read_points
 from dualgraph.plot.layout import PlotOptions
-from dualgraph.plot.parts import (
+from dualgraph.plot.region_helpers import (
     BOUNDARY_COLOUR,
     GRAPH_COLOUR,
     LAYER_COLOURS,
     counts_title,
+    edge_segments,
     input_name,
+    layers_of,
     line_weight,
     shortest_path,
     slice_anchors,
@@ -44,12 +46,12 @@ class Lines(NamedTuple):
 
 
 def joined(segments: Floats) -> Floats:
-    """As one line, with a gap after each."""
+    """The segments as one line, with a gap after each."""
     return np.pad(segments, [(0, 0), (0, 1), (0, 0)], constant_values=np.nan).reshape(-1, 2)
 
 
 class Picture:
-    """Places are on the page: on a slice, along orthonormal axes if the metric is the input's."""
+    """Its coordinates are those drawn. On a slice with the input metric, they are orthonormal."""
 
     def __init__(self, graph: Graph, options: PlotOptions, window: Floats | None = None) -> None:
         self.graph, self.options, self.free = graph, options, free_inputs(graph)
@@ -86,7 +88,7 @@ class Picture:
         self.categories = np.empty(0, str)
 
     def _usual_window(self) -> Floats:
-        """Where the domain is unbounded, the data say what is of interest."""
+        """Where the domain is unbounded, the window surrounds the data."""
         bounds = free_bounds(self.graph)
         if self.data is None or len(self.data.x) < 2 or np.isfinite(bounds).all():
             return usual_window(self.graph)
@@ -103,7 +105,7 @@ class Picture:
         return triangle.T * np.sign(triangle.diagonal())
 
     def _read_data(self) -> DataSet | None:
-        """In the free inputs."""
+        """The points to show, in the free inputs."""
         if (data := self.options.data) is None:
             return None
         layout, free, column = self.graph._layout, self.free, self.options.labels
@@ -174,7 +176,7 @@ class Picture:
         return fills[numbers], {names[number]: fills[number] for number in np.unique(numbers)}
 
     def data_colours(self) -> tuple[Floats, dict[str, Floats]]:
-        """Those of the classes, but stronger, and the ones that the fills do not explain."""
+        """The colour of each point, and those that a legend should name beside the fills."""
         if self.data is None or self.data.y is None or len(self.data.y) == 0:
             return np.array([[0.2, 0.2, 0.2, 1]]), {}
         strong = colours.palette(len(self.point_names), self.options if self.by_class else None)
@@ -185,7 +187,7 @@ class Picture:
         return strong[self.data.y], named
 
     def walls(self) -> list[Lines]:
-        """Between plain shades, a wall has the colour of its neuron's layer."""
+        """Unless the regions are coloured, a wall has the colour of its neuron's layer."""
         if not self.options.walls:
             return []
         segments, bits = self.tiling.walls(self.patterns)
@@ -193,7 +195,7 @@ class Picture:
         border = Lines(segments[~is_inner], "#4d4d4d", 0.6)
         if self.options.color is not None and self.options.fill:
             return [Lines(segments[is_inner], WALL_COLOUR, self.wall_width, "Walls"), border]
-        layers = np.searchsorted(np.cumsum(self.graph.layer_widths), bits, side="right")
+        layers = layers_of(self.graph, bits)
         inner = []
         for layer in np.unique(layers[is_inner]):
             colour, own = LAYER_COLOURS[layer % len(LAYER_COLOURS)], is_inner & (layers == layer)
@@ -218,8 +220,7 @@ class Picture:
         return self.placed(self.tiling.centres(self.graph.regions))
 
     def dual(self) -> Lines:
-        edges = self.centres[self.graph.pairs()] if self.graph.has_edges else np.empty((0, 2, 2))
-        edges = edges[np.isfinite(edges).all(axis=(1, 2))]
+        edges = edge_segments(self.graph, self.centres)
         return Lines(edges, GRAPH_COLOUR, 0.8 * self.weight, "Dual graph")
 
     def path(self) -> Floats | None:
@@ -234,7 +235,7 @@ class Picture:
 
 
 def share_colours(pictures: Sequence[Picture]) -> None:
-    """So that one colour means the same in all. Only the regions in view count."""
+    """Makes a colour mean the same in all pictures. Only the regions in view count."""
     values = [x.values.at(x.tiling.regions) for x in pictures if x.values]
     for picture in pictures if values else []:
         if values[0].are_numbers:

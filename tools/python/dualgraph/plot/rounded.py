@@ -11,11 +11,13 @@ from dualgraph.errors import InputError
 from dualgraph.plane import BORDER, Plane, Polygon, around_unit_interval, free_bounds, free_inputs
 from dualgraph.plot.data_files import read_npz, read_points
 from dualgraph.plot.layout import CLASS_COLOURS, PlotOptions
-from dualgraph.plot.parts import (
+from dualgraph.plot.region_helpers import (
     GRAPH_COLOUR,
     LAYER_COLOURS,
     counts_title,
+    edge_segments,
     input_name,
+    layers_of,
     line_weight,
     shortest_path,
     window_of,
@@ -29,7 +31,7 @@ MOST_NODE_VALUES = 10**8
 
 
 def scatter_points(axes: Axes, x: Floats, y: Array | None) -> None:
-    classes = 0 if y is None else np.unique(y, return_inverse=True)[1]
+    classes = np.unique(np.zeros(len(x)) if y is None else y, return_inverse=True)[1]
     colours = np.take(CLASS_COLOURS, classes, mode="wrap")
     axes.scatter(*x.T, c=colours, s=12, alpha=0.45, linewidths=0, zorder=1.5)
 
@@ -45,7 +47,7 @@ def draw_cells(axes: Axes, graph: Graph, cells: dict[int, Polygon], weight: floa
     axes.add_collection(PolyCollection([x.corners for x in polygons], facecolors=shades))
     lines = np.concatenate([np.stack([x.corners, np.roll(x.corners, -1, 0)], 1) for x in polygons])
     sides = np.concatenate([polygon.sides for polygon in polygons])
-    layers = np.searchsorted(np.cumsum(graph.layer_widths), sides, side="right")
+    layers = layers_of(graph, sides)
     colours = np.where(sides == BORDER, "0.3", np.take(LAYER_COLOURS, layers, mode="wrap"))
     axes.add_collection(LineCollection(lines, colors=colours, linewidths=0.5 * weight))
 
@@ -60,8 +62,7 @@ def draw_polygons(axes: Axes, plane: Plane, window: Floats, options: PlotOptions
     centres = np.full((graph.regions, 2), np.nan)
     centres[list(polygons)] = [polygon.area_and_centroid()[1] for polygon in polygons.values()]
     if graph.has_edges:
-        edges = centres[graph.pairs()]
-        edges = edges[np.isfinite(edges).all(axis=(1, 2))]
+        edges = edge_segments(graph, centres)
         axes.add_collection(LineCollection(edges, color=GRAPH_COLOUR, linewidths=0.8 * weight))
     axes.scatter(*centres.T, s=12 * weight**2, color=GRAPH_COLOUR, linewidths=0, zorder=3)
     if options.path:
@@ -70,7 +71,7 @@ def draw_polygons(axes: Axes, plane: Plane, window: Floats, options: PlotOptions
 
 
 def draw_plane(axes: Axes, graph: Graph, options: PlotOptions) -> int:
-    """Returns how many regions are in view, if it knows better than all."""
+    """Returns how many regions are in view. If they are sampled on a grid, it counts all."""
     plane = Plane(graph)
     is_crowded = graph.regions > min(MOST_REGIONS, MOST_NODE_VALUES // plane.network.size)
     if is_crowded and (options.path or not graph.attrs["complete"]):

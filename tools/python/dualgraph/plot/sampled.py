@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from dualgraph.aliases import Array, Floats
 from dualgraph.network import Network
 from dualgraph.plane import Plane
-from dualgraph.plot.parts import BOUNDARY_COLOUR, draw_anchors, slice_anchors
+from dualgraph.plot.region_helpers import BOUNDARY_COLOUR, draw_anchors, slice_anchors
 from dualgraph.results import Graph
 
 GRID_SIDE = 500

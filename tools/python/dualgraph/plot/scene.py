@@ -6,7 +6,7 @@ from dualgraph.aliases import Array, Floats
 from dualgraph.plane import around_unit_interval
 from dualgraph.plot.colours import palette
 from dualgraph.plot.layout import PlotOptions, titled
-from dualgraph.plot.parts import counted
+from dualgraph.plot.region_helpers import counted
 from dualgraph.shapes import Boundary
 
 USUAL_VIEW = (30, -60)

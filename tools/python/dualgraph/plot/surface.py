@@ -16,7 +16,7 @@ from dualgraph.aliases import Array, Floats
 from dualgraph.errors import InputError
 from dualgraph.plot.distances import to_boundary
 from dualgraph.plot.exact import MOST_LEGEND_ENTRIES, MOST_VECTOR_TILES, draw_lines
-from dualgraph.plot.layout import PlotOptions, names_of, panels, plain
+from dualgraph.plot.layout import LEGEND_STYLE, PlotOptions, names_of, panels, plain
 from dualgraph.plot.picture import Lines
 from dualgraph.plot.raster import nearest_triangles
 from dualgraph.plot.scene import Scene, direction_of
@@ -103,9 +103,7 @@ def draw_scene(axes: Axes, scene: Scene, name: str) -> None:
         axes.legend(
             handles=[Patch(color=colour, label=plain(label)) for label, colour in pairs],
             loc=place if isinstance(place, str) else "upper left",
-            fontsize="small",
-            framealpha=0.85,
-            edgecolor="none",
+            **LEGEND_STYLE,
         )
 
 

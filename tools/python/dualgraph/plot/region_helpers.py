@@ -71,8 +71,19 @@ def line_weight(regions: int) -> float:
     return float(np.clip(12 / np.sqrt(regions), 0.15, 1.3))
 
 
+def layers_of(graph: Graph, bits: Array) -> Array:
+    """The hidden layer, from 0, of each of these bits of a sign vector."""
+    return np.searchsorted(np.cumsum(graph.layer_widths), bits, side="right")
+
+
+def edge_segments(graph: Graph, centres: Floats) -> Floats:
+    """[edges, 2, 2] between the regions' centres. A region out of view has NaN, and no edges."""
+    edges = centres[graph.pairs()] if graph.has_edges else np.empty((0, 2, 2))
+    return edges[np.isfinite(edges).all(axis=(1, 2))]
+
+
 def slice_anchors(graph: Graph, window: Floats) -> dict[str, Floats]:
-    """Those of the points that span a slice that lie in the window, in the free inputs."""
+    """The points that span a slice, in the free inputs, if they lie in the window."""
     lower, upper, free = graph["domain/lower"], graph["domain/upper"], free_inputs(graph)
     lower[free], upper[free] = window[: len(free)].T
     places = enumerate(np.eye(len(lower) + 1)[:, 1:])
@@ -80,7 +91,7 @@ def slice_anchors(graph: Graph, window: Floats) -> dict[str, Floats]:
 
 
 def draw_anchors(axes: Axes, anchors: dict[str, Floats], bottom: float) -> None:
-    """On a line, they go to the bottom."""
+    """In a picture of a line, the points are drawn at the height `bottom`."""
     for name, point in anchors.items():
         place = (*point, bottom)[:2]
         axes.scatter(*place, s=70, color="white", edgecolors="black", zorder=5, clip_on=False)
