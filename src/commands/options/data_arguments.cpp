@@ -1,5 +1,7 @@
 #include "commands/options/data_arguments.hpp"
 
+#include <fmt/format.h>
+
 #include <array>
 
 #include "commands/invocation.hpp"
@@ -78,7 +80,7 @@ std::vector<Option> with_data_options(std::vector<Option> options,
   for (const std::string& set : sets) {
     for (const Option& option : shared) {
       const std::string help =
-          "--rows for '" + set + "' alone; so too --" + set + "-part and the rest";
+          fmt::format("--rows for '{0}' alone; so too --{0}-part and the rest", set);
       options.push_back({set + "-" + option.name, option.value, option.name == "rows" ? help : ""});
     }
   }
