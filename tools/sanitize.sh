@@ -34,5 +34,7 @@ elif [[ ${1:-} == --quick ]]; then
 else
   build build-sanitize DUALGRAPH_SANITIZE -O1 all
   ctest --test-dir build-sanitize --output-on-failure
+  # Python itself has no sanitizer, so its tests pair the sanitized program with a plain extension.
+  tools/build.sh -DDUALGRAPH_PYTHON=ON -DPython_EXECUTABLE=/usr/bin/python3
   DUALGRAPH=$PWD/build-sanitize/dualgraph /usr/bin/python3 -m pytest -q tools/python
 fi
