@@ -33,7 +33,7 @@ METRIC_NAMES = {
 
 @dataclass(frozen=True)
 class PlotOptions:
-    """docs/figures.md explains each. A layer that is None is shown where it helps."""
+    """docs/python.md explains each. A layer that is None is shown where it helps."""
 
     kind: str | None = None
     window: Box | None = None
