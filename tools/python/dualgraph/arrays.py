@@ -78,15 +78,16 @@ def are_intervals(name: str, box: Any, sides: list[Floats]) -> bool:
     if len(sides) != 2 or (isinstance(box, list) and all(isinstance(x, tuple) for x in box)):
         return True
     nested = (list, tuple) if isinstance(box, list) else (tuple,)
-    if isinstance(box, list | tuple) and not all(isinstance(x, nested) for x in box):
+    are_pairs = not isinstance(box, list | tuple) or all(isinstance(x, nested) for x in box)
+    if isinstance(box, tuple) and not are_pairs:
         return False
-    (a, b), (c, d) = np.array(sides).tolist()
+    (a, b), (c, d) = (np.array(sides) if are_pairs else np.transpose(sides)).tolist()
     if a < c and b < d and b != c:
         note(
             f"`{name}` is taken as the intervals {(a, b)} and {(c, d)}; give (lower, upper) as a "
-            "tuple of two arrays"
+            "tuple of two arrays, or intervals as a list of tuples"
         )
-    return True
+    return are_pairs
 
 
 def bounds_of(name: str, box: Any, features: Sequence[str] | None = None) -> Floats:

@@ -41,6 +41,8 @@ def test_a_box_that_could_mean_another_gets_a_note(network, capsys):
     assert capsys.readouterr().err == ""
     network.graph(box=np.array([[0, 10], [11, 20]]))
     assert "intervals (0.0, 10.0) and (11.0, 20.0)" in capsys.readouterr().err
+    network.graph(box=[LOWER, UPPER])
+    assert "intervals (-2.0, 1.0) and (0.0, 3.0)" in capsys.readouterr().err
 
 
 def test_a_series_goes_by_its_names(network):
