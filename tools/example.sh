@@ -10,3 +10,5 @@ set -x
 # Open MPI counts cores, and nproc the hardware threads that we may use.
 mpirun -n "$(nproc)" --oversubscribe --bind-to none \
   build/dualgraph build tests/data/bench/emnist-196-11-11-15.npz -o example.h5 "$@"
+{ set +x; } 2> /dev/null
+echo "To learn what to do with a graph, follow docs/tutorial.md." >&2

@@ -59,6 +59,8 @@ test_install_and_find_package() {
   quietly cmake --build example/build
   expect $'4 regions\non 011 the slopes are -1 and 2\n2 facets apart' example/build/in_memory
   [[ ! $(ldd example/build/in_memory) =~ libmpi|libhdf5 ]] || fail "the engine links MPI or HDF5"
+  cp moved/share/doc/dualgraph/docs/tutorial/moons.onnx .
+  expect $'1069\n232.878' example/build/from_file
 }
 
 # The emulator refuses any instruction that its processor lacks.

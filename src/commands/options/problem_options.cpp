@@ -47,7 +47,7 @@ std::vector<Option> with_network_options(std::vector<Option> options) {
 
 std::vector<Option> with_problem_options(std::vector<Option> options) {
   options = with_section(
-      std::move(options), "The domain (default: the bounds in a .nnet file, or else unbounded)",
+      std::move(options), "The domain (default: that of a .nnet or JSON file, or else unbounded)",
       {{"box", "LO:HI[,LO:HI...]", "a box: one interval for all inputs, or one for each"},
        {"domain", "FILE", "a VNN-LIB file, or A x <= b in .npz, HDF5 or JSON"},
        {"domain-branch", "I", "the branch of a VNN-LIB disjunction, from 0"},

@@ -81,8 +81,9 @@ def test_the_five_lines_give_the_neighbours_in_a_compact_graph(name, build):
         assert sorted(names["neighbours"]) == sorted(matrix[i].indices)
 
 
-def test_the_library_page_shows_the_tested_example():
-    example = (ROOT / "tests/packaging/example/in_memory.cpp").read_text()
+@pytest.mark.parametrize("name", ["in_memory", "from_file"])
+def test_the_library_page_shows_the_tested_example(name):
+    example = (ROOT / f"tests/packaging/example/{name}.cpp").read_text()
     assert f"```cpp\n{example}```" in (ROOT / "docs/library.md").read_text()
 
 
