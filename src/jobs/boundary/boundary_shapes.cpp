@@ -4,31 +4,21 @@
 #include <cmath>
 
 #include "jobs/geometry/detail_schema.hpp"
+#include "jobs/geometry/exact_sum.hpp"
 
 namespace dualgraph {
 namespace {
 
-/// A few doubles with the same exact sum as many that are not negative, or else infinity.
-std::vector<double> distilled(std::span<const double> terms) {
-  Rational rest;
-  for (const double term : terms) {
-    if (std::isinf(term)) {
-      return {term};
-    }
-    rest += term;
+/// Collective. The sum of all ranks' measures, rounded once. It is infinite if any of them is.
+double total_measure(const Team& ranks, std::span<const double> measures) {
+  Rational sum;
+  bool is_infinite = false;
+  for (const double measure : measures) {
+    is_infinite |= std::isinf(measure);
+    sum += is_infinite ? 0 : measure;
   }
-  std::vector<double> parts;
-  while (rest != 0 && (parts.empty() || std::isfinite(parts.back()))) {
-    parts.push_back(nearest_double(rest));
-    rest -= std::isfinite(parts.back()) ? parts.back() : 0;
-  }
-  return parts;
-}
-
-/// It is rounded only once, so it does not depend on how the terms are shared out.
-double sum_over_ranks(const Team& ranks, std::span<const double> terms) {
-  const std::vector<double> parts = distilled(ranks.concatenate<double>(distilled(terms)).items);
-  return parts.empty() ? 0 : parts.front();
+  return ranks.max(is_infinite ? 1 : 0) > 0 ? lp::infinity
+                                            : nearest_double(sum_over_ranks(ranks, sum));
 }
 
 }  // namespace
@@ -91,7 +81,7 @@ double BoundaryShapes::finish(const Team& ranks, const std::vector<Stretch>& str
   if (pieces_) {
     pieces_->number(ranks, stretches);
   }
-  return sum_over_ranks(ranks, measures_.items());
+  return total_measure(ranks, measures_.items());
 }
 
 const SharedFaces* BoundaryShapes::stored_vertices() const {

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "jobs/geometry/exact_sum.hpp"
 #include "jobs/outputs/branch_and_bound.hpp"
 #include "jobs/outputs/witness_search.hpp"
 #include "parallel/letters.hpp"
@@ -57,18 +58,6 @@ class RegionCollector final : public WitnessSearch {
   bool keeps_regions_;
   Run* run_ = nullptr;
 };
-
-/// Collective.
-Rational sum_over_ranks(const Team& ranks, const Rational& own) {
-  Letters letters;
-  letters.put(own.get_str());
-  letters.deliver(ranks);
-  Rational sum;
-  for (std::string text; !letters.is_empty(); sum += Rational(text)) {
-    letters.take(text);
-  }
-  return sum;
-}
 
 /// Collective. It is absent if a volume is beyond doubles.
 std::optional<double> volume_share(const Team& ranks, const RegionCollector& collector) {
