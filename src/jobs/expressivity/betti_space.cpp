@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
-#include <map>
 #include <numeric>
-#include <utility>
+
+#include "jobs/expressivity/kinds.hpp"
 
 namespace dualgraph {
 namespace {
@@ -27,25 +27,7 @@ ExpressivityResult::Distribution distribution_of(std::span<const std::int32_t> v
 
 BettiSpace::BettiSpace(const Job& job, const Study& study, const Samples& own)
     : job_(job), kind_of_(study.sampling.samples) {
-  std::vector<std::size_t> numbers;
-  std::vector<std::int32_t> rows;
-  for (const auto& [number, sample] : own) {
-    numbers.push_back(number);
-    std::ranges::copy(sample.betti, std::back_inserter(rows));
-  }
-  rows = job.ranks().concatenate<std::int32_t>(rows).items;
-  std::map<std::vector<std::int32_t>, std::vector<std::size_t>> samples_with;
-  auto next = rows.begin();
-  for (const std::size_t number : job.ranks().concatenate<std::size_t>(numbers).items) {
-    const auto first = std::exchange(next, next + study.sampling.widths.front());
-    samples_with[{first, next}].push_back(number);
-  }
-  for (const auto& [betti, samples] : samples_with) {
-    for (const std::size_t number : samples) {
-      kind_of_[number] = kinds_.size();
-    }
-    kinds_.push_back(betti);
-  }
+  kinds_ = find_kinds(job.ranks(), own, &NetworkSample::betti, kind_of_);
 }
 
 std::vector<ExpressivityResult::Distribution> BettiSpace::distributions() const {

@@ -4,6 +4,8 @@
 #include <array>
 #include <utility>
 
+#include "jobs/expressivity/kinds.hpp"
+
 namespace dualgraph {
 namespace {
 
@@ -78,39 +80,10 @@ Parcels<MatrixTile> addressed(std::span<const MatrixTile> tiles, std::size_t kin
 DiagramSpace::DiagramSpace(const Job& job, const Study& study, const Samples& own,
                            Diagram NetworkSample::* dimension)
     : ranks_(job.ranks()), kind_of_(study.sampling.samples) {
-  const std::vector<Diagram> kinds = find_kinds(own, dimension);
+  const std::vector<Diagram> kinds = find_kinds(ranks_, own, dimension, kind_of_);
   kinds_ = kinds.size();
   own_kinds_ = kinds_of_rank(kinds_, ranks_.rank(), ranks_.size());
   measure(job, kinds, study.order);
-}
-
-std::vector<Diagram> DiagramSpace::find_kinds(const Samples& own,
-                                              Diagram NetworkSample::* dimension) {
-  std::vector<RowRange> sizes;
-  Diagram bars;
-  for (const auto& [number, sample] : own) {
-    sizes.push_back({number, (sample.*dimension).size()});
-    std::ranges::copy(sample.*dimension, std::back_inserter(bars));
-  }
-  sizes = ranks_.concatenate<RowRange>(sizes).items;
-  bars = ranks_.concatenate<Bar>(bars).items;
-  return ranks_.together([&] {
-    std::map<Diagram, std::vector<std::size_t>> samples_with;
-    auto next = bars.begin();
-    for (const auto [number, size] : sizes) {
-      samples_with[Diagram(next, next + size)].push_back(number);
-      next += size;
-    }
-    std::vector<Diagram> kinds;
-    while (!samples_with.empty()) {
-      auto entry = samples_with.extract(samples_with.begin());
-      for (const std::size_t number : entry.mapped()) {
-        kind_of_[number] = kinds.size();
-      }
-      kinds.push_back(std::move(entry.key()));
-    }
-    return kinds;
-  });
 }
 
 void DiagramSpace::measure(const Job& job, std::span<const Diagram> kinds, Order order) {

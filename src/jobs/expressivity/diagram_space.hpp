@@ -25,7 +25,6 @@ class DiagramSpace {
   void write_matrix(ResultWriter& writer, const std::string& dataset) const;
 
  private:
-  std::vector<Diagram> find_kinds(const Samples& own, Diagram NetworkSample::* dimension);
   void measure(const Job& job, std::span<const Diagram> kinds, Order order);
   [[nodiscard]] std::span<const double> row(std::size_t kind) const {
     return std::span(distances_).subspan((kind - own_kinds_.first) * kinds_, kinds_);
