@@ -30,6 +30,14 @@ Schema& Schema::write(const std::string& path, const Shape& shape, Values values
   return dataset;
 }
 
+std::uint64_t Schema::value_bytes() const {
+  std::uint64_t sum = 0;
+  for_each_table([&](const std::string& /*path*/, const Table& below) {
+    sum += size_of(below.shape) * bytes_of(below.type);
+  });
+  return sum;
+}
+
 std::uint64_t Schema::bytes() const {
   constexpr std::uint64_t header_and_attributes = 640;
   std::uint64_t sum =

@@ -77,6 +77,8 @@ struct Schema {
 
   /// Its size in a file, or a little more.
   [[nodiscard]] std::uint64_t bytes() const;
+  /// The size of its datasets' values alone.
+  [[nodiscard]] std::uint64_t value_bytes() const;
 
   /// Calls `visit(path, table)` for each dataset below it.
   template <class Visit>

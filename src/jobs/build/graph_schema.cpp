@@ -51,15 +51,6 @@ void lay_out_edges(Schema& group, const GraphHeader& header) {
   }
 }
 
-/// The bytes of its datasets.
-double bytes_in(const Schema& group) {
-  std::size_t bytes = 0;
-  group.for_each_table([&](const std::string& /*path*/, const Schema::Table& table) {
-    bytes += size_of(table.shape) * bytes_of(table.type);
-  });
-  return static_cast<double>(bytes);
-}
-
 }  // namespace
 
 void begin_graph(ResultWriter& writer, const Problem& problem, const GraphHeader& header,
@@ -87,15 +78,15 @@ double graph_bytes(const Problem& problem, GraphHeader header, GraphSize size) {
   Schema edge;
   header.regions = 0;
   lay_out_regions(without_rows, header, problem);
-  const double fixed = bytes_in(without_rows);
+  const auto fixed = static_cast<double>(without_rows.value_bytes());
   header.regions = header.edges = header.jumps = 1;
   lay_out_regions(region, header, problem);
   const double details = header.shard ? 0 : detail_bytes_per_region(problem, header);
   header.regions = static_cast<std::uint64_t>(std::min(size.regions, 0x1p63));
   lay_out_edges(edge, header);
   return static_cast<double>(stored_bytes(problem)) + fixed +
-         size.regions * (bytes_in(region) - fixed + details) +
-         (header.is_compact ? size.jumps : size.edges) * bytes_in(edge);
+         size.regions * (static_cast<double>(region.value_bytes()) - fixed + details) +
+         (header.is_compact ? size.jumps : size.edges) * static_cast<double>(edge.value_bytes());
 }
 
 void require_shared_store(const Job& job, const Store& store) {

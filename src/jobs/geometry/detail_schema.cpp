@@ -84,11 +84,7 @@ double detail_bytes_per_region(const Problem& problem, GraphHeader header) {
     Schema root;
     header.regions = regions;
     lay_out_details(root, problem, header, lists);
-    std::size_t bytes = 0;
-    root.for_each_table([&](const std::string& /*path*/, const Schema::Table& table) {
-      bytes += size_of(table.shape) * bytes_of(table.type);
-    });
-    return static_cast<double>(bytes);
+    return static_cast<double>(root.value_bytes());
   };
   return bytes_with(1, typical_lists(problem)) - bytes_with(0, {});
 }
