@@ -71,7 +71,7 @@ TEST(Estimate, IsCloseForALargeGraph) {
   EXPECT_LT(result.regions.low, result.regions.value);
 }
 
-TEST(Outlook, RefusesOnlyWhatCannotFinish) {
+TEST(SizeGuess, RefusesOnlyWhatCannotFinish) {
   std::mt19937_64 engine(0);
   Rows rows(60, std::vector<double>(101));
   for (std::vector<double>& row : rows) {
@@ -86,11 +86,15 @@ TEST(Outlook, RefusesOnlyWhatCannotFinish) {
   EXPECT_EQ(outcome(Domain::cube(100, 0, 1e-3)), "done");
 }
 
-TEST(Outlook, SetsProgressAgainstAnEstimateAfterAWhile) {
+TEST(SizeGuess, SetsProgressAgainstAnEstimateAfterAWhile) {
   const Problem problem = bench_problem("random-3-16-16-1", "-1:1");
-  ShareGuess guess(problem, 1);
-  EXPECT_EQ(guess.share(4833 / 2, 1, 1e6, 0.1), 0.1);
-  EXPECT_NEAR(guess.share(4833 / 2, 3, 1e6, 0.1), 0.5, 0.05);
+  // A job that has found few regions can only afford a rough estimate, so this one is taken to be
+  // many times the graph.
+  constexpr std::uint64_t copies = 2000;
+  ShareGuess guess(problem, copies);
+  const Tally half{4833 * copies / 2, 0.1};
+  EXPECT_EQ(guess.share(half, 1, 1), 0.1);
+  EXPECT_NEAR(guess.share(half, 3, 1), 0.5, 0.05);
 }
 
 }  // namespace

@@ -273,11 +273,10 @@ class BuildJob {
 
   void show_search(const Tally& total) {
     const double seconds = phase_watch_.seconds();
-    const double own_rate = static_cast<double>(total.count) / ranks_.size() / seconds;
-    const double share = share_guess_.share(total.count, seconds, own_rate, total.share);
+    const double share = share_guess_.share(total, seconds, ranks_.size());
     const bool longer_follows = header_.has_details() && !held_;
-    job_.report({"found", "regions", total.count, seconds, std::min(share, 1.0),
-                 longer_follows ? "the search" : ""});
+    job_.report(
+        {"found", "regions", total.count, seconds, share, longer_follows ? "the search" : ""});
   }
 
   /// Says once, while there is time to start again, that a plain file is not going to fit.

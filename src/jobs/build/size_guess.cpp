@@ -75,13 +75,12 @@ void refuse_if_too_large(const std::filesystem::path& file, const Problem& probl
                   file.string(), regions, rough_bytes(bytes_for_regions(regions))));
 }
 
-double ShareGuess::share(std::uint64_t regions, double seconds, double own_rate,
-                         double first_guess) {
+double ShareGuess::share(const Tally& done, double seconds, int ranks) {
+  const auto regions = static_cast<double>(done.count);
   if (seconds >= next_estimate_) {
     // A member of the population costs about as much as 100 regions, so this is a twentieth of the
     // time so far, on one rank.
-    const double affordable =
-        std::clamp(own_rate * seconds / 2000, double{least_population}, 4000.0);
+    const double affordable = std::clamp(regions / ranks / 2000, double{least_population}, 4000.0);
     total_ = part_ * guess_regions(problem_, {.size = static_cast<std::size_t>(affordable),
                                               .enough = hopeless_regions});
     total_ = std::max(*total_ - left_out_, 1.0);
@@ -89,8 +88,8 @@ double ShareGuess::share(std::uint64_t regions, double seconds, double own_rate,
   }
   // Where the estimate proves too low, the search's own guess takes over.
   constexpr double last_trusted = 0.95;
-  const double estimated = total_ ? static_cast<double>(regions) / *total_ : first_guess;
-  return estimated < last_trusted ? estimated : std::max(last_trusted, first_guess);
+  const double estimated = total_ ? regions / *total_ : done.share;
+  return estimated < last_trusted ? estimated : std::clamp(done.share, last_trusted, 1.0);
 }
 
 }  // namespace dualgraph

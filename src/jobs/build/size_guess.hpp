@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "network/network.hpp"
+#include "parallel/work_pool.hpp"
 #include "results/graph_header.hpp"
 #include "search/population.hpp"
 
@@ -36,8 +37,9 @@ class ShareGuess {
   /// Regions that an earlier run found are no part of this one.
   void leave_out(std::uint64_t regions) { left_out_ = static_cast<double>(regions); }
 
-  /// `own_rate` is one rank's regions per second, which sets how much estimating it can afford.
-  double share(std::uint64_t regions, double seconds, double own_rate, double first_guess);
+  /// The share that is done, at most 1, after `ranks` ranks have searched for `seconds`. The more
+  /// regions each has found, the larger an estimate it can afford.
+  double share(const Tally& done, double seconds, int ranks);
   /// The regions that are expected in this run, once there is an estimate.
   [[nodiscard]] std::optional<double> total() const { return total_; }
 

@@ -51,13 +51,12 @@ void collect_faces(const Job& job, const Problem& problem, SharedFaces& faces, R
       [&] { return make_search(problem.network, problem.domain, collector.needs()); });
   const Stopwatch watch(job.ranks());
   ShareGuess guess(problem, 1);
-  search_in_parallel(
-      job, *search, search->starting_prefixes(), collector, {[&](const Tally& total) {
-        const double seconds = watch.seconds();
-        const double own_rate = static_cast<double>(total.count) / job.ranks().size() / seconds;
-        const double share = guess.share(total.count, seconds, own_rate, total.share);
-        job.report({"outlined", "regions", total.count, seconds, std::min(share, 1.0)});
-      }});
+  search_in_parallel(job, *search, search->starting_prefixes(), collector,
+                     {[&](const Tally& total) {
+                       const double seconds = watch.seconds();
+                       job.report({"outlined", "regions", total.count, seconds,
+                                   guess.share(total, seconds, job.ranks().size())});
+                     }});
   job.announce("numbering the faces");
 }
 
