@@ -194,6 +194,26 @@ void require_real_type(const Json& layer) {
   }
 }
 
+bool is_sequential(const Json& model) {
+  return keras_class(model) == "Sequential";
+}
+
+bool takes_integers(const Json& input_layer) {
+  const std::string type = keras_type(input_layer);
+  return type.starts_with("int") || type.starts_with("uint") || type == "bool";
+}
+
+const Json::List* stated_batch_shape(const Json& layer) {
+  const Json& config = layer.at("config");
+  for (const char* key : {"batch_input_shape", "batch_shape", "build_input_shape"}) {
+    const Json* stated = config.is<Json::Object>() ? config.find(key) : nullptr;
+    if (stated != nullptr && !keras_value(*stated).list().empty()) {
+      return &keras_value(*stated).list();
+    }
+  }
+  return is_keras_model(layer) ? stated_batch_shape(layers_of(layer)[0]) : nullptr;
+}
+
 const Json* KerasSettings::find(std::string_view key) {
   read_.emplace(key);
   const Json* value = config_.find(key);

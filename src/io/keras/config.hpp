@@ -14,6 +14,7 @@
 namespace dualgraph {
 
 bool is_keras_model(const Json& layer);
+bool is_sequential(const Json& model);
 const Json::List& layers_of(const Json& model);
 const std::string& keras_class(const Json& layer);
 const std::string& keras_name(const Json& layer);
@@ -28,6 +29,9 @@ const Json& keras_value(const Json& json);
 std::string keras_type(const Json& layer);
 /// Refuses a quantised layer, and one that computes in integers.
 void require_real_type(const Json& layer);
+bool takes_integers(const Json& input_layer);
+/// The input shape that a layer states, if any: the batch axis first, and null for an open extent.
+const Json::List* stated_batch_shape(const Json& layer);
 
 /// A layer's config. It remembers what was asked for, so that no setting is passed over.
 class KerasSettings {
