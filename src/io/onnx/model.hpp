@@ -1,4 +1,4 @@
-// An ONNX file as plain data, so that only model.cpp sees protobuf.
+// An ONNX file as plain data, so that the code that translates it does not see protobuf.
 #pragma once
 
 #include <cstdint>
