@@ -233,9 +233,9 @@ TEST_F(BuildTest, AFailureOfOneRankInAnyPhaseEndsAllRanks) {
 
 /// All but halts once its rank has found `quota` regions, so that the balance depends on whether
 /// work can be taken from it and not on how the ranks are scheduled.
-class TiringBuilder : public GraphBuilder {
+class SlowingBuilder : public GraphBuilder {
  public:
-  TiringBuilder(RegionStore& store, double quota)
+  SlowingBuilder(RegionStore& store, double quota)
       : GraphBuilder(true, &store, nullptr), quota_(quota) {}
 
   Next leaf(Region& region) override {
@@ -272,8 +272,8 @@ TEST(ParallelSearch, StealingEvensOutALopsidedNetwork) {
   // The first cut takes off one column, so the last rank starts with most of the work.
   const double fair_share = static_cast<double>(side * side) / ranks.size();
   RegionStore store(network.bits());
-  TiringBuilder tiring(store, 1.2 * fair_share);
-  const SearchEffort effort = search_in_parallel(world.job, *search, prefixes, tiring);
+  SlowingBuilder slowing(store, 1.2 * fair_share);
+  const SearchEffort effort = search_in_parallel(world.job, *search, prefixes, slowing);
   EXPECT_LE(effort.regions, 1.6 * fair_share);
   EXPECT_EQ(ranks.sum(effort.steals) > 0, ranks.size() > 1);
 
@@ -318,7 +318,7 @@ TEST(ParallelSearch, StartingPartsHoldEachRegionOnceAndInOrder) {
 }
 
 /// Either prunes all but the first column of the grid, or stops at its first region.
-struct Picky : GraphCounter {
+struct PruningOrStopping : GraphCounter {
   [[nodiscard]] Needs needs() const override { return {.inner_cells = true}; }
   Next enter(CellView& cell) override {
     return prunes && cell.decided() > 2 && is_active(cell.pattern(), 2) ? Next::prune
@@ -339,11 +339,11 @@ TEST(ParallelSearch, StopsAllRanksAndThenPrunesAndMerges) {
   const Domain square = Domain::cube(2, 0, 1);
   const auto search = make_search(network, square);
   const std::vector<Prefix> prefixes = search->starting_prefixes();
-  Picky stopping;
+  PruningOrStopping stopping;
   EXPECT_TRUE(search_in_parallel(world.job, *search, prefixes, stopping).is_stopped);
   EXPECT_TRUE(ranks.size() > 1 || stopping.counts().regions == 1);
 
-  Picky pruning;
+  PruningOrStopping pruning;
   pruning.prunes = true;
   EXPECT_FALSE(search_in_parallel(world.job, *search, prefixes, pruning).is_stopped);
   EXPECT_EQ(pruning.counts().regions, side);

@@ -41,7 +41,7 @@ std::vector<std::size_t> places_by_name(const Header& names, const Header& wante
 }
 
 /// Whether the names only number the columns, as x0, x1, ... or x1, x2, ... do.
-bool only_count(const Header& names, std::size_t from) {
+bool are_numbered_from(const Header& names, std::size_t from) {
   const std::string stem = names[0].substr(0, names[0].find_first_of("0123456789"));
   return std::ranges::all_of(names, [&, next = from](const std::string& name) mutable {
     return name == stem + std::to_string(next++);
@@ -55,8 +55,8 @@ bool are_alike(const std::string& one, const std::string& other) {
 
 /// The first column whose name is like one that `wanted` has, but elsewhere.
 std::optional<std::size_t> misplaced_column(const Header& names, const Header& wanted) {
-  if ((only_count(names, 0) && only_count(wanted, 1)) ||
-      (only_count(names, 1) && only_count(wanted, 0))) {
+  if ((are_numbered_from(names, 0) && are_numbered_from(wanted, 1)) ||
+      (are_numbered_from(names, 1) && are_numbered_from(wanted, 0))) {
     return std::nullopt;
   }
   Header sorted = wanted;

@@ -22,7 +22,7 @@ std::size_t values_per_point(const Shape& stored, const DataOptions& options) {
 }
 
 /// Gives the points' array a first axis that counts them.
-void count_points_first(Shape& shape, const Shape& input) {
+void add_point_axis(Shape& shape, const Shape& input) {
   const std::size_t inputs = size_of(input);
   if (shape.size() <= 1 && size_of(shape) == 0) {
     shape = {0, inputs};
@@ -81,7 +81,7 @@ Points as_points(StoredData& stored, const DataOptions& options, const Shape& in
 }
 
 /// Such as x, y, z or x1, x2, x3: names that say no more than the positions do.
-bool only_count(std::span<const std::string> names) {
+bool are_generic_names(std::span<const std::string> names) {
   const auto stem = [](const std::string& name) {
     return name.substr(0, name.size() == 1 ? 0 : name.find_last_not_of("0123456789") + 1);
   };
@@ -95,7 +95,7 @@ bool only_count(std::span<const std::string> names) {
 void note_column_order(StoredData& stored) {
   constexpr std::size_t most_shown = 6;
   const std::span<const std::string> names = stored.columns;
-  if (!only_count(names)) {
+  if (!are_generic_names(names)) {
     stored.notes.push_back(
         fmt::format("the inputs are the columns {:.40}{}, in this order",
                     fmt::join(names.first(std::min(names.size(), most_shown)), ", "),
@@ -121,7 +121,7 @@ Points read_shaped(DataOptions options, const Shape& input, const Context& conte
     Points points = about(name, [&] {
       const Shape shape =
           input.empty() ? Shape{values_per_point(stored.points.shape, options)} : input;
-      count_points_first(stored.points.shape, shape);
+      add_point_axis(stored.points.shape, shape);
       return as_points(stored, options, shape);
     });
     if (options.is_for_network && !options.column_order) {

@@ -19,10 +19,10 @@ std::optional<Relation> Relation::of(const Expression& formula) {
 }
 
 void VnnlibReader::read(std::string_view text) {
-  for_each_expression(text, [&](const Expression& command) { obey(command); });
+  for_each_expression(text, [&](const Expression& command) { read_command(command); });
 }
 
-void VnnlibReader::obey(const Expression& command) {
+void VnnlibReader::read_command(const Expression& command) {
   const std::string_view word = command.is_list ? command.word : "";
   if (word == "assert" && command.operands.size() == 1) {
     if (has_exited_) {

@@ -61,7 +61,7 @@ class VnnlibReader {
   virtual Formula compare(const Expression& formula, const Expression& left,
                           const Expression& right, Relation relation) = 0;
 
-  void obey(const Expression& command);
+  void read_command(const Expression& command);
   /// What gives the expression that value.
   Formula formula_of(const Expression& expression, bool value);
   Formula comparison_of(const Expression& expression, Relation relation, bool value);

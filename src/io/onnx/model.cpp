@@ -75,7 +75,7 @@ std::string full_type(const std::string& domain, const std::string& type) {
   return is_default_domain(domain) ? type : domain + "." + type;
 }
 
-std::string of_no_number_type(int code) {
+std::string unsupported_type_fault(int code) {
   const std::string& name = onnx::TensorProto_DataType_Name(code);
   return fmt::format("has the element type {}, which is not supported",
                      name.empty() ? std::to_string(code) : name);
@@ -147,7 +147,7 @@ class Decoder {
     known = literal;
     // Strings serve as the names of classes.
     if (!literal.array && tensor.data_type() != TensorProto::STRING) {
-      model_.faults.emplace(tensor.name(), of_no_number_type(tensor.data_type()));
+      model_.faults.emplace(tensor.name(), unsupported_type_fault(tensor.data_type()));
     }
   }
 
@@ -162,7 +162,7 @@ class Decoder {
     if (!proto.type().has_tensor_type()) {
       model_.faults.emplace(input.name, "is an input that is not a dense tensor");
     } else if (input.type == nullptr) {
-      model_.faults.emplace(input.name, of_no_number_type(tensor.elem_type()));
+      model_.faults.emplace(input.name, unsupported_type_fault(tensor.elem_type()));
     } else if (!tensor.has_shape() ||
                std::ranges::count(input.shape | std::views::drop(1), 0) > 0) {
       model_.faults.emplace(input.name, "has no fixed shape: only its first axis may be open");

@@ -18,7 +18,7 @@ namespace {
 constexpr std::uint64_t metadata_allowance = 1 << 15;
 
 /// Open MPI's own MPI-IO aborts on a long path, and ROMIO reads what precedes a ':' as a driver.
-bool upsets_mpi_io(const std::string& path) {
+bool is_unsafe_for_mpi_io(const std::string& path) {
   return path.size() > 200 || path.find(':') != std::string::npos;
 }
 
@@ -95,7 +95,7 @@ class FileSink final : public Sink {
     });
     std::filesystem::path path = from_root(pending_ ? pending_->path() : "");
     attempt([&] {
-      if (processes_.size() > 1 && upsets_mpi_io(path)) {
+      if (processes_.size() > 1 && is_unsafe_for_mpi_io(path)) {
         directory_.emplace(path.parent_path(), O_PATH | O_DIRECTORY);
         path = fmt::format("/proc/self/fd/{}", directory_->get()) / path.filename();
       }

@@ -56,7 +56,7 @@ std::vector<std::uint64_t> count_faces(const CellComplex& complex,
 }
 
 /// Collective. Gives all ranks what rank 0 has.
-void share(const Team& ranks, BoundaryTopology& topology) {
+void broadcast_topology(const Team& ranks, BoundaryTopology& topology) {
   Letters letters;
   if (ranks.is_root()) {
     letters.put(topology.faces, topology.betti, topology.classes, topology.pairs.size());
@@ -118,7 +118,7 @@ void BoundaryComplex::add_cell(Outline& outline, PlaneId facet, std::size_t insi
 
 /// A sample that has hardly met the boundary tells little, so a larger one follows it soon.
 void BoundaryComplex::check_size() {
-  constexpr double telling_pieces = 8;
+  constexpr double least_sampled_pieces = 8;
   constexpr std::size_t largest_sample = 1 << 16;
   if (faces_->size() > most_faces) {
     refuse_size(static_cast<double>(faces_->size()));
@@ -131,13 +131,14 @@ void BoundaryComplex::check_size() {
   const auto is_too_many = [&](double pieces) {
     return faces_for(pieces, dimension_ - 1) > 2 * most_faces;
   };
-  const double least_telling = telling_pieces * size.grain;
-  if (size.pieces >= least_telling && is_too_many(size.pieces)) {
+  const double least_reliable = least_sampled_pieces * size.sample_weight;
+  if (size.pieces >= least_reliable && is_too_many(size.pieces)) {
     refuse_size(faces_for(size.pieces, dimension_ - 1));
   }
   sample_size_ *= 4;
-  const bool is_open = is_too_many(size.pieces + least_telling) && sample_size_ <= largest_sample;
-  next_estimate_ = is_open ? 2 * next_estimate_ : 0;
+  const bool is_undecided =
+      is_too_many(size.pieces + least_reliable) && sample_size_ <= largest_sample;
+  next_estimate_ = is_undecided ? 2 * next_estimate_ : 0;
 }
 
 void BoundaryComplex::add(Region& part, Outline& outline, std::span<const Piece> pieces) {
@@ -274,7 +275,7 @@ BoundaryTopology BoundaryComplex::topology() {
   if (wants_classes_ && ranks.max(topology.classes.size()) == 0) {
     topology.classes = of_parts();
   }
-  share(ranks, topology);
+  broadcast_topology(ranks, topology);
   return topology;
 }
 

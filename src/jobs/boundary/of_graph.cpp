@@ -12,14 +12,15 @@ namespace dualgraph {
 namespace {
 
 /// What a graph adds to the pieces: the classes and distances of its regions, and their ids.
-class Survey {
+class GraphBoundary {
  public:
-  Survey(const LoadedGraph& graph, Tracer& tracer) : graph_(graph), tracer_(tracer) {}
+  GraphBoundary(const LoadedGraph& graph, Tracer& tracer) : graph_(graph), tracer_(tracer) {}
 
   /// Collective.
   BoundaryResult run() {
     ranks_.together([&] { std::ranges::fill(winners_.extend(own_.rows.count * classes_), 0); });
-    visit_parts(graph_, classifier_, {"surveyed", "regions"}, std::bind_front(&Survey::add, this));
+    visit_parts(graph_, classifier_, {"surveyed", "regions"},
+                std::bind_front(&GraphBoundary::add, this));
     find_regions_beyond();
     const std::vector<std::int32_t> distances =
         distances_from(graph_.adjacency(), on_boundary_,
@@ -106,7 +107,7 @@ BoundaryResult find_boundary(const Graph& graph, const BoundaryOptions& options,
     Tracer tracer(job, graph.problem(), options, Tracer::Source::graph);
     const LoadedGraph loaded(job, graph);
     tracer.prepare();
-    return Survey(loaded, tracer).run();
+    return GraphBoundary(loaded, tracer).run();
   });
 }
 

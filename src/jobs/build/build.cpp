@@ -207,7 +207,7 @@ class BuildJob {
       effort = search_in_parallel(job_, *search_, prefixes, builder,
                                   {[&](const Tally& total) {
                                      show_search(total);
-                                     foresee_file(builder);
+                                     warn_if_file_will_not_fit(builder);
                                    },
                                    on_poll});
     } catch (const Error&) {
@@ -274,22 +274,22 @@ class BuildJob {
   void show_search(const Tally& total) {
     const double seconds = phase_watch_.seconds();
     const double share = share_guess_.share(total, seconds, ranks_.size());
-    const bool longer_follows = header_.has_details() && !held_;
+    const bool details_follow = header_.has_details() && !held_;
     job_.report(
-        {"found", "regions", total.count, seconds, share, longer_follows ? "the search" : ""});
+        {"found", "regions", total.count, seconds, share, details_follow ? "the search" : ""});
   }
 
   /// Says once, while there is time to start again, that a plain file is not going to fit.
-  void foresee_file(const GraphCounter& counter) {
+  void warn_if_file_will_not_fit(const GraphCounter& counter) {
     // Asking a shared file system for its room is slow, so that is done once for each estimate.
-    if (!may_advise_ || counter.counts().edges == 0 ||
-        std::exchange(foreseen_total_, share_guess_.total()) == share_guess_.total()) {
+    if (!may_warn_ || counter.counts().edges == 0 ||
+        std::exchange(last_checked_total_, share_guess_.total()) == share_guess_.total()) {
       return;
     }
     const double regions = *share_guess_.total() + static_cast<double>(summary_.resumed_regions);
-    if (const auto note = foresee_lack_of_room(*options_.store.file, problem_, header_,
-                                               counter.counts().scaled_to(regions))) {
-      may_advise_ = false;
+    if (const auto note = warning_about_room(*options_.store.file, problem_, header_,
+                                             counter.counts().scaled_to(regions))) {
+      may_warn_ = false;
       job_.note_at_once(*note);
     }
   }
@@ -304,8 +304,8 @@ class BuildJob {
   std::optional<double> time_limit_ = options_.time_limit;
   ShareGuess share_guess_{problem_,
                           1 / static_cast<double>(options_.shard.value_or(Shard()).count)};
-  std::optional<double> foreseen_total_;
-  bool may_advise_ =
+  std::optional<double> last_checked_total_;
+  bool may_warn_ =
       options_.store.file && !options_.compact && !options_.shard && !options_.count_only;
   MemoryPlan memory_;
   std::unique_ptr<Checkpoint> checkpoint_;

@@ -40,9 +40,9 @@ void begin_graph_or_advise(ResultWriter& writer, const Problem& problem, GraphHe
   }
 }
 
-std::optional<std::string> foresee_lack_of_room(const std::filesystem::path& file,
-                                                const Problem& problem, GraphHeader header,
-                                                GraphSize size) {
+std::optional<std::string> warning_about_room(const std::filesystem::path& file,
+                                              const Problem& problem, GraphHeader header,
+                                              GraphSize size) {
   const std::uint64_t plain = bytes_in_form(false, problem, header, size);
   const std::uint64_t compact = bytes_in_form(true, problem, header, size);
   if (compact >= plain || !lack_of_room(absolute(file).parent_path(), plain)) {

@@ -17,8 +17,8 @@ void begin_graph_or_advise(ResultWriter& writer, const Problem& problem, GraphHe
 
 /// A note for the user, if a plain file of that size would not fit there and a compact one is
 /// smaller. It uses no other rank.
-std::optional<std::string> foresee_lack_of_room(const std::filesystem::path& file,
-                                                const Problem& problem, GraphHeader header,
-                                                GraphSize size);
+std::optional<std::string> warning_about_room(const std::filesystem::path& file,
+                                              const Problem& problem, GraphHeader header,
+                                              GraphSize size);
 
 }  // namespace dualgraph

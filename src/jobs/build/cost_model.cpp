@@ -70,7 +70,7 @@ double CostModel::analysis_memory(GraphSize size) const {
          bundles * Adjacency::bytes_per_bundle;
 }
 
-void advise(EstimateResult& result) {
+void choose_ranks_and_shards(EstimateResult& result) {
   constexpr double seconds_per_rank = 300;
   constexpr double bytes_per_rank = 2e9;
   constexpr double most_ranks = 1024;

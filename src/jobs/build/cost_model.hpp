@@ -35,6 +35,6 @@ class CostModel {
 };
 
 /// Sets the result's `ranks` and `shards` from its other figures.
-void advise(EstimateResult& result);
+void choose_ranks_and_shards(EstimateResult& result);
 
 }  // namespace dualgraph

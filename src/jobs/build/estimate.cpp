@@ -41,9 +41,9 @@ struct Replicate {
 };
 
 /// Stops each run after that many regions.
-class StretchCounter final : public GraphCounter {
+class LimitedCounter final : public GraphCounter {
  public:
-  StretchCounter(bool has_edges, std::uint64_t most, const Advance& advance)
+  LimitedCounter(bool has_edges, std::uint64_t most, const Advance& advance)
       : GraphCounter(has_edges), most_(most), advance_(advance) {}
 
   void begin_run(const Prefix& /*prefix*/) override { end_ = counts().regions + most_; }
@@ -77,7 +77,7 @@ double seconds_per_region(RegionSearch& search, const std::vector<Prefix>& sampl
                           const Advance& advance) {
   constexpr std::size_t stretches = 4;
   constexpr std::uint64_t stretch_regions = 1000;
-  StretchCounter counter(edges == EdgeMode::exact, stretch_regions, advance);
+  LimitedCounter counter(edges == EdgeMode::exact, stretch_regions, advance);
   const std::uint64_t found_before = search.regions_found();
   const double start = processor_seconds();
   for (std::size_t stretch = 0; stretch < stretches; ++stretch) {
@@ -95,7 +95,7 @@ Replicate run_replicate(RegionSearch& search, std::size_t neurons, PopulationOpt
                         EdgeMode edges, const Advance& advance) {
   options.on_cell = [&] { advance(1); };
   const Population population = grow_population(search, neurons, options);
-  StretchCounter counter(true, 1, advance);
+  LimitedCounter counter(true, 1, advance);
   for (std::size_t at = 0; at < population.sample.size() && edges != EdgeMode::none; ++at) {
     search.run(population.sample[at], counter);
   }
@@ -209,9 +209,9 @@ std::vector<Replicate> run_replicates(const Job& job, const Problem& problem,
 }
 
 /// Runs the search of a build for as long as that promises to be cheaper than the populations.
-class Count {
+class ExactCount {
  public:
-  Count(const Job& job, const Problem& problem, const EstimateOptions& options)
+  ExactCount(const Job& job, const Problem& problem, const EstimateOptions& options)
       : job_(job), problem_(problem), options_(options) {}
 
   /// Collective. Nothing if it gave up, which depends on neither the ranks nor the time.
@@ -326,7 +326,7 @@ EstimateResult estimate_on_team(const Job& job, const Problem& problem,
   std::vector<Replicate> all;
   if (hopeless) {
     all = at_least(*hopeless);
-  } else if (const std::optional<Replicate> whole = Count(job, problem, options).run()) {
+  } else if (const std::optional<Replicate> whole = ExactCount(job, problem, options).run()) {
     all.assign(replicates, *whole);
   } else {
     all = run_replicates(job, problem, options);
@@ -356,7 +356,7 @@ EstimateResult estimate_on_team(const Job& job, const Problem& problem,
       .is_lower_bound = hopeless.has_value(),
       .build_memory = modelled(&CostModel::build_memory),
       .analysis_memory = modelled(&CostModel::analysis_memory)};
-  advise(result);
+  choose_ranks_and_shards(result);
   if (classifier && !hopeless) {
     result.boundary = estimate_boundary(job, *classifier, options);
   }

@@ -97,10 +97,10 @@ WriteReport write_graph(const Job& job, const DistributedGraph& graph, ResultWri
   header.regions = graph.regions();
   header.edges = graph.edges();
   header.jumps = jumps.total;
-  GraphHeader sought = details.lay_out_copied ? GraphHeader() : header;
-  sought.has_witnesses = sought.has_witnesses && !details.copies_witnesses;
+  GraphHeader to_find = details.lay_out_copied ? GraphHeader() : header;
+  to_find.has_witnesses = to_find.has_witnesses && !details.copies_witnesses;
   HeldDetails held = details.held ? std::move(*details.held)
-                                  : HeldDetails(problem, sought, graph.store().budget());
+                                  : HeldDetails(problem, to_find, graph.store().budget());
   held.complete(job, graph);
   begin_graph_or_advise(writer, problem, header, graph, [&](Schema& root) {
     details.lay_out_copied ? details.lay_out_copied(root)
@@ -108,7 +108,7 @@ WriteReport write_graph(const Job& job, const DistributedGraph& graph, ResultWri
   });
 
   BatchWriter batches(job, graph, writer, header);
-  DetailWriter detail_writer(job.ranks(), writer, problem, sought, held);
+  DetailWriter detail_writer(job.ranks(), writer, problem, to_find, held);
   stream_regions(
       graph, [&](const RegionBatch& batch) { batches.write(batch, detail_writer); },
       detail_writer.row_bytes());

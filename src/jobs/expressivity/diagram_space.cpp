@@ -42,7 +42,7 @@ void for_each_entry(MatrixTile& tile, std::size_t kinds, const Visit& visit) {
   }
 }
 
-std::vector<MatrixTile> stolen_tiles(const Job& job, std::span<const Diagram> kinds, Order order) {
+std::vector<MatrixTile> measure_tiles(const Job& job, std::span<const Diagram> kinds, Order order) {
   std::vector<std::pair<std::size_t, std::size_t>> corners;
   for (std::size_t row = 0; row < kinds.size(); row += block_kinds) {
     for (std::size_t column = 0; column <= row; column += block_kinds) {
@@ -62,7 +62,8 @@ std::vector<MatrixTile> stolen_tiles(const Job& job, std::span<const Diagram> ki
 }
 
 /// A tile goes to the owners of its rows and of its columns.
-Parcels<MatrixTile> addressed(std::span<const MatrixTile> tiles, std::size_t kinds, int ranks) {
+Parcels<MatrixTile> tiles_by_owner(std::span<const MatrixTile> tiles, std::size_t kinds,
+                                   int ranks) {
   Parcels<MatrixTile> parcels;
   for (int rank = 0; rank < ranks; ++rank) {
     const RowRange theirs = kinds_of_rank(kinds, rank, ranks);
@@ -89,10 +90,11 @@ DiagramSpace::DiagramSpace(const Job& job, const Study& study, const Samples& ow
 void DiagramSpace::measure(const Job& job, std::span<const Diagram> kinds, Order order) {
   Parcels<MatrixTile> received;
   {
-    std::vector<MatrixTile> tiles = stolen_tiles(job, kinds, order);
-    ranks_.exchange(
-        ranks_.together([&] { return addressed(std::exchange(tiles, {}), kinds_, ranks_.size()); }),
-        received);
+    std::vector<MatrixTile> tiles = measure_tiles(job, kinds, order);
+    ranks_.exchange(ranks_.together([&] {
+      return tiles_by_owner(std::exchange(tiles, {}), kinds_, ranks_.size());
+    }),
+                    received);
   }
   ranks_.together([&] { distances_.resize(own_kinds_.count * kinds_); });
   const auto keep = [&](std::size_t from, std::size_t to, double distance) {

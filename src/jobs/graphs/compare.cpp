@@ -18,7 +18,7 @@
 namespace dualgraph {
 namespace {
 
-constexpr std::uint64_t is_lost = std::numeric_limits<std::uint64_t>::max();
+constexpr std::uint64_t lost_id = std::numeric_limits<std::uint64_t>::max();
 
 constexpr std::uint64_t rows_per_report = 1 << 12;
 
@@ -36,7 +36,7 @@ class GraphJoin {
   }
 
   [[nodiscard]] std::uint64_t kept_regions() const {
-    return ranks_.sum(new_ids_.size() - std::ranges::count(new_ids_, is_lost));
+    return ranks_.sum(new_ids_.size() - std::ranges::count(new_ids_, lost_id));
   }
 
   std::uint64_t kept_edges() {
@@ -78,7 +78,7 @@ class GraphJoin {
       }
       const bool is_kept =
           !new_rows.is_done() && std::ranges::equal(new_rows.pattern(), old_rows.pattern());
-      new_ids_.push_back(is_kept ? new_rows.id() : is_lost);
+      new_ids_.push_back(is_kept ? new_rows.id() : lost_id);
       if (new_ids_.size() % rows_per_report == 1) {
         advance_(rows_per_report);
       }
@@ -94,7 +94,7 @@ class GraphJoin {
       std::vector<Ends> kept;
       for (std::size_t at = 0; at < edges.size(); ++at) {
         const Ends ends(new_ids_[edges.sources[at] - own_.first], far_ends[at]);
-        if (ends.first != is_lost && ends.second != is_lost) {
+        if (ends.first != lost_id && ends.second != lost_id) {
           kept.push_back(ends);
         }
       }

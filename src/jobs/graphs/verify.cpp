@@ -23,7 +23,7 @@ namespace {
 /// Runs a check, whose failure is the graph's fault. A callback's failure is not, so none runs
 /// here.
 template <class Check>
-auto blaming(const GraphReader& file, const Check& check) {
+auto as_graph_check(const GraphReader& file, const Check& check) {
   try {
     return check();
   } catch (const Error& fault) {
@@ -111,7 +111,7 @@ VerifyResult check_in_rounds(const Job& job, const GraphReader& file,
                            : std::vector<std::uint64_t>();
   });
   auto check = ranks.together([&] {
-    return blaming(file, [&] { return verification::RegionCheck(file, total == regions); });
+    return as_graph_check(file, [&] { return verification::RegionCheck(file, total == regions); });
   });
   const Advance advance = job.watch({"checked", "regions"}, total, ranks.size());
   std::uint64_t round_size = ranks.size();
@@ -121,7 +121,7 @@ VerifyResult check_in_rounds(const Job& job, const GraphReader& file,
     ranks.together([&] {
       const RowRange own = own_part_of(round, ranks);
       for (std::uint64_t at = own.first; at < own.first + own.count; ++at) {
-        blaming(file, [&] { check.run(sample.empty() ? at : sample[at]); });
+        as_graph_check(file, [&] { check.run(sample.empty() ? at : sample[at]); });
         advance(1);
       }
     });
@@ -144,7 +144,7 @@ VerifyResult verify(const Graph& graph, const VerifyOptions& options, const Cont
   const GraphReader& file = graph.reader();
   return run_job(context, [&](const Job& job) {
     job.announce("reading the graph");
-    blaming(file, [&] {
+    as_graph_check(file, [&] {
       check_all_checksums(file.root(), job.ranks());
       check_all_rows(file, job.ranks());
     });

@@ -14,7 +14,7 @@ namespace dualgraph {
 namespace {
 
 /// How far a question has come. It is the same on all ranks.
-struct Standing {
+struct QuestionState {
   Finding best;
   std::vector<Subproblem> open;
   std::size_t explored = 0;  ///< subproblems
@@ -40,11 +40,11 @@ struct Standing {
 class Rounds {
  public:
   /// Whatever is under way after `seconds` is cut short. `part` is as in `ProgressReport`.
-  Rounds(const Job& job, Question& question, Standing& standing, double seconds,
+  Rounds(const Job& job, Question& question, QuestionState& state, double seconds,
          std::string_view part)
       : job_(job),
         question_(question),
-        standing_(standing),
+        state_(state),
         seconds_(seconds),
         advance_(job.watch({.verb = "searched", .noun = "cells", .part = part}, job.ranks().size(),
                            [this](ProgressReport& now) { now.share = 1 - open_share_; })),
@@ -58,14 +58,14 @@ class Rounds {
     const Team& ranks = job_.ranks();
     ranks.together([&] {
       advance_(0);
-      if (standing_.explored == 0) {
-        standing_.best = explorer_.first_finding();
-        standing_.open.push_back({{}, Prefix::root(question_.network().bits())});
+      if (state_.explored == 0) {
+        state_.best = explorer_.first_finding();
+        state_.open.push_back({{}, Prefix::root(question_.network().bits())});
       }
     });
     do {
       explore(take_batch());
-    } while (!standing_.open.empty() &&
+    } while (!state_.open.empty() &&
              ranks.max(clock_.seconds() >= std::min(turn, seconds_) ? 1 : 0) == 0);
   }
 
@@ -76,10 +76,10 @@ class Rounds {
   }
 
   /// Where any finding will do, a better one is worth about as much work again.
-  [[nodiscard]] bool is_content() const {
-    constexpr std::uint64_t least_patience = 50'000;
-    return question_.traits().takes_any && standing_.best.exists() &&
-           standing_.work > 2 * standing_.work_before_finding + least_patience;
+  [[nodiscard]] bool has_searched_enough() const {
+    constexpr std::uint64_t least_extra_work = 50'000;
+    return question_.traits().takes_any && state_.best.exists() &&
+           state_.work > 2 * state_.work_before_finding + least_extra_work;
   }
 
   // Rounds grow with the work so far, so little is wasted on what a finding would have pruned. If
@@ -88,39 +88,39 @@ class Rounds {
     constexpr std::size_t explored_for_each_taken = 8;
     constexpr std::size_t most_taken = 2048;
     constexpr std::size_t most_open = 1 << 18;
-    std::vector<Subproblem>& open = standing_.open;
-    const bool is_crowded = open.size() > most_open;
+    std::vector<Subproblem>& open = state_.open;
+    const bool has_too_many = open.size() > most_open;
     // All ranks sort the same list, so ties fall alike.
     std::ranges::sort(open, {}, [&](const Subproblem& subproblem) {
-      return is_crowded ? -subproblem.prefix.share : subproblem.summary.priority;
+      return has_too_many ? -subproblem.prefix.share : subproblem.summary.priority;
     });
     const std::size_t count =
-        std::min({open.size(), 1 + standing_.explored / explored_for_each_taken, most_taken});
+        std::min({open.size(), 1 + state_.explored / explored_for_each_taken, most_taken});
     std::vector batch(std::make_move_iterator(open.rbegin()),
                       std::make_move_iterator(open.rbegin() + static_cast<std::ptrdiff_t>(count)));
     open.resize(open.size() - count);
-    standing_.explored += count;
+    state_.explored += count;
     return batch;
   }
 
   void explore(std::vector<Subproblem> batch) {
     constexpr std::uint64_t work_for_each_budgeted = 4096;
     constexpr std::uint64_t most_budget = 1 << 16;
-    const std::uint64_t budget = std::min(1 + standing_.work / work_for_each_budgeted, most_budget);
+    const std::uint64_t budget = std::min(1 + state_.work / work_for_each_budgeted, most_budget);
     Letters letters;
     std::size_t first_final = batch.size();
     for_each_stolen(job_.quiet(), {0, batch.size()}, {}, [&](std::uint64_t index) {
-      if (index < first_final && (standing_.work == 0 || !is_late())) {
-        const Exploration done = explorer_.explore(batch[index], standing_.best, budget);
+      if (index < first_final && (state_.work == 0 || !is_late())) {
+        const Exploration done = explorer_.explore(batch[index], state_.best, budget);
         first_final = is_final(done.best) ? index : first_final;
         letters.put(index, done);
       }
     });
     letters.deliver(job_.ranks());
-    job_.ranks().together([&] { learn(std::move(batch), letters); });
+    job_.ranks().together([&] { merge_explorations(std::move(batch), letters); });
   }
 
-  void learn(std::vector<Subproblem> batch, Letters& letters) {
+  void merge_explorations(std::vector<Subproblem> batch, Letters& letters) {
     std::vector<Exploration> all(batch.size());
     for (std::size_t index = 0; index < batch.size(); ++index) {
       all[index].rest.push_back(std::move(batch[index]));
@@ -128,7 +128,7 @@ class Rounds {
     for (std::uint64_t index = 0; !letters.is_empty(); letters.take(all[index])) {
       letters.take(index);
     }
-    auto& [best, open, explored, work, work_before_finding] = standing_;
+    auto& [best, open, explored, work, work_before_finding] = state_;
     // Those after a final finding may or may not have been explored.
     for (auto done = all.begin(); done != all.end() && !is_final(best); ++done) {
       work += done->work;
@@ -136,8 +136,8 @@ class Rounds {
       best.merge(done->best);
       std::ranges::move(done->rest, std::back_inserter(open));
     }
-    std::erase_if(open, [&, is_over = is_content()](const Subproblem& subproblem) {
-      return is_over || !question_.matters(subproblem.summary.bound, standing_.best);
+    std::erase_if(open, [&, is_over = has_searched_enough()](const Subproblem& subproblem) {
+      return is_over || !question_.matters(subproblem.summary.bound, state_.best);
     });
     open_share_ = 0;
     for (const Subproblem& subproblem : open) {
@@ -147,7 +147,7 @@ class Rounds {
 
   const Job& job_;
   Question& question_;
-  Standing& standing_;
+  QuestionState& state_;
   double seconds_;
   Stopwatch clock_{job_.ranks()};
   double open_share_ = 1;
@@ -158,27 +158,27 @@ class Rounds {
 class Turns {
  public:
   Turns(const Job& job, const Questions& questions, double seconds)
-      : job_(job), questions_(questions), seconds_(seconds), standings_(questions.count) {}
+      : job_(job), questions_(questions), seconds_(seconds), states_(questions.count) {}
 
   std::vector<Conclusion> run() {
     constexpr std::size_t questions_for_each_rank = 8;
     const Team& ranks = job_.ranks();
-    std::vector<std::size_t> open = positions(standings_.size());
+    std::vector<std::size_t> open = positions(states_.size());
     for (bool goes_on = !open.empty(); goes_on; goes_on = !open.empty() && !is_late_anywhere()) {
       const double turn = seconds_left() / static_cast<double>(open.size());
       if (open.size() / ranks.size() >= questions_for_each_rank) {
-        deal(open, turn * ranks.size());
+        take_turns_apart(open, turn * ranks.size());
       } else {
-        share(open, turn);
+        take_turns_together(open, turn);
       }
-      const auto found = std::ranges::find_if(standings_, &Finding::exists, &Standing::best);
+      const auto found = std::ranges::find_if(states_, &Finding::exists, &QuestionState::best);
       std::erase_if(open, [&](std::size_t index) {
-        return standings_[index].is_complete() ||
-               (questions_.needs_one && std::cmp_greater(index, found - standings_.begin()));
+        return states_[index].is_complete() ||
+               (questions_.needs_one && std::cmp_greater(index, found - states_.begin()));
       });
     }
-    std::vector<Conclusion> conclusions(standings_.size());
-    std::ranges::transform(standings_, conclusions.begin(), &Standing::conclusion);
+    std::vector<Conclusion> conclusions(states_.size());
+    std::ranges::transform(states_, conclusions.begin(), &QuestionState::conclusion);
     return conclusions;
   }
 
@@ -193,11 +193,11 @@ class Turns {
     Question* question = job.ranks().together([&] { return &questions_.ask(index); });
     const std::string part =
         questions_.count == 1 ? "" : fmt::format("search {} of {}", index + 1, questions_.count);
-    Rounds(job, *question, standings_[index], seconds_left(), part).run(turn);
-    return !(questions_.needs_one && standings_[index].best.exists());
+    Rounds(job, *question, states_[index], seconds_left(), part).run(turn);
+    return !(questions_.needs_one && states_[index].best.exists());
   }
 
-  void share(std::span<const std::size_t> open, double turn) {
+  void take_turns_together(std::span<const std::size_t> open, double turn) {
     for (const std::size_t index : open) {
       if (!take_turn(job_, index, turn) || is_late_anywhere()) {
         return;
@@ -205,17 +205,17 @@ class Turns {
     }
   }
 
-  void deal(std::span<const std::size_t> open, double turn) {
+  void take_turns_apart(std::span<const std::size_t> open, double turn) {
     Letters letters;
     std::size_t end = open.size();
     for_each_stolen(job_, {0, open.size()}, {"searched", questions_.noun}, [&](std::size_t place) {
       if (place < end && (place == 0 || seconds_left() > 0)) {
         end = take_turn(job_.alone(), open[place], turn) ? end : place;
-        letters.put(open[place], standings_[open[place]]);
+        letters.put(open[place], states_[open[place]]);
       }
     });
     letters.deliver(job_.ranks());
-    for (std::size_t index = 0; !letters.is_empty(); letters.take(standings_[index])) {
+    for (std::size_t index = 0; !letters.is_empty(); letters.take(states_[index])) {
       letters.take(index);
     }
   }
@@ -224,7 +224,7 @@ class Turns {
   const Questions& questions_;
   double seconds_;
   Stopwatch clock_{job_.ranks()};
-  std::vector<Standing> standings_;
+  std::vector<QuestionState> states_;
 };
 
 }  // namespace

@@ -233,7 +233,7 @@ void NearestPart::step_towards_rival() {
   const std::vector<std::size_t> varying = domain_.varying_inputs();
   planes_.choose_leader(own_class_, options_.winner);
   double shortest = lp::infinity;
-  const std::vector<double> point = std::exchange(walker_, {});
+  const std::vector<double> point = std::exchange(trial_point_, {});
   for (const std::size_t rival : options_.target ? std::vector{anchor()} : classes_but(anchor())) {
     const std::span<const double> lead = planes_.rounded(planes_.tie(rival)).values;
     double value = lead[0];
@@ -246,10 +246,11 @@ void NearestPart::step_towards_rival() {
     }
     if (value > 0 && value / std::sqrt(squares) < shortest) {
       shortest = value / std::sqrt(squares);
-      walker_ = point;
+      trial_point_ = point;
       for (std::size_t column = 1; const std::size_t input : varying) {
-        walker_[input] = std::clamp(point[input] - overshoot * value / squares * lead[column++],
-                                    domain_.lower[input], domain_.upper[input]);
+        trial_point_[input] =
+            std::clamp(point[input] - overshoot * value / squares * lead[column++],
+                       domain_.lower[input], domain_.upper[input]);
       }
     }
   }
@@ -258,11 +259,12 @@ void NearestPart::step_towards_rival() {
 std::optional<std::vector<double>> NearestPart::first_point(std::size_t tried) {
   constexpr std::size_t most_steps = 16;
   if (tried == 0) {
-    return walker_ = point_;
+    return trial_point_ = point_;
   }
   step_towards_rival();
-  const bool is_usable = tried < most_steps && !walker_.empty() && is_well_inside(walker_, domain_);
-  return is_usable ? std::optional(walker_) : std::nullopt;
+  const bool is_usable =
+      tried < most_steps && !trial_point_.empty() && is_well_inside(trial_point_, domain_);
+  return is_usable ? std::optional(trial_point_) : std::nullopt;
 }
 
 }  // namespace dualgraph
