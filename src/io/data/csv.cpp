@@ -29,7 +29,7 @@ class NumberReader {
     if (!value || !std::isfinite(*value)) {
       refuse_value(line, field,
                    field.empty() ? "is a missing value"
-                                 : "is not a plain, finite number; mend it, or name its column "
+                                 : "is not a plain, finite number; correct it, or name its column "
                                    "with `ignore` or `labels`");
     }
     if (has_comma || field.find('.') != std::string::npos) {

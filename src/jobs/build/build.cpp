@@ -120,8 +120,9 @@ class BuildJob {
         throw;
       }
       if (!checkpoint_) {
-        throw Error(error.kind(),
-                    fmt::format("{}; nothing was saved, for want of `checkpoint`", error.what()));
+        throw Error(
+            error.kind(),
+            fmt::format("{}; nothing was saved, since no `checkpoint` was given", error.what()));
       }
       throw Stopped(fmt::format("{}; the work is saved in {}, and the same command resumes it",
                                 error.what(), options_.checkpoint->string()));

@@ -45,8 +45,7 @@ Points keep_to_domain(const Job& job, const Points& points, const Domain& domain
   const std::string& name = points.origin().name;
   if (inside.size() == 0 && points.size() > 0) {
     throw InputError(fmt::format(
-        "{}: every point lies outside the domain; without `skip_outside`, the refusal tells how",
-        name));
+        "{}: every point lies outside the domain; run without `skip_outside` to see why", name));
   }
   if (inside.size() < points.size()) {
     job.note(fmt::format("{}: skipped {} of {} points, which lie outside the domain", name,

@@ -50,12 +50,12 @@ PathResult join_pairs(const Job& job, const Problem& problem, const Points& from
         PathEffort{options.budget, options.prove.value_or(usual_effort(problem).proves)});
   });
   if (finder->cost_of_region() > 1) {
-    job.note(
-        finder->can_search()
-            ? fmt::format("a region of this large network takes {} of the `budget`; a pair whose "
-                          "Hamming distance that cannot pay for follows the straight segment",
-                          with_commas(finder->cost_of_region()))
-            : "the network is too large to search; each path follows the straight segment");
+    job.note(finder->can_search()
+                 ? fmt::format(
+                       "a region of this large network takes {} of the `budget`; a pair whose "
+                       "Hamming distance needs more than the budget follows the straight segment",
+                       with_commas(finder->cost_of_region()))
+                 : "the network is too large to search; each path follows the straight segment");
   }
   std::vector<Answer<PairBounds>> own;
   RowMap<std::uint8_t> paths;

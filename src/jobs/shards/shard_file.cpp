@@ -12,7 +12,7 @@ class PackedRows {
  public:
   PackedRows(const CheckedBlocks<std::uint8_t>& blocks, std::size_t width) : blocks_(blocks) {
     if (blocks_.width() != width) {
-      throw InputError("its rows do not suit its network");
+      throw InputError("its rows have the wrong width for its network");
     }
     load();
   }
