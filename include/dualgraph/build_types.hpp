@@ -1,4 +1,4 @@
-// What both forms of `build` take and give.
+// The types that `build` in dualgraph/build.hpp and in dualgraph/graph_jobs.hpp have in common.
 #pragma once
 
 #include <cstddef>
@@ -19,7 +19,7 @@ enum class Method : std::uint8_t {
   reference,  ///< the published algorithms to the letter, in floating point
 };
 
-/// In what lengths, volumes and slopes are taken on a slice.
+/// The metric in which lengths, volumes and slopes are measured on a slice.
 enum class SliceMetric : std::uint8_t {
   slice,  ///< its own coordinates, in which its points are 0 and the unit vectors
   input,  ///< the Euclidean metric of the network's input
@@ -48,7 +48,7 @@ struct BuildSummary {
   std::string domain;  ///< one line for people
 
   std::uint64_t regions = 0;
-  std::optional<std::uint64_t> edges;      ///< absent with EdgeMode::none, and a shard's if hamming
+  std::optional<std::uint64_t> edges;      ///< absent with EdgeMode::none, or a Hamming shard
   std::optional<double> mean_degree;       ///< 2E / V; absent for a shard
   std::optional<double> degree_deviation;  ///< absent where the edges were only counted
   std::uint64_t exact_decisions = 0;       ///< those that floating point could not prove

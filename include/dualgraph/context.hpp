@@ -1,4 +1,4 @@
-// Who does a job, and how it keeps in touch with its caller.
+// The threads or ranks that run a job, and the callbacks through which it reports or is stopped.
 #pragma once
 
 #include <cstddef>
@@ -20,7 +20,7 @@ struct ProgressReport {
   std::uint64_t count = 0;
   double seconds = 0;  ///< since the stage began
   double share = 0;    ///< of the stage that is done, from 0 to 1; 0 if that is unknown
-  /// What the share is of, if later stages may take far longer. No time left can then be told.
+  /// Set if `share` is only of this part of the job. The time left is then unknown.
   std::string_view part = {};
 };
 

@@ -116,7 +116,7 @@ struct ComplexityOptions {
   double radius = 0;           ///< half the side of a cube, and above 0
   std::size_t dimensions = 2;  ///< of a cube
   std::uint64_t seed = 0;
-  std::optional<Points> test = {};  ///< more points, to set against the others
+  std::optional<Points> test = {};  ///< a second set of points, for comparison
   Store store = {};
 };
 

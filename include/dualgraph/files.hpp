@@ -57,7 +57,7 @@ struct PointsOptions {
 
   /// Stands for an empty `part` if the file has several. It is for the program's own use.
   std::string usual_part = {};
-  /// Otherwise labels only serve to choose points, and are not read unless they do.
+  /// If false, labels are read only where `classes` or `per_class` needs them to choose points.
   bool needs_labels = true;
 };
 

@@ -62,7 +62,7 @@ struct EstimateOptions {
   std::uint64_t population = 4000;  ///< cells to follow; more narrow the intervals
   std::uint64_t seed = 0;
 
-  // Of the build, as in GraphOptions.
+  // These describe the build that is estimated, as in GraphOptions.
   EdgeMode edges = EdgeMode::exact;
   bool compact = false;
   bool witnesses = false;
@@ -71,7 +71,7 @@ struct EstimateOptions {
   bool half_spaces = false;
 
   bool boundary = false;  ///< also estimate `find_boundary` on the network
-  // Of that, as in BoundaryOptions.
+  // These describe that boundary, as in BoundaryOptions.
   Winner winner = Winner::highest;
   std::optional<std::size_t> output_index = {};
   std::optional<double> level = {};

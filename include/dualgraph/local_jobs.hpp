@@ -40,7 +40,7 @@ ExploreResult explore(const Problem& problem, const Points& around, const Explor
 
 struct PathOptions {
   std::size_t budget = 2000;  ///< regions whose neighbours may be listed for one pair
-  /// Spend it on ruling out shared facets too. By default, that is done for a small network.
+  /// Also use the budget to rule out facets that neurons share. The default for a small network.
   std::optional<bool> prove = {};
   Store store = {};
 };
@@ -50,8 +50,8 @@ struct PathResult {
   std::vector<std::int32_t> lower;
   std::vector<std::int32_t> upper;
   std::vector<std::int32_t> hamming;
-  std::uint64_t shortest = 0;                ///< the paths that are proved to be so
-  std::uint64_t shortest_unless_shared = 0;  ///< those that are so unless neurons share a facet
+  std::uint64_t shortest = 0;                ///< the paths that are proved to be shortest
+  std::uint64_t shortest_unless_shared = 0;  ///< shortest unless neurons share a facet
   std::uint64_t unproven = 0;
   Datasets datasets;
 };

@@ -21,7 +21,7 @@ struct AffineMap {
 };
 
 /// Which output names the class. A single output y stands for the two outputs (0, y), and of equal
-/// ones the first wins. So the lowest wins just where the highest would with all outputs negated.
+/// ones the first wins. So `lowest` gives the class that `highest` would with all outputs negated.
 enum class Winner : std::uint8_t { highest, lowest };
 
 struct HiddenLayer {
@@ -68,7 +68,7 @@ class Network {
   /// then the values before that.
   [[nodiscard]] const std::string& dropped_ending() const { return dropped_ending_; }
 
-  /// It ignores `dropped_ending`.
+  /// The comparison ignores `dropped_ending`.
   bool operator==(const Network& other) const;
 
   // The rest is for the library's own use, and may change in any release.

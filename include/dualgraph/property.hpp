@@ -29,10 +29,10 @@ struct Inequality {
   auto operator<=>(const Inequality&) const = default;
 };
 
-/// An input meets it if it meets one of its cases.
+/// An input meets the property if it meets one of the cases.
 struct Property {
-  /// An input meets it if it lies in the domain, and all inequalities of one alternative hold. The
-  /// domain may be flat or empty.
+  /// An input meets a case if it lies in the domain, and all inequalities of one alternative hold.
+  /// The domain may be flat or empty.
   struct Case {
     Domain domain;
     std::vector<std::vector<Inequality>> alternatives;

@@ -28,7 +28,7 @@ struct Sampling {
   BoundaryKind boundary = is_planar() ? BoundaryKind::voronoi : BoundaryKind::exact;
   Domain box = Domain::cube(is_planar() ? 2 : widths.front(), -1, 1);
   double leaky_slope = 0;
-  std::size_t grid = 100;     ///< the Voronoi sampler labels the square of this many points
+  std::size_t grid = 100;     ///< the Voronoi sampler labels grid * grid points
   bool is_scattered = false;  ///< those points are random, not a grid
   /// If given, the samples lie evenly on the segment between these two random ones.
   std::optional<std::array<std::size_t, 2>> between = std::nullopt;

@@ -17,16 +17,16 @@ void mark_result(Schema& root, const std::string& kind, const std::string& comma
 /// What follows "dualgraph-" in the format, if it is a result.
 std::optional<std::string> result_kind(const Datasets& root);
 
-/// In either form.
+/// Whether it is a graph, plain or compact.
 bool is_graph(const Datasets& root);
 
 /// Throws InputError for a result in a version of the format that this program cannot read.
 void check_result_version(const Datasets& root);
 
-/// For a result that has classes.
+/// Records which output names the class.
 void mark_winner(Schema& root, Winner winner);
 
-/// For a result that has lengths. It says nothing unless the network is a slice.
+/// Records the metric of a result's lengths, if the network is a slice.
 void mark_metric(Schema& root, const Network& network, SliceMetric metric);
 SliceMetric load_metric(const Datasets& root);
 
@@ -35,7 +35,7 @@ inline constexpr std::size_t most_shards = 10'000;
 /// Throws InputError if there is no such shard.
 void check_shard(Shard shard);
 void mark_shard(Schema& root, Shard shard);
-/// What the attributes say of it. Throws InputError.
+/// Returns nothing if the result is no shard. Throws InputError for one that cannot exist.
 std::optional<Shard> load_shard(const Datasets& root);
 
 /// Reserves a dataset with a packed bit for each neuron in each row.

@@ -23,22 +23,22 @@ class GraphReader {
   [[nodiscard]] const Problem& problem() const { return problem_; }
   [[nodiscard]] const Network& network() const { return problem_.network; }
   [[nodiscard]] const Domain& domain() const { return problem_.domain; }
-  /// For what else the graph holds. Its errors do not name the file.
+  /// For reading the graph's other datasets. Errors from those reads do not name the file.
   [[nodiscard]] const Datasets& root() const { return root_; }
   /// The point inside the domain that data on a boundary is moved towards.
   [[nodiscard]] std::vector<double> centre() const;
 
   /// bytes_for(neurons) bytes a row.
   [[nodiscard]] std::vector<std::uint8_t> patterns(RowRange regions) const;
-  /// Likewise, if the header says that it has them.
+  /// A bit for each facet, packed as the patterns are. The header must have `has_facets`.
   [[nodiscard]] std::vector<std::uint8_t> facets(RowRange regions) const;
-  /// If the header says so: one number for each input, or all NaN.
+  /// A row has one number for each input, or all NaN. The header must have `has_witnesses`.
   [[nodiscard]] std::vector<double> witnesses(RowRange regions) const;
   /// For each region of a neighbourhood, whether it may lack a neighbour. Empty for other graphs.
   [[nodiscard]] std::vector<std::uint8_t> rim() const;
   /// Two ids for each listed edge, each checked to name a region.
   [[nodiscard]] std::vector<std::uint64_t> pairs(RowRange edges) const;
-  /// Not of a compact graph.
+  /// Only a plain graph stores these.
   [[nodiscard]] std::vector<std::int32_t> edge_neurons(RowRange edges) const;
 
  private:

@@ -23,14 +23,14 @@ class Sink {
   virtual void write(const std::string& dataset, std::span<const RowRange> ranges,
                      Values values) = 0;
   virtual Datasets commit() = 0;
-  /// After `commit`: waits until the result would outlive the machine.
+  /// After `commit`: waits until the result is on the disk.
   virtual void sync() {}
 };
 
 /// Every process gets the whole result.
 std::unique_ptr<Sink> make_memory_sink(const Team& processes);
 
-/// That of a result which a memory sink made, or else null.
+/// The schema, with all its values, of a result in memory. Null for one in a file.
 const Schema* schema_in_memory(const Datasets& datasets);
 
 }  // namespace dualgraph

@@ -62,7 +62,7 @@ class OnnxTest : public ::testing::Test {
         << outcome << "\nlacks: " << cause;
   }
 
-  /// All of them, a line each.
+  /// All notices, one to a line.
   std::string notices(const onnx::ModelProto& proto) {
     return fmt::format("{}", fmt::join(load(proto).notices, "\n"));
   }

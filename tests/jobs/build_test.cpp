@@ -52,7 +52,7 @@ class BuildTest : public ::testing::Test {
     on_root([&] { fs::remove_all(folder_); });
   }
 
-  /// While the other ranks wait.
+  /// Runs a step on rank 0 while the other ranks wait.
   void on_root(const std::function<void()>& step) const {
     ranks_.together([] {});
     ranks_.together([&] {
@@ -231,8 +231,8 @@ TEST_F(BuildTest, AFailureOfOneRankInAnyPhaseEndsAllRanks) {
   }
 }
 
-/// All but halts once its rank has found `quota` regions, so that the balance depends on whether
-/// work can be taken from it and not on how the ranks are scheduled.
+/// Slows down almost to a halt once its rank has found `quota` regions, so that the balance depends
+/// on whether work can be taken from it and not on how the ranks are scheduled.
 class SlowingBuilder : public GraphBuilder {
  public:
   SlowingBuilder(RegionStore& store, double quota)

@@ -85,7 +85,7 @@ class PropertyMaker {
  private:
   double small_number() { return static_cast<double>(random_.below(5)) - 2; }
 
-  /// But for rounding, it is tight at a point of the grid.
+  /// An inequality that is tight at a point of the grid, up to rounding.
   Inequality inequality() {
     const RationalPoint point = exactly(grid_point(domain_, random_));
     const RationalPoint outputs =

@@ -30,7 +30,7 @@ class DistanceTest : public ::testing::Test {
     return read_graph(file_, world_.context);
   }
 
-  /// What is said of a file with these rows, after its name.
+  /// The error for a file with these rows, without the file's name.
   std::string refusal(const std::vector<std::uint8_t>& patterns,
                       const std::vector<std::uint64_t>& pairs, GraphHeader header = {}) {
     const Network network = relu_network({{{1, 0}, {1, -1}}});

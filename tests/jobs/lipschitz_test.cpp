@@ -32,7 +32,7 @@ TEST(Lipschitz, EnclosesTheNormOfTheSteepestExactJacobian) {
   });
 }
 
-/// But for rounding, it is at least the norm.
+/// An upper bound on the norm, up to rounding.
 double norm_estimate(const DenseMap& matrix, Norm norm) {
   if (norm == Norm::two) {
     return frobenius_norm(matrix);

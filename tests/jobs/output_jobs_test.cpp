@@ -81,7 +81,7 @@ void expect_at_most(const std::vector<double>& lower, const std::vector<double>&
   }
 }
 
-/// The first has passed before a search can end. The others cut it at some later point, or not.
+/// The first time limit passes before any search can end. The others may or may not cut one short.
 constexpr std::array short_limits{1e-9, 1e-3, 1e-2};
 
 TEST(OutputJobs, ARangeThatIsCutShortEnclosesTheWholeOne) {

@@ -25,7 +25,7 @@ Problem seeded_problem(std::uint64_t seed) {
       domain};
 }
 
-/// What the seeded ones lack, or have too seldom.
+/// Problems with features that the random ones lack, or have too seldom.
 std::vector<Problem> special_problems() {
   const std::vector<double> image = plain_image(1, 4);
   Domain three_pixels{image, image, {}};

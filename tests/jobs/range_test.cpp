@@ -105,8 +105,9 @@ TEST(Range, OfADifferenceIsExactToo) {
   });
 }
 
-// With more layers, which change nothing, the copy's neurons are no twins of the network's.
-TEST(Range, OfADifferenceIsTheSameWithoutTwins) {
+// With more layers, which change nothing, the copy's neurons are not recognised as equal to the
+// network's.
+TEST(Range, OfADifferenceIsTheSameWithoutSharedNeurons) {
   const Problem problem = generic_problem({3, 16, 16, 1}, 2);
   Network copy = quantised_copy(problem.network);
   const RangeResult twinned = find_range(problem, {.minus = copy}, test_team());

@@ -15,7 +15,7 @@ namespace dualgraph {
 
 /// Bytes to be read once, in order.
 struct ByteSource {
-  std::uint64_t size = 0;  ///< as the file claims, so not to be allocated on trust
+  std::uint64_t size = 0;  ///< only the file's claim, so do not allocate it at once
   /// Fills the buffer, or throws InputError.
   std::function<void(std::span<char>)> read;
 };

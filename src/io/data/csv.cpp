@@ -18,7 +18,7 @@ namespace {
   refuse("line {}: '{}' {}", line, field.substr(0, most_shown), fault);
 }
 
-/// Reads numbers, and holds a file to one decimal mark.
+/// Reads numbers, and refuses a file that mixes decimal points and commas.
 class NumberReader {
  public:
   NumberReader(DecimalMark mark, char delimiter) : mark_(mark), delimiter_(delimiter) {}

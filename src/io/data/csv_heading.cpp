@@ -131,7 +131,7 @@ bool has_row_names(const Fields& header, bool is_header_quoted, const CsvRecord&
 void add_heading_row(Heading& heading, const CsvRecord& record, bool is_first, bool is_full,
                      const DataOptions& options) {
   const Fields& fields = record.fields;
-  // Of a title, the names and a row of units, the names are the first of the fullest.
+  // Among a title, the names and a row of units, the names are the first row with the most fields.
   const bool has_names = is_first || filled(fields) > filled(heading.header);
   const bool is_guess = options.header == HeaderRow::automatic && !fields[0].empty() &&
                         std::ranges::any_of(fields, is_value);

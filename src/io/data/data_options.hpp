@@ -9,11 +9,11 @@
 
 namespace dualgraph {
 
-/// Of the columns of a table that hold its points.
+/// The names of the columns that hold a table's points.
 struct ColumnNames {
   std::string file;
   std::vector<std::string> names;
-  bool allows_others = false;  ///< whether a table with other names is taken without a word
+  bool allows_others = false;  ///< whether a table with other names is taken without a note
 };
 
 /// The user's options, and what the readers of the formats need besides.
@@ -23,7 +23,7 @@ struct DataOptions : PointsOptions {
   bool is_for_network = true;  ///< otherwise labels need no order, and are only told apart
 
   [[nodiscard]] bool wants_labels() const { return labels != "none"; }
-  /// A column that `labels` names is then still left out of the points.
+  /// Whether labels are not read. A column that `labels` names is still left out of the points.
   [[nodiscard]] bool ignores_labels() const {
     return !needs_labels && classes.empty() && !per_class;
   }

@@ -1,4 +1,4 @@
-// A dataset's values, as the attributes of MATLAB and of netCDF say that they are meant.
+// Reads a dataset's values, and honours or refuses the attributes of MATLAB and of netCDF.
 
 #include <algorithm>
 #include <limits>
@@ -47,7 +47,8 @@ std::vector<double> marks_of_missing_values(const hdf5::Dataset& dataset) {
   return marks;
 }
 
-/// A virtual dataset stores nothing itself, so only a read by rows believes its size.
+/// A virtual dataset stores nothing itself, so it is read by rows: a whole read would refuse it as
+/// larger than its storage.
 template <class T>
 std::vector<T> all_values(const hdf5::LinkedFile::Opened& opened) {
   const Shape shape = opened.dataset.shape();

@@ -61,7 +61,7 @@ std::string listed(const Entries& entries) {
   return entries.empty() ? "none" : list + (entries.size() > most_shown ? ", ..." : "");
 }
 
-/// An array that links give several such names counts once.
+/// The arrays whose names pass the test. One that has several names through links counts once.
 template <class Test>
 Entries arrays_named(const Entries& entries, const Test& test) {
   Entries found;

@@ -15,11 +15,11 @@ namespace dualgraph {
 
 class PropertyConstraints {
  public:
-  /// Of form <= 0, or form < 0. The form has coefficients, and none is 0. Returns nothing if no
-  /// multiple of it can be written as sums of doubles.
+  /// The number of the constraint form <= 0, or form < 0. The form has coefficients, and none is 0.
+  /// Returns nothing if no multiple of it can be written as sums of doubles.
   std::optional<std::uint32_t> number_of(const LinearForm<Rational>& form, bool is_strict);
 
-  /// Throws InputError if they would be too large.
+  /// Throws InputError if the cases would be too large.
   [[nodiscard]] std::vector<Property::Case> cases(Conjunction formula, std::size_t inputs) const;
 
  private:

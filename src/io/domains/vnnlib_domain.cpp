@@ -17,7 +17,8 @@
 namespace dualgraph {
 namespace {
 
-/// An infinite bound makes the remainders NaN, which is no rounding.
+/// Computes in doubles, and notes whether it rounded. An infinite bound makes the remainders NaN,
+/// which does not count as rounding.
 struct RoundingArithmetic {
   using Number = double;
 

@@ -28,7 +28,7 @@ struct Relation {
   [[nodiscard]] bool is_disequality() const { return below && above; }
 };
 
-/// It has no negation. `all` of nothing is true, and `any` of nothing is false.
+/// A formula without negations. `all` of nothing is true, and `any` of nothing is false.
 struct Formula {
   enum class Kind : std::uint8_t { all, any, constraint };
 
@@ -62,7 +62,7 @@ class VnnlibReader {
                           const Expression& right, Relation relation) = 0;
 
   void read_command(const Expression& command);
-  /// What gives the expression that value.
+  /// The formula that holds where the expression has that truth value.
   Formula formula_of(const Expression& expression, bool value);
   Formula comparison_of(const Expression& expression, Relation relation, bool value);
   void conjoin(Conjunction& whole, const Formula& formula);

@@ -34,7 +34,7 @@ class VnnlibVariables {
   /// Returns false if the command is no declaration.
   bool declare(const Expression& command);
 
-  /// The one that a word names. Tensors are row-major, and joined in their order.
+  /// The variable that a word names, if any. Tensors are row-major, and joined in their order.
   [[nodiscard]] std::optional<VnnlibVariable> variable_of(const Expression& word) const;
 
   [[nodiscard]] bool mentions_input(const Expression& expression) const;

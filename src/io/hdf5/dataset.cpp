@@ -114,8 +114,8 @@ void check_value_count(const Dataset& dataset, std::size_t given, std::size_t wa
   }
 }
 
-/// The values in the dataset's own type, of which its checksums are. If they have another, they are
-/// converted in `spare`.
+/// The values in the dataset's own type, in which its checksums are computed. If they have another
+/// type, they are converted in `spare`.
 std::span<const std::byte> as_stored(Values values, const Handle& stored,
                                      std::vector<std::byte>& spare) {
   const hid_t given = native_type(values.type);

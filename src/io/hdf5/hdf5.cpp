@@ -46,7 +46,7 @@ Handle file_access() {
 }
 
 /// Checking rows and then reading them should unpack a chunk only once, even one of the 32 MiB that
-/// h5repack makes. Few slots keep the cache small where the chunks are.
+/// h5repack makes. With few slots, the cache stays small if the chunks are small.
 Handle reading_access() {
   constexpr std::size_t cached_chunks = 31;
   constexpr std::size_t cached_bytes = 1 << 26;

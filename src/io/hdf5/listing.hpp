@@ -48,7 +48,7 @@ class LinkedFile : public Group {
   std::set<std::filesystem::path> files_;
 };
 
-/// Whether HDF5 takes a file that is not gzipped for its own.
+/// Whether a file that is not gzipped is an HDF5 file.
 bool recognises(const std::filesystem::path& file);
 
 }  // namespace dualgraph::hdf5

@@ -111,7 +111,7 @@ void collect_weighted_layers(const Json& model, std::vector<const Json*>& found)
 
 /// Keras lists a model's trainable arrays and then the others, each in the order of the layers. So
 /// the third kernel is that of the third layer with one, unless only some layers are frozen.
-/// Empty if the names tell the layers apart, or the positions do not.
+/// Returns nothing if the arrays' names already identify the layers, or if their positions cannot.
 std::map<const Json*, WeightPaths> paths_by_position(const Json& model, const WeightPaths& paths) {
   std::vector<const Json*> layers;
   collect_weighted_layers(model, layers);
@@ -296,7 +296,7 @@ std::string keras_member(const ZipArchive& archive, const std::string& name, std
   });
 }
 
-/// Few models need it, so one that is missing or damaged is only unknown.
+/// Few models need the version, so one that is missing or damaged is taken as unknown.
 KerasVersion keras_version_from(const std::function<std::string()>& read) {
   try {
     const std::string text = read();

@@ -41,7 +41,7 @@ Shape keras_input_shape(const Json& layer, const KerasWeightSource& weights) {
   refuse("does not say the shape of its input; start the model with keras.Input(shape)");
 }
 
-/// `sized` is the input layer, or a Sequential that starts with `first`.
+/// `sized` states the shape. It is the input layer, or a Sequential that starts with `first`.
 OuterInput outer_input(const Json& sized, const Json& first, const KerasWeightSource& weights) {
   OuterInput entry{keras_name(first)};
   try {

@@ -120,7 +120,7 @@ Shape without_batch(Shape shape);
 
 /// What an operator may work on, given that the network computes with real numbers.
 enum class Takes : std::uint8_t {
-  anything,   ///< it moves or picks values, or minds their type itself
+  anything,   ///< it moves or picks values, or checks their type itself
   sums,       ///< of integer tensors only int64, as narrower ones wrap around
   reals,      ///< on integers it would round
   constants,  ///< of any type
@@ -152,8 +152,8 @@ const Operator* find_operator(std::string_view type);
 /// Translates a node. All that it has is either understood or refused by name, with InputError.
 Value result_of(const Call& call);
 
-/// A value with the shape of the result, where nothing else of it matters. That lets operators pass
-/// that are not piecewise linear.
+/// A stand-in for a result of which only the shape is used. So an operator that is not piecewise
+/// linear is accepted there.
 Value placeholder_for(const Call& call);
 
 // These are parts of operators that another file defines.

@@ -35,7 +35,7 @@ std::vector<ModelInput> joined_inputs(const Plan& plan) {
   return inputs;
 }
 
-/// With one sample on a first axis that is open, or that is the `batch`.
+/// The input's shape, with 1 for a first axis that is open or is the `batch`.
 Shape shape_read(const ModelInput& input, std::size_t batch) {
   Shape shape = input.shape;
   if (!shape.empty() && (shape[0] == 0 || batch > 0)) {

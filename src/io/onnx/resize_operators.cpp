@@ -163,7 +163,7 @@ std::vector<AxisScaling> scalings_of(const Call& call) {
       (listed && call.has(input))) {
     refuse("it needs either one scale or one size per axis");
   }
-  // With the whole batch in view, so that its size can be asked for.
+  // This is no tensor, so the batch axis may be named, as it is when all sizes are listed.
   const Value unbatched{{}, {}, x.shape};
   std::vector<AxisScaling> scalings;
   for (std::size_t each = 0; each < count; ++each) {

@@ -124,7 +124,8 @@ Value placeholder_for(const Call& call) {
     }
     result = value_of(call.zeros(shape));
   } else {
-    // A constant may yet give a shape. If it cannot be computed, NaN keeps it from doing so.
+    // A constant's values may still be used as a shape. If they cannot be computed they become NaN,
+    // so that such a use is refused.
     try {
       return result_of(call);
     } catch (const InputError&) {

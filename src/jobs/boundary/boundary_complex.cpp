@@ -20,7 +20,7 @@ namespace {
 /// Enough to tell the number of parts within a small factor.
 constexpr std::size_t sampled_parts = 256;
 
-/// A boundary with fewer faces is spared an estimate of its size.
+/// The size of a boundary is estimated only once it has this many faces.
 constexpr std::size_t few_faces = 1 << 17;
 
 /// In general position, a complex has about 2^k faces for each cell of k dimensions.
@@ -178,7 +178,7 @@ BoundaryTopology BoundaryComplex::of_pieces(const CellComplex& complex,
   return topology;
 }
 
-/// It gives none unless all the surfaces tell them.
+/// The classes' Betti numbers from their surfaces. Empty if any surface does not determine them.
 std::vector<BettiNumbers> BoundaryComplex::of_surfaces(const CellComplex& complex,
                                                        std::span<const Sides> sides,
                                                        std::span<const Prism> prisms) const {
@@ -202,7 +202,8 @@ std::vector<BettiNumbers> BoundaryComplex::of_surfaces(const CellComplex& comple
   return classes;
 }
 
-/// Collective. Only rank 0 gets them, and none if there are too many parts.
+/// Collective. The classes' Betti numbers from the faces of all parts. Only rank 0 gets them, and
+/// they are empty if there are too many parts.
 std::vector<BettiNumbers> BoundaryComplex::of_parts() const {
   const Team& ranks = job_.ranks();
   const Problem& parts = classifier_.problem();
@@ -240,7 +241,7 @@ std::vector<BettiNumbers> BoundaryComplex::of_parts() const {
     if (ranks.is_root()) {
       classes = betti_numbers(complex, sets, [&] { job_.check_stop(); });
     }
-    // A set in d dimensions has no cycle of d.
+    // The Betti number d of a set in d dimensions is always 0.
     for (BettiNumbers& betti : classes) {
       betti.pop_back();
     }

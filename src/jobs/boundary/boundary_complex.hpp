@@ -17,19 +17,20 @@ bool may_meet_border(CellView& cell);
 
 class BoundaryComplex {
  public:
-  /// Rank 0 needs about 60 bytes for each.
+  /// Rank 0 needs about 60 bytes for each face.
   static constexpr std::uint64_t most_faces = std::uint64_t{1} << 26;
-  /// For the Betti numbers of the classes, where those take the faces of all parts.
+  /// The limit where the classes' Betti numbers need the faces of all parts.
   static constexpr std::uint64_t most_faces_of_parts = std::uint64_t{1} << 24;
 
-  /// All must outlive this. With `force`, no estimate refuses it.
+  /// The arguments must outlive this. With `force`, the job is not refused on an estimated size.
   BoundaryComplex(const Job& job, const Classifier& classifier, ClassBetti class_betti, bool force,
                   MemoryBudget* budget);
 
-  /// In a volume, a class's Betti numbers follow from its surface, and some of that is border.
+  /// In 3 dimensions a class's Betti numbers follow from its surface, which includes its share of
+  /// the domain's border.
   [[nodiscard]] bool needs_border() const { return needs_border_; }
-  /// For each part that has pieces, or is on a border that is needed. Throws InputError soon if
-  /// there are going to be too many faces.
+  /// Takes each part that has pieces, and with `needs_border` each on the domain's border. Throws
+  /// InputError as soon as there are likely to be too many faces.
   void add(Region& part, Outline& outline, std::span<const Piece> pieces);
 
   /// Collective, after the last part.

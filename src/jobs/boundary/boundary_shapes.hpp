@@ -12,13 +12,13 @@
 
 namespace dualgraph {
 
-/// Up to this, pieces have shapes without `geometry`.
+/// In up to this many dimensions, the pieces get their shapes even without `geometry`.
 inline constexpr std::size_t most_visible_dimensions = 3;
 
 /// From `finish` on, calls are collective.
 class BoundaryShapes {
  public:
-  /// Only a domain that `has_vertices` has either.
+  /// Whose vertices to find. Both need a domain that `has_vertices`.
   struct Vertices {
     bool of_parts = false;   ///< a file then numbers the pieces' vertices among those
     bool of_pieces = false;  ///< as a mesh needs them
@@ -29,7 +29,8 @@ class BoundaryShapes {
                  MemoryBudget* budget);
 
   [[nodiscard]] bool has_parts() const { return parts_.has_value(); }
-  /// In the order of the pieces. With parts, it must be given each, and the id of its region.
+  /// Parts must come in the order of their pieces. If `has_parts`, every part must come, even one
+  /// without pieces, with the id of its region.
   void add(Outline& part, std::span<const Piece> pieces, RegionId region);
   void end_run();
 
@@ -42,7 +43,7 @@ class BoundaryShapes {
 
  private:
   double measure_of(Outline& part, PlaneId facet);
-  /// The vertices that a file has, or null, and the pieces' lists of them.
+  /// The vertices that go into the file (null if none do), and each piece's list of them.
   [[nodiscard]] const SharedFaces* stored_vertices() const;
   [[nodiscard]] const RaggedLists& stored_lists() const;
 

@@ -26,7 +26,7 @@ struct PieceSample final : Visitor {
   RegionStore store{finder.key_bits()};
 };
 
-/// What the shapes add for each piece. In general position that has one vertex to itself.
+/// Adds the bytes of the pieces' shapes. In general position there is one vertex for each piece.
 void add_shapes(const Problem& parts, BoundarySize& size) {
   const std::size_t dimension = parts.domain.dimension();
   if (dimension > most_visible_dimensions) {

@@ -9,8 +9,8 @@ namespace dualgraph {
 struct BoundarySize {
   double pieces = 0;
   double pairs = 0;          ///< that adjoin
-  double sample_weight = 0;  ///< the pieces for which one of the sample's stands
-  // Of the job on a network, without `geometry` or `betti`.
+  double sample_weight = 0;  ///< how many pieces each sampled one stands for
+  // What the job costs on a network, without `geometry` or `betti`.
   double file_bytes = 0;
   double memory = 0;
 };

@@ -5,12 +5,13 @@
 
 namespace dualgraph {
 
-/// For the options of `boundary` or of `estimate`.
+/// Whether the options of `boundary` or `estimate` ask for a level set of one output.
 bool has_level(const auto& options) {
   return options.level || options.output_index;
 }
 
-/// Likewise. Throws InputError if they do not suit the network.
+/// The classes that those options choose. Throws InputError for a wrong output or level, and for a
+/// level on a network with a dropped ending.
 Classifier classifier_for(const Problem& problem, const auto& options) {
   if (!has_level(options)) {
     return {problem.network, problem.domain, options.winner};

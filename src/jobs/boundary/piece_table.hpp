@@ -32,7 +32,8 @@ class PieceTable {
   void write(const StretchWriter& rows) const;
 
  private:
-  /// For passes over the pairs, to be told how many this rank has passed in a round.
+  /// Returns a collective callback for progress, which takes the number of pairs that this rank has
+  /// handled in a round.
   [[nodiscard]] std::function<void(std::uint64_t)> watch(const char* activity,
                                                          std::uint64_t passes) const;
 

@@ -1,4 +1,5 @@
-// All that `boundary` makes of the parts that a search shows it, with or without a graph.
+// Turns the parts that a search finds into the results of `boundary`: pieces, shapes, Betti numbers
+// and the mesh. It serves the job on a network and the job on a graph.
 #pragma once
 
 #include <optional>
@@ -18,7 +19,8 @@ class Tracer {
   /// cannot be written. All must outlive this.
   Tracer(const Job& job, const Problem& problem, const BoundaryOptions& options, Source source);
 
-  /// Collective. Comes before the first part, and after all else that the job holds is loaded.
+  /// Collective. Call it before the first part. It plans with the memory that is left, so the job's
+  /// other data must be loaded by then.
   void prepare(ClassBetti class_betti = ClassBetti::wanted);
 
   [[nodiscard]] const Classifier& classifier() const { return classifier_; }
@@ -26,8 +28,8 @@ class Tracer {
   /// Whether it needs the parts on the domain's border, as well as those on the boundary.
   [[nodiscard]] bool needs_border() const { return complex_ && complex_->needs_border(); }
 
-  /// Within a run, parts come in order. From a graph, all come, each with the id of its region.
-  /// Returns the part's pieces.
+  /// Within a run, parts come in order. With a graph, every part must come, with the id of its
+  /// region. Returns the part's pieces.
   std::span<const Piece> add(Region& part, RegionId region = 0);
   /// Whether another class wins beyond a facet of the last part.
   [[nodiscard]] bool is_on_boundary() const { return finder_.is_on_boundary(); }
@@ -39,7 +41,7 @@ class Tracer {
   BoundaryResult finish();
   /// The rows of this rank's pieces.
   [[nodiscard]] const std::vector<Stretch>& stretches() const { return pieces_->stretches(); }
-  /// Stores the result, and whatever more these two lay out and write.
+  /// Stores the result. The two callbacks may reserve and write further datasets.
   Datasets store(const BoundaryResult& result,
                  const std::function<void(Schema&)>& lay_out_more = {},
                  const std::function<void(const StretchWriter&)>& write_more = {});

@@ -24,7 +24,7 @@
 namespace dualgraph {
 namespace {
 
-/// Without the counts.
+/// The header of the file, without its counts of regions and edges.
 GraphHeader header_of(const GraphOptions& options) {
   GraphHeader header{.edge_mode = options.edges,
                      .complete = !options.shard,

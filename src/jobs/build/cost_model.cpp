@@ -17,7 +17,8 @@ CostModel::CostModel(const Problem& problem, const EstimateOptions& options)
   choose_details(header_, options);
 }
 
-// Few pairs that are one bit apart share no facet, so the flips stand in for them.
+// Nearly all pairs that are one bit apart share a facet, so the Hamming pairs are counted as the
+// exact edges that flip one bit.
 GraphSize CostModel::stored(GraphSize size) const {
   if (header_.edge_mode == EdgeMode::exact) {
     return size;

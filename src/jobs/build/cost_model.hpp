@@ -1,4 +1,4 @@
-// What a graph of some size costs beside its search.
+// The time, memory and disk space that a graph of some size takes, apart from its search.
 #pragma once
 
 #include "dualgraph/graph_jobs.hpp"

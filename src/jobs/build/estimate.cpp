@@ -32,7 +32,8 @@ constexpr double student_t_for_95_percent = 2.365;
 constexpr std::uint64_t regions_per_member = 200;
 /// Enough to tell whether counting is cheaper than the populations.
 constexpr std::size_t pilot_members = 24;
-/// So many regions are counted before the pilot, whose cost is then slight beside a build's.
+/// This many regions are counted before the pilot runs, so that it costs little compared to a
+/// build.
 constexpr std::uint64_t always_counted = 25'000;
 
 struct Replicate {
@@ -103,7 +104,8 @@ Replicate run_replicate(RegionSearch& search, std::size_t neurons, PopulationOpt
           population.regions * seconds_per_region(search, population.sample, edges, advance)};
 }
 
-/// Finds what a build would, and stops each run after a few regions or at a deadline.
+/// Times the details that a build would find, and stops each run after a few regions or at a
+/// deadline.
 class DetailTimer final : public Visitor {
  public:
   DetailTimer(const Job& job, const Problem& problem, const GraphHeader& header)
@@ -122,7 +124,7 @@ class DetailTimer final : public Visitor {
     if (std::vector<double> map; header_.has_geometry) {
       region.append_affine_map(map, map);
     }
-    // The very first also sets up what all share.
+    // The first region is not timed, since it also sets up what all regions share.
     if (std::exchange(is_warm_, true)) {
       seconds_ += processor_seconds() - start;
       ++timed_;
@@ -255,7 +257,8 @@ class ExactCount {
     job_.report({"counted", "regions", total.count, watch_.seconds(), share < 1 ? share : 0});
   }
 
-  /// Once true, it is true of any larger number.
+  /// If it is true of a number, it is true of any larger one, so the answer does not depend on when
+  /// it is asked.
   bool is_too_many(std::uint64_t regions) {
     if (regions <= always_counted) {
       return false;
@@ -282,7 +285,8 @@ class ExactCount {
   bool has_given_up_ = false;
 };
 
-/// A graph with that many regions is connected, and no region takes under a microsecond.
+/// Lower bounds for that many regions: the graph is connected, and no region takes under a
+/// microsecond.
 std::vector<Replicate> at_least(double regions) {
   return std::vector(replicates, Replicate{{regions, regions - 1, 0}, regions * 1e-6});
 }

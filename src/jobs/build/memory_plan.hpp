@@ -17,8 +17,9 @@ struct MemoryPlan {
   [[nodiscard]] MemoryBudget* budget_or_null() { return budget ? &*budget : nullptr; }
 };
 
-/// Collective. The threads of a process share what it does not hold yet. Throws InputError if the
-/// memory that `options` give is too little to work in, or if their scratch folder cannot be used.
+/// Collective. The threads of a process divide the memory that it is not using yet. Throws
+/// InputError if the memory that `options` give is too little to work in, or if their scratch
+/// folder cannot be used.
 MemoryPlan plan_memory(const Team& ranks, const GraphOptions& options);
 
 }  // namespace dualgraph

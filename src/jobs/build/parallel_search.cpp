@@ -93,7 +93,7 @@ class SearchWorker final : public Worker, Visitor {
     return poll_before(visitor_.wait_for(held));
   }
 
-  /// An exception waits until the search has stopped, which leaves that fit to be used again.
+  /// An exception is held back until the search has returned, so that the search can be used again.
   Next poll_before(Next next) {
     try {
       if (next != Next::stop && pool_.poll() && watch_.on_poll) {

@@ -19,7 +19,7 @@ double guess_regions(const Problem& problem, const PopulationOptions& options);
 /// build. Takes next to no time for a job that can finish.
 std::optional<double> hopeless_size(const Problem& problem);
 
-/// Throws InputError, with what to try instead, if there is such a number.
+/// Throws InputError, with what to try instead, if there is a `hopeless_size`.
 void refuse_if_hopeless(const Problem& problem);
 
 /// Throws Error if the file, even without its edges, is estimated to need over twice the room that
@@ -28,10 +28,11 @@ void refuse_if_too_large(const std::filesystem::path& file, const Problem& probl
                          const GraphHeader& header);
 
 /// How much of a search is done. The search's own guess halves at each fork, which lopsided trees
-/// put far off, so once a job has run for a while it is set against an estimate of the total.
+/// put far off, so after a while the regions found are compared with an estimate of the total
+/// instead.
 class ShareGuess {
  public:
-  /// `part` of the whole graph is this job's. `problem` must outlive this.
+  /// `part` is this job's share of the whole graph. `problem` must outlive this.
   ShareGuess(const Problem& problem, double part) : problem_(problem), part_(part) {}
 
   /// Regions that an earlier run found are no part of this one.

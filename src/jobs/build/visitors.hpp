@@ -20,7 +20,7 @@ class GraphCounter : public Visitor {
     std::uint64_t edges = 0;
     std::uint64_t flips = 0;  ///< the edges that flip one bit
 
-    /// Those of a graph with that many regions, if these are typical.
+    /// The size of a graph with `total` regions, if the counted ones are typical.
     [[nodiscard]] GraphSize scaled_to(double total) const {
       const double factor = total / static_cast<double>(std::max<std::uint64_t>(regions, 1));
       return {total, factor * static_cast<double>(edges),

@@ -65,7 +65,8 @@ class BatchWriter {
     });
   }
 
-  /// A region may take a million times as long as an edge, so the share is one of time.
+  /// A region may take a million times as long as an edge, so the share is estimated from times and
+  /// not from counts.
   [[nodiscard]] ProgressReport progress_at(std::uint64_t regions, std::uint64_t edges) const {
     const double seconds = watch_.seconds();
     const double per_region = seconds / static_cast<double>(std::max<std::uint64_t>(regions, 1));

@@ -76,8 +76,8 @@ void Checkpoint::claim_folder(const std::optional<std::filesystem::path>& output
   }
 }
 
-/// The sound parts of all logs, ascending. Parts overlap only if two jobs ran at once, for want of
-/// locks.
+/// The undamaged parts of all logs, ascending. Parts overlap only if two jobs ran at once, on a
+/// file system without locks.
 std::vector<Checkpoint::SavedPart> Checkpoint::find_parts(std::uint64_t& damaged) const {
   std::vector<Word> own;
   ranks_.together([&] {
@@ -170,7 +170,8 @@ void Checkpoint::add(SignView pattern, std::size_t edges) {
 
 void Checkpoint::give_away(const Prefix& gift) {
   const PatternRange given = range_of(gift.signs, gift.length);
-  // The gift holds the run's last regions, so there are none behind it.
+  // The prefix that is given away holds the run's last regions, so the range behind it is logged as
+  // empty.
   if (given.end < part_.range.end) {
     const PartHeading behind{.range = {given.end, part_.range.end}};
     attempt<Error>("write", [&] { log_->append(behind, {}, {}); });

@@ -1,6 +1,6 @@
 // Regions come in file order, so what a rank has done is a set of ranges of patterns. Each rank
-// appends its ranges and their regions to a log of its own, with no word to the others. A resumed
-// job deals the sound parts to its ranks and searches the gaps between them.
+// appends its ranges and their regions to a log of its own, without any communication. A resumed
+// job shares out the undamaged parts among its ranks and searches the gaps between them.
 #pragma once
 
 #include <filesystem>
@@ -25,8 +25,8 @@ class Checkpoint {
   };
 
   /// Collective. Makes the folder that `options` name, and removes what killed jobs left of their
-  /// output. Throws InputError if the folder cannot be written, is another job's, is in use, or is
-  /// in the output's way. The last argument is that of a shard's ShardSplit.
+  /// output. Throws InputError if the folder cannot be written, is another job's, is in use, or
+  /// would take the output's place. `is_dealt_in_stages` is a shard's `ShardSplit::has_stages`.
   Checkpoint(const Job& job, const GraphOptions& options, const Problem& problem,
              bool is_dealt_in_stages = false);
 

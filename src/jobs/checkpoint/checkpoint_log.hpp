@@ -60,7 +60,7 @@ class LogReader {
 
   explicit LogReader(const std::filesystem::path& file);
 
-  /// The sound parts, for patterns of that many words. Adds the others to `damaged`. A damaged
+  /// The undamaged parts, for patterns of that many words. Adds the others to `damaged`. A damaged
   /// heading hides what follows it.
   std::vector<Entry> scan(std::size_t words, std::uint64_t& damaged) const;
   /// False if the contents are damaged.

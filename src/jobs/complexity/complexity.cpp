@@ -57,7 +57,8 @@ std::optional<ComplexityResult::Summary> summary_of(std::vector<std::uint64_t> r
                                    .most = regions.back()};
 }
 
-/// They are as large as the data, so they are drawn again, a batch at a time, and never held.
+/// The directions are as large as the data, so they are drawn again, a batch at a time, and never
+/// held.
 void write_directions(const Job& job, ResultWriter& writer, const std::string& dataset,
                       const Points& points, const ComplexityOptions& options) {
   constexpr std::size_t batch_values = 1 << 21;

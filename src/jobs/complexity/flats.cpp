@@ -55,7 +55,8 @@ bool orthonormalise(std::span<double> row, std::span<const double> earlier) {
   return true;
 }
 
-/// The network at point + directions^T t, as one of t. An affine node of its own rounds nothing.
+/// The network at point + directions^T t, as a function of t. That map is a node of its own, so
+/// that no weights are multiplied and rounded.
 Network on_flat(const Network& network, std::vector<double> point, std::vector<double> directions) {
   const std::size_t inputs = point.size();
   const Array rows{{directions.size() / inputs, inputs}, std::move(directions)};
@@ -68,7 +69,8 @@ Network on_flat(const Network& network, std::vector<double> point, std::vector<d
   return result;
 }
 
-/// A unit of work is some points, or else one prefix in the cube of a point. Its signs follow.
+/// A unit of work is some points, or else one prefix in the cube of a point, whose signs then
+/// follow this struct.
 struct FlatWork {
   RowRange points;
   std::size_t prefix_length = 0;  ///< 0 for whole cubes

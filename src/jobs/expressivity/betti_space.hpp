@@ -1,5 +1,5 @@
-// The samples' vectors of Betti numbers, which stand in for diagrams with 3 or 4 inputs. Few of
-// them differ, so each rank has them all.
+// The samples' vectors of Betti numbers, which stand in for diagrams with 3 or 4 inputs. There are
+// few distinct vectors, so each rank has them all.
 #pragma once
 
 #include <span>

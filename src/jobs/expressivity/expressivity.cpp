@@ -80,8 +80,8 @@ std::uint64_t matrix_bytes(const Study& study) {
   return homology_dimensions.size() * samples * samples * sizeof(double);
 }
 
-/// A boundary has a bar in H0 for each point but one, and few in H1. How many networks have a
-/// boundary is counted only if the room depends on it.
+/// A boundary has a bar in H0 for each point but one, and few in H1. The networks that have a
+/// boundary are counted only if there is no room for all to have one.
 void require_room_for_study(const Job& job, const Study& study, ResultWriter& writer) {
   constexpr std::size_t numbers_of_a_sample = 8;
   const auto bytes_with = [&](std::uint64_t points) {

@@ -9,8 +9,8 @@
 namespace dualgraph {
 namespace {
 
-/// They have the positive class on their left. A random network's output is not zero at a vertex of
-/// a region, so they do not branch.
+/// The polylines have the positive class on their left. A random network's output is not zero at a
+/// vertex of a region, so they do not branch.
 std::vector<Polyline> polylines_of(const Datasets& boundary) {
   const auto coordinates = boundary["vertices/points"].read<double>();
   std::vector<PlanePoint> points;

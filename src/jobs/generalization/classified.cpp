@@ -26,8 +26,8 @@ std::optional<double> Classified::chance_if_near(std::size_t classes) const {
   for (const std::int32_t label : labels) {
     shares[label] += 1 / points;
   }
-  // That of the same predictions in a random order, which is what Cohen's kappa compares with. It
-  // says nothing if all labels are the same.
+  // Chance is the accuracy of the same predictions in a random order, which is what Cohen's kappa
+  // compares with. It says nothing if all labels are the same.
   double chance = 0;
   for (const std::int32_t guess : predicted) {
     chance += shares[guess] / points;

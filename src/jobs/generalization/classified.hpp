@@ -29,7 +29,7 @@ struct Classified {
 /// Collective. Throws InputError unless every point has one of the network's classes as its label.
 Classified classify(const Job& job, const Network& network, const Points& data, Winner winner);
 
-/// The points of a data set, each of which counts as a step when it is read.
+/// Reads the points of a data set, and reports one step of progress for each.
 PointSource counted_points(const Points& data, const Advance& advance);
 
 /// The targets are the correct training points. Query i takes test point i to its true class. After

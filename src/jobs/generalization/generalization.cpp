@@ -46,7 +46,7 @@ MetricAnswers bin_answers(const LoadedGraph& graph, const ClassSearch& search,
   return {"bin", true, {distances.begin(), distances.end()}, std::nullopt};
 }
 
-/// `own_patterns` are packed, and those of own_rows().
+/// `own_patterns` are the packed patterns of this rank's own_rows() of the points.
 Predictor jacobian_norms(const Job& job, const Network& network, const Points& test,
                          std::span<const std::uint8_t> own_patterns) {
   const Team& ranks = job.ranks();
@@ -73,7 +73,8 @@ Predictor to_nearest_class(const Job& job, const Problem& problem, const Points&
   return {"nearest", CorrectIf::large, false, std::move(distances)};
 }
 
-/// Takes the measures that need no graph. The patterns are packed, and those of own_rows().
+/// Takes the measures that need no graph. The patterns are packed, and cover this rank's own_rows()
+/// of each set.
 void measure_points(const Job& job, const Network& network, const Points& train, const Points& test,
                     std::span<const std::uint8_t> own_train, std::span<const std::uint8_t> own_test,
                     Generalization& found) {

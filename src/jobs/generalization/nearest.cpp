@@ -27,7 +27,7 @@ inline std::size_t rows_per_block(std::size_t block_bytes, std::size_t row_bytes
   return std::clamp<std::size_t>(block_bytes / row_bytes, 8, 1024);
 }
 
-/// Offers must come in the order of their rows.
+/// Candidates must come in the order of their rows, so that a tie goes to the lowest.
 template <class Distance>
 void keep_nearer(Nearest<Distance>& best, Nearest<Distance> offer) {
   if (offer.row >= 0 && (best.row < 0 || offer.distance < best.distance)) {

@@ -43,8 +43,8 @@ std::vector<double> distances_in(const MetricAnswers& metric, const Classified& 
   return members;
 }
 
-/// This rates the distance to the true class. That uses the label, so no Predictor competes with
-/// it.
+/// This rates the distance to the true class. That uses the label, so it cannot be compared with a
+/// Predictor.
 Roc roc_for(const MetricAnswers& metric, const Classified& test) {
   return roc_of(distances_in(metric, test, TestGroup::correct),
                 distances_in(metric, test, TestGroup::wrong_to_true));

@@ -13,7 +13,7 @@ struct Roc {
   std::optional<double> auc;  ///< ties count half
 };
 
-/// Which numbers speak for a correct answer.
+/// Whether small or large numbers predict a correct answer.
 enum class CorrectIf : std::uint8_t { small, large };
 
 /// Empty unless there are points of both kinds.

@@ -28,7 +28,7 @@ void lay_out_vertex_lists(Schema& group, std::uint64_t lists, ListSizes sizes);
 
 /// A guess at what one region adds to those lengths.
 ListSizes typical_lists(const Problem& problem);
-/// With that guess.
+/// The bytes that one region's details take in a file, by `typical_lists`.
 double detail_bytes_per_region(const Problem& problem, GraphHeader header);
 
 /// Sets what the options of `build`, `explore` or `estimate` ask for.

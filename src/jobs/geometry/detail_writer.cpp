@@ -17,7 +17,7 @@ DetailWriter::DetailWriter(const Team& ranks, ResultWriter& writer, const Proble
 
 std::size_t DetailWriter::row_bytes() const {
   constexpr std::size_t measure_bytes = 1024;
-  // A vector may take twice its contents.
+  // A growing vector may allocate twice its size.
   return 2 * static_cast<std::size_t>(detail_bytes_per_region(problem_, header_)) +
          (header_.has_witnesses ? sizeof(double) * problem_.domain.inputs() : 0) +
          (header_.has_measures ? measure_bytes : 0);
@@ -33,7 +33,8 @@ void DetailWriter::add_measures(Region& region, std::size_t index) {
   }
 }
 
-// A vertex gets its digits from the first region that has it, whichever rank that is on.
+// A vertex's coordinates are computed in the first region that has it, so that their rounding does
+// not depend on the team.
 void DetailWriter::add_lists(Region& region, std::size_t index, RegionId row) {
   if (held_.has_vertices()) {
     const SharedVertices& vertices = held_.vertices();

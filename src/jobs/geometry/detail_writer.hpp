@@ -10,7 +10,8 @@ namespace dualgraph {
 
 class DetailWriter final : Visitor {
  public:
-  /// It finds what the header asks for. What is held must be complete. All must outlive this.
+  /// It finds what the header asks for. `held.complete` must have been called. All must outlive
+  /// this.
   DetailWriter(const Team& ranks, ResultWriter& writer, const Problem& problem,
                const GraphHeader& header, HeldDetails& held);
 
@@ -18,8 +19,8 @@ class DetailWriter final : Visitor {
   /// than their size, which keeps the rounds short.
   [[nodiscard]] std::size_t row_bytes() const;
 
-  /// Collective. A rank's batches must ascend, and hold all its regions. Each region that has
-  /// details is a step.
+  /// Collective. A rank's batches must ascend, and hold all its regions. It reports one step of
+  /// progress for each region, if there are details.
   void write(const RegionBatch& batch, const Advance& advance);
 
  private:

@@ -29,15 +29,15 @@ class HeldDetails {
 
   /// For a search, whose regions get their indices in this order.
   void add(Region& region);
-  /// Collective. Adds those of this rank's patterns that a search has not, and numbers the
-  /// vertices. The stretches are those of the patterns, among `regions` in all.
+  /// Collective. Adds the regions of this rank that no search has added, and numbers the vertices.
+  /// The stretches are those of the patterns, among `regions` in all.
   void complete(const Job& job, PatternList patterns, std::vector<Stretch> stretches,
                 std::uint64_t regions);
   void complete(const Job& job, const DistributedGraph& graph);
 
-  // The rest is for after that.
+  // The rest needs `complete` to have been called.
   [[nodiscard]] std::span<const Stretch> stretches() const { return stretches_; }
-  /// Empty unless it is held.
+  /// Empty if that region's measures were not kept from the search.
   [[nodiscard]] std::span<const double> measure_row(std::size_t index) const {
     const std::size_t first = index * measure_row_.size;
     return first < measures_.size() ? measures_.items().subspan(first, measure_row_.size)
@@ -48,7 +48,7 @@ class HeldDetails {
   }
   [[nodiscard]] const SharedVertices& vertices() const { return vertices_; }
   [[nodiscard]] const RaggedLists& vertex_lists() const { return vertex_lists_; }
-  /// Of planes.
+  /// Each region's facets, as the ids of their planes.
   [[nodiscard]] const RaggedLists& facet_lists() const { return facet_lists_; }
   /// Appends a vertex of the region, in all inputs.
   void append_point(Region& region, std::uint32_t vertex, std::vector<double>& points);

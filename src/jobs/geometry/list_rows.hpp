@@ -20,7 +20,7 @@ class ListRows {
     }
     add_offset(row + 1, place.first + place.count);
   }
-  /// Some rank must do this if no rank has a list.
+  /// Adds the first offset, which is 0. One rank must call this if no rank has a list.
   void add_none() { add_offset(0, 0); }
 
   /// The rows of the lists' items.

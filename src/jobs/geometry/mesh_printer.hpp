@@ -16,7 +16,7 @@ namespace dualgraph {
 /// Throws InputError unless the domain is a bounded plane or volume.
 void check_has_mesh(const Domain& domain);
 
-/// Doubles hold every id and count.
+/// Ids and counts travel as doubles too, which hold them exactly.
 using MeshNumbers = std::vector<double>;
 
 /// A mesh's axes are the varying inputs, and z is 0 in a plane.
@@ -66,7 +66,7 @@ class VtkPrinter {
   /// `out` is null except on rank 0.
   VtkPrinter(const Team& ranks, TextOutput* out) : printer_(ranks, out), out_(out) {}
 
-  /// The step of the points prints their rows, and the other two print arrays.
+  /// `points` calls `print_rows`. `cells` and `cell_data` call `print_array`.
   struct Grid {
     std::uint64_t point_count;
     std::uint64_t cell_count;
@@ -77,7 +77,7 @@ class VtkPrinter {
   };
   void print_grid(const Grid& grid);
 
-  /// The step calls `print_rows`, perhaps several times.
+  /// `rows` calls `print_rows`, perhaps several times.
   void print_array(std::string_view name, Style style, const Step& rows,
                    std::string_view attributes = "");
   void print_rows(std::span<const Stretch> rows, const MeshPrinter::Append& append);

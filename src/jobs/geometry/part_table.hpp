@@ -11,7 +11,7 @@
 
 namespace dualgraph {
 
-/// Those of this rank, whose regions follow those of the rank before.
+/// Holds this rank's parts. Its regions must follow those of the rank before.
 class PartTable {
  public:
   /// Volumes are in that metric. All must outlive this.

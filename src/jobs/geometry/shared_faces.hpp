@@ -37,7 +37,7 @@ class SharedFaces {
 
   /// Adds a region, or one of its facets. What lies at infinity is left out.
   void add(Outline& outline, std::optional<PlaneId> facet = {});
-  /// Until this call, the regions ascend and no other rank has one between them.
+  /// Ends a run: regions that ascend, with none of another rank between them.
   void end_run() { is_in_run_ = false; }
   /// This rank's number for a vertex of the last cell.
   [[nodiscard]] std::uint32_t number_of(std::size_t vertex) const { return numbers_[vertex]; }
@@ -48,7 +48,7 @@ class SharedFaces {
   /// Collective, after the last cell. Without stretches, the ranks' cells follow each other.
   void number(const Team& ranks, std::optional<std::vector<Stretch>> stretches = {});
 
-  // The rest is for after that.
+  // The rest needs `number` to have been called.
 
   [[nodiscard]] const Level& level(std::size_t dimension) const { return levels_[dimension]; }
   /// By this rank's number of a vertex, in all inputs.
@@ -76,7 +76,8 @@ class SharedFaces {
   std::deque<Level> levels_;
   std::vector<std::uint64_t> counts_;
 
-  // A vertex takes its digits from its first cell, so that they do not depend on the team.
+  // A vertex's coordinates are computed in its first cell, so that their rounding does not depend
+  // on the team.
   GrowingArray<double> points_;
   GrowingArray<std::uint32_t> runs_of_points_;
   std::vector<SignVector> run_starts_;

@@ -10,7 +10,8 @@
 
 namespace dualgraph {
 
-/// This rank's pieces. The lists are placed, and the vertices are numbered by these lists.
+/// This rank's pieces. `RaggedLists::place` has been called on them, and the vertices are numbered
+/// in their order.
 struct Surface {
   const SharedVertices& vertices;
   /// A segment has the lower class on its left. A convex polygon goes round anticlockwise as seen

@@ -114,7 +114,8 @@ class GraphJoin {
   std::vector<std::uint64_t> new_ids_;  ///< of this rank's regions
 };
 
-/// Collective. The threads of a process share one reader, since they could only open it in turn.
+/// Collective. The threads of a process share one reader, since HDF5 would make them open the file
+/// one after another.
 GraphReader open_once(const Team& ranks, const ResultSource& graph) {
   std::optional<GraphReader> own;
   ranks.together([&] {

@@ -115,7 +115,7 @@ void bound_by_rim(const LoadedGraph& graph, const RegionList& from, const Region
   }
 }
 
-/// None for ids.
+/// Empty if the places are ids.
 Points points_in(const Places& places) {
   return places.index() == 0 ? std::get<Points>(places) : Points({}, 1);
 }

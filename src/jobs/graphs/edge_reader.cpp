@@ -78,7 +78,8 @@ RowRange EdgeReader::next_regions() const {
   return {next_region_, std::min(count, end_region_ - next_region_)};
 }
 
-// Even among rows that do not ascend, bisection gives ranges that follow each other.
+// Even in a damaged file whose rows do not ascend, bisection gives consecutive ranges, so every row
+// is read and checked.
 void EdgeReader::read_listed(RowRange regions, EdgeBatch& edges) {
   const std::uint64_t end = first_edge_from(file_, regions.first + regions.count);
   const RowRange rows{next_row_, end - next_row_};

@@ -22,7 +22,7 @@ class EdgeReader {
   /// patterns, which are loaded here unless they are given. All must outlive this.
   EdgeReader(const Job& job, const GraphReader& file, RowRange regions,
              const LoadedRegions* patterns = nullptr);
-  /// For those of this rank's block.
+  /// Gives the edges of the regions in this rank's block.
   explicit EdgeReader(const LoadedRegions& loaded)
       : EdgeReader(loaded.job(), loaded.reader(), loaded.blocks().own(), &loaded) {}
 
@@ -31,7 +31,7 @@ class EdgeReader {
   /// The same, but a rank that wants none keeps its batch.
   bool next_if(bool is_wanted);
 
-  /// Its rows are not set.
+  /// The batch's member `rows` is not set.
   [[nodiscard]] const EdgeBatch& batch() const { return batch_; }
   /// The regions before this one have had all their edges.
   [[nodiscard]] RegionId done_up_to() const { return next_region_; }

@@ -12,7 +12,7 @@
 
 namespace dualgraph {
 
-/// Whether a neighbourhood will do, for a job that takes care of its rim.
+/// Whether a job accepts a neighbourhood. It must then allow for the missing edges of the rim.
 enum class Rim : std::uint8_t { refused, allowed };
 
 /// Collective. Throws InputError for a part of a graph, or edges that are not exact.

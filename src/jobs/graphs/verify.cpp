@@ -20,8 +20,8 @@
 namespace dualgraph {
 namespace {
 
-/// Runs a check, whose failure is the graph's fault. A callback's failure is not, so none runs
-/// here.
+/// Runs a check, and reports its failure as a wrong graph. No callback may run inside, since its
+/// failure would be blamed on the graph too.
 template <class Check>
 auto as_graph_check(const GraphReader& file, const Check& check) {
   try {

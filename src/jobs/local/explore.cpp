@@ -101,8 +101,9 @@ class Neighbourhood {
   }
 
  private:
-  /// For a stage that others follow. The next level may be a hundred times as large, or the last,
-  /// so the end of the job cannot be told. The stages count as one, since each may be brief.
+  /// The progress of a stage that is not the last. The next level may be a hundred times as large,
+  /// or may not exist, so the time left is unknown. All levels are counted together, since each may
+  /// be brief.
   [[nodiscard]] ProgressReport expansion_of(std::string_view part) const {
     return {"expanded", "regions", searched_, watch_.seconds(), 0, part};
   }
@@ -176,7 +177,8 @@ class Neighbourhood {
                                      : ProgressReport{"joined", "regions of the rim"};
     for_each_stolen(job_, {0, level.size()}, stage, [&](std::uint64_t row) {
       const SignVector& pattern = level[row]->first;
-      // An expanded region has found its edges, and of two others the earlier one does.
+      // An expanded region has found its edges already. An edge between two others is found by the
+      // one with the lower pattern.
       const auto is_later_on_rim = [&](const SignVector& other) {
         const auto member = members_.find(other);
         return member != members_.end() && !member->second.is_expanded && pattern < other;

@@ -75,7 +75,8 @@ class Rounds {
     return !question_.matters(lp::infinity, finding);
   }
 
-  /// Where any finding will do, a better one is worth about as much work again.
+  /// If any finding answers the question, the search for a better one ends after about as much work
+  /// again as the first one took.
   [[nodiscard]] bool has_searched_enough() const {
     constexpr std::uint64_t least_extra_work = 50'000;
     return question_.traits().takes_any && state_.best.exists() &&
@@ -90,7 +91,7 @@ class Rounds {
     constexpr std::size_t most_open = 1 << 18;
     std::vector<Subproblem>& open = state_.open;
     const bool has_too_many = open.size() > most_open;
-    // All ranks sort the same list, so ties fall alike.
+    // All ranks sort the same list, so they break ties in the same way.
     std::ranges::sort(open, {}, [&](const Subproblem& subproblem) {
       return has_too_many ? -subproblem.prefix.share : subproblem.summary.priority;
     });
@@ -129,7 +130,8 @@ class Rounds {
       letters.take(index);
     }
     auto& [best, open, explored, work, work_before_finding] = state_;
-    // Those after a final finding may or may not have been explored.
+    // Whether the subproblems after a final finding were explored depends on the team, so they are
+    // ignored.
     for (auto done = all.begin(); done != all.end() && !is_final(best); ++done) {
       work += done->work;
       work_before_finding = best.exists() ? work_before_finding : work;

@@ -20,14 +20,14 @@ struct Conclusion {
 
 struct Questions {
   std::size_t count = 1;
-  /// Makes the one of that number, which must last until the next call.
+  /// Makes the question of that number, which must last until the next call.
   std::function<Question&(std::size_t)> ask;
   std::string_view noun = {};  ///< for the progress of several, such as "points"
-  bool needs_one = false;      ///< those after the first that has a finding need no answer
+  bool needs_one = false;      ///< skip all questions after the first that has a finding
 };
 
-/// Collective. Many questions are dealt to the ranks, and few are each shared by all. With a time
-/// limit they take turns.
+/// Collective. If there are many questions, each goes to one rank. If there are few, all ranks work
+/// on each. With a time limit, the questions take turns.
 std::vector<Conclusion> answer(const Job& job, const Questions& questions,
                                std::optional<double> time_limit);
 

@@ -37,7 +37,7 @@ CheckResult find_verdict(const Job& job, const Network& network,
     job.ranks().together([&] {
       const Finding& best = met->best;
       const auto grade = static_cast<Witness::Grade>(best.score);
-      // A finding holds only doubles.
+      // A finding holds only doubles, so an exact witness is found again from its region.
       describe_witness(network,
                        grade == Witness::Grade::exact
                            ? ask(met - conclusions.begin()).witness_in(best.pattern).value()

@@ -14,19 +14,19 @@ void check_fit(const Property& property, const Network& network);
 
 /// The cases whose boxes are not empty.
 std::vector<Property::Case> cases_with_points(const Property& property);
-/// One case with the same inputs, whose domain is the smallest box around these, unless they are
-/// only one.
+/// One case that the same inputs meet. Its domain is the smallest box around the cases. A single
+/// case is returned as it is.
 Property::Case joined_case(std::span<const Property::Case> cases);
 
-/// An input in the box meets the case if all conditions of some alternative hold. A condition is
-/// an output of `network`, which must be at least 0, or above 0 if it is strict. The last output
-/// is always 0, so that `InputPlanes` can give each other one as its lead over that.
+/// An input in the box meets the case if all conditions of some alternative hold. A condition is an
+/// output of `network`, which must be at least 0, or above 0 if it is strict. The last output is
+/// always 0, so that `InputPlanes`, which gives differences of outputs, can give each condition.
 struct Conditions {
   Conditions(Network model, const Property::Case& part);
 
   /// As `Question::thresholds` gives them.
   [[nodiscard]] std::vector<double> thresholds() const;
-  /// Exactly, for these values of the model.
+  /// The exact value of a condition at these inputs and outputs of the model.
   [[nodiscard]] Rational value_of(std::size_t condition, std::span<const Rational> inputs,
                                   std::span<const Rational> outputs) const;
 

@@ -12,7 +12,8 @@
 namespace dualgraph {
 namespace {
 
-/// Finds nothing that could end the search, and keeps the regions that it is shown.
+/// Keeps the regions that meet the case. It reports no finding, so that the search goes on to the
+/// end.
 class RegionCollector final : public WitnessSearch {
  public:
   /// Consecutive regions in file order.

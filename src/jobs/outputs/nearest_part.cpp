@@ -12,12 +12,13 @@
 namespace dualgraph {
 namespace {
 
-/// Parts at the same distance as the best must be met too, since the first of them is the answer.
+/// Parts at the same distance as the best must be visited too, since the first of them is the
+/// answer.
 double cutoff_for(const Finding& best) {
   return -best.score * (1 + 0x1p-40);
 }
 
-/// Its outputs are `sign` times how far each other class is ahead of one.
+/// A network whose outputs are `sign` times how far each other class is ahead of `anchor`.
 Network with_leads_over(Network network, std::size_t anchor, double sign) {
   const std::size_t classes = classes_of(network);
   // A single output is the score of class 1, and class 0 has none.
@@ -162,7 +163,8 @@ double NearestPart::bound_on_cell(CellView& cell, const Finding& best) {
   return -distance_.to(sides, cutoff_for(best));
 }
 
-/// Nothing if it plainly wins nowhere. A tie all over the region goes to the lower class.
+/// The planes that bound the part in which `winner` wins, or nothing if a tie rules it out. A tie
+/// all over the region goes to the lower class.
 std::optional<std::vector<PlaneId>> NearestPart::sides_where_wins(std::size_t winner) {
   planes_.choose_leader(winner, options_.winner);
   const std::span<const PlaneId> walls = polyhedron_.bounding_planes();
@@ -225,7 +227,7 @@ Finding NearestPart::examine(SignView pattern, const Finding& best) {
   return found;
 }
 
-/// Goes a little past the nearest tie, as the region that was examined last would have it. This
+/// Goes a little past the nearest tie, by the affine map of the region that was examined last. This
 /// is DeepFool, from Moosavi-Dezfooli, Fawzi and Frossard, "DeepFool: a simple and accurate method
 /// to fool deep neural networks", CVPR, 2016.
 void NearestPart::step_towards_rival() {

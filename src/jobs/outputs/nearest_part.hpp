@@ -52,7 +52,7 @@ class NearestPart final : public Question {
 
   std::vector<double> point_;
   std::vector<double> varying_point_;
-  std::vector<double> trial_point_;  ///< the last of the first points
+  std::vector<double> trial_point_;  ///< what `first_point` gave last
   std::size_t own_class_ = 0;
   std::optional<Network> leads_;  ///< with an output for each class but the anchor
   std::size_t anchor_of_leads_ = 0;

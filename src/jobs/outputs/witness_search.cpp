@@ -9,7 +9,7 @@
 namespace dualgraph {
 namespace {
 
-/// Where the box holds none near an input, that input stays as it is.
+/// Rounds each coordinate to a float within the box. One with no such float next to it is kept.
 std::vector<double> nearest_floats(std::vector<double> point, const Domain& box) {
   for (std::size_t input = 0; input < point.size(); ++input) {
     const auto near = static_cast<float>(point[input]);
@@ -125,7 +125,7 @@ std::optional<std::vector<Rational>> WitnessSearch::point_meeting(const Alternat
   return std::nullopt;
 }
 
-/// Also if each output is off by `noise`.
+/// Whether the case is met, even if each output is off by `noise`.
 bool WitnessSearch::is_met(std::span<const Rational> inputs, std::span<const Rational> outputs,
                            const Rational& noise) const {
   const auto holds = [&](std::uint32_t condition) {
@@ -142,7 +142,8 @@ bool WitnessSearch::is_met(std::span<const Rational> inputs, std::span<const Rat
   });
 }
 
-// Another program sums in another order, so it errs about as much as this one, but not alike.
+// Another program sums in another order, so its rounding errors differ from these but are of about
+// the same size. `with_room` allows for many times that size.
 std::optional<Witness::Grade> WitnessSearch::grade_of(std::span<const double> input) const {
   constexpr int room = 16;
   if (!are_finite(input)) {

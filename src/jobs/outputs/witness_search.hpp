@@ -14,7 +14,7 @@ struct Witness {
     exact,
     in_doubles,
     in_floats,  ///< also when the network is evaluated in single precision
-    with_room,  ///< and by more than the order of the sums can change
+    with_room,  ///< and by more than another order of summation could change
   };
 
   Grade grade = Grade::exact;
@@ -45,14 +45,14 @@ class WitnessSearch : public Question {
   Finding probe(std::span<const double> point, SignView pattern, RegionLocator& locator,
                 const Finding& best) override;
 
-  /// The best that is found in the closure of a region, which has one if any input there meets the
-  /// case. Once rounded, it may lie just outside the region.
+  /// The best witness found in a region's closure. There is one if any input there meets the case.
+  /// Once rounded, it may lie just outside the region.
   std::optional<Witness> witness_in(SignView pattern);
 
  protected:
-  /// Whether there is one, which is quicker to say.
+  /// Whether `witness_in` would find one. This is quicker.
   bool has_witness(SignView pattern);
-  /// It is at the last pattern.
+  /// The region of the last pattern that was given.
   Region& region() { return region_; }
 
  private:

@@ -168,7 +168,7 @@ class MergeJob {
     return own_runs(ranks_, survey.runs);
   }
 
-  /// Before any work, for the datasets whose size is known.
+  /// Checks, before any work, that there is room for the datasets whose size is already known.
   void require_room() {
     std::uint64_t regions = 0;
     for (const FiledRun& filed : runs_) {

@@ -82,7 +82,8 @@ class ShardFile {
   explicit ShardFile(Datasets file);
 
   [[nodiscard]] ShardOrigin origin() const;
-  /// Throws unless they hold each region once. A shard's runs are written last.
+  /// Throws unless the runs hold each region once. They are written last, so this also detects an
+  /// unfinished shard.
   [[nodiscard]] std::vector<ShardRun> runs() const;
 
   /// Adds the regions and their neighbours as one run.

@@ -1,5 +1,5 @@
-// Prefixes differ widely in size, and similar ones in similar ways. So a shard takes many of
-// them: from each N consecutive prefixes one, chosen at random with a fixed seed.
+// Prefixes differ widely in size, and the sizes follow patterns. So a shard takes many of them:
+// from each N consecutive prefixes one, chosen at random with a fixed seed.
 //
 // Among many shards, listing the prefixes of all would take longer than one's search. They are then
 // dealt in stages: first to a few groups of shards, and a group's are refined and dealt again.
@@ -24,8 +24,8 @@ double rough_regions(RegionSearch& search, const Network& network, double enough
   return grow_population(search, network.bits(), {.size = 8, .enough = enough}).regions;
 }
 
-/// One stage gives the split of the first release, so it is kept where it is quick: in a fraction
-/// of a second, or beside a shard's search.
+/// One stage gives the split of the first release, so it is kept where it takes a fraction of a
+/// second, or little time compared to a shard's search.
 bool needs_stages(RegionSearch& search, const Network& network, std::size_t shards) {
   if (shards > 64) {
     return true;
@@ -39,8 +39,9 @@ bool needs_stages(RegionSearch& search, const Network& network, std::size_t shar
   return rough_regions(search, network, enough) < enough;
 }
 
-/// For each group of a stage. More even out the shards, but all stages together cost as much as 100
-/// regions for each. That should be a tenth of a shard's search, or else a fraction of a second.
+/// The prefixes for each group of a stage. More of them make the shards more even, but over all
+/// stages each costs as much as 100 regions. That should be a tenth of a shard's search, or else a
+/// fraction of a second.
 std::size_t prefixes_in_stages(RegionSearch& search, const Network& network, std::size_t shards) {
   const double scale = 1000 * static_cast<double>(shards);
   const double regions = rough_regions(search, network, scale * most_prefixes);
@@ -58,7 +59,7 @@ class ShardGroup {
   [[nodiscard]] std::size_t shards() const { return end_ - first_; }
   [[nodiscard]] std::vector<Prefix>& prefixes() { return prefixes_; }
 
-  /// Makes them at least `wanted`, or else the regions themselves.
+  /// Lengthens the prefixes until there are at least `wanted`, or until they are whole regions.
   void refine(std::size_t wanted) {
     const std::vector<Prefix> coarse = prefixes_;
     // One more neuron at most doubles their number, so a step of 1 always succeeds.
