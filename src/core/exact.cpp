@@ -25,6 +25,12 @@ double nearest_double(const Rational& value) {
   return std::isfinite(away) && abs(away - value) < abs(value - towards_zero) ? away : towards_zero;
 }
 
+std::vector<double> nearest_doubles(std::span<const Rational> numbers) {
+  std::vector<double> rounded(numbers.size());
+  std::ranges::transform(numbers, rounded.begin(), nearest_double);
+  return rounded;
+}
+
 double rounded_down(const Rational& value) {
   constexpr double largest = std::numeric_limits<double>::max();
   const double near = std::clamp(value.get_d(), -largest, largest);

@@ -41,6 +41,7 @@ inline Rounded rounded_fraction(const Rational& value) {
 
 /// May be infinite.
 double nearest_double(const Rational& value);
+std::vector<double> nearest_doubles(std::span<const Rational> numbers);
 
 /// The doubles next to it, which are equal if it is one. An end may be infinite.
 double rounded_down(const Rational& value);

@@ -17,12 +17,6 @@ CheckResult checked(const Network& network, const Property& property, bool all =
   return check_property(network, property, {.all = all, .store = store}, test_team());
 }
 
-std::vector<double> nearest_doubles(const RationalPoint& values) {
-  std::vector<double> rounded(values.size());
-  std::ranges::transform(values, rounded.begin(), nearest_double);
-  return rounded;
-}
-
 void expect_verdict(const OutputOracle& oracle, const Property& property, const CheckResult& result,
                     bool is_met) {
   EXPECT_TRUE(result.is_complete);

@@ -36,10 +36,4 @@ inline void require_interior(const Problem& problem) {
   }
 }
 
-inline std::vector<double> nearest_doubles(std::span<const Rational> numbers) {
-  std::vector<double> rounded(numbers.size());
-  std::ranges::transform(numbers, rounded.begin(), nearest_double);
-  return rounded;
-}
-
 }  // namespace dualgraph

@@ -61,12 +61,6 @@ std::optional<std::vector<Rational>> cube_centre(std::span<const lp::Bounds> box
              : std::nullopt;
 }
 
-std::vector<double> rounded_point(std::span<const Rational> exact) {
-  std::vector<double> point(exact.size());
-  std::ranges::transform(exact, point.begin(), nearest_double);
-  return point;
-}
-
 }  // namespace
 
 BallFinder::BallFinder(std::vector<lp::Bounds> box)
@@ -219,7 +213,7 @@ std::optional<std::vector<double>> exact_cube_centre(std::span<const lp::Bounds>
       too_large = exponent;
     }
   }
-  return rounded_point(*best);
+  return nearest_doubles(*best);
 }
 
 // The variables are z and the radius r. The centre is z + r, or z - r along an axis with only an
@@ -259,7 +253,7 @@ Ball exact_largest_ball(std::span<const lp::Bounds> box, std::span<const lp::Exa
   for (std::size_t axis = 0; axis < box.size(); ++axis) {
     optimum.point[axis] += lean(axis) * *optimum.exact;
   }
-  return {rounded_point(optimum.point), nearest_double(*optimum.exact)};
+  return {nearest_doubles(optimum.point), nearest_double(*optimum.exact)};
 }
 
 }  // namespace dualgraph
