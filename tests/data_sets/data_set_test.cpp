@@ -5,7 +5,7 @@
 
 #include "dualgraph/files.hpp"
 #include "io/hdf5/hdf5.hpp"
-#include "network/points.hpp"
+#include "network/point_checks.hpp"
 #include "support/hdf5_files.hpp"
 #include "support/outcome.hpp"
 #include "support/scratch_folder.hpp"

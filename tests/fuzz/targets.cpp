@@ -16,7 +16,7 @@
 #include "io/networks/nnet.hpp"
 #include "io/networks/safetensors.hpp"
 #include "io/onnx/onnx_network.hpp"
-#include "network/points.hpp"
+#include "network/point_checks.hpp"
 #include "support/hdf5_files.hpp"
 #include "support/outcome.hpp"
 #include "support/scratch_folder.hpp"

@@ -8,7 +8,7 @@
 
 #include "dualgraph/error.hpp"
 #include "jobs/complexity/flats.hpp"
-#include "network/points.hpp"
+#include "network/point_checks.hpp"
 #include "network/shape.hpp"
 #include "parallel/for_each.hpp"
 #include "results/result_writer.hpp"

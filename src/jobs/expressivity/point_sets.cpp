@@ -8,7 +8,7 @@
 
 #include "dualgraph/error.hpp"
 #include "jobs/expressivity/study.hpp"
-#include "network/points.hpp"
+#include "network/point_checks.hpp"
 #include "network/shape.hpp"
 #include "parallel/for_each.hpp"
 #include "parallel/job.hpp"

@@ -7,7 +7,7 @@
 
 #include "jobs/generalization/nearest.hpp"
 #include "network/forward.hpp"
-#include "network/points.hpp"
+#include "network/point_checks.hpp"
 
 namespace dualgraph {
 

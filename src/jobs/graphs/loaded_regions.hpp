@@ -7,7 +7,7 @@
 
 #include "graph/blocks.hpp"
 #include "graph/distributed_graph.hpp"
-#include "network/points.hpp"
+#include "network/point_checks.hpp"
 #include "parallel/job.hpp"
 #include "results/graph_reader.hpp"
 

@@ -6,7 +6,7 @@
 
 #include "core/sign_vector.hpp"
 #include "network/network.hpp"
-#include "network/points.hpp"
+#include "network/point_checks.hpp"
 #include "parallel/job.hpp"
 
 namespace dualgraph {

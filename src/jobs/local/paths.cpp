@@ -6,7 +6,7 @@
 #include "dualgraph/error.hpp"
 #include "dualgraph/local_jobs.hpp"
 #include "graph/answers.hpp"
-#include "network/points.hpp"
+#include "network/point_checks.hpp"
 #include "parallel/for_each.hpp"
 #include "region/path_search.hpp"
 #include "region/region.hpp"

@@ -6,7 +6,7 @@
 #include "jobs/outputs/branch_and_bound.hpp"
 #include "jobs/outputs/nearest_part.hpp"
 #include "jobs/outputs/output_values.hpp"
-#include "network/points.hpp"
+#include "network/point_checks.hpp"
 #include "network/simplify.hpp"
 #include "parallel/for_each.hpp"
 #include "region/path_search.hpp"
