@@ -9,7 +9,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <limits>
 
 #include "core/overloaded.hpp"
 #include "core/sign_vector.hpp"
@@ -262,32 +261,6 @@ std::vector<std::uint8_t> without_pooling(const Network& network,
     append_packed(signs, network.neurons(), kept);
   }
   return kept;
-}
-
-std::size_t classes_of(const Network& network) {
-  return std::max<std::size_t>(network.outputs(), 2);
-}
-
-std::int32_t predicted_class(std::span<const double> outputs, Winner winner) {
-  const auto score = [sign = sign_of(winner)](double output) { return sign * output; };
-  if (outputs.size() == 1) {
-    return score(outputs[0]) > 0 ? 1 : 0;
-  }
-  return static_cast<std::int32_t>(std::ranges::max_element(outputs, {}, score) - outputs.begin());
-}
-
-double margin_of(std::span<const double> outputs, Winner winner) {
-  if (outputs.size() == 1) {
-    return std::abs(outputs[0]);
-  }
-  const std::size_t best = predicted_class(outputs, winner);
-  double margin = std::numeric_limits<double>::infinity();
-  for (std::size_t other = 0; other < outputs.size(); ++other) {
-    if (other != best) {
-      margin = std::min(margin, std::abs(outputs[best] - outputs[other]));
-    }
-  }
-  return margin;
 }
 
 }  // namespace dualgraph

@@ -8,14 +8,10 @@
 #include <vector>
 
 #include "core/row_range.hpp"
+#include "network/classes.hpp"
 #include "network/network.hpp"
 
 namespace dualgraph {
-
-/// The factor that turns outputs into scores, of which the highest wins.
-constexpr double sign_of(Winner winner) {
-  return winner == Winner::highest ? 1 : -1;
-}
 
 /// One row per point.
 struct Evaluation {
@@ -37,13 +33,5 @@ Evaluation evaluate(const Network& network, std::span<const double> points);
 /// Packed patterns with only the bits that `Network::neurons` counts.
 std::vector<std::uint8_t> without_pooling(const Network& network,
                                           std::span<const std::uint8_t> patterns);
-
-/// One output stands for two classes.
-std::size_t classes_of(const Network& network);
-
-std::int32_t predicted_class(std::span<const double> outputs, Winner winner = Winner::highest);
-
-/// How far the predicted class is ahead of the next; never negative.
-double margin_of(std::span<const double> outputs, Winner winner);
 
 }  // namespace dualgraph

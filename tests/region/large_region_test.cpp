@@ -6,6 +6,7 @@
 #include <numbers>
 
 #include "dualgraph/error.hpp"
+#include "network/forward.hpp"
 #include "region/region.hpp"
 #include "support/random_networks.hpp"
 #include "verify/region_prover.hpp"

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "network/forward.hpp"
 #include "region/boundary/piece_finder.hpp"
 #include "search/visitor.hpp"
 #include "support/problems.hpp"

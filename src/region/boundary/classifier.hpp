@@ -5,7 +5,7 @@
 
 #include <optional>
 
-#include "network/forward.hpp"
+#include "network/classes.hpp"
 
 namespace dualgraph {
 

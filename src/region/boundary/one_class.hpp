@@ -1,7 +1,7 @@
 #pragma once
 
+#include "network/classes.hpp"
 #include "network/domain.hpp"
-#include "network/forward.hpp"
 
 namespace dualgraph {
 

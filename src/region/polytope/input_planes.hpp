@@ -8,7 +8,7 @@
 #include <span>
 #include <vector>
 
-#include "network/forward.hpp"
+#include "network/classes.hpp"
 #include "region/measures/region_polyhedron.hpp"
 
 namespace dualgraph {
