@@ -9,7 +9,6 @@
 #include <vector>
 
 #include "lp/system.hpp"
-#include "region/measures/metric.hpp"
 
 namespace dualgraph {
 
@@ -20,6 +19,9 @@ struct Ball {
 
 /// The margin of the dictionary in questions about balls.
 inline constexpr double ball_margin = 0x1p-46;
+
+/// The radius of the largest ball in the box alone, or the largest double if there is no limit.
+double half_of_least_width(std::span<const lp::Bounds> box);
 
 /// Works in floating point, so every answer is only a proposal.
 class BallFinder {
@@ -55,15 +57,5 @@ class BallFinder {
   std::vector<double> scales_;
   std::vector<double> multipliers_;
 };
-
-/// For a polyhedron that is too thin or too far for `BallFinder`. Finds in exact arithmetic the
-/// centre of a cube that is near the largest in size, and rounds it.
-std::optional<std::vector<double>> exact_cube_centre(std::span<const lp::Bounds> box,
-                                                     std::span<const lp::ExactConstraint> rows);
-
-/// The largest ball, from an exact optimum. The polyhedron must have one, and its radius is
-/// infinite only if no double holds it. Unless the metric is plain, the box must have no bounds.
-Ball exact_largest_ball(std::span<const lp::Bounds> box, std::span<const lp::ExactConstraint> rows,
-                        const Metric& metric = {});
 
 }  // namespace dualgraph

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "region/measures/exact_ball.hpp"
 #include "region/measures/measures.hpp"
 
 namespace dualgraph {

@@ -5,6 +5,7 @@
 
 #include "dualgraph/error.hpp"
 #include "network/slice.hpp"
+#include "region/measures/exact_ball.hpp"
 #include "region/measures/witness.hpp"
 
 namespace dualgraph {

@@ -11,6 +11,7 @@
 #include "cells/polytope.hpp"
 #include "region/bounding_rows.hpp"
 #include "region/measures/ball.hpp"
+#include "region/measures/metric.hpp"
 
 namespace dualgraph {
 

@@ -3,6 +3,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "region/measures/exact_ball.hpp"
+
 namespace dualgraph {
 
 std::vector<double> interior_point(RegionPolyhedron& region) {
