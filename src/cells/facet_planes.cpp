@@ -36,7 +36,7 @@ FacetPlanes::FacetPlanes(const Network& network, const Chart& chart, Hyperplanes
       hyperplanes_(hyperplanes),
       exact_domain_(planes_of_domain(chart)),
       rounded_domain_(exact_domain_),
-      lattices_(neurons_ + exact_domain_.size()),
+      scales_(neurons_ + exact_domain_.size()),
       entries_(network.layers().size(), 1) {
   const auto faces = std::span(by_bit_).subspan(bit_of_face(1, false), 2 * chart.dimension());
   std::iota(faces.begin(), faces.end(), neurons_ + chart.half_spaces.size());
@@ -76,11 +76,11 @@ std::optional<HomogeneousPoint> FacetPlanes::solve(FacetSet facets) {
   return solve_verified(std::span(rows).first(count), slice_, coordinates_);
 }
 
-const FacetPlanes::Lattice& FacetPlanes::lattice_of(PlaneId plane) {
-  Lattice& lattice = lattices_[plane];
+const FacetPlanes::Scale& FacetPlanes::scale_of(PlaneId plane) {
+  Scale& scale = scales_[plane];
   const std::uint64_t entry = plane < neurons_ ? entries_[hyperplanes_.layer_of(plane)] : 1;
-  if (std::exchange(lattice.entry, entry) == entry) {
-    return lattice;
+  if (std::exchange(scale.entry, entry) == entry) {
+    return scale;
   }
   const std::span<const Integer> row = exact(plane);
   Integer& common = matrix_.denominator = 0;
@@ -92,28 +92,28 @@ const FacetPlanes::Lattice& FacetPlanes::lattice_of(PlaneId plane) {
     const double size = rounded_quotient(number, common).value;
     squares += size * size;
   }
-  lattice.unit = common == 0 ? lp::infinity : rounded_quotient(common, denominator(plane)).value;
-  lattice.height = std::sqrt(squares);
-  return lattice;
+  scale.unit = common == 0 ? lp::infinity : rounded_quotient(common, denominator(plane)).value;
+  scale.length = std::sqrt(squares);
+  return scale;
 }
 
 // By Cramer's rule the value is its unit times a whole number, over the determinant of the slice
-// and d of the facets. Hadamard's inequality bounds that by the product of their heights. The
+// and d of the facets. Hadamard's inequality bounds that by the product of their lengths. The
 // slice's is below 3, and 4 leaves room for rounding.
 bool FacetPlanes::is_below_gap(Rounded value, PlaneId plane, FacetSet facets) {
   double product = 1;
-  double tallest = 1;
+  double longest = 1;
   for (; facets != 0; facets &= facets - 1) {
-    const double height = lattice_of(by_bit_[std::countr_zero(facets)]).height;
-    product *= height;
-    tallest = std::max(tallest, height);
+    const double length = scale_of(by_bit_[std::countr_zero(facets)]).length;
+    product *= length;
+    longest = std::max(longest, length);
   }
   double power = 1;
   for (std::size_t factors = 1; factors < coordinates_; ++factors) {
-    power *= tallest;
+    power *= longest;
   }
   return 4 * std::min(product, power) * (std::abs(value.value) + value.error) <
-         lattice_of(plane).unit;
+         scale_of(plane).unit;
 }
 
 // Fraction-free elimination of the facets from the slice and the plane, which end up in the first

@@ -51,17 +51,17 @@ class FacetPlanes {
   [[nodiscard]] std::uint64_t exact_decisions() const { return exact_decisions_; }
 
  private:
-  /// A function is `unit` times a vector of integers whose length is `height`.
-  struct Lattice {
+  /// A function is `unit` times a vector of integers whose length is `length`.
+  struct Scale {
     double unit = 0;
-    double height = 0;
+    double length = 0;
     std::uint64_t entry = 0;  ///< the entry into its layer for which this was found
   };
 
   RoundedRow rounded(PlaneId plane);
   std::span<const Integer> exact(PlaneId plane);
   const Integer& denominator(PlaneId plane);
-  const Lattice& lattice_of(PlaneId plane);
+  const Scale& scale_of(PlaneId plane);
   std::size_t eliminate(PlaneId plane, FacetSet facets);
 
   std::size_t neurons_;
@@ -72,7 +72,7 @@ class FacetPlanes {
   std::array<PlaneId, most_facets> by_bit_{};
   HomogeneousPoint::Line slice_{1};  ///< the function that is 1 at every vertex
 
-  std::vector<Lattice> lattices_;
+  std::vector<Scale> scales_;
   std::vector<std::uint64_t> entries_;  ///< by layer
   std::uint64_t last_entry_ = 1;
   ExactRows matrix_;

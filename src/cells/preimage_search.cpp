@@ -25,12 +25,13 @@ Eigen::VectorXd lewis_weights(const Eigen::MatrixXd& generators) {
   return lengths;
 }
 
-/// How far a landing can be from an exact preimage. `inverse` is P transposed, as it is stored.
+/// How far the inputs after a step can be from an exact preimage. `inverse` is P transposed, as it
+/// is stored.
 ///
 /// Targets and images are within 1, so a residual is within 2, and a step leaves the share `defect`
 /// of it. A margin below 1 implies that defect < 1/2, and then (G P)^-1 at most doubles what is
 /// left. The unit of rounding is doubled, which covers underflow and the rounding of these bounds.
-float landing_margin(const Eigen::MatrixXd& generators, const Eigen::MatrixXd& inverse) {
+float preimage_margin(const Eigen::MatrixXd& generators, const Eigen::MatrixXd& inverse) {
   constexpr double unit = 0x1p-23;
   const Eigen::Index rows = generators.rows();
   const Eigen::MatrixXd product = generators * inverse.transpose();
@@ -73,14 +74,14 @@ PreimageSearch::PreimageSearch(const Zonotope& zonotope)
   Eigen::Map<FloatRows> inverse(inverse_.data(), rows, columns);
   inverse = solved.cast<float>();
   Eigen::Map<FloatRows>(generators_.data(), rows, columns) = generators.cast<float>();
-  margin_ = landing_margin(generators, inverse.cast<double>());
+  margin_ = preimage_margin(generators, inverse.cast<double>());
   lengths_.assign(lengths.begin(), lengths.end());
   shape /= shape.diagonal().mean();
   shape_.assign(shape.data(), shape.data() + shape.size());
 }
 
 /// Sets `step_` to P times the residual.
-PreimageSearch::Landing PreimageSearch::find_step() {
+PreimageSearch::Location PreimageSearch::find_step() {
   std::array<float, Zonotope::most_dimensions> residuals;
   for (std::size_t index = 0; index < dimension_; ++index) {
     residuals[index] = target_[index] - image_[index];
@@ -99,21 +100,21 @@ PreimageSearch::Landing PreimageSearch::find_step() {
       }
     }
     for (const Floats step : steps) {
-      const Floats landed = simd::load(&inputs_[at]) + step;
+      const Floats stepped = simd::load(&inputs_[at]) + step;
       const Floats slopes = (simd::load(&unclipped_[at]) + step) * simd::load(&lengths_[at]);
-      reached += slopes * landed;
+      reached += slopes * stepped;
       support += simd::abs(slopes);
-      furthest = simd::max(furthest, simd::abs(landed));
+      furthest = simd::max(furthest, simd::abs(stepped));
       simd::store(&step_[at], step);
       at += float_lanes;
     }
   }
   if (!simd::any(~__builtin_bit_cast(simd::Integers, furthest < 1 - margin_))) {
-    return Landing::inside;
+    return Location::inside;
   }
   const float gauge = simd::sum(reached) / simd::sum(support);
   gauge_ = gauge > 0 ? std::min(gauge, 1.0F) : 0;
-  return gauge > 1.02F ? Landing::outside : Landing::near_border;
+  return gauge > 1.02F ? Location::outside : Location::near_border;
 }
 
 /// Takes a multiple of the step, and clips to the box with some room for the next. The constants
@@ -148,11 +149,11 @@ void PreimageSearch::find_image() {
 }
 
 // One point tends to be near the last, so the search goes on from there.
-DUALGRAPH_KERNEL PreimageSearch::Landing PreimageSearch::search(std::span<const double> point) {
+DUALGRAPH_KERNEL PreimageSearch::Location PreimageSearch::search(std::span<const double> point) {
   constexpr int most_steps = 20;
   for (std::size_t index = 0; index < dimension_; ++index) {
     if (!(std::abs(point[1 + index]) < 1)) {
-      return Landing::outside;
+      return Location::outside;
     }
     target_[index] = static_cast<float>(point[1 + index]);
   }
@@ -162,10 +163,10 @@ DUALGRAPH_KERNEL PreimageSearch::Landing PreimageSearch::search(std::span<const 
     std::ranges::fill(image_, 0);
   }
   for (int step = 0;; ++step) {
-    const Landing landing = find_step();
-    if (landing != Landing::near_border || step == most_steps) {
-      must_restart_ = landing != Landing::inside && step > 0;
-      return landing;
+    const Location location = find_step();
+    if (location != Location::near_border || step == most_steps) {
+      must_restart_ = location != Location::inside && step > 0;
+      return location;
     }
     advance(step);
     find_image();

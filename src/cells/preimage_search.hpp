@@ -18,18 +18,18 @@ namespace dualgraph {
 class PreimageSearch {
  public:
   /// Only `inside` is proved, and then with the zonotope's clearance.
-  enum class Landing : std::uint8_t { inside, near_border, outside };
+  enum class Location : std::uint8_t { inside, near_border, outside };
 
   explicit PreimageSearch(const Zonotope& zonotope);
 
   /// The matrix of an ellipsoid that has about the shape of the zonotope.
   [[nodiscard]] std::span<const double> shape() const { return shape_; }
-  Landing search(std::span<const double> point);
+  Location search(std::span<const double> point);
   /// After `search`: by input, how far it would have moved if there were no box.
   [[nodiscard]] std::span<const float> unclipped_inputs() const { return unclipped_; }
 
  private:
-  Landing find_step();
+  Location find_step();
   void advance(int step);
   void find_image();
 

@@ -24,7 +24,7 @@ bool FirstLayerImage::surrounds_origin() const {
   for (std::size_t column = 1; column < chart.columns(); ++column) {
     origin[column] = zonotope.origin(column);
   }
-  return PreimageSearch(zonotope).search(origin) == PreimageSearch::Landing::inside;
+  return PreimageSearch(zonotope).search(origin) == PreimageSearch::Location::inside;
 }
 
 SandwichCell::SandwichCell(const Network& network, Chart box, FirstLayerImage image)

@@ -204,10 +204,10 @@ void ZonotopeSection::remember_redundancy(std::size_t wall) {
 }
 
 lp::Proof ZonotopeSection::decide(Witness& witness, const Witness& start, CoordinateSet pinned) {
-  using enum PreimageSearch::Landing;
+  using enum PreimageSearch::Location;
   const bool has_point = project(witness, start, pinned) == Feasibility::feasible;
-  const auto landing = has_point ? preimages_.search(witness.point) : outside;
-  witness.is_proved = landing == inside && check_walls(witness);
+  const auto location = has_point ? preimages_.search(witness.point) : outside;
+  witness.is_proved = location == inside && check_walls(witness);
   witness.unpinned = inactive_ & ~pinned;
   if (witness.is_proved) {
     return lp::Proof::has_interior;
@@ -216,7 +216,7 @@ lp::Proof ZonotopeSection::decide(Witness& witness, const Witness& start, Coordi
   if (check_multipliers()) {
     return lp::Proof::empty_closure;
   }
-  if (const CoordinateSet costly = landing == outside ? costly_pins(pinned) : 0; costly != 0) {
+  if (const CoordinateSet costly = location == outside ? costly_pins(pinned) : 0; costly != 0) {
     return decide(witness, start, pinned & ~costly);
   }
   if (has_point) {

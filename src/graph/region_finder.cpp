@@ -81,7 +81,7 @@ void RegionFinder::answer(std::vector<RegionId>& ids) {
   ranks.exchange(sent_, received_);
   ranks.together([&] { answer_others(); });
   ranks.exchange(sent_, received_);
-  file_replies();
+  store_replies();
   ids.swap(answers_);
   answers_.clear();
 }
@@ -109,7 +109,7 @@ void RegionFinder::answer_others() {
   }
 }
 
-void RegionFinder::file_replies() {
+void RegionFinder::store_replies() {
   auto reply = received_.items.begin();
   for (Outbox& outbox : outboxes_) {
     for (const std::size_t slot : outbox.slots) {

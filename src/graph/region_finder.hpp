@@ -48,7 +48,7 @@ class RegionFinder {
   RegionId find_in_run(SignView pattern, const PlacedRun& run, std::size_t cursor_number);
   void pack_questions();
   void answer_others();
-  void file_replies();
+  void store_replies();
 
   const DistributedGraph& graph_;
   PatternList first_patterns_;

@@ -9,9 +9,9 @@ namespace {
 
 // In seconds.
 constexpr double poll_interval = 250e-6;
-constexpr double shortest_rest = 10e-6;
+constexpr double shortest_back_off = 10e-6;
 /// Refusals, receipts and barriers wait for idle ranks, so these answer as often as busy ones.
-constexpr double longest_rest = poll_interval;
+constexpr double longest_back_off = poll_interval;
 
 constexpr int most_children = 16;
 
@@ -43,7 +43,7 @@ void WorkPool::run(Worker& worker, std::deque<Bytes> own_units) {
       pay_debt();
       ask_for_work();
       guard([&] { report_progress(); });
-      rest();
+      back_off();
     } else {
       run_next_unit();
     }
@@ -71,7 +71,7 @@ void WorkPool::run_next_unit() {
   guard([&] { worker_->run(unit); });
   is_running_unit_ = false;
   busy_ += ranks_.seconds() - start;
-  rest_ = 0;
+  back_off_ = 0;
 }
 
 /// After a failure every rank drops its work, so the job ends in the usual way.
@@ -199,9 +199,9 @@ void WorkPool::report_progress() {
 }
 
 /// Sleeps, for longer each time, so that an idle rank leaves its core to the busy ones.
-void WorkPool::rest() {
-  rest_ = std::clamp(rest_ + rest_ / 4, shortest_rest, longest_rest);
-  ranks_.sleep(rest_);
+void WorkPool::back_off() {
+  back_off_ = std::clamp(back_off_ + back_off_ / 4, shortest_back_off, longest_back_off);
+  ranks_.sleep(back_off_);
 }
 
 /// The work is done, but requests, reports and stops may be under way. Only refusals are sent from
@@ -210,8 +210,8 @@ void WorkPool::rest() {
 void WorkPool::drain_mail() {
   is_draining_ = true;
   const auto serve_until = [&](const auto& is_done) {
-    for (rest_ = 0; !is_done(); read_mail()) {
-      rest();
+    for (back_off_ = 0; !is_done(); read_mail()) {
+      back_off();
     }
   };
   serve_until([&] { return !is_asking_ && mailbox_->is_delivered(); });

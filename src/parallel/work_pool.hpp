@@ -84,7 +84,7 @@ class WorkPool {
   void pay_debt();
   void ask_for_work();
   void report_progress();
-  void rest();
+  void back_off();
   void drain_mail();
 
   const Job& job_;
@@ -105,7 +105,7 @@ class WorkPool {
   std::minstd_rand random_;
   double next_poll_ = 0;
   double next_report_ = 0;
-  double rest_ = 0;
+  double back_off_ = 0;
   std::vector<Tally> tallies_;  ///< of each child, with all ranks below it
   std::uint64_t steals_ = 0;
   double busy_ = 0;

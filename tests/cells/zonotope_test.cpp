@@ -51,7 +51,7 @@ TEST(PreimageSearch, ProvesNoPointOutsideAndAllThatAreWellInside) {
       const std::vector<double> middle = middle_of_side(polygon, side);
       const auto is_proved = [&](double gauge) {
         return preimages.search(std::vector{1.0, gauge * middle[1], gauge * middle[2], 0.0}) ==
-               PreimageSearch::Landing::inside;
+               PreimageSearch::Location::inside;
       };
       EXPECT_TRUE(is_proved(0.5));
       for (int bits = 1; bits < 50; bits += 3) {

@@ -150,7 +150,7 @@ double NearestPart::bound_on_box(const Domain& box, double /*highest*/) const {
   return -distance_to_box(point_, box, options_.norm);
 }
 
-double NearestPart::promise(std::span<const double> point, double level) const {
+double NearestPart::guess_score(std::span<const double> point, double level) const {
   const std::vector coordinates(point.begin(), point.end());
   return level > 0 ? bound_on_box({coordinates, coordinates, {}}, level) : -lp::infinity;
 }

@@ -30,7 +30,7 @@ class NearestPart final : public Question {
   void narrow(Domain& box, const Finding& best) const override;
   [[nodiscard]] double bound_on_box(const Domain& box, double highest) const override;
   double bound_on_cell(CellView& cell, const Finding& best) override;
-  [[nodiscard]] double promise(std::span<const double> point, double level) const override;
+  [[nodiscard]] double guess_score(std::span<const double> point, double level) const override;
   std::optional<std::vector<double>> first_point(std::size_t tried) override;
   Finding examine(SignView pattern, const Finding& best) override;
 

@@ -38,7 +38,7 @@ class WitnessSearch : public Question {
   }
   [[nodiscard]] Traits traits() const override { return {.takes_any = true}; }
   [[nodiscard]] bool matters(double bound, const Finding& best) const override;
-  [[nodiscard]] double promise(std::span<const double> /*point*/, double level) const override {
+  [[nodiscard]] double guess_score(std::span<const double> /*point*/, double level) const override {
     return level >= 0 ? lp::infinity : -lp::infinity;
   }
   Finding examine(SignView pattern, const Finding& best) override;

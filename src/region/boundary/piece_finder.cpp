@@ -71,13 +71,13 @@ std::span<const Piece> PieceFinder::enter(CellWithRidges& cell, SignView part) {
       }
     }
   }
-  suspects_.clear();
+  candidates_.clear();
   ridges_of_ties_.clear();
   return pieces_;
 }
 
 /// An implied neuron of a hidden layer is zero only along with another, so it needs no test.
-void PieceFinder::list_suspects() {
+void PieceFinder::list_candidates() {
   Hyperplanes& hyperplanes = cell_->crossing().hyperplanes();
   if (!sketcher_) {
     sketcher_.emplace(cell_->crossing().chart());
@@ -87,7 +87,7 @@ void PieceFinder::list_suspects() {
   for (std::size_t neuron = has_contacts ? 0 : decision_.first_neuron; neuron < part_bits_;
        ++neuron) {
     if (is_tie(neuron) || !hyperplanes.implied_sign(neuron).has_value()) {
-      suspects_.push_back(neuron);
+      candidates_.push_back(neuron);
       sketches_[neuron] = sketcher_->of(hyperplanes.rounded(neuron));
     }
   }
@@ -113,7 +113,7 @@ bool PieceFinder::is_zero_on_both(std::size_t neuron, std::size_t first, std::si
 void PieceFinder::list_zeros(std::size_t first, std::size_t second) {
   zeros_.clear();
   const SketchedPair pair(sketches_[first], sketches_[second]);
-  for (const std::size_t neuron : suspects_) {
+  for (const std::size_t neuron : candidates_) {
     if (!pair.is_proved_independent_of(sketches_[neuron]) && neuron != first && neuron != second &&
         is_zero_on_both(neuron, first, second)) {
       zeros_.push_back(neuron);
@@ -122,7 +122,7 @@ void PieceFinder::list_zeros(std::size_t first, std::size_t second) {
 }
 
 /// Whether the piece is a tie that crosses one facet of its region, or meets two other ties.
-bool PieceFinder::is_plain(const Piece& piece, Wall other) {
+bool PieceFinder::is_simple_ridge(const Piece& piece, Wall other) {
   Crossing& crossing = cell_->crossing();
   return is_tie(piece.plane) && std::ranges::all_of(zeros_, [&](std::size_t neuron) {
            return !is_tie(neuron) &&
@@ -204,8 +204,8 @@ void PieceFinder::adjoin_around(const Piece& piece, std::size_t wall) {
 }
 
 const Neighbours& PieceFinder::later_adjoining(const Piece& piece) {
-  if (suspects_.empty()) {
-    list_suspects();
+  if (candidates_.empty()) {
+    list_candidates();
   }
   own_key_ = key_of(piece);
   adjoining_.clear();
@@ -217,7 +217,7 @@ const Neighbours& PieceFinder::later_adjoining(const Piece& piece) {
     }
     const Wall other = cell_->walls()[wall];
     list_zeros(piece.plane, other.neuron);
-    if (!is_plain(piece, other)) {
+    if (!is_simple_ridge(piece, other)) {
       if (meets_in_ridge(piece, wall)) {
         adjoin_around(piece, wall);
       }

@@ -44,10 +44,10 @@ class PieceFinder {
   [[nodiscard]] SignVector key(SignView part, std::size_t wall) const;
   [[nodiscard]] bool is_tie(std::size_t neuron) const { return neuron >= decision_.first_neuron; }
   bool is_facet(std::size_t wall);
-  void list_suspects();
+  void list_candidates();
   bool is_zero_on_both(std::size_t neuron, std::size_t first, std::size_t second);
   void list_zeros(std::size_t first, std::size_t second);
-  bool is_plain(const Piece& piece, Wall other);
+  bool is_simple_ridge(const Piece& piece, Wall other);
   bool meets_in_ridge(const Piece& piece, std::size_t wall);
   void adjoin_across_wall(const Piece& piece, std::size_t wall);
   void adjoin_across_tie(const Piece& piece, std::size_t wall);
@@ -69,11 +69,11 @@ class PieceFinder {
   std::vector<Piece> pieces_;
   std::vector<std::optional<bool>> facets_;  ///< by wall
   /// The neurons that may be zero on a ridge of two other walls, and the sketches of all.
-  std::vector<std::size_t> suspects_;
+  std::vector<std::size_t> candidates_;
   std::vector<Sketch> sketches_;
   std::vector<std::optional<bool>> ridges_of_ties_;  ///< by pair of walls
 
-  std::vector<std::size_t> zeros_;  ///< the suspects that are zero on the last ridge
+  std::vector<std::size_t> zeros_;  ///< the candidates that are zero on the last ridge
   SignVector own_key_;
   Neighbours adjoining_;
 };

@@ -26,10 +26,10 @@ class FaceLattice {
     return SignView(faces_).subspan(number * words(), words());
   }
 
-  /// The planes that hold a vertex of the face, but not this one. `room` has a place for each
+  /// The planes that hold a vertex of the face, but not this one. `buffer` has a place for each
   /// plane.
-  [[nodiscard]] std::span<const std::uint32_t> planes_meeting(SignView face, std::size_t vertex,
-                                                              std::span<std::uint32_t> room) const {
+  [[nodiscard]] std::span<const std::uint32_t> planes_meeting(
+      SignView face, std::size_t vertex, std::span<std::uint32_t> buffer) const {
     std::size_t count = 0;
     for (std::uint32_t number = 0; number < planes_.size(); ++number) {
       const Word* const on_plane = &faces_[number * face.size()];
@@ -37,11 +37,11 @@ class FaceLattice {
       for (std::size_t word = 1; word < face.size(); ++word) {
         shared |= face[word] & on_plane[word];
       }
-      room[count] = number;  // A branch here could not be predicted.
+      buffer[count] = number;  // A branch here could not be predicted.
       count += std::size_t{shared != 0} &
                std::size_t{(on_plane[vertex / word_bits] & bit_of(vertex)) == 0};
     }
-    return room.first(count);
+    return buffer.first(count);
   }
   /// Writes the part of a face that lies on a plane, and returns whether that is a facet of the
   /// face which no earlier plane gives.

@@ -35,12 +35,12 @@ double allowed_error(std::span<const lp::Bounds> box, const Metric& metric) {
 template <class Number>
 class Volumes::Pyramids {
  public:
-  Pyramids(Volumes& room, RegionPolytope& polytope, const FaceLattice& lattice)
-      : room_(room), polytope_(polytope), lattice_(lattice) {
-    room.chosen_.assign(words_for(lattice.planes().size()), 0);
-    room.chains_.clear(room.chosen_.size());
-    room.numbers_.resize(dimension_ * lattice.planes().size());
-    room.faces_.resize(dimension_ * lattice.words());
+  Pyramids(Volumes& buffers, RegionPolytope& polytope, const FaceLattice& lattice)
+      : buffers_(buffers), polytope_(polytope), lattice_(lattice) {
+    buffers.chosen_.assign(words_for(lattice.planes().size()), 0);
+    buffers.chains_.clear(buffers.chosen_.size());
+    buffers.numbers_.resize(dimension_ * lattice.planes().size());
+    buffers.faces_.resize(dimension_ * lattice.words());
   }
 
   /// The measure of the polytope or of a facet, times the factorial of its dimension.
@@ -64,15 +64,16 @@ class Volumes::Pyramids {
 
   [[gnu::flatten]] Number sum_of_pyramids(SignView face, std::size_t depth) {
     const std::size_t apex = first_vertex_of(face);
-    const std::span<Word> part = std::span(room_.faces_).subspan(depth * face.size(), face.size());
+    const std::span<Word> part =
+        std::span(buffers_.faces_).subspan(depth * face.size(), face.size());
     Number sum{};
-    const auto numbers = std::span(room_.numbers_).subspan(depth * lattice_.planes().size());
+    const auto numbers = std::span(buffers_.numbers_).subspan(depth * lattice_.planes().size());
     for (const std::uint32_t number : lattice_.planes_meeting(face, apex, numbers)) {
       if (lattice_.is_facet_of(face, number, part)) {
         const Number height = value_at(chain_[depth] = lattice_.planes()[number], apex);
-        flip(room_.chosen_, number);
+        flip(buffers_.chosen_, number);
         sum += height * shared_sum_within(part, depth + 1);
-        flip(room_.chosen_, number);
+        flip(buffers_.chosen_, number);
       }
     }
     return sum;
@@ -83,7 +84,7 @@ class Volumes::Pyramids {
     if (depth < 2 || depth + 2 > dimension_) {
       return sum_within(face, depth);
     }
-    const std::size_t chain = room_.chains_.insert(room_.chosen_);
+    const std::size_t chain = buffers_.chains_.insert(buffers_.chosen_);
     if (chain == sums_.size()) {
       sums_.emplace_back();
       const Number sum = sum_within(face, depth);
@@ -129,7 +130,7 @@ class Volumes::Pyramids {
     }
   }
 
-  Volumes& room_;
+  Volumes& buffers_;
   RegionPolytope& polytope_;
   const FaceLattice& lattice_;
   std::size_t dimension_ = polytope_.planes().dimension();

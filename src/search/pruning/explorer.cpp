@@ -143,7 +143,7 @@ bool Explorer::relax(Subproblem::Summary& summary, const LinearBounds::Cell& cel
   if (traits_.bisects && steps > 0) {
     const Relaxation::Sample sample = relaxation_.best_sample(box_, steps);
     summary.priority = traits_.takes_any ? sample.level : summary.priority;
-    if (question_.promise(sample.point, sample.level) > done_.best.upper &&
+    if (question_.guess_score(sample.point, sample.level) > done_.best.upper &&
         is_well_inside(sample.point, question_.domain())) {
       probe(sample.point);
     }

@@ -77,7 +77,7 @@ class Question {
   /// The cell may lie in a part of the domain. It is no use to prove more than `matters` asks.
   virtual double bound_on_cell(CellView& /*cell*/, const Finding& /*best*/) { return lp::infinity; }
   /// A guess at the score of a point, at which the best alternative's least output is `level`.
-  [[nodiscard]] virtual double promise(std::span<const double> /*point*/, double level) const {
+  [[nodiscard]] virtual double guess_score(std::span<const double> /*point*/, double level) const {
     return level;
   }
 

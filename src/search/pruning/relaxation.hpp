@@ -12,7 +12,7 @@ class Relaxation {
  public:
   struct Sample {
     std::vector<double> point;
-    double level = -lp::infinity;  ///< as in `Question::promise`
+    double level = -lp::infinity;  ///< as in `Question::guess_score`
   };
 
   /// The question must outlive this.
