@@ -13,7 +13,7 @@
 
 namespace dualgraph {
 
-/// Some of a node's values. It starts with all.
+/// Some of a node's values. A new set holds all of them.
 class ValueSet {
  public:
   explicit ValueSet(std::size_t size = 0) : is_listed_(size) {}
@@ -21,7 +21,7 @@ class ValueSet {
   [[nodiscard]] bool is_all() const { return is_all_; }
   [[nodiscard]] bool empty() const { return !is_all_ && listed_.empty(); }
   [[nodiscard]] bool contains(std::size_t value) const { return is_all_ || is_listed_[value] != 0; }
-  /// Its values in no order, unless it is all.
+  /// Its values, in no order. They mean nothing if `is_all`.
   [[nodiscard]] std::span<const std::uint32_t> listed() const { return listed_; }
   template <class Visit>
   void for_each(const Visit& visit) const {

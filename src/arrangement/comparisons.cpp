@@ -119,7 +119,8 @@ void Comparisons::add_implied_zeros(std::span<Word> zero) const {
   }
 }
 
-/// Follows two values back through steps that treat them alike, to a ReLU that silences one.
+/// Follows two values back through steps that treat them alike, to a ReLU that sets one of them to
+/// zero.
 std::optional<Comparisons::Tie> Comparisons::trace(std::size_t node, Choice::Operands values,
                                                    SignView signs) const {
   auto& [left, right] = values;

@@ -109,7 +109,7 @@ class Crossing {
   bool vanishes_on(std::size_t neuron, std::size_t facet, Normal normal);
 
   [[nodiscard]] const Chart& chart() const { return chart_; }
-  /// Those of the cell.
+  /// The hyperplanes on this side of the facets, which follow the cell's signs.
   [[nodiscard]] Hyperplanes& hyperplanes() const { return here_; }
   [[nodiscard]] std::uint64_t exact_decisions() const { return exact_decisions_; }
 

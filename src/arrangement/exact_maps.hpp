@@ -17,7 +17,8 @@ class ExactMaps {
  public:
   explicit ExactMaps(const Network& network);
 
-  /// Gives a node its rows. All such nodes have the same columns, and determine what is asked for.
+  /// Gives a node its rows. All such nodes must have the same columns, and every row that is asked
+  /// for must follow from them.
   void set(std::size_t node, ExactRows rows);
   /// Sets the signs, which are all inactive at first. Rows that do not depend on a change stay
   /// valid.
@@ -71,7 +72,7 @@ class ExactMaps {
   SignVector signs_;
   std::size_t columns_ = 1;
   std::size_t prepared_ = 0;  ///< how many nodes have their denominators, and no stale rows
-  Integer scaled_;            ///< kept for its memory
+  Integer scaled_;            ///< kept to save allocations
 };
 
 }  // namespace dualgraph

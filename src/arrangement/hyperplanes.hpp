@@ -43,13 +43,13 @@ class Hyperplanes {
     return rounded_.rows(layers_[layer].source);
   }
 
-  /// They are up to date as far as this layer.
+  /// The comparisons, brought up to date as far as this layer.
   [[nodiscard]] const Comparisons& comparisons(std::size_t layer) {
     std::ignore = rounded_source(layer);
     return comparisons_;
   }
 
-  /// Those of all layers, or null for a network without any.
+  /// The comparisons of all layers, or null for a network without extrema.
   [[nodiscard]] const Comparisons* all_comparisons() {
     return compared_end_ > 0 ? &comparisons(compared_end_ - 1) : nullptr;
   }
@@ -76,7 +76,7 @@ class Hyperplanes {
   [[nodiscard]] std::span<const Integer> exact(std::size_t neuron) {
     return exact_maps().neuron(neuron);
   }
-  /// That multiple.
+  /// The factor by which `exact` is larger than the neuron's function.
   [[nodiscard]] const Integer& denominator(std::size_t neuron) {
     return exact_maps().denominator(layers_[layer_of_[neuron]].source);
   }

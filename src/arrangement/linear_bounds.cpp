@@ -13,7 +13,7 @@ namespace {
 
 constexpr lp::Bounds unknown_range{-lp::infinity, lp::infinity};
 constexpr std::size_t most_entries = std::size_t{1} << 26;
-/// The time grows with the cube of their number, and is about a second here.
+/// The time grows with the cube of their number, and is about a second at this limit.
 constexpr std::size_t most_rectifiers = 3072;
 
 /// No sum has more terms. Only a sparse row may repeat a column.

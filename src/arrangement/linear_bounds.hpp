@@ -41,7 +41,7 @@ class LinearBounds {
   /// The domain must be bounded. Its coordinates are the inputs that vary, scaled to [0, 1].
   void start(const Domain& domain, const Cell& cell);
   /// The same for a cell that has these vertices in some chart, back to back, and needs no walls.
-  /// It is far faster, and knows no node until `assume` gives one.
+  /// It is far faster, but bounds nothing until `assume` has given the values of some node.
   void start(std::span<const Rounded> vertices, std::size_t dimension, const Cell& cell);
   /// A node's values as functions in that chart. What follows from such nodes alone is bounded.
   void assume(std::size_t node, const RoundedRows& values);
@@ -110,7 +110,7 @@ class LinearBounds {
   std::vector<double> origin_;
   std::vector<double> steps_;
 
-  // These are kept for their memory.
+  // Scratch space, kept between calls to save allocations.
   std::vector<Rounded> corners_;
   std::vector<std::uint32_t> wanted_;
   std::vector<Symbols::Enclosure> open_;

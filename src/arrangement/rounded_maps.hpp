@@ -33,7 +33,7 @@ class RoundedMaps {
       changes_->change_all(node);
     }
   }
-  /// A network with an extremum has them.
+  /// Only for a network that has an extremum or a convolution.
   Changes& changes() { return *changes_; }
 
   [[nodiscard]] RoundedRows& rows(std::size_t node) { return nodes_[node].rows; }

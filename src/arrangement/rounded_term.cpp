@@ -133,7 +133,8 @@ void for_each_in_window(const Convolution& map, std::size_t row, std::size_t col
   }
 }
 
-/// Those of one sum, which for a sparse map are not packed.
+/// The number of operands in one output's sum, or 0 for a sparse map, whose operands are not
+/// packed.
 std::size_t operands_of(const LinearMap& map) {
   if (const auto* convolution = std::get_if<Convolution>(&map)) {
     return convolution->weights.size() / convolution->output_channels;

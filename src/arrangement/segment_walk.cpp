@@ -12,7 +12,7 @@ namespace {
 
 using Polynomial = std::span<const Integer>;
 
-/// A doubt costs only a few exact rows, so the walk needs fewer bits than the search.
+/// An undecided sign costs only a few exact rows, so the walk needs fewer bits than the search.
 constexpr int good_bits_of_lines = 12;
 
 ExactRows inputs_along(std::span<const double> from, std::span<const double> to) {

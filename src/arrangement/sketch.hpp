@@ -19,7 +19,7 @@ class Sketcher {
  public:
   explicit Sketcher(const Chart& chart);
 
-  /// That of a positive multiple.
+  /// The sketch of some positive multiple of the row.
   [[nodiscard]] Sketch of(RoundedRow row) const;
 
  private:

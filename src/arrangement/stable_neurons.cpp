@@ -62,7 +62,7 @@ StableNeurons::StableNeurons(const Network& network, const Chart& chart, Hyperpl
 
 void StableNeurons::screen_domain(const Network& network) {
   LinearBounds bounds(network);
-  // Bounds widen from layer to layer, so one that proves nothing is the last.
+  // Bounds widen from layer to layer, so this stops after a layer in which they prove nothing.
   bool has_proved = true;
   for (const Layer& layer : layers_) {
     if (!has_proved || !is_cheap_to_relax(layer, chart_)) {

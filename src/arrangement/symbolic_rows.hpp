@@ -49,7 +49,7 @@ class SymbolicRows {
   /// `rounding` bounds the relative error of any sum. Returns false after an overflow.
   bool seal(double rounding);
 
-  /// By interval arithmetic.
+  /// The range of a row, by interval arithmetic.
   [[nodiscard]] lp::Bounds range(std::size_t index) const;
 
  private:
@@ -60,7 +60,7 @@ class SymbolicRows {
   std::size_t width_ = 0;
   simd::Array<double> values_;
   simd::Array<double> doubts_;
-  std::vector<std::uint32_t> nonzero_;  ///< rows of a source; it is kept for its memory
+  std::vector<std::uint32_t> nonzero_;  ///< rows of a source; kept to save allocations
 };
 
 class Symbols {
@@ -93,8 +93,8 @@ class Symbols {
   /// Adds symbols of which nothing is known but their range.
   void add_unknowns(std::size_t count);
 
-  /// Narrows the enclosures. The coordinates lie in `cell`, if there is one. For a row that has
-  /// one sign, that is not asked.
+  /// Narrows the enclosures. The coordinates lie in `cell`, if there is one. That program is
+  /// skipped for a row whose sign is already proved.
   void narrow(const SymbolicRows& rows, std::span<Enclosure> enclosures, lp::CubeProgram* cell);
   /// For each row, a constant and a slope for each coordinate: a function that is nowhere above it.
   std::vector<Rounded> floors(const SymbolicRows& rows);
@@ -144,7 +144,7 @@ class Symbols {
   std::vector<double> corners_;
   double corner_error_ = 0;  ///< at least that of any of their coordinates
   std::vector<Lines> lines_;
-  std::vector<Group> groups_;  ///< those after `group_count_` are kept for their memory
+  std::vector<Group> groups_;  ///< those after `group_count_` are kept to save allocations
   std::size_t group_count_ = 0;
   simd::Array<Batch> weights_;  ///< by column, of the functions that are being bounded
   simd::Array<Batch> factors_;

@@ -31,7 +31,8 @@ struct HalfLines {
 
 enum class Feasibility : std::uint8_t { feasible, infeasible, unknown };
 
-/// Finds the place of about the largest score without a branch. Places ride in the last bits.
+/// Finds the place of about the largest score without a branch. Each score carries its place in its
+/// lowest bits.
 class BestScore {
  public:
   /// Takes the scores of the next places, of which those count in which a comparison held.

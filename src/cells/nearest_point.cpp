@@ -40,8 +40,8 @@ void NearestPoint::assign(const NearestPoint& other, std::size_t variables) {
   }
 }
 
-// The new multiplier acts as so much of each coordinate's. The tableau is symmetric, except for the
-// sign between a tight variable and another.
+// The new multiplier acts like the coordinates' multipliers, weighted by the row's slopes. The
+// tableau is symmetric, except for the sign between a tight variable and another.
 DUALGRAPH_KERNEL void NearestPoint::append(std::span<const double> row) {
   const std::size_t added = ++variables_;
   const std::span<double> slopes = column(added);
@@ -89,7 +89,8 @@ DUALGRAPH_KERNEL Feasibility NearestPoint::solve(const HalfLines& ranges, Coordi
   return Feasibility::unknown;
 }
 
-/// After a wall was reversed or unpinned, this lets go until no multiplier has the wrong sign.
+/// After a wall was reversed or unpinned, this releases tight walls until no multiplier has the
+/// wrong sign.
 void NearestPoint::release_slack_walls(const HalfLines& ranges, CoordinateSet pinned) {
   for (std::size_t left = 2 * variables_; left > 0; --left) {
     BestScore any;
@@ -143,7 +144,8 @@ std::size_t NearestPoint::first_to_release(std::size_t variable, const HalfLines
   return first.place(0);
 }
 
-/// Raises a multiplier until its variable is at the bound, and lets go of those that fall to 0.
+/// Raises a multiplier until its variable is at the bound, and releases the walls whose multipliers
+/// fall to 0.
 bool NearestPoint::tighten(std::size_t variable, const HalfLines& ranges, CoordinateSet pinned) {
   const double bound = ranges.bounds[variable];
   direction_ = std::copysign(1.0, bound - entry(variable, 0));

@@ -277,7 +277,7 @@ std::span<lp::Projection* const> Polyhedron::projections() {
   return projections_;
 }
 
-/// It trusts only the signs that were proved here, since a caller may mean a smaller cell.
+/// It uses only the signs that this polyhedron has proved, since a caller may mean a smaller cell.
 void Polyhedron::project(ProjectedLayer& bottleneck) {
   const Layer& layer = network_.layers()[bottleneck.layer];
   const std::size_t depth =

@@ -106,7 +106,7 @@ std::size_t VertexCell::settle(std::size_t neuron, std::span<Word> signs) {
   return settle_columns(signs);
 }
 
-/// The winners of the cell before are mostly those of this one too.
+/// Skips the windows that are proved to have the same winner as in the previous cell, as most do.
 std::size_t VertexCell::settle_windows(std::size_t layer, std::size_t neuron, SignView signs) {
   const Layer& windows = layers_[layer];
   hyperplanes_.follow(signs);

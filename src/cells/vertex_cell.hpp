@@ -21,7 +21,8 @@ class VertexCell {
     return chart.dimension() >= 1 && chart.columns() <= HomogeneousPoint::most_coordinates;
   }
 
-  /// `chart` is what `make_chart` gives for the domain. Regions know their vertices only if asked.
+  /// `chart` is what `make_chart` gives for the domain. Regions know their vertices only with
+  /// `keeps_vertices`.
   VertexCell(const Network& network, const Domain& domain, Chart chart, bool keeps_vertices);
 
   void enter_layer(std::size_t layer, SignView signs);

@@ -34,8 +34,9 @@ class VertexSigns {
   PlaneId plane_ = 0;
   FacetSet same_plane_ = 0;  ///< a facet of which the plane is known to be a multiple
   std::vector<std::size_t> doubted_;
-  // A network's zeros tend to be of one kind, so a way that proved the last is tried early. The gap
-  // serves weights that are small integers, and the face serves copied or mirrored neurons.
+  // A network's zeros tend to be of one kind, so the test that proved the last is tried early.
+  // `is_below_gap` suits weights that are small integers, and `holds_face` suits copied or mirrored
+  // neurons.
   bool was_proved_by_gap_ = false;
   bool was_proved_by_face_ = false;
 };

@@ -222,7 +222,7 @@ lp::Proof ZonotopeSection::decide(Witness& witness, const Witness& start, Coordi
   if (has_point) {
     return decide_by_simplex(witness, pinned);
   }
-  // A fresh start also sheds the drift of a long chain of pivots.
+  // A fresh start also drops the rounding errors of a long chain of pivots.
   witness.nearest = root_.nearest;
   return lp::Proof::none;
 }
@@ -238,8 +238,8 @@ Feasibility ZonotopeSection::project(Witness& witness, const Witness& start, Coo
   return found;
 }
 
-/// The pins that do most to hold the point back. Their multipliers have the sign that a wall's
-/// cannot have.
+/// The pinned coordinates that push the point furthest from the centre. Their multipliers have the
+/// sign that a wall's cannot have.
 CoordinateSet ZonotopeSection::costly_pins(CoordinateSet pinned) const {
   double most = 0;
   for (std::size_t column = 1; column <= zonotope_.dimension(); ++column) {

@@ -5,8 +5,8 @@
 // combine into a half-space that misses the zonotope. Only near the border does the simplex method
 // have to decide. What rounding leaves open is Proof::none.
 //
-// Points are pinned, where they can be, to the walls of all the inactive coordinates. One point
-// then proves all those facets.
+// Where it can be, a point is pinned, that is held exactly, on the walls of all the inactive
+// coordinates. One point then proves all those facets.
 #pragma once
 
 #include <array>

@@ -108,8 +108,8 @@ DUALGRAPH_KERNEL Feasibility ZonotopeSimplex::solve(const HalfLines& ranges, Coo
       return Feasibility::feasible;
     }
     const double gain = price_inputs();
-    // A wall lets go if most of the inputs would have to move, and a pinned one if all would not
-    // do.
+    // A tight wall is released if most of the inputs would have to move otherwise, and a pinned one
+    // only if moving all of them is not enough.
     std::size_t tight = gain > 4 * shortfall_ ? tight_count_ : best_tight(pinned_);
     if (tight == tight_count_ && !(gain > shortfall_)) {
       if (unpin_leaving()) {
@@ -246,7 +246,7 @@ std::size_t ZonotopeSimplex::best_tight(CoordinateSet excluded) const {
   return chosen;
 }
 
-/// Gives up a pin if it is all that the leaving variable is short of.
+/// Unpins the leaving variable if it is already on the right side of its bound.
 bool ZonotopeSimplex::unpin_leaving() {
   const Label label = basic_[leaving_];
   if (!has_coordinate(pinned_, label) || ranges_->signs[label] == direction_) {

@@ -22,8 +22,8 @@ class ZonotopeSimplex {
   /// The zonotope must outlive this.
   explicit ZonotopeSimplex(const Zonotope& zonotope);
 
-  /// Starts with the coordinates as the only variables, at the corner of the box to which the
-  /// inputs lean. Those that lean least are moved first.
+  /// Starts with the coordinates as the only variables, at the corner of the box that has the signs
+  /// of `unclipped_inputs`. The inputs that are nearest to 0 there are moved first.
   void reset(std::span<const float> unclipped_inputs);
   /// Before `solve`, adds an affine function of the coordinates as the next variable.
   void append(std::span<const double> row);

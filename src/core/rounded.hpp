@@ -50,7 +50,7 @@ struct Rounded {
   [[nodiscard]] bool is_proved_nonzero() const {
     return std::abs(value) > error && std::isfinite(value);
   }
-  /// Nothing unless it is proved.
+  /// Whether the exact number is above 0, or nothing if the error bound leaves that open.
   [[nodiscard]] std::optional<bool> is_positive() const {
     return is_proved_nonzero() || is_exact_zero() ? std::optional(value > 0) : std::nullopt;
   }

@@ -23,14 +23,16 @@
 
 namespace dualgraph {
 
-/// A cell that pays for each facet, and so may leave out the neighbours that `FlipLookup` finds.
+/// A cell for which each facet costs a linear program, and which so may leave out the neighbours
+/// that `FlipLookup` finds.
 template <class C>
 concept SkipsFlips = requires(C cell, std::size_t neuron) { cell.skip_flips_from(neuron); };
 
 /// A cell that decides many neurons at once. Before `side`, it is asked to set the bits of those of
-/// the layer, from `neuron` on, that plainly miss it. It returns the first that it has not decided,
-/// and may also write later bits, which then stay as they are until `side` is asked about them.
-/// In a many-way layer it writes nothing, and passes the windows whose bits are plainly right.
+/// the layer, from `neuron` on, that a quick test shows not to cut it. It returns the first that it
+/// has not decided, and may also write later bits, which then stay as they are until `side` is
+/// asked about them. In a many-way layer it writes nothing, and skips the windows whose bits that
+/// test confirms.
 template <class C>
 concept SettlesRuns = requires(C cell, std::size_t neuron, std::span<Word> signs) {
   { cell.settle(neuron, signs) } -> std::same_as<std::size_t>;
@@ -81,7 +83,7 @@ class IncEnum {
   /// Takes the largest subtree that has not been started out of the current run.
   std::optional<Prefix> give_away() {
     const auto fork = std::ranges::find(forks_, true, &Fork::is_pending);
-    // The regions of one table need each other.
+    // The regions of one `FlipLookup` table must stay in one run, to find each other as neighbours.
     if (fork == forks_.end() || (holds_back_ && fork->neuron >= lookup_.first_neuron())) {
       return std::nullopt;
     }

@@ -1,5 +1,5 @@
-// The connected components of a distributed graph, in a number for each vertex and no room for the
-// edges. Each rank joins its own vertices first. What is then left to join is small.
+// The connected components of a distributed graph, with one number of memory for each vertex and
+// none for the edges. Each rank joins its own vertices first. What is then left to join is small.
 #pragma once
 
 #include <cstdint>
@@ -13,7 +13,8 @@ namespace dualgraph {
 
 class Components {
  public:
-  /// Collective. `on_round` is too, and is told how many of this rank's edges a round has passed.
+  /// Collective. `on_round` is called on all ranks, and is told how many of this rank's edges a
+  /// round has passed.
   Components(const DistributedGraph& graph, const std::function<void(std::uint64_t)>& on_round);
 
   [[nodiscard]] std::uint64_t count() const { return count_; }

@@ -1,4 +1,4 @@
-// What the edges leave behind at their ends while they stream by.
+// What a pass over the edges records at both ends of each: the region's facets, or a count.
 #pragma once
 
 #include <cstddef>

@@ -46,7 +46,7 @@ GrowingArray<T> zeros_for(const RegionStore& store, std::size_t per_region) {
   return zeros;
 }
 
-/// Looks up the far end of every edge, and enters the edge at both its ends.
+/// Looks up the far end of every edge, and records the edge in the `Incidences` of both its ends.
 class EdgePass {
  public:
   /// With `jumps`, it gives only those as edges, and keeps the others as facets.

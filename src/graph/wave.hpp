@@ -51,7 +51,8 @@ class Wave {
  public:
   using Value = typename Rule::Value;
 
-  /// Collective. No value has a bit outside `used`. `advance` is told of no steps, but often.
+  /// Collective. No value has a bit outside `used`. `advance` is called often with 0 steps, so that
+  /// the job can be stopped.
   Wave(const Adjacency& graph, Value used, const Advance& advance)
       : graph_(graph), advance_(advance), live_(used) {
     graph.ranks().together([&] {

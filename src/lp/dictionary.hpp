@@ -48,8 +48,9 @@ class Dictionary {
   /// After `feasible`: the vertex, in a whole row.
   void get_point(std::span<double> point) const;
   /// After `infeasible`: multipliers for the constraints. Their combination cancels in the basic
-  /// coordinates, so its sign there is rounding noise. The second form tilts it by a small negative
-  /// multiple of a function with these slopes. `scratch` has room for two rows.
+  /// coordinates, so its sign there is rounding noise. The second form tilts it: it adds a small
+  /// negative multiple of a function with these slopes, so that an error bound can prove the sign.
+  /// `scratch` has room for two rows.
   void get_multipliers(std::span<double> multipliers) const;
   void get_tilted_multipliers(std::span<const double> slopes, std::span<double> scratch,
                               std::span<double> multipliers) const;

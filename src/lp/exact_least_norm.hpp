@@ -1,5 +1,5 @@
-// The method of least_norm.hpp in rationals, to finish what that has proposed. The faces of a box
-// are kept out of its equations, so its cost depends on the other inequalities that are tight.
+// The method of least_norm.hpp in rationals, started from the floating-point result. The faces of a
+// box are kept out of its equations, so its cost depends on the other inequalities that are tight.
 #pragma once
 
 #include <optional>

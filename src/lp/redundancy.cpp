@@ -178,7 +178,8 @@ class Redundancy::Search {
     constraints_.negate_row(std::min(reversed, rows_));
     verdict.proof = constraints_.refute(multipliers, scratch_);
     reversed < rows_ ? constraints_.negate_row(reversed) : constraints_.pop();
-    // That the box holds no point beyond its own bound says nothing.
+    // The check itself assumes the bounds, so a reversed bound always leaves no interior. Only an
+    // empty closure proves that it is redundant.
     if (reversed >= rows_ && verdict.proof != Proof::empty_closure) {
       verdict.proof = Proof::none;
     }

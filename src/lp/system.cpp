@@ -86,7 +86,7 @@ System::State System::fresh_state() const {
 
 Proof System::decide(State& state) {
   Proof proof = propose_and_check(state);
-  // A fresh start also sheds the drift of a long chain of pivots.
+  // A fresh start also drops the rounding errors of a long chain of pivots.
   for (std::size_t attempt = 0; proof == Proof::none && attempt < fresh_margins.size(); ++attempt) {
     state.dictionary.reset(constraints_, fresh_margins[attempt]);
     proof = propose_and_check(state);
@@ -166,7 +166,7 @@ Proof System::decide_exactly(const Dictionary& guess) {
   ++exact_decisions_;
   load_exact(guess);
   if (has_multipliers_) {
-    // The few rows that floating point blames are usually enough.
+    // The few rows that have a multiplier in the rounded refutation are usually enough.
     guess.get_multipliers(multipliers_);
     blamed_.clear();
     for (std::size_t row = 0; row < exact_rows_.size(); ++row) {

@@ -1,6 +1,6 @@
 // A face is named by the neurons that are positive on it, and those that are zero. Where values of
 // a window tie on the face, each region around it compares them with its own winner. So the name is
-// written as the first of them sees it.
+// written for the region in which the first of the tied values wins.
 #pragma once
 
 #include <span>

@@ -19,7 +19,8 @@ Shape strides_of(const Shape& shape) {
   return strides;
 }
 
-/// `offset(axis, position)` is what a position of the result adds to the place, or zero's mark.
+/// `offset(axis, position)` is what a position of the result adds to the place, or
+/// `Selection::zero`.
 template <class Offset>
 Selection selection_by_offsets(const Shape& shape, const Offset& offset) {
   if (checked_size(shape, most_tensor_values) == 0) {

@@ -17,7 +17,7 @@ Network with_sparse_maps(const Network& network);
 /// Replaces the number of each node that `node` is computed from.
 void renumber_sources(Node& node, const std::function<std::size_t(std::size_t)>& new_number);
 
-/// Feeds the network's output to `next`, whose dropped ending it takes.
+/// Appends `next`, which reads the network's output. The result has the `dropped_ending` of `next`.
 void append_network(Network& network, const Network& next);
 
 }  // namespace dualgraph

@@ -17,8 +17,9 @@ namespace dualgraph {
 /// The seconds between two reports of progress.
 inline constexpr double report_interval = 0.2;
 
-/// Is told how many more steps of a loop are done, which may be none. A call costs a look at the
-/// clock. It throws if the job is to stop, so it belongs inside `Team::together`.
+/// Takes the number of a loop's steps that were done since its last call, which may be 0. A call
+/// costs a look at the clock. It throws if the job is to stop, so it belongs inside
+/// `Team::together`.
 using Advance = std::function<void(std::uint64_t)>;
 
 inline void unwatched(std::uint64_t /*steps*/) {}

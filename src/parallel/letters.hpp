@@ -1,4 +1,4 @@
-// Small values of mixed types that ranks tell each other, as bytes.
+// A buffer through which each rank sends small values of mixed types to all ranks.
 #pragma once
 
 #include <algorithm>

@@ -10,7 +10,8 @@ namespace {
 // In seconds.
 constexpr double poll_interval = 250e-6;
 constexpr double shortest_back_off = 10e-6;
-/// Refusals, receipts and barriers wait for idle ranks, so these answer as often as busy ones.
+/// Refusals, receipts and barriers wait for idle ranks, so those must read their messages as often
+/// as busy ones.
 constexpr double longest_back_off = poll_interval;
 
 constexpr int most_children = 16;

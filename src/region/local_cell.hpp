@@ -28,7 +28,7 @@ class LocalCell final : public CellWithRidges {
   /// Decides the first `neurons` as in the pattern, and throws Error if that leaves no interior.
   void enter_region(SignView pattern, std::size_t neurons);
   /// Then narrows it to where one value of the next window wins, in place of any that it was given
-  /// before. If that leaves no interior, it returns a rival that is to blame.
+  /// before. If that leaves no interior, it returns the rival whose comparison emptied the cell.
   std::optional<std::size_t> enter_winner(const Choice& choice, std::size_t winner);
 
   [[nodiscard]] SignView signs() const { return signs_; }

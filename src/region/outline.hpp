@@ -7,10 +7,11 @@
 
 namespace dualgraph {
 
-/// A region's polytope with all its contacts, as names need it, and the faces of that.
+/// A region's polytope and its face lattice. Each vertex lists every plane through it, and not only
+/// its facets, since `FaceNamer` needs them all.
 class Outline {
  public:
-  /// For a domain that `has_volumes`. This is void once the region moves.
+  /// For a domain that `has_volumes`. Call it again after the region moves.
   void assign(Region& region) {
     polytope_ = &region.polytope();
     if (!polytope_->has_all_contacts()) {

@@ -150,7 +150,8 @@ std::optional<BoundedPath> PathFinder::find_to_region(std::span<const double> fr
   return shorten(std::move(regions));
 }
 
-/// It always goes on from the region that differs least from the goal.
+/// Finds some path by greedy search, which always expands the region that differs from the goal in
+/// the fewest bits.
 std::vector<SignVector> PathFinder::any_way(const SignVector& start, const SignVector& goal) {
   Visits visits{{start, {0, nullptr}}};
   std::multimap<std::size_t, const SignVector*> open{{0, &visits.begin()->first}};

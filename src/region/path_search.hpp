@@ -22,7 +22,8 @@ struct PathEffort {
   bool proves = false;        ///< search on even if only shared facets could give a shorter path
 };
 
-/// It proves where that is likely to fit the budget, and costs little if it does not.
+/// Asks for a proof only for small problems, where one is likely to fit the budget and a failed
+/// attempt costs little.
 inline PathEffort usual_effort(const Problem& problem) {
   return {.proves = problem.domain.dimension() <= 8 && problem.network.bits() <= 64};
 }

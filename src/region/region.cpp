@@ -62,7 +62,7 @@ void CellView::drop_redundant_neurons() {
 }
 
 const Chart& CellView::chart() {
-  // Making a chart that does not fit gives its own reason.
+  // If the chart does not fit in memory, `make_chart` throws with a message of its own.
   if (!chart_ && fits_in_chart(network_, domain_.dimension()) &&
       !Region::can_find_facets(network_, domain_)) {
     throw InputError(

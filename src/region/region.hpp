@@ -35,7 +35,7 @@ class CellView {
   /// A rough guess at its part of the whole search, for progress reports.
   [[nodiscard]] double share() const { return node_.share; }
 
-  /// Only for a visitor that needs geometry, while the search shows it this.
+  /// The search's own cell. It exists only during a call to a visitor that sets `Needs::geometry`.
   [[nodiscard]] CellWithRidges& searched_cell() const { return *live_; }
   /// The neurons that have cut it out of the domain.
   std::span<const Wall> walls() { return cell().walls(); }
@@ -43,7 +43,8 @@ class CellView {
   InputPlanes& planes();
   /// Its walls and the domain's half-spaces, which with the box are all that bounds it.
   std::span<const PlaneId> bounding_planes();
-  /// Those that its linear programs have as rows: none is constant, and all its facets are there.
+  /// The planes that are the rows of its linear programs: none is constant, and all its facets are
+  /// there.
   std::span<const PlaneId> constraining_planes() { return polyhedron().bounding_planes(); }
   /// In a domain that `has_volumes`. An unbounded cell is cut off beyond all its vertices. To add
   /// its contacts, take a copy.
@@ -73,7 +74,8 @@ class CellView {
   WalledCell& cell();
   /// It is null in many dimensions, and for a cell that is no region.
   ReplayedCell* replayed_cell();
-  /// `polytope`, if the cell already has its vertices. Cutting out a large one takes far longer.
+  /// `polytope` if the cell already has its vertices, and otherwise null. Cutting out a large one
+  /// takes far longer.
   RegionPolytope* polytope_at_hand();
 
   /// What has been worked out since the last move.
@@ -105,7 +107,8 @@ class CellView {
   std::optional<std::unique_ptr<ReplayedCell>> replayed_cell_;
 };
 
-/// A cell in which all neurons are decided. What it adds depends on the pattern alone.
+/// A cell in which all neurons are decided. The results of the methods below depend on the pattern
+/// alone, not on how the region was found.
 class Region : public CellView {
  public:
   /// The network and the domain must outlive this.
@@ -129,10 +132,11 @@ class Region : public CellView {
 
   /// The regions across all its facets, in the order of the neurons that make the facets.
   std::vector<SignVector> neighbours();
-  /// Those for which `is_wanted`, which is also asked about patterns that are no neighbours. A wall
-  /// with nothing wanted beyond it takes no linear program.
+  /// The neighbours for which `is_wanted` holds. It is also asked about patterns that are no
+  /// neighbours. A wall with nothing wanted beyond it takes no linear program.
   std::vector<SignVector> neighbours(const std::function<bool(const SignVector&)>& is_wanted);
-  /// Those that come after it in file order, so that each edge of the graph is listed once.
+  /// The neighbours that come after it in file order, so that each edge of the graph is listed
+  /// once.
   const Neighbours& later_neighbours() {
     return node_.neighbours != nullptr ? *node_.neighbours : find_later_neighbours();
   }

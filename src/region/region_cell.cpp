@@ -133,8 +133,9 @@ bool RegionCell::is_facet(std::size_t wall) {
 }
 
 /// A wall that only touches the region has a proof in which terms cancel exactly: the winner of a
-/// window is positive if a loser is. Rounding the blamed rows afresh shows their exact zeros, and
-/// integers are quick on a few.
+/// window is positive if a loser is. `blamed` has the rows that floating point used for it.
+/// Rounding them again from integers shows their exact zeros, and exact arithmetic is quick if they
+/// are few.
 bool RegionCell::is_ruled_out(std::size_t wall, std::span<const std::size_t> blamed) {
   constexpr std::size_t few_rows = 16;
   constexpr double margin = 0x1p-30;

@@ -8,7 +8,7 @@
 
 namespace dualgraph {
 
-/// Lends a `Region` what the search's own cell knows.
+/// Adapts the search's own cell to the interface that `Region` uses.
 template <class C>
 class LiveCell final : public CellWithRidges {
  public:

@@ -12,8 +12,8 @@ namespace {
 
 constexpr std::size_t most_directions = 64;
 
-/// The first layer's slopes along directions in which the domain is endless, a row for each neuron.
-/// Each direction is one input, or a fixed mixture of many.
+/// The first layer's slopes along directions in which the domain is unbounded, a row for each
+/// neuron. Each direction is one input, or a fixed mixture of many.
 RoundedRows first_layer_slopes(const Network& network, const Domain& domain) {
   RoundedMaps maps(network, 1 + most_directions);
   RoundedRows& inputs = maps.rows(0) = RoundedRows(domain.inputs(), 1 + most_directions);

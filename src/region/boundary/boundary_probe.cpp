@@ -62,7 +62,7 @@ bool BoundaryProbe::leads_all_over_domain(SignView part) {
   });
 }
 
-/// The class that leaves one leader no room is the next to try, so few are tried.
+/// If a class wins nowhere in the region, the rival that beat it is tried next, so few are tried.
 void BoundaryProbe::enter_any_winner() {
   std::vector<bool> has_lost(classifier_.classes());
   while (const auto rival = cell_.enter_winner(classifier_.decision(), leader_)) {

@@ -12,7 +12,7 @@ namespace dualgraph {
 /// The network, ending in a score for each class, of which the highest wins.
 Network with_scores(Network network, Winner winner);
 
-/// The network with one output, which is that one less the level. Throws InputError if it has no
+/// The network whose only output is the chosen output minus `level`. Throws InputError if it has no
 /// such output.
 Network above_level(Network network, std::optional<std::size_t> output, double level);
 
@@ -23,7 +23,7 @@ class Classifier {
   /// Throws InputError if there are too many classes.
   Classifier(const Network& network, const Domain& domain, Winner winner);
 
-  /// Its regions are the parts.
+  /// The problem for the longer network, whose regions are the parts.
   [[nodiscard]] const Problem& problem() const { return problem_; }
   [[nodiscard]] const Network& network() const { return problem_.network; }
   [[nodiscard]] const Domain& domain() const { return problem_.domain; }

@@ -8,7 +8,8 @@
 namespace dualgraph {
 namespace {
 
-/// Takes a multiple of `pivot` from a multiple of `row`, so that it is zero where that starts.
+/// Takes a multiple of `pivot` from a multiple of `row`, so that the result is zero in the first
+/// column in which `pivot` is not.
 std::vector<Integer> eliminated(std::span<const Integer> row, std::span<const Integer> pivot) {
   std::vector<Integer> rest(row.begin(), row.end());
   const std::size_t first = first_nonzero(pivot);
@@ -151,7 +152,8 @@ void PieceFinder::add_if_later(SignView part, std::size_t wall) {
   }
 }
 
-/// The same tie goes on in the next region. Only the earlier of the two asks whether it gets there.
+/// The same tie goes on in the next region. Only the earlier of the two regions tests whether the
+/// piece reaches their common facet.
 void PieceFinder::adjoin_across_wall(const Piece& piece, std::size_t wall) {
   const SignView beyond = cell_->crossing().neighbour(cell_->walls()[wall].neuron, pattern_);
   if (std::ranges::lexicographical_compare(pattern_, beyond) && meets_in_ridge(piece, wall)) {
@@ -209,7 +211,7 @@ const Neighbours& PieceFinder::later_adjoining(const Piece& piece) {
   }
   own_key_ = key_of(piece);
   adjoining_.clear();
-  // A cell with its vertices knows its facets for nothing.
+  // A cell that has its vertices can tell its facets without a linear program.
   const bool knows_facets = cell_->incidences().has_value();
   for (std::size_t wall = 0; wall < facets_.size(); ++wall) {
     if (wall == piece.wall || (knows_facets ? !is_facet(wall) : facets_[wall] == false)) {

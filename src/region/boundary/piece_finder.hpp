@@ -24,7 +24,7 @@ struct Piece {
 /// Its answers are exact.
 class PieceFinder {
  public:
-  /// The classifier must outlive this. It must be given the same cell each time.
+  /// The classifier must outlive this. `enter` must be given the same cell object each time.
   explicit PieceFinder(const Classifier& classifier);
 
   [[nodiscard]] std::size_t key_bits() const { return part_bits_ + wall_bits_; }
@@ -58,7 +58,7 @@ class PieceFinder {
   Choice decision_;
   std::size_t part_bits_;
   std::size_t wall_bits_;
-  // These two wait for the cell's chart.
+  // These two are made on first use, since they need the cell's chart.
   std::optional<Sketcher> sketcher_;
   std::optional<RidgeFan> fan_;
 

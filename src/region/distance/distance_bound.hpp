@@ -25,9 +25,9 @@ class DistanceBound {
 
   /// It may stop at any bound above `cutoff`.
   double to(std::span<const PlaneId> sides, double cutoff);
-  /// After one that did not stop: a guess at the planes, and the faces of the box, on which the
-  /// nearest point in the Euclidean norm lies. They are places in `sides`, and after those come the
-  /// lower and the upper face of each axis.
+  /// After a call of `to` that did not stop early: a guess at the planes, and the faces of the box,
+  /// on which the nearest point in the Euclidean norm lies. They are places in `sides`, and after
+  /// those come the lower and the upper face of each axis.
   [[nodiscard]] std::span<const std::size_t> tight() const { return proposer_.tight(); }
 
  private:
@@ -47,10 +47,11 @@ class DistanceBound {
   Norm norm_;
   std::function<void()> poll_;
   std::vector<double> point_;
-  std::vector<lp::Bounds> offsets_;  ///< the box less the point, rounded outwards
+  std::vector<lp::Bounds> offsets_;  ///< the box minus the point, rounded outwards
   lp::LeastNorm proposer_;
 
-  // By side: its value at the point, its length, and both its normal and its value over that.
+  // For each side: its value at the point, the length of its normal, its unit normal, and the
+  // point's signed distance from it.
   std::vector<Rounded> values_;
   Eigen::VectorXd lengths_;
   Eigen::MatrixXd normals_;

@@ -28,8 +28,8 @@ class BallFinder {
  public:
   explicit BallFinder(std::vector<lp::Bounds> box);
 
-  /// The centre of a ball of at least 0.9 times the largest radius, which counts as 1 if it is more
-  /// and the box is not bounded. `rows` lie back to back, constant first, with normals of length 1.
+  /// The centre of a ball of at least 0.9 times the largest radius. In an unbounded box, a largest
+  /// radius above 1 counts as 1. `rows` lie back to back, constant first, with normals of length 1.
   std::optional<std::vector<double>> centre(std::span<const double> rows);
   /// The largest ball, mostly to nine digits. The polyhedron must have one.
   std::optional<Ball> largest(std::span<const double> rows);

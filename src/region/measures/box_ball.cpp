@@ -95,7 +95,8 @@ void BoxBall::pivot(auto stride, std::size_t leaving, std::size_t entering) {
   std::swap(basic_[leaving], nonbasic_[entering]);
 }
 
-/// Makes u basic in the row that is lowest at the middle, and puts each input where it favours.
+/// Makes u basic in the row that is lowest at the middle, and puts each input at the bound that
+/// raises u.
 void BoxBall::start(auto stride) {
   std::iota(basic_.begin(), basic_.end(), 1 + dimension());
   std::iota(nonbasic_.begin(), nonbasic_.end(), 0);
@@ -275,7 +276,7 @@ bool BoxBall::propose(InputPlanes& all, std::span<const PlaneId> planes,
     }
     read_solution();
   }
-  // The radius is taken afresh from the centre, which sheds the drift of the pivots.
+  // The radius is computed again from the centre, since the pivots pile up rounding errors.
   ball_.radius = proved_radius_ = lp::infinity;
   const auto limit = [&](Rounded distance) {
     ball_.radius = std::min(ball_.radius, distance.value);

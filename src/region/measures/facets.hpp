@@ -17,7 +17,7 @@ struct Facet {
   std::int32_t neuron = of_domain;  ///< the lowest whose hyperplane holds it
 };
 
-/// Is told how many constraints have been tested, and how many will be at most.
+/// A callback for progress: the number of constraints tested so far, and a bound on their total.
 using CountTests = std::function<void(std::size_t, std::size_t)>;
 
 /// Says whether the lower or the upper face of the box along an axis is a facet, if it can.

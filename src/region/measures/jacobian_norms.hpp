@@ -22,7 +22,7 @@ class JacobianNorms {
   /// The polyhedron must outlive this. The metric is one of all its inputs.
   JacobianNorms(RegionPolyhedron& region, Metric metric);
 
-  /// Those of the region at which the polyhedron is.
+  /// The norms on the polyhedron's current region.
   Norms find();
 
  private:

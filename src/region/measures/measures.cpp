@@ -25,7 +25,7 @@ Metric metric_of(const Network& network, const Domain& domain, SliceMetric choic
   return {network, domain.varying_inputs()};
 }
 
-/// All that bounds the region, as planes.
+/// The planes that bound the region, including the finite faces of the box.
 std::span<const PlaneId> Measurer::with_box_faces() {
   const std::span<const PlaneId> bounding = region_.bounding_planes();
   listed_.assign(bounding.begin(), bounding.end());

@@ -40,8 +40,9 @@ struct Measures {
   std::optional<double> volume;
 };
 
-/// Measures the region at which its planes are. `polytope` is that region, and is null unless the
-/// domain `has_volumes` and the region is bounded. An interior point can do without it.
+/// Measures the region that its `InputPlanes` currently describe. `polytope` is that region, and is
+/// null unless the domain `has_volumes` and the region is bounded. An interior point can do without
+/// it.
 class Measurer {
  public:
   /// The planes must outlive this.

@@ -18,12 +18,12 @@ inline constexpr double measure_accuracy = 4e-7;
 /// The length of a normal, less at most 2^-64 of it.
 Rational length_of(std::span<const Integer> normal);
 
-/// What it calls exact may be off by 2^-60 of itself, for the square roots.
+/// Its rational results involve square roots, and so have a relative error of up to 2^-60.
 class Metric {
  public:
-  /// The plain one.
+  /// The plain metric.
   Metric() = default;
-  /// That of the input, in some of the coordinates of a network that `sliced` made.
+  /// The metric of the input, in some of the coordinates of a network that `sliced` made.
   Metric(const Network& slice, std::span<const std::size_t> axes);
 
   [[nodiscard]] bool is_plain() const { return dimension_ == 0; }
@@ -31,7 +31,7 @@ class Metric {
   /// The slopes of a function along orthonormal axes. A row starts with its constant.
   void gradient(RoundedRow row, std::span<Rounded> slopes) const;
   [[nodiscard]] Fractions gradient(std::span<const Integer> row) const;
-  /// Of that gradient.
+  /// The length of that gradient.
   [[nodiscard]] Rounded length(RoundedRow row) const;
   [[nodiscard]] Rational length(std::span<const Integer> row) const;
 

@@ -12,7 +12,8 @@ Eigen::Map<const Eigen::VectorXd> normal_in(RoundedRow row, std::size_t dimensio
   return {row.values.subspan(1).data(), static_cast<Eigen::Index>(dimension)};
 }
 
-/// With no bounds and few first-layer neurons: orthonormal columns that span all that matters.
+/// With no bounds and few first-layer neurons: an orthonormal basis of a space that holds the
+/// normals of all constraints.
 std::optional<Eigen::MatrixXd> row_space_basis(const Chart& chart,
                                                std::span<const lp::Bounds> box) {
   std::vector<RoundedRows> blocks{RoundedRows(chart.half_spaces)};
@@ -34,7 +35,7 @@ std::optional<Eigen::MatrixXd> row_space_basis(const Chart& chart,
          Eigen::MatrixXd::Identity(normals.rows(), normals.cols());
 }
 
-/// Whether cancellation has left its direction and its place eight digits or more.
+/// Whether both the direction and the offset of the row's plane are right to eight digits.
 bool is_accurate(RoundedRow row, std::size_t dimension) {
   constexpr double tolerance = 1e-8;
   const double steepness = normal_in(row, dimension).norm();

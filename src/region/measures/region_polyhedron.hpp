@@ -54,9 +54,9 @@ class RegionPolyhedron {
     kept_ = numbers;
     has_constraints_ = false;
   }
-  /// Those that count and are not constant.
+  /// The bounding functions that `keep_only` was given, or else all that are not constant.
   std::span<const PlaneId> bounding_planes();
-  /// One for each of those. They are valid until the next `follow`.
+  /// A constraint for each of the `bounding_planes`. They are valid until the next `follow`.
   std::span<const Constraint> constraints();
   std::vector<lp::ExactConstraint> exact(std::span<const Constraint> constraints);
   /// Some of the constraints as a linear program over any box. A constraint whose sign was changed

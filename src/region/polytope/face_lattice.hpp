@@ -26,8 +26,8 @@ class FaceLattice {
     return SignView(faces_).subspan(number * words(), words());
   }
 
-  /// The planes that hold a vertex of the face, but not this one. `buffer` has a place for each
-  /// plane.
+  /// The planes that hold some vertex of the face, but do not hold `vertex`. `buffer` has a place
+  /// for each plane.
   [[nodiscard]] std::span<const std::uint32_t> planes_meeting(
       SignView face, std::size_t vertex, std::span<std::uint32_t> buffer) const {
     std::size_t count = 0;

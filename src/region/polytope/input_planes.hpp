@@ -39,7 +39,7 @@ class InputPlanes {
     return side && std::isinf(side->bound);
   }
 
-  /// A function that is zero on the plane, and a positive multiple of the same.
+  /// A function that is zero on the plane. `exact` gives a positive multiple of it.
   RoundedRow rounded(PlaneId plane) {
     return plane < first_face_ ? rows_.rounded(plane) : rounded_after_half_spaces(plane);
   }
@@ -60,7 +60,7 @@ class InputPlanes {
   }
 
   /// The same planes of a whole region, with all the digits of doubles however deep the network is.
-  /// That takes far longer than these, and far less than integers.
+  /// They are far slower than the usual rows, but far faster than integers.
   InputPlanes& sharpened();
 
   /// Puts the faces at the box's open ends this far from the origin.

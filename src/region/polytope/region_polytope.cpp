@@ -132,7 +132,7 @@ bool RegionPolytope::has_stand_ins() const {
   return std::ranges::any_of(lists_, [&](PlaneId plane) { return planes_->is_open_end(plane); });
 }
 
-/// Of the vertices that have none yet, which are the last.
+/// Computes the coordinates of the vertices that have none yet, which come last in the list.
 void RegionPolytope::find_points() {
   const std::size_t first = meetings_.size();
   meetings_.resize(size());

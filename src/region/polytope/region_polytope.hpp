@@ -23,14 +23,14 @@ class RegionPolytope {
     beyond_all_vertices,  ///< which takes integers
   };
 
-  /// The planes must outlive this. It is void once they move to another region.
+  /// The planes must outlive this. The polytope is invalid once they move to another region.
   explicit RegionPolytope(InputPlanes& planes) : planes_(&planes) {}
 
   void assign(const VertexIncidences& incidences);
   /// Becomes the box, cut by these planes. Returns false if they leave no interior.
   bool cut_out(std::span<const PlaneId> planes, Reach reach);
-  /// At first a vertex's list has at least its facets. This adds all other neurons and bounds of
-  /// the domain that pass through it, except the implied neurons of `Comparisons`.
+  /// At first a vertex's list has at least its facets. This adds its contacts: all other neurons
+  /// and bounds of the domain that pass through it, except the implied neurons of `Comparisons`.
   void add_contacts();
   [[nodiscard]] bool has_all_contacts() const { return has_all_contacts_; }
 
@@ -75,7 +75,7 @@ class RegionPolytope {
     }
     return {value, error == 0 ? 0 : error * (1 + 4 * rounding) + error_floor};
   }
-  /// That of `InputPlanes::exact` at a vertex, times the vertex's determinant.
+  /// The value of `InputPlanes::exact` at a vertex, times the vertex's determinant.
   Integer exact_value_at(PlaneId plane, std::size_t vertex);
 
  private:

@@ -9,7 +9,8 @@
 namespace dualgraph {
 namespace {
 
-/// Only the factors need to be exact, since nothing cancels after them. Its exponent has no limit.
+/// Only the factors need to be exact, since nothing cancels after them. This type has no limit on
+/// its exponent.
 using WideFloat = mpf_class;
 
 std::size_t first_vertex_of(SignView face) {

@@ -18,7 +18,7 @@ namespace dualgraph {
 class Volumes {
  public:
   double of(RegionPolytope& polytope, const FaceLattice& lattice, const Metric& metric);
-  /// In one dimension less, so a point counts 1.
+  /// The volume of a facet in its own dimension. A facet that is a point has the volume 1.
   double of_facet(RegionPolytope& polytope, const FaceLattice& lattice, PlaneId facet,
                   const Metric& metric);
 
@@ -29,7 +29,7 @@ class Volumes {
   double measure(RegionPolytope& polytope, const FaceLattice& lattice, std::optional<PlaneId> facet,
                  const Metric& metric);
 
-  // These are kept for their memory.
+  // Scratch space, kept between calls to save allocations.
   NameTable chains_{1};
   SignVector chosen_;
   std::vector<Word> faces_;

@@ -8,11 +8,12 @@
 namespace dualgraph {
 namespace {
 
-/// Bounds are taken again on a cell of this part of the width.
+/// Bounds are taken again once a cell has shrunk to this fraction of its width at the last attempt.
 constexpr double due_shrinkage = 0.6;
 /// With fewer neurons that cut it, a cell's regions are found faster than bounds.
 constexpr double least_unstable = 10;
-/// Where bounds keep failing, they are taken on ever fewer cells.
+/// An attempt needs a credit of 1, and a failure uses that up. Successes and visited cells earn
+/// credit, so bounds that keep failing are taken on few cells.
 constexpr double first_credit = 1000;
 constexpr double credit_of_success = 2;
 constexpr double credit_of_cell = 1.0 / 256;

@@ -1,7 +1,7 @@
 // Rules out the cells of a search that the decision boundary misses. Linear bounds on a cell cost
 // as much as tens of regions, so they are taken only on a large cell, and again once it has shrunk.
-// In between, the functions that they gave are tried at the vertices of the cells within. When
-// bounds are taken affects the time alone.
+// In between, the functions that they gave are tried at the vertices of the cells within. The
+// choice of when to take bounds affects only the speed.
 #pragma once
 
 #include "arrangement/linear_bounds.hpp"

@@ -16,7 +16,7 @@ constexpr std::uint64_t cost_of_new_search = 500;
 constexpr std::uint64_t least_budget = 8192;  ///< of an enumeration
 constexpr std::uint64_t work_between_polls = 32;
 
-/// Unwinds a long step of a question.
+/// Is thrown through a long step of a question when time is up.
 struct TimeUp : std::exception {};
 
 /// With a neuron for each output, which is active where that is above its threshold.
@@ -108,8 +108,8 @@ bool Explorer::move_to_box(const Subproblem& subproblem) {
          has_interior(box_);
 }
 
-/// How many times as many cells it may have as are enumerated for the price of a few relaxations.
-/// Far fewer cells than their bound are usual, the more so in many dimensions.
+/// A guess at the time to enumerate a subproblem, relative to that of a few relaxations. It scales
+/// down the bound on the cells, which overshoots more the more dimensions there are.
 double Explorer::relative_size(const Subproblem::Summary& summary) const {
   constexpr double cells_worth_enumerating = 3000;
   constexpr double factor_for_each_dimension = 1.3;
@@ -229,7 +229,8 @@ void Explorer::prepare_search() {
 
 void Explorer::enumerate(Subproblem subproblem) {
   budget_ = std::max(budget_, least_budget);
-  // Whether a search is at hand is chance, so it must not change the count.
+  // The cost counts even if a search can be reused, since that depends on what this rank did
+  // before.
   done_.work += cost_of_new_search;
   prepare_search();
   running_ = std::move(subproblem);
@@ -243,7 +244,8 @@ void Explorer::enumerate(Subproblem subproblem) {
   }
 }
 
-/// The run then ends with the path that it is on.
+/// Moves the subtrees that the search has not started to the remaining subproblems, so that the run
+/// ends with its current path.
 void Explorer::hand_back_forks() {
   while (std::optional<Prefix> prefix = search_->give_away()) {
     const auto below = std::ranges::lower_bound(path_, prefix->length, {}, &Ancestor::decided);

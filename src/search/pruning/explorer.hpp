@@ -21,7 +21,8 @@ struct Subproblem {
     double priority = lp::infinity;
     /// At most this many neurons change their sign in it.
     std::uint64_t unstable = std::numeric_limits<std::uint64_t>::max();
-    /// Of the boxes around it: the fewest cells that the domain would have if all were like that.
+    /// The least estimate of the whole domain's size that a box around it gave: the box's
+    /// `relative_size` divided by its share of the domain.
     double least_total_size = lp::infinity;
     bool is_enumerated = false;  ///< the box is not to be halved again
   };
@@ -36,18 +37,20 @@ struct Subproblem {
   }
 };
 
-/// What became of a subproblem. It depends only on what `Explorer::explore` was given.
+/// The best finding in a subproblem, and the parts that are still to be explored. It depends only
+/// on what `Explorer::explore` was given.
 struct Exploration {
   Finding best;
   std::vector<Subproblem> rest;
-  std::uint64_t work = 0;  ///< a count that stands for microseconds
+  std::uint64_t work = 0;  ///< in about microseconds, but counted and not timed
 
   static auto fields_of(auto& self) { return std::tie(self.best, self.rest, self.work); }
 };
 
 class Explorer final : Visitor {
  public:
-  /// Is told of more boxes and cells that were visited, and says whether time is up. It may throw.
+  /// Takes the number of boxes and cells visited since its last call, and returns whether time is
+  /// up. It may throw.
   using Poll = std::function<bool(std::uint64_t)>;
 
   /// The question must outlive this.
@@ -56,7 +59,7 @@ class Explorer final : Visitor {
     question_.poll = [] {};
   }
 
-  /// What the question's first points give.
+  /// Probes the points of `Question::first_point` until one gives a finding.
   Finding first_finding();
   /// It stops soon after it has done that much work. If time is up, it stops at once, and the rest
   /// may then overlap what was done.

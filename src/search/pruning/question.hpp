@@ -12,7 +12,7 @@
 
 namespace dualgraph {
 
-/// The best that has been found in some regions.
+/// The best result among the regions examined so far.
 struct Finding {
   double score = -lp::infinity;  ///< the region of `pattern` reaches it
   double upper = -lp::infinity;  ///< none of the regions goes beyond it
@@ -36,7 +36,8 @@ struct Finding {
   }
 };
 
-/// Some outputs of a network, by their numbers.
+/// The numbers of some outputs, all of which must be above their thresholds. A question's
+/// conditions are met if any one of its alternatives is.
 using Alternative = std::vector<std::uint32_t>;
 
 /// Each rank has its own. No answer may depend on what it was asked before.
@@ -87,8 +88,8 @@ class Question {
   virtual void begin_run() {}
   /// The score of a whole region, or nothing if that does not matter.
   virtual Finding examine(SignView pattern, const Finding& best) = 0;
-  /// The same for the region in which the locator has just found a point. Where a region takes
-  /// long, the point alone will do.
+  /// The same for the region in which the locator has just found a point. If examining the region
+  /// is slow, it may score just the point.
   virtual Finding probe(std::span<const double> /*point*/, SignView pattern,
                         RegionLocator& /*locator*/, const Finding& best) {
     return examine(pattern, best);

@@ -83,8 +83,8 @@ Symbols::Batch Relaxation::levels_at_points() {
   return levels;
 }
 
-/// Sets `points_` at ever smaller distances from one. Extremes often lie on the box's faces, so a
-/// step that leaves the box ends on them.
+/// Fills `points_` with random points near `around`, each within a smaller distance than the last.
+/// Extremes often lie on the box's faces, so a step that leaves the box ends on them.
 void Relaxation::scatter(std::span<const double> around, double shrinkage,
                          std::minstd_rand& random) {
   points_.assign(1 + around.size(), {});
