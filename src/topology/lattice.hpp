@@ -39,8 +39,8 @@ class Lattice {
   [[nodiscard]] std::span<const Site> sites() const { return sites_; }
   /// Converts a squared length on the lattice to a length in the units of the points.
   [[nodiscard]] double length(SquaredLength squared) const;
-  /// The most that rounding moves one of its points, where that shows in the first nine digits of
-  /// the distance to another; else 0.
+  /// The furthest that rounding moves a point, counting only the moves that change its distance to
+  /// another point within the first nine digits. It is 0 if there are none.
   [[nodiscard]] double noticeable_move(std::span<const PlanePoint> points) const;
 
  private:

@@ -37,7 +37,7 @@ struct NetworkSample {
   std::vector<std::int32_t> betti;  ///< only with 3 or 4 inputs
 };
 
-/// Those of one sample, independently of the others.
+/// The weights and biases of one sample. They do not depend on which other samples are made.
 std::vector<double> parameters_of(const Sampling& sampling, std::size_t index);
 Network network_with(const Sampling& sampling, std::span<const double> parameters);
 

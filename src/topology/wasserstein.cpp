@@ -153,7 +153,8 @@ double distance_below(Bars fewer, Bars more, Order order, double ceiling, double
   };
   std::vector<std::int64_t> alone(more.size());
   std::ranges::transform(more, alone.begin(), [&](Bar bar) { return cost_of(to_diagonal(bar)); });
-  // Beyond what the bar of `more` would pay alone. A pair may also go to the diagonal apart.
+  // The cost of each pair, minus that of sending its bar of `more` to the diagonal. Both bars of a
+  // pair may also go to the diagonal, if that is cheaper.
   std::vector<double> extra_costs;
   extra_costs.reserve(fewer.size() * more.size());
   for (const Bar one : fewer) {

@@ -86,7 +86,8 @@ void BallSystem::settle(double margin, const Witness& is_witness) {
   }
 }
 
-/// These take no pivot, and leave a smaller dictionary.
+/// Tests the rows that are redundant in the current basis. They take no pivot, and dropping them
+/// makes the dictionary smaller.
 void BallSystem::ask_implied(const Witness& is_witness) {
   for (const std::size_t variable : simplex_.newly_implied()) {
     ask(variable, is_witness);

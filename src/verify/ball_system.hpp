@@ -1,8 +1,8 @@
-// Proves the roles of a region's inequalities, whose coefficients are known only as balls. For each
-// one, a simplex method tries to solve the system with that inequality reversed. It proposes a
-// point or Farkas multipliers, and ball arithmetic checks them, as in A. Neumaier and O.
-// Shcherbina, "Safe bounds in linear and mixed-integer linear programming", Mathematical
-// Programming 99, 2004.
+// Proves which of a region's inequalities are facets and which are redundant. Their coefficients
+// are known only as balls. For each one, a simplex method tries to solve the system with that
+// inequality reversed. It proposes a point or Farkas multipliers, and ball arithmetic checks them,
+// as in A. Neumaier and O. Shcherbina, "Safe bounds in linear and mixed-integer linear
+// programming", Mathematical Programming 99, 2004.
 #pragma once
 
 #include <cstddef>

@@ -10,7 +10,7 @@ namespace {
 
 constexpr double least_pivot = 1e-11;
 constexpr double tolerance = 1e-15;
-constexpr double endless = 1e100;
+constexpr double no_limit = 1e100;
 /// No number compares above this floor, not even after an overflow.
 constexpr double not_pending = std::numeric_limits<double>::infinity();
 
@@ -99,7 +99,7 @@ void DualSimplex::reset(std::size_t coordinates, std::size_t most_functions) {
   stride_ = simd::padded(most_functions);
   table_.assign(columns_ * stride_, 0);
   scratch_.resize(stride_);
-  tops_.assign(stride_, endless);
+  tops_.assign(stride_, no_limit);
   floors_.assign(stride_, not_pending);
   listed_.resize(stride_ + 1);
   costs_.resize(columns_);
@@ -113,7 +113,7 @@ void DualSimplex::reset(std::size_t coordinates, std::size_t most_functions) {
 void DualSimplex::set_coordinate(std::size_t coordinate, double margin, bool is_unit) {
   variables_[coordinate] = {.margin = margin, .place = coordinate + 1, .is_unit = is_unit};
   non_basic_[coordinate + 1] = coordinate;
-  ranges_[coordinate + 1] = is_unit ? 1 : endless;
+  ranges_[coordinate + 1] = is_unit ? 1 : no_limit;
 }
 
 /// Replaces x by sum - x.
@@ -150,7 +150,7 @@ void DualSimplex::drop(std::size_t variable) {
     entry(last, column) = 0;
   }
   basic_[row] = basic_[last];
-  tops_[row] = std::exchange(tops_[last], endless);
+  tops_[row] = std::exchange(tops_[last], no_limit);
   floors_[row] = std::exchange(floors_[last], not_pending);
   variables_[basic_[row]].place = row;
 }

@@ -60,8 +60,8 @@ class DualSimplex {
   /// Marks a variable for the next two functions.
   void set_pending(std::size_t variable, bool is_pending);
   [[nodiscard]] std::optional<std::size_t> least_pending() const;
-  /// The pending variables that the ranges of the non-basic ones keep positive, unless the basis is
-  /// that of the call before.
+  /// The pending variables that the ranges of the non-basic ones keep positive, or none if the
+  /// basis has not changed since the last call.
   std::span<const std::size_t> newly_implied();
 
  private:

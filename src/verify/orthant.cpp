@@ -61,7 +61,8 @@ std::size_t Orthant::system_row(std::size_t candidate) const {
   return candidate < width_ ? candidate : neurons_ + candidate - width_;
 }
 
-/// A logarithm, as if all the candidates had the same norm.
+/// About the binary logarithm of the pivot's size, if all the candidates were scaled to the same
+/// norm.
 long Orthant::size_of_pivot(std::size_t candidate, std::size_t axis) const {
   return static_cast<long>(bit_length(rows_[candidate][axis + 1])) + axis_bits_[axis] -
          bits_[candidate];

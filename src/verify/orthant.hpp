@@ -22,7 +22,7 @@ class Orthant {
                                    const Domain& domain);
 
   [[nodiscard]] const std::vector<Axis>& axes() const { return axes_; }
-  /// Gives it the inputs and the first layer as functions of the coordinates.
+  /// Gives `network` the inputs and the first layer as functions of the coordinates.
   void start(BallNetwork& network) const;
 
   /// Makes active neurons the coordinates as far as it can, so that the later layers have exact

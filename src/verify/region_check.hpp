@@ -33,7 +33,8 @@ class RegionCheck {
   ListedGraph listed_;
   RegionProver prover_;
   std::vector<std::uint8_t> rim_;
-  /// Being neighbours is mutual, so if all regions look for their edges, the lower end's look does.
+  /// Being neighbours is mutual, so if every region is checked, only the lower end of an edge needs
+  /// to look it up.
   bool lower_end_suffices_;
   std::uint64_t checked_edges_ = 0;
   std::uint64_t checked_witnesses_ = 0;

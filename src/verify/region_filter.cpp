@@ -20,7 +20,7 @@ constexpr std::size_t most_axes = 128;
 /// With more, the pivots cost about as much as deciding one region for each axis in integers.
 constexpr std::size_t most_axes_at_once = 24;
 
-/// Without the constant half-spaces that hold.
+/// Drops the half-spaces that are constant and hold everywhere.
 Domain with_proper_half_spaces(Domain domain, const Coordinates& coordinates) {
   for (std::size_t at = domain.half_spaces.size(); at-- > 0;) {
     if (const Form& slack = coordinates.half_spaces[at]; is_constant(slack) && slack[0] >= 0) {

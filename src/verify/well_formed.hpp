@@ -12,7 +12,7 @@ class GraphReader;
 namespace dualgraph::verification {
 
 void check_region_rows(const GraphReader& file, RowRange rows);
-/// Of the listed edges.
+/// `rows` are those of the listed edges, which in a compact graph are the jumps.
 void check_edge_rows(const GraphReader& file, RowRange rows);
 
 /// The facets of a compact graph that lead to later regions, and those that lead to earlier ones.
@@ -22,7 +22,7 @@ struct FacetCount {
 };
 
 FacetCount check_facet_rows(const GraphReader& file, RowRange rows);
-/// Takes the sum over all rows.
+/// `all` is the sum of what `check_facet_rows` gave for all rows.
 void check_facet_count(const GraphReader& file, FacetCount all);
 
 }  // namespace dualgraph::verification
