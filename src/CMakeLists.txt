@@ -1,4 +1,4 @@
-# Each folder is a layer, which may use only the layers that it names. docs/architecture.md says
+# Each folder is a layer, which may use only the layers that it names. docs/development.md says
 # what each is for.
 
 add_library(dualgraph_settings INTERFACE)

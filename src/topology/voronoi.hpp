@@ -1,6 +1,5 @@
 // Samples the Voronoi faces between points of different classes, after G. Petri and A. Leitao,
-// "On the Topological Expressive Power of Neural Networks", NeurIPS Workshop on Topological
-// Data Analysis and Beyond, 2020.
+// "Topological Expressive Power of Neural Networks" (poster).
 #pragma once
 
 #include <cstddef>

@@ -5,7 +5,7 @@
 
 namespace dualgraph {
 
-/// From {"layers": [...]}, as docs/networks.md describes. Throws InputError.
+/// From {"layers": [...]}, as docs/files.md describes. Throws InputError.
 LoadedNetwork network_from_json(const Json& json);
 
 }  // namespace dualgraph

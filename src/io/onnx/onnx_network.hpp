@@ -9,7 +9,7 @@ namespace dualgraph {
 /// Whether the file starts as an ONNX model does.
 bool looks_like_onnx(const std::filesystem::path& file);
 
-/// Reads what docs/onnx.md lists. Throws InputError, naming the operator and node, for the rest.
+/// Reads what docs/files.md lists. Throws InputError, naming the operator and node, for the rest.
 LoadedNetwork read_onnx_network(const std::filesystem::path& file,
                                 const ReadingOptions& options = {});
 /// The same for a model in memory. External weights are looked for beside `file`.

@@ -1,4 +1,4 @@
-// The settings and the samples of an expressivity file, laid out as docs/expressivity.md describes.
+// The settings and the samples of an expressivity file, laid out as docs/files.md describes.
 #pragma once
 
 #include <cstdint>

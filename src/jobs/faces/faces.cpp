@@ -1,4 +1,4 @@
-// The job `faces`, whose file docs/shapes.md describes.
+// The job `faces`, whose file docs/files.md describes.
 
 #include <fmt/format.h>
 

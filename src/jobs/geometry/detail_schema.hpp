@@ -1,4 +1,4 @@
-// The datasets of `measures` and `geometry`, as docs/geometry.md describes them.
+// The datasets of `measures` and `geometry`, as docs/files.md describes them.
 #pragma once
 
 #include <cstdint>

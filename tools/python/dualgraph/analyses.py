@@ -23,7 +23,7 @@ class Generalization(Result):
         return self["test/label"] == self["test/predicted"]
 
     def groups(self, metric: str) -> dict[str, Floats]:
-        """The paper's three groups of distances, without those that have no target."""
+        """The dual graph paper's three groups of distances, without those that have no target."""
         correct = self.correct()
         true, predicted = (self[f"test/{metric}/{x}_class"] for x in ("true", "predicted"))
         groups = zip(self.GROUPS, (true[correct], true[~correct], predicted[~correct]), strict=True)

@@ -1,1 +1,1 @@
-"""The paper's experiments, from data to tables and figures."""
+"""The dual graph paper's experiments, from data to tables and figures."""

@@ -1,4 +1,4 @@
-"""The paper's tables, in Markdown, with a row or a few for each network."""
+"""The dual graph paper's tables, in Markdown, with a row or a few for each network."""
 
 from collections.abc import Sequence
 from typing import Any

@@ -1,4 +1,4 @@
-"""The paper's networks and their training. Importing this needs PyTorch."""
+"""The dual graph paper's networks and their training. Importing this needs PyTorch."""
 
 import math
 from collections.abc import Iterator, Sequence

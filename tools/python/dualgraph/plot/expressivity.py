@@ -105,7 +105,7 @@ def draw_sweep(
 
 
 def sweep(results: Sequence[Expressivity], options: PlotOptions) -> Figure:
-    """Figure 4 of the poster."""
+    """Figure 4 of the expressivity poster."""
     inputs_of(results)
     for name in SETTINGS:
         if len({str(result.attrs.get(name)) for result in results}) > 1:
@@ -139,7 +139,7 @@ def embedded(distances: Floats) -> Floats:
 
 
 def embedding(results: Sequence[Expressivity], options: PlotOptions) -> Figure:
-    """Figure 3 of the poster. Equal diagrams are one point, or they would fill a cloud."""
+    """Figure 3 of the expressivity poster. Equal diagrams are one point, and not a cloud."""
     all_axes = iter(panels(2 * len(results), 2, size=(5, 4), ax=options.ax))
     for result in results:
         for dimension in ("h0", "h1"):

@@ -26,7 +26,7 @@ def shown_samples(result: Expressivity) -> list[int]:
 
 
 def boundaries(results: Sequence[Expressivity], options: PlotOptions) -> Figure:
-    """Figure 1 of the poster: a row for each result."""
+    """Figure 1 of the expressivity poster: a row for each result."""
     for result in results:
         result._require_planar()
     rows = [options.samples or shown_samples(result) for result in results]
@@ -46,7 +46,7 @@ def boundaries(results: Sequence[Expressivity], options: PlotOptions) -> Figure:
 
 
 def sampler(results: Sequence[Result], options: PlotOptions) -> Figure:
-    """Figure 2 of the poster. Of more than two dimensions, it shows the first two."""
+    """Figure 2 of the expressivity poster. Of more than two dimensions, it shows the first two."""
     all_axes = panels(len(results), size=(5, 5), ax=options.ax)
     for axes, result, name in zip(all_axes, results, names_of(results), strict=True):
         labelled, sampled = (
