@@ -110,7 +110,11 @@ def test_the_three_groups_of_a_generalization(tmp_path):
     Program().run("generalization", tmp_path / "net.npz", output=tmp_path / "out.h5", **sets)
     result = open_result(tmp_path / "out.h5")
     assert [x.tolist() for x in result.groups("euclidean").values()] == [[1], [5], [3, 6]]
-    hamming, _, roc, label_free = draw([result.path]).axes
+    hamming, _, roc = draw([result.path]).axes
+    (label_free,) = roc.child_axes
+    roc.figure.draw_without_rendering()
+    assert roc.bbox.x1 < label_free.bbox.x0 < label_free.bbox.x1 < roc.figure.bbox.x1
+    assert len(draw([result.path], kind="roc").axes) == 1
     assert hamming.get_xlabel() == "Hamming distance"
     assert roc.lines[2].get_label() == "Euclidean, AUC 1.000"
     assert (len(roc.lines), "true label" in roc.get_title()) == (3, True)
@@ -119,7 +123,7 @@ def test_the_three_groups_of_a_generalization(tmp_path):
 
     Program().run("generalization", tmp_path / "net.npz", nearest=True, output=result.path, **sets)
     assert open_result(result.path).predictors() == ["jacobian", "nearest"]
-    last_curve = draw([result.path]).axes[3].lines[-1]
+    last_curve = result.plot()[3].lines[-1]
     assert last_curve.get_label() == "To the nearest other class, AUC 0.000"
 
 

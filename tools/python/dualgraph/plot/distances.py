@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.transforms import ScaledTranslation, blended_transform_factory
 
 from dualgraph.errors import InputError
 from dualgraph.plot.layout import METRIC_NAMES, PlotOptions, histograms, names_of, panels
@@ -53,20 +54,44 @@ def draw_both_rocs(all_axes: Sequence[Axes], result: Generalization, prefix: str
     )
 
 
+def child_beside(axes: Axes) -> Axes:
+    """A panel to the right. Its width is in inches, so that the layout can make room for it."""
+    from_edge = axes.figure.dpi_scale_trans + ScaledTranslation(1, 0, axes.transAxes)
+    place = blended_transform_factory(from_edge, axes.transAxes)
+    return axes.inset_axes((0.7, 0, 3.3, 1), transform=place)
+
+
+def rows_ending_in_rocs(
+    rows: int, columns: int, height: float, options: PlotOptions
+) -> list[list[Axes]]:
+    """Rows of panels, of which the last two are for the ROC curves.
+
+    Without `ax`, the last is a child of the one before. Programs written for the first release
+    unpack `figure.axes`, and expect one panel of ROC curves in each row.
+    """
+    is_new = options.ax is None
+    listed = columns - 1 if is_new else columns
+    axes = panels(rows * listed, listed, size=(4 * columns / listed, height), ax=options.ax)
+    table = [axes[listed * row : listed * (row + 1)] for row in range(rows)]
+    return [[*row, child_beside(row[-1])] for row in table] if is_new else table
+
+
 def rows_of_groups(
     results: Sequence[Generalization], with_roc: bool, options: PlotOptions = DEFAULTS
 ) -> Figure:
     """A row for each result. Bin distance, where there is one, stands for Hamming distance too."""
-    columns = 4 if with_roc else 2
-    axes = panels(columns * len(results), columns, size=(4, 3.4), ax=options.ax)
-    for row, (result, name) in enumerate(zip(results, names_of(results), strict=True)):
-        first, second, *rest = axes[columns * row : columns * (row + 1)]
+    if with_roc:
+        rows = rows_ending_in_rocs(len(results), 4, 3.4, options)
+    else:
+        axes = panels(2 * len(results), 2, size=(4, 3.4), ax=options.ax)
+        rows = [axes[first : first + 2] for first in range(0, len(axes), 2)]
+    for (first, second, *rest), result, name in zip(rows, results, names_of(results), strict=True):
         first.set_title(name, loc="left")
         draw_groups(first, result, "bin" if "bin" in result.metrics() else "hamming")
         draw_groups(second, result, "euclidean")
         if with_roc:
             draw_both_rocs(rest, result)
-    return axes[0].figure
+    return rows[0][0].figure
 
 
 def groups(results: Sequence[Generalization], options: PlotOptions) -> Figure:
@@ -78,10 +103,10 @@ def groups_and_roc(results: Sequence[Generalization], options: PlotOptions) -> F
 
 
 def roc(results: Sequence[Generalization], options: PlotOptions) -> Figure:
-    axes = panels(2 * len(results), 2, size=(4, 4), ax=options.ax)
-    for row, (result, name) in enumerate(zip(results, names_of(results), strict=True)):
-        draw_both_rocs(axes[2 * row : 2 * row + 2], result, f"{name}\n")
-    return axes[0].figure
+    rows = rows_ending_in_rocs(len(results), 2, 4, options)
+    for row, result, name in zip(rows, results, names_of(results), strict=True):
+        draw_both_rocs(row, result, f"{name}\n")
+    return rows[0][0].figure
 
 
 def columns(
