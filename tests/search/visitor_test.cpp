@@ -1,6 +1,7 @@
 // Visitors that prune, stop and look at geometry, with every kind of cell.
 #include "search/visitor.hpp"
 
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -186,7 +187,7 @@ void expect_same_points(const Vertices& found, const Vertices& expected, const D
 }
 
 /// In a form that compares equal where there is a NaN.
-std::string numbers_of(Region& region) {
+std::string numbers_of(Region& region, int digits) {
   const Measures measures = region.measures();
   std::vector<std::vector<double>> numbers{{measures.inradius, measures.volume.value_or(-1)},
                                            measures.centre,
@@ -195,7 +196,11 @@ std::string numbers_of(Region& region) {
   for (const auto& [half, neuron] : region.facets()) {
     numbers.insert(numbers.end(), {half.normal, {half.offset, static_cast<double>(neuron)}});
   }
-  return ::testing::PrintToString(numbers);
+  std::string text;
+  for (const double number : numbers | std::views::join) {
+    text += fmt::format("{:.{}g} ", number, digits);
+  }
+  return text;
 }
 
 TEST_P(Visitors, SeeTheSameRegionLiveAsFromItsPattern) {
@@ -206,7 +211,10 @@ TEST_P(Visitors, SeeTheSameRegionLiveAsFromItsPattern) {
       listed.move_to(live.pattern());
       EXPECT_EQ(live.neighbours(), listed.neighbours());
       if (lister.found.size() % 8 == 1) {
-        EXPECT_EQ(numbers_of(live), numbers_of(listed));
+        // Where regions have vertices, a job searches with the vertex cell. Any other kind starts
+        // from other planes, which shows in the last digits.
+        const int digits = GetParam() == CellKind::vertex || !has_vertices(it.domain) ? 17 : 6;
+        EXPECT_EQ(numbers_of(live, digits), numbers_of(listed, digits));
       }
       if (has_vertices(it.domain)) {
         expect_same_points(vertices_of(live), vertices_of(listed), it.domain);
