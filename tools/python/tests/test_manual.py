@@ -81,7 +81,7 @@ def test_the_five_lines_give_the_neighbours_in_a_compact_graph(name, build):
         assert sorted(names["neighbours"]) == sorted(matrix[i].indices)
 
 
-@pytest.mark.parametrize("name", ["in_memory", "from_file"])
+@pytest.mark.parametrize("name", ["in_memory", "files/from_file"])
 def test_the_library_page_shows_the_tested_example(name):
     example = (ROOT / f"tests/packaging/example/{name}.cpp").read_text()
     assert f"```cpp\n{example}```" in (ROOT / "docs/library.md").read_text()
