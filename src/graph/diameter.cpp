@@ -57,7 +57,7 @@ class DiameterSearch {
  private:
   static constexpr std::int32_t unbounded = std::numeric_limits<std::int32_t>::max();
 
-  [[nodiscard]] bool must_stop() const { return may_stop_ && ranks_.max(is_late_() ? 1 : 0) > 0; }
+  [[nodiscard]] bool must_stop() const { return may_stop_ && ranks_.any(is_late_()); }
 
   /// Of the regions that still need a search, the first `count` by `candidate_of`.
   template <class CandidateOf>

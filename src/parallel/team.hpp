@@ -103,6 +103,8 @@ class Team {
   [[nodiscard]] std::uint64_t max(std::uint64_t value) const {
     return reduce(value, Reduction::max);
   }
+  /// Whether it holds on any rank.
+  [[nodiscard]] bool any(bool condition) const { return max(condition ? 1 : 0) > 0; }
   void broadcast(std::string& text, int from = 0) const;
 
   /// One value from each rank, in the order of the ranks.

@@ -17,8 +17,7 @@ double total_measure(const Team& ranks, std::span<const double> measures) {
     is_infinite |= std::isinf(measure);
     sum += is_infinite ? 0 : measure;
   }
-  return ranks.max(is_infinite ? 1 : 0) > 0 ? lp::infinity
-                                            : nearest_double(sum_over_ranks(ranks, sum));
+  return ranks.any(is_infinite) ? lp::infinity : nearest_double(sum_over_ranks(ranks, sum));
 }
 
 }  // namespace

@@ -15,7 +15,7 @@ std::optional<std::vector<std::int32_t>> distances_to_boundary(const LoadedGraph
   const bool has_none = graph.ranks().together(
       [&] { return has_plainly_one_class(graph.network(), graph.domain(), winner); });
   // Other processors may round so that their ranks find no proof, and one is enough.
-  if (graph.ranks().max(has_none ? 1 : 0) > 0) {
+  if (graph.ranks().any(has_none)) {
     return std::vector(regions.size(), no_distance);
   }
   const auto probe = graph.ranks().together(

@@ -266,7 +266,7 @@ class BuildJob {
       summary_.mean_degree =
           2 * static_cast<double>(*summary_.edges) / static_cast<double>(summary_.regions);
     }
-    summary_.spilled = ranks_.max(memory_.budget && memory_.budget->has_spilled() ? 1 : 0) > 0;
+    summary_.spilled = ranks_.any(memory_.budget && memory_.budget->has_spilled());
     summary_.seconds.total = total_watch_.seconds();
     summary_.seconds = ranks_.gather(summary_.seconds).front();
     return summary_;

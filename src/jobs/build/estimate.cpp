@@ -230,7 +230,7 @@ class ExactCount {
       search_in_parallel(job_, *search, prefixes, counter,
                          {[&](const Tally& total) { on_progress(total); }});
     } catch (const Error&) {
-      if (ranks.max(has_given_up_ ? 1 : 0) == 0) {
+      if (!ranks.any(has_given_up_)) {
         throw;
       }
       return std::nullopt;
@@ -240,7 +240,7 @@ class ExactCount {
     const std::vector<double> seconds =
         ranks.gather(processor_seconds() - start - setup - pilot_seconds_);
     ranks.together([&] { has_given_up_ = ranks.is_root() && is_too_many(regions); });
-    if (ranks.max(has_given_up_ ? 1 : 0) > 0) {
+    if (ranks.any(has_given_up_)) {
       return std::nullopt;
     }
     return Replicate{counter.counts().scaled_to(static_cast<double>(regions)),

@@ -165,7 +165,7 @@ SearchEffort search_in_parallel(const Job& job, RegionSearch& search,
   try {
     pool.run(worker, std::move(units));
   } catch (const Error&) {
-    is_stopped = ranks.max(worker.is_stopped() ? 1 : 0) > 0;
+    is_stopped = ranks.any(worker.is_stopped());
     if (!is_stopped) {
       throw;
     }

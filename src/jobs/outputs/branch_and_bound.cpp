@@ -65,8 +65,7 @@ class Rounds {
     });
     do {
       explore(take_batch());
-    } while (!state_.open.empty() &&
-             ranks.max(clock_.seconds() >= std::min(turn, seconds_) ? 1 : 0) == 0);
+    } while (!state_.open.empty() && !ranks.any(clock_.seconds() >= std::min(turn, seconds_)));
   }
 
  private:

@@ -70,7 +70,7 @@ std::optional<double> volume_share(const Team& ranks, const RegionCollector& col
         .volume.value_or(0);
   });
   const Rational volume = sum_over_ranks(ranks, collector.volume);
-  if (ranks.max(collector.is_too_large ? 1 : 0) > 0 || !std::isnormal(whole)) {
+  if (ranks.any(collector.is_too_large) || !std::isnormal(whole)) {
     return std::nullopt;
   }
   return std::min(1.0, nearest_double(volume / whole));

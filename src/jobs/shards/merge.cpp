@@ -93,9 +93,8 @@ ShardSurvey survey_shards(const Job& job, const GraphReader& first,
     }
   });
   check_each_once(ranks, shards, files);
-  const auto on_any_rank = [&](bool is_asked) { return ranks.max(is_asked ? 1 : 0) > 0; };
-  return {ranks.concatenate<FiledRun>(runs).items, on_any_rank(seen.compact),
-          on_any_rank(seen.geometry), on_any_rank(seen.half_spaces)};
+  return {ranks.concatenate<FiledRun>(runs).items, ranks.any(seen.compact),
+          ranks.any(seen.geometry), ranks.any(seen.half_spaces)};
 }
 
 /// A rank takes consecutive runs, so that it opens few files.
